@@ -1,0 +1,1 @@
+//! Finds tasks, cases and solutions on disk.

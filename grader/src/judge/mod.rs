@@ -1,0 +1,1 @@
+//! Turns facts into verdicts. Nothing here touches a file or a process.

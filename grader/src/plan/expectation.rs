@@ -1,0 +1,63 @@
+//! What a solution is supposed to get. Saved with results, so that merged shards can be held to it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::results::Verdict;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expectation {
+    /// Every rule must hold.
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    /// A glob over cases or groups. Without one, the rule covers the whole solution.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cases: Option<String>,
+    /// Every case must get one of these.
+    pub permitted: Vec<Verdict>,
+    /// Unless it is empty, some case must get one of these.
+    #[serde(default)]
+    pub required: Vec<Verdict>,
+    /// The lowest and highest score, inclusive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<(f64, f64)>,
+    /// Text that some case's checker message must contain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+impl Expectation {
+    /// The meaning of a list in judge.toml: a failure is required unless AC is listed.
+    pub fn listed(verdicts: &[Verdict]) -> Self {
+        let mut rule = Rule {
+            permitted: verdicts.to_vec(),
+            ..Rule::default()
+        };
+        if !verdicts.contains(&Verdict::Accepted) {
+            rule.required = verdicts.to_vec();
+            rule.permitted.insert(0, Verdict::Accepted);
+        }
+        Self { rules: vec![rule] }
+    }
+
+    /// The verdicts that the solution as a whole may get.
+    pub fn verdicts(&self) -> Vec<Verdict> {
+        let overall = || self.rules.iter().filter(|rule| rule.cases.is_none());
+        match overall().find(|rule| !rule.required.is_empty()) {
+            Some(rule) => rule.required.clone(),
+            None => overall().next().map_or_else(Vec::new, |first| {
+                let permitted =
+                    |verdict: &&Verdict| overall().all(|r| r.permitted.contains(verdict));
+                first.permitted.iter().filter(permitted).copied().collect()
+            }),
+        }
+    }
+}
+
+impl Default for Expectation {
+    fn default() -> Self {
+        Self::listed(&[Verdict::Accepted])
+    }
+}

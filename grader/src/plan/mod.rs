@@ -1,0 +1,166 @@
+//! What to judge and by which rules, whether it came from a project, a package or flags.
+
+mod expectation;
+mod limits;
+mod scoring;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use expectation::{Expectation, Rule};
+pub use limits::{KIB, LimitSettings, Limits, MIB};
+pub use scoring::{Scoring, Subtask, SubtaskRule};
+
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    pub name: String,
+    pub cases: Vec<Case>,
+    pub solutions: Vec<Solution>,
+    pub limits: LimitSettings,
+    /// How to find the time limit when `limits` has none.
+    pub derived_time: Option<DerivedTime>,
+    /// One time limit for every language, as in a Kattis package.
+    pub ignores_time_factors: bool,
+    pub io: Io,
+    /// The `NAME` of `NAME.in` and `NAME.out`, when settings give it.
+    pub file: Option<String>,
+    /// Decides a case when there is neither checker nor interactor.
+    pub comparison: Comparison,
+    /// Every one must accept.
+    pub checkers: Vec<Helper>,
+    pub interactor: Option<Helper>,
+    pub scoring: Option<Scoring>,
+    pub generator: Option<Source>,
+    pub validator: Option<Source>,
+    pub reference: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Case {
+    /// The path below the task's folder, without the extension. Folders are groups.
+    pub name: String,
+    pub input: PathBuf,
+    /// Absent only where a checker or an interactor decides alone.
+    pub answer: Option<PathBuf>,
+    pub options: Option<Arc<CaseOptions>>,
+}
+
+/// What a Kattis package may set for a group or a single case.
+#[derive(Clone, Debug, Default)]
+pub struct CaseOptions {
+    /// Replaces the task's comparison.
+    pub comparison: Option<Comparison>,
+    /// For the checker or the interactor.
+    pub checker_args: Vec<String>,
+    pub solution_args: Vec<String>,
+    /// A folder whose files are copied into the working directory.
+    pub files: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Solution {
+    /// The variant: the full name is `<task>/<name>`.
+    pub name: String,
+    pub source: Source,
+    pub expectation: Expectation,
+    /// Its slowest run bounds a derived time limit from below.
+    pub sets_time_limit: bool,
+    /// Why it is reported as SKIP and not run.
+    pub skip: Option<String>,
+}
+
+/// Where a program comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// One file, whose extension gives its language.
+    File(PathBuf),
+    /// Files that are laid out in one folder and built together.
+    Bundle(Bundle),
+    CargoBin(CargoBin),
+}
+
+impl Source {
+    /// The file or folder that a person would open.
+    pub fn path(&self) -> &std::path::Path {
+        match self {
+            Self::File(path) => path,
+            Self::Bundle(bundle) => &bundle.origin,
+            Self::CargoBin(bin) => &bin.main,
+        }
+    }
+}
+
+/// A Kattis program. If it is a helper with a `build` or `run` script, those build and run it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bundle {
+    pub origin: PathBuf,
+    /// Each file's place in the folder, and where to copy it from.
+    pub files: Vec<(PathBuf, PathBuf)>,
+    /// The grader's name for the language. Without it, extensions decide.
+    pub language: Option<String>,
+    /// The file or class to start from, when the package names one.
+    pub entry: Option<String>,
+    /// `{{name}}` in a file is replaced by its value.
+    pub constants: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CargoBin {
+    pub workspace: PathBuf,
+    pub manifest: PathBuf,
+    pub package: String,
+    pub bin: String,
+    pub main: PathBuf,
+}
+
+/// A checker or an interactor.
+#[derive(Clone, Debug)]
+pub struct Helper {
+    pub source: Source,
+    pub protocol: Protocol,
+    /// Replaces the default limits for helpers.
+    pub limits: LimitSettings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Testlib,
+    Kattis,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Io {
+    #[default]
+    Auto,
+    Stdio,
+    Files,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Comparison {
+    Exact,
+    Usaco,
+    #[default]
+    Lines,
+    Tokens(TokenRules),
+}
+
+/// The default is plain `tokens`. Kattis's default validator sets `ignore_case`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TokenRules {
+    pub ignore_case: bool,
+    pub exact_whitespace: bool,
+    pub absolute_tolerance: Option<f64>,
+    pub relative_tolerance: Option<f64>,
+}
+
+/// The limit is the slowest bounding run times `multiplier`, rounded up to whole steps.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DerivedTime {
+    pub multiplier: f64,
+    pub step_seconds: f64,
+}

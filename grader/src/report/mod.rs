@@ -1,0 +1,1 @@
+//! Formats results. Everything here renders from a `Report` or its parts.

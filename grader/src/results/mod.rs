@@ -1,0 +1,265 @@
+//! The saved result. These types are the JSON schema: add fields with defaults, never rename one.
+//!
+//! Text in here may come from a solution or from another machine, so renderers escape all of it.
+
+mod verdict;
+
+use serde::{Deserialize, Serialize};
+
+use crate::plan::{Expectation, Scoring};
+pub use verdict::{Reason, Verdict};
+
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    pub grader_version: String,
+    /// False when an interrupt or `--fail-fast` left cases unjudged.
+    pub complete: bool,
+    pub interrupted: bool,
+    pub machine: Machine,
+    /// The layers that confined the solutions.
+    pub sandbox: Vec<String>,
+    /// Covers the selected solutions, cases and rules of the whole run, so all its shards share it.
+    pub plan_hash: String,
+    /// The flags that shaped the verdicts, to repeat in a rerun.
+    pub flags: Vec<String>,
+    /// Limits were overridden or only some cases ran, so no failure is required.
+    pub failures_waived: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    pub notices: Vec<String>,
+    pub solutions: Vec<SolutionResult>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Vec<Timing>>,
+    /// What differs from `--baseline`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Vec<Change>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Machine {
+    pub os: String,
+    pub arch: String,
+    pub cpu: String,
+    pub cores: usize,
+    pub jobs: usize,
+}
+
+/// Shards hold consecutive stretches of the solutions; a solution may straddle several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1 to `count`.
+    pub index: usize,
+    pub count: usize,
+    /// How many cases this shard holds, over all its solutions.
+    pub runs: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SolutionResult {
+    pub task: String,
+    pub name: String,
+    pub verdict: Verdict,
+    pub expected: Vec<Verdict>,
+    pub as_expected: bool,
+    /// How the expectation was missed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unmet: Option<String>,
+    /// The compiler's words for CE, or the cause of a SKIP.
+    pub message: Option<String>,
+    pub notes: Vec<String>,
+    /// The source's path, relative to the root when it is inside.
+    pub source: String,
+    pub source_hash: String,
+    pub language: String,
+    pub limits: EffectiveLimits,
+    pub expectation: Expectation,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoring: Option<Scoring>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
+    pub cases: Vec<CaseResult>,
+}
+
+/// The limits after `time_factor` and `memory_allowance_kb` of the language were applied.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EffectiveLimits {
+    pub time_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kb: u64,
+    pub stack_kb: u64,
+    pub output_kb: u64,
+    pub time_factor: f64,
+    pub memory_allowance_kb: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    /// The place among the task's selected cases, from 1.
+    pub number: usize,
+    pub verdict: Verdict,
+    pub reason: Option<Reason>,
+    pub message: Option<String>,
+    pub cpu_ms: Option<f64>,
+    pub wall_ms: Option<f64>,
+    pub memory_kb: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<u64>,
+    /// Covers the input and the answer, as a solution and a checker see them.
+    pub hash: String,
+    /// It was a narrow TLE beside other jobs, and these are the figures of a second run, alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rerun_alone: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub award: Option<Award>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub details: Option<Box<Details>>,
+}
+
+/// Points from a checker.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Award {
+    /// testlib's `points`, or Kattis's `score.txt`.
+    Points(f64),
+    /// From 0 to 1: Kattis's `score_multiplier.txt`.
+    Share(f64),
+}
+
+/// What helps to understand a failure. Every part is bounded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub hints: Vec<String>,
+    /// The input, when it is short.
+    pub input: Option<String>,
+    /// Where the output first differs, from 1.
+    pub line: Option<u64>,
+    pub column: Option<u64>,
+    pub diff: Vec<DiffLine>,
+    /// The end of standard error.
+    pub stderr: Option<String>,
+    pub transcript: Option<String>,
+    /// Where the whole output was kept.
+    pub output_path: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DiffLine {
+    pub side: Side,
+    /// In the answer for `Side::Expected`, otherwise in the output. Absent for `Side::Gap`.
+    pub line: Option<u64>,
+    /// With whitespace made visible where it matters.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Both,
+    Expected,
+    Actual,
+    /// Says what was left out.
+    Gap,
+}
+
+/// One variant in `grader compare`. The list is sorted, fastest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub name: String,
+    /// Time over the fastest variant's, with its 95% interval.
+    pub ratio: f64,
+    pub ratio_low: f64,
+    pub ratio_high: f64,
+    /// The data tell it apart from the fastest.
+    pub distinct: bool,
+    /// CPU time for one pass over all the cases.
+    pub median_ms: f64,
+    pub memory_kb: u64,
+    /// It breaks the memory limit, and was timed without it.
+    pub memory_lifted: bool,
+    pub rounds: usize,
+    /// The median for each case, in the order of the solution's `cases`.
+    pub case_ms: Vec<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    /// `<task>/<variant>`.
+    pub solution: String,
+    pub case: Option<String>,
+    /// It fails the gate.
+    pub regression: bool,
+    pub message: String,
+}
+
+impl SolutionResult {
+    pub fn full_name(&self) -> String {
+        format!("{}/{}", self.task, self.name)
+    }
+
+    pub fn passes(&self) -> usize {
+        self.cases
+            .iter()
+            .filter(|case| case.verdict == Verdict::Accepted)
+            .count()
+    }
+
+    pub fn first_failure(&self) -> Option<&CaseResult> {
+        self.cases.iter().find(|case| case.verdict.is_failure())
+    }
+
+    pub fn slowest_ms(&self) -> Option<f64> {
+        self.cases
+            .iter()
+            .filter_map(|case| case.cpu_ms)
+            .reduce(f64::max)
+    }
+
+    pub fn total_ms(&self) -> Option<f64> {
+        self.cases
+            .iter()
+            .filter_map(|case| case.cpu_ms)
+            .reduce(|sum, ms| sum + ms)
+    }
+
+    pub fn peak_kb(&self) -> Option<u64> {
+        self.cases.iter().filter_map(|case| case.memory_kb).max()
+    }
+}
+
+impl CaseResult {
+    /// A case with no figures.
+    pub fn not_run(name: &str, number: usize, verdict: Verdict) -> Self {
+        Self {
+            name: name.to_owned(),
+            number,
+            verdict,
+            reason: None,
+            message: None,
+            cpu_ms: None,
+            wall_ms: None,
+            memory_kb: None,
+            instructions: None,
+            hash: String::new(),
+            rerun_alone: false,
+            award: None,
+            details: None,
+        }
+    }
+}

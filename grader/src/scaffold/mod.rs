@@ -1,0 +1,1 @@
+//! Adds files to a user's project, and never overwrites one unasked.
