@@ -1,1 +1,3 @@
 //! Finds tasks, cases and solutions on disk.
+
+pub mod cases;

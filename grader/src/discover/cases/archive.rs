@@ -1,0 +1,97 @@
+//! Unpacks a zip of cases, which may come from anyone.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use zip::{CompressionMethod, ZipArchive};
+
+use super::{list, without_wrapper};
+use crate::text::printable_line;
+
+const MAX_ENTRIES: usize = 250_000;
+const MAX_GIB: u64 = 4;
+const MAX_DEPTH: usize = 16;
+const REMEDY: &str = "unpack it yourself and pass the folder";
+
+type Archive = ZipArchive<BufReader<File>>;
+
+/// Extracts `zip` into the empty folder `into`, and returns the folder that holds the cases.
+pub fn unpack(zip: &Path, into: &Path) -> Result<PathBuf> {
+    extract(zip, into).with_context(|| format!("cannot unpack {}", list(&[zip])))?;
+    without_wrapper(into)
+}
+
+fn extract(zip: &Path, into: &Path) -> Result<()> {
+    let mut archive = ZipArchive::new(BufReader::new(File::open(zip)?))
+        .context("it is not a zip archive, or its download was cut short")?;
+    for (index, path) in vet(&archive)? {
+        extract_file(&mut archive, index, &into.join(&path)).with_context(|| list(&[path]))?;
+    }
+    Ok(())
+}
+
+/// Checks the whole table of contents before a byte is written. Returns where each file goes.
+fn vet(archive: &Archive) -> Result<Vec<(usize, PathBuf)>> {
+    ensure!(
+        archive.len() <= MAX_ENTRIES,
+        "it has more than the limit of {MAX_ENTRIES} entries; {REMEDY}"
+    );
+    ensure!(
+        !archive.has_duplicate_names(),
+        "it holds two files of the same name; {REMEDY}"
+    );
+    let mut files = Vec::new();
+    let mut bytes = 0u64;
+    for index in 0..archive.len() {
+        let entry = archive.by_index_data(index)?;
+        let name = entry.name()?.replace('\\', "/");
+        let shown = printable_line(&name);
+        let Some(path) = enclosed(&name) else {
+            bail!("the path {shown} leads outside the archive");
+        };
+        ensure!(!entry.is_symlink(), "{shown} is a symbolic link; {REMEDY}");
+        if name.ends_with('/') {
+            continue;
+        }
+        ensure!(
+            path.iter().count() <= MAX_DEPTH,
+            "{shown} is past the limit of {MAX_DEPTH} levels deep"
+        );
+        ensure!(!entry.encrypted(), "{shown} needs a password; {REMEDY}");
+        ensure!(
+            [CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&entry.compression()),
+            "{shown} is compressed by a method other than deflate; {REMEDY}"
+        );
+        bytes = bytes.saturating_add(entry.size());
+        ensure!(
+            bytes <= MAX_GIB << 30,
+            "it unpacks to more than the limit of {MAX_GIB} GiB; {REMEDY}"
+        );
+        files.push((index, path));
+    }
+    Ok(files)
+}
+
+/// `name` as a relative path, unless it is absolute, on a Windows drive, or climbs.
+fn enclosed(name: &str) -> Option<PathBuf> {
+    let is_absolute = matches!(name.as_bytes(), [b'/', ..] | [_, b':', b'/', ..]);
+    let escapes = is_absolute || name.split('/').any(|part| part == "..");
+    (!escapes).then(|| name.into())
+}
+
+fn extract_file(archive: &mut Archive, index: usize, to: &Path) -> Result<()> {
+    let entry = archive.by_index(index)?;
+    let declared = entry.size();
+    if let Some(folder) = to.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    // Holding each file to its declared size makes the limit true of what is really inflated.
+    let written = io::copy(&mut entry.take(declared + 1), &mut File::create_new(to)?)?;
+    ensure!(
+        written == declared,
+        "its size is not the {declared} bytes that the archive declares"
+    );
+    Ok(())
+}

@@ -1,0 +1,202 @@
+//! Finds a task's cases, in whichever layout they were downloaded.
+
+mod archive;
+mod names;
+#[cfg(test)]
+pub mod tests;
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::WalkDir;
+
+use crate::plan::Case;
+use crate::text::printable_line;
+pub use archive::unpack;
+use names::Meaning;
+pub use names::Role;
+
+const LAYOUTS: &str = "1.in with 1.out or 1.ans, I.1 with O.1, 01 with 01.a, \
+                       in/ with out/, and input/ with output/";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answers {
+    Required,
+    /// A checker or an interactor can decide alone.
+    Optional,
+}
+
+/// One half of a case.
+pub struct CaseFile {
+    pub name: String,
+    pub role: Role,
+    pub path: PathBuf,
+}
+
+/// The cases below `dir`, in natural order. There is at least one.
+pub fn find(dir: &Path, answers: Answers) -> Result<Vec<Case>> {
+    let mut by_name: HashMap<String, [Vec<PathBuf>; 2]> = HashMap::new();
+    for file in files(dir)? {
+        by_name.entry(file.name).or_default()[file.role as usize].push(file.path);
+    }
+    let mut by_name = Vec::from_iter(by_name);
+    by_name.sort_unstable_by(|(a, _), (b, _)| natural_order(a, b));
+
+    let mut cases = Vec::with_capacity(by_name.len());
+    let mut lone_answers = Vec::new();
+    for (name, [mut inputs, mut outputs]) in by_name {
+        // Only a doubtful file is opened, so that a large set costs no system call per file.
+        if outputs.len() > inputs.len() || name.rsplit('/').next() == Some("a") {
+            outputs.retain(|path| !is_compiled_program(path));
+        }
+        for (role, paths) in [("input", &mut inputs), ("answer", &mut outputs)] {
+            paths.sort();
+            ensure!(
+                paths.len() < 2,
+                "case {} has more than one {role}: {}; keep one",
+                printable_line(&name),
+                list(paths)
+            );
+        }
+        match inputs.pop() {
+            Some(input) => cases.push(Case {
+                name,
+                input,
+                answer: outputs.pop(),
+                options: None,
+            }),
+            None => lone_answers.append(&mut outputs),
+        }
+    }
+
+    let lone_inputs: Vec<&PathBuf> = (cases.iter())
+        .filter(|case| case.answer.is_none() && answers == Answers::Required)
+        .map(|case| &case.input)
+        .collect();
+    match (list(&lone_inputs).as_str(), list(&lone_answers).as_str()) {
+        ("", "") if cases.is_empty() => {
+            bail!("no cases in {}; known layouts are {LAYOUTS}", list(&[dir]))
+        }
+        ("", "") => Ok(cases),
+        (inputs, "") => bail!(
+            "no answer for {inputs}; add a .out file, or give the task a checker or an interactor"
+        ),
+        ("", answers) => bail!("no input for {answers}; add a .in file, or remove the answer"),
+        (inputs, answers) => {
+            bail!("no answer for {inputs}, and no input for {answers}; give each pair one name")
+        }
+    }
+}
+
+/// Every input and answer below `dir`, unpaired and in no order.
+pub fn files(dir: &Path) -> Result<Vec<CaseFile>> {
+    let metadata = fs::metadata(dir).with_context(|| format!("cannot read {}", list(&[dir])))?;
+    ensure!(metadata.is_dir(), "{} is not a folder", list(&[dir]));
+    let relative = |path: &Path| names::meaning(path.strip_prefix(dir).unwrap_or(path));
+    let is_litter =
+        |path: &Path| names::is_litter(&path.file_name().unwrap_or_default().to_string_lossy());
+
+    let walk = WalkDir::new(polygon_tests(dir).unwrap_or_else(|| dir.to_owned()))
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.path()));
+    let mut files = Vec::new();
+    for entry in walk {
+        let entry = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry,
+            Err(error) => {
+                let path = error.path().unwrap_or(dir);
+                let shown = list(&[path]);
+                let Some(cause) = error.io_error() else {
+                    bail!("{shown} is a symbolic link that makes a loop; remove it");
+                };
+                ensure!(path.is_symlink(), "cannot read {shown}: {cause}");
+                // Without an extension, the link may have led to a whole group.
+                let matters = path.extension().is_none() || relative(path) != Meaning::Other;
+                if matters && !is_litter(path) {
+                    bail!("{shown} is a broken symbolic link: {cause}");
+                }
+                continue;
+            }
+        };
+        match relative(entry.path()) {
+            Meaning::Other => {}
+            Meaning::Misnamed => bail!(
+                "{} looks like a case, but is not named as one; \
+                 make it a plain NAME.in or NAME.out, or move it away",
+                list(&[entry.path()])
+            ),
+            Meaning::Case(name, role) => {
+                let is_file = entry.file_type().is_file();
+                let path = entry.into_path();
+                ensure!(is_file, "{} is not a regular file", list(&[path]));
+                files.push(CaseFile { name, role, path });
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// The folder inside a download that merely wraps its cases, or else `dir` itself.
+pub fn without_wrapper(dir: &Path) -> Result<PathBuf> {
+    let mut folders = Vec::new();
+    for entry in fs::read_dir(dir).with_context(|| format!("cannot read {}", list(&[dir])))? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if names::is_litter(&name) {
+            continue;
+        }
+        if names::role_of(&name).is_none() && entry.path().is_dir() {
+            folders.push(entry.path());
+        } else if names::meaning(Path::new(&name)) != Meaning::Other {
+            return Ok(dir.to_owned());
+        }
+    }
+    let inner = match folders.as_slice() {
+        [wrapper] => wrapper,
+        _ => dir,
+    };
+    Ok(polygon_tests(inner).unwrap_or_else(|| inner.to_owned()))
+}
+
+/// A Polygon package also holds tests of its checker and its validator, which are not cases.
+fn polygon_tests(dir: &Path) -> Option<PathBuf> {
+    let tests = dir.join("tests");
+    (dir.join("problem.xml").is_file() && dir.join("files").is_dir() && tests.is_dir())
+        .then_some(tests)
+}
+
+/// Compilers call their output `a.out`.
+fn is_compiled_program(path: &Path) -> bool {
+    const ELF: &[u8] = b"\x7fELF";
+    const MACH_O: &[u8] = b"\xcf\xfa\xed\xfe";
+    let mut magic = [0; 4];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut magic));
+    read.is_ok() && matches!(&magic[..], ELF | MACH_O)
+}
+
+/// Compares folder by folder, so that a group's cases stay together.
+fn natural_order(a: &str, b: &str) -> Ordering {
+    (a.split('/').zip(b.split('/')))
+        .find(|(a, b)| a != b)
+        .map_or(a.len().cmp(&b.len()), |(a, b)| {
+            alphanumeric_sort::compare_str(a, b)
+        })
+}
+
+/// The first few paths, for a one-line message.
+pub fn list(paths: &[impl AsRef<Path>]) -> String {
+    const SHOWN: usize = 4;
+    let shown: Vec<String> = (paths.iter().take(SHOWN))
+        .map(|path| printable_line(path.as_ref().as_os_str().as_encoded_bytes()))
+        .collect();
+    match paths.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,0 +1,161 @@
+//! Tells from a path alone which case a file belongs to, and as what.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Input,
+    Answer,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Meaning {
+    Case(String, Role),
+    /// Probably meant as a case, but not readable as one: `1.in.gz`, `1.in copy`.
+    Misnamed,
+    Other,
+}
+
+const INPUT_WORDS: &[&str] = &["in", "inp", "input", "inputs"];
+const ANSWER_WORDS: &[&str] = &["out", "output", "outputs", "ans", "answer", "answers"];
+const BACKUP_EXTENSIONS: &[&str] = &["bak", "old", "orig", "save", "swp", "tmp"];
+/// Never a case, even inside `in/` or `out/`.
+const OTHER_EXTENSIONS: &[&str] = &[
+    "c", "cc", "class", "cpp", "db", "desc", "exe", "go", "h", "hpp", "html", "ini", "java", "md",
+    "o", "pas", "pdf", "png", "py", "pyc", "rs", "sh", "tex", "toml", "xml", "yaml",
+];
+
+/// Whether a file or folder is something that a system or an editor left behind.
+pub fn is_litter(name: &str) -> bool {
+    name.starts_with('.')
+        || name == "__MACOSX"
+        || name.ends_with('~')
+        || (name.starts_with('#') && name.ends_with('#'))
+        || name.ends_with(":Zone.Identifier")
+        || has_extension(name, BACKUP_EXTENSIONS)
+}
+
+/// The role that an extension, a folder's name or part of a file's name stands for.
+pub fn role_of(word: &str) -> Option<Role> {
+    if is_one_of(word, INPUT_WORDS) {
+        Some(Role::Input)
+    } else {
+        is_one_of(word, ANSWER_WORDS).then_some(Role::Answer)
+    }
+}
+
+/// What the file at `path`, relative to the task's folder, is.
+pub fn meaning(path: &Path) -> Meaning {
+    let path = path.to_string_lossy();
+    let mut parts: Vec<&str> = path.split('/').collect();
+    let saved_as = trim(parts.pop().unwrap_or_default());
+    // Windows adds `.txt` to what Notepad saves, and then hides it.
+    let file = match split_extension(saved_as) {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case("txt") => stem,
+        _ => saved_as,
+    };
+    if has_extension(file, OTHER_EXTENSIONS) || file.eq_ignore_ascii_case("readme") {
+        return Meaning::Other;
+    }
+
+    let found = match parts.iter().rev().find_map(|folder| role_of(folder)) {
+        Some(role) => Some(in_role_folder(file, role)),
+        None => by_extension(file).or_else(|| by_word(file)),
+    };
+    let Some((stem, role)) = found else {
+        let mut extensions = file.split('.').skip(1);
+        return match extensions.any(|extension| role_of(leading_word(extension).0).is_some()) {
+            true => Meaning::Misnamed,
+            false => Meaning::Other,
+        };
+    };
+    parts.retain(|folder| role_of(folder).is_none());
+    // A bare `input.txt` is named after its folder, if it has one.
+    if !stem.is_empty() {
+        parts.push(&stem);
+    } else if parts.is_empty() {
+        parts.push("input");
+    }
+    Meaning::Case(parts.join("/"), role)
+}
+
+/// `in/01.txt`, `output/output00.txt`, and AtCoder's `out/01.in`.
+fn in_role_folder(file: &str, folder_role: Role) -> (String, Role) {
+    let (stem, role) = match by_extension(file) {
+        Some((stem, Role::Answer)) => (stem, Role::Answer),
+        Some((stem, Role::Input)) => (stem, folder_role),
+        None => (file.to_owned(), folder_role),
+    };
+    match leading_word(&stem) {
+        (word, rest) if role_of(word).is_some() => (rest.to_owned(), role),
+        _ => (stem, role),
+    }
+}
+
+/// `1.in`, Polygon's `01.a`, and `task.in.1`.
+fn by_extension(file: &str) -> Option<(String, Role)> {
+    let (stem, extension) = split_extension(file)?;
+    if let Some(role) = role_of(extension) {
+        return Some((stem.to_owned(), role));
+    }
+    if is_number(stem) && extension.eq_ignore_ascii_case("a") {
+        return Some((stem.to_owned(), Role::Answer));
+    }
+    let (task, word) = split_extension(stem)?;
+    let role = role_of(word).filter(|_| extension.starts_with(|c: char| c.is_ascii_digit()))?;
+    Some((format!("{task}.{extension}"), role))
+}
+
+/// `I.1`, `input00`, `input`, `1_in`, and Polygon's `01`.
+fn by_word(file: &str) -> Option<(String, Role)> {
+    let (word, rest) = leading_word(file);
+    if word.is_empty() {
+        let suffix = file.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = &file[..file.len() - suffix.len()];
+        let role = match suffix {
+            "" => Role::Input,
+            _ => role_of(suffix.trim_start_matches(is_separator))?,
+        };
+        return is_number(number).then(|| (number.to_owned(), role));
+    }
+    let role = match word {
+        "I" | "i" if is_number(rest) => Role::Input,
+        "O" | "o" if is_number(rest) => Role::Answer,
+        _ if rest.is_empty() || is_number(rest) => role_of(word)?,
+        _ => return None,
+    };
+    Some((rest.to_owned(), role))
+}
+
+/// The letters that `text` starts with, and what follows them less any separator.
+fn leading_word(text: &str) -> (&str, &str) {
+    let rest = text.trim_start_matches(char::is_alphabetic);
+    let word = &text[..text.len() - rest.len()];
+    (word, rest.trim_start_matches(is_separator))
+}
+
+fn split_extension(file: &str) -> Option<(&str, &str)> {
+    let (stem, extension) = file.rsplit_once('.')?;
+    Some((trim(stem), trim(extension)))
+}
+
+fn has_extension(file: &str, extensions: &[&str]) -> bool {
+    split_extension(file).is_some_and(|(_, extension)| is_one_of(extension, extensions))
+}
+
+fn is_one_of(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_separator(character: char) -> bool {
+    matches!(character, '.' | ',' | '_' | '-' | ' ')
+}
+
+/// Drops the stray blanks and dots of `1 .in` and `1..in`.
+fn trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '.')
+}
