@@ -26,6 +26,31 @@ pub struct Rule {
     /// Text that some case's checker message must contain.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overall: Option<Overall>,
+}
+
+/// What the legacy Kattis format asks of the solution's own verdict, as opposed to its cases'.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Overall {
+    /// One of the `required` verdicts meets the rule, whatever the other cases get. Such packages
+    /// were verified by a judge that stops at the first failure.
+    Suffices,
+    /// It must be AC, and the score must not be `best`.
+    Partial { best: Option<f64> },
+}
+
+impl Rule {
+    /// Whether the case, or a folder above it, matches `cases`.
+    pub fn covers(&self, case: &str) -> bool {
+        self.cases.as_ref().is_none_or(|glob| {
+            let folders = case.match_indices('/').map(|(end, _)| &case[..end]);
+            folders
+                .chain([case])
+                .any(|path| fast_glob::glob_match(glob, path))
+        })
+    }
 }
 
 impl Expectation {

@@ -9,9 +9,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use expectation::{Expectation, Rule};
+pub use expectation::{Expectation, Overall, Rule};
 pub use limits::{KIB, LimitSettings, Limits, MIB};
-pub use scoring::{Scoring, Subtask, SubtaskRule};
+pub use scoring::{
+    LegacyGroup, ScoreMode, ScoredGroup, Scoring, Subtask, SubtaskRule, VerdictMode,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Task {

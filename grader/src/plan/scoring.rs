@@ -7,6 +7,16 @@ use serde::{Deserialize, Serialize};
 pub enum Scoring {
     /// Groups from judge.toml. Cases outside them score nothing.
     Subtasks(Vec<Subtask>),
+    /// Every folder of a legacy Kattis package's `data/`. Unless `scored`, they give only a verdict.
+    KattisLegacy {
+        scored: bool,
+        groups: Vec<LegacyGroup>,
+    },
+    /// A 2025-09 Kattis package. Without `groups`, `secret` holds the cases itself.
+    Kattis {
+        secret: ScoredGroup,
+        groups: Vec<ScoredGroup>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,4 +38,54 @@ pub enum SubtaskRule {
     Sum,
     /// The points times the smallest share.
     Min,
+}
+
+/// The settings of `testdata.yaml`, with what it inherits filled in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LegacyGroup {
+    /// The path below `data/`, which is itself the group with the empty name.
+    pub name: String,
+    pub continue_on_reject: bool,
+    pub accept_score: f64,
+    pub reject_score: f64,
+    /// The ends of `range` that are finite.
+    pub min_score: Option<f64>,
+    pub max_score: Option<f64>,
+    pub verdict_mode: VerdictMode,
+    pub score_mode: ScoreMode,
+    pub ignore_sample: bool,
+    pub accept_if_any_accepted: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum VerdictMode {
+    #[default]
+    WorstError,
+    FirstError,
+    AlwaysAccept,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScoreMode {
+    #[default]
+    Sum,
+    Avg,
+    Min,
+    Max,
+}
+
+/// The settings of `test_group.yaml`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScoredGroup {
+    /// The path below `data/`.
+    pub name: String,
+    /// Absent when it is unbounded.
+    pub max_score: Option<f64>,
+    /// `All` is the format's `pass-fail`.
+    pub aggregation: SubtaskRule,
+    pub require_pass: Vec<String>,
+    /// How many cases it has in the package, however many of them are run.
+    pub cases: usize,
 }
