@@ -4,6 +4,7 @@ mod check;
 mod cli;
 mod discover;
 mod judge;
+mod plain;
 mod plan;
 mod report;
 mod results;

@@ -1,1 +1,78 @@
 //! Decides whether an output matches its answer, and explains where it does not.
+//!
+//! `modes` alone decides, in one pass over two streams, and stops at the first difference that it
+//! cannot forgive. The explanation is built from an excerpt of each side around that place.
+
+mod diff;
+mod excerpt;
+mod hints;
+mod message;
+mod modes;
+mod number;
+#[cfg(test)]
+mod properties;
+mod scan;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod tolerance;
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use crate::plan::Comparison;
+use crate::results::DiffLine;
+use excerpt::Excerpt;
+use stream::{Source, Stream};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Output<'a> {
+    Bytes(&'a [u8]),
+    /// Read from its start. Its cursor is neither used nor moved.
+    File(&'a File),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mismatch {
+    /// Where the output first differs in a way that is not forgiven, from 1.
+    pub line: u64,
+    /// In characters. A number outside the tolerance differs at its start.
+    pub column: u64,
+    pub message: String,
+    /// Each is true of the whole output.
+    pub hints: Vec<String>,
+    pub diff: Vec<DiffLine>,
+}
+
+/// Gives `None` when the output matches. Memory use does not depend on either side's size.
+pub fn compare(
+    output: Output,
+    answer: &Path,
+    comparison: Comparison,
+) -> io::Result<Option<Mismatch>> {
+    let (output_source, answer_source) = (Source::Output(output), Source::of(answer, comparison));
+    let mut actual = Stream::new(output_source.open()?);
+    let mut expected = Stream::new(answer_source.open()?);
+    let Some(difference) = modes::first_difference(&mut actual, &mut expected, comparison)? else {
+        return Ok(None);
+    };
+
+    let got = Excerpt::take(&mut actual, output_source, difference.output)?;
+    let wanted = Excerpt::take(&mut expected, answer_source, difference.answer)?;
+    let rest_is_close = hints::rest_is_close(&mut actual, &mut expected, comparison)?;
+    let (got_end, wanted_end) = (actual.finish()?, expected.finish()?);
+    Ok(Some(Mismatch {
+        line: got.line,
+        column: got.column,
+        message: message::describe(&got, &wanted, difference.miss),
+        hints: Vec::from_iter(hints::find(
+            output,
+            answer,
+            comparison,
+            &got,
+            rest_is_close,
+        )?),
+        diff: diff::rows((&got, got_end), (&wanted, wanted_end), comparison),
+    }))
+}
