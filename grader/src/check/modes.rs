@@ -101,19 +101,15 @@ fn next_line(text: &[u8], mut at: usize) -> Option<usize> {
 }
 
 fn tokens(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> Found {
-    let same_letter = |got: u8, wanted: u8| rules.ignore_case && got.eq_ignore_ascii_case(&wanted);
     loop {
         skip_alike(output, answer, |got, i, wanted, j| {
-            let after_space = || i > 0 && is_space(got[i - 1]);
-            match (is_space(got[i]), is_space(wanted[j])) {
-                (false, false) => same_letter(got[i], wanted[j]).then_some((i + 1, j + 1)),
-                _ if rules.exact_whitespace => None,
-                (true, false) | (false, true) if !after_space() => None,
-                _ => Some((next_word(got, i)?, next_word(wanted, j)?)),
-            }
+            forgive_in_tokens(got, i, wanted, j, rules)
         })?;
         let (got, wanted) = (output.peek()?, answer.peek()?);
-        if got.zip(wanted).is_some_and(|(a, b)| same_letter(a, b)) {
+        if got
+            .zip(wanted)
+            .is_some_and(|(a, b)| same_letter(a, b, rules))
+        {
             output.advance(1);
             answer.advance(1);
             continue;
@@ -126,6 +122,28 @@ fn tokens(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> Found 
         }
         output.skip(is_space)?;
         answer.skip(is_space)?;
+    }
+}
+
+pub fn same_letter(got: u8, wanted: u8, rules: TokenRules) -> bool {
+    rules.ignore_case && got.eq_ignore_ascii_case(&wanted)
+}
+
+/// Steps over a change of letter case, or of the whitespace between two tokens.
+#[inline(always)]
+pub fn forgive_in_tokens(
+    got: &[u8],
+    i: usize,
+    wanted: &[u8],
+    j: usize,
+    rules: TokenRules,
+) -> Option<(usize, usize)> {
+    let after_space = || i > 0 && is_space(got[i - 1]);
+    match (is_space(got[i]), is_space(wanted[j])) {
+        (false, false) => same_letter(got[i], wanted[j], rules).then_some((i + 1, j + 1)),
+        _ if rules.exact_whitespace => None,
+        (true, false) | (false, true) if !after_space() => None,
+        _ => Some((next_word(got, i)?, next_word(wanted, j)?)),
     }
 }
 

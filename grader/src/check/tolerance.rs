@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::modes::{Difference, Found, unless_both_end};
+use super::modes::{Difference, Found, forgive_in_tokens, same_letter, unless_both_end};
 use super::number::{self, Number};
-use super::scan::{common_prefix, is_space, word_length};
+use super::scan::{common_prefix, is_space, skim, word_length};
 use super::stream::Stream;
 use crate::plan::TokenRules;
 
@@ -18,7 +18,7 @@ pub struct Miss {
 
 pub fn first_difference(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> Found {
     loop {
-        skip_equal_tokens(output, answer)?;
+        skip_alike_tokens(output, answer, rules)?;
         if !rules.exact_whitespace {
             output.skip(is_space)?;
             answer.skip(is_space)?;
@@ -39,19 +39,26 @@ pub fn first_difference(output: &mut Stream, answer: &mut Stream, rules: TokenRu
 }
 
 /// Never stops inside a token, since a number is read from its start.
-fn skip_equal_tokens(output: &mut Stream, answer: &mut Stream) -> io::Result<()> {
+fn skip_alike_tokens(
+    output: &mut Stream,
+    answer: &mut Stream,
+    rules: TokenRules,
+) -> io::Result<()> {
     loop {
         let (got, wanted) = (output.ahead(1)?, answer.ahead(1)?);
-        let equal = &got[..common_prefix(got, wanted)];
-        if word_length(equal) == equal.len() {
+        let equal = common_prefix(got, wanted);
+        let (left, right) = (&got[equal..], &wanted[equal..]);
+        let (i, j) = skim(left, right, |i, j| {
+            forgive_in_tokens(left, i, right, j, rules)
+        });
+        let passed = &got[..equal + i];
+        if word_length(passed) == passed.len() {
             return Ok(());
         }
-        let unfinished = equal.iter().rev().take_while(|&&byte| !is_space(byte));
-        let whole = equal.len() - unfinished.count();
-        let at_edge = whole == got.len().min(wanted.len());
-        output.advance(whole);
-        answer.advance(whole);
-        if !at_edge {
+        let unfinished = passed.iter().rev().take_while(|&&b| !is_space(b)).count();
+        output.advance(equal + i - unfinished);
+        answer.advance(equal + j - unfinished);
+        if unfinished > 0 {
             return Ok(());
         }
     }
@@ -76,13 +83,9 @@ fn miss(got: Option<f64>, wanted: f64, rules: TokenRules) -> Option<Miss> {
 /// How many bytes at the start count as the same.
 fn same_text(got: &[u8], wanted: &[u8], rules: TokenRules) -> usize {
     let equal = common_prefix(got, wanted);
-    let alike = |(a, b): &(&u8, &u8)| rules.ignore_case && a.eq_ignore_ascii_case(b);
-    equal
-        + got[equal..]
-            .iter()
-            .zip(&wanted[equal..])
-            .take_while(alike)
-            .count()
+    let pairs = got[equal..].iter().zip(&wanted[equal..]);
+    let alike = pairs.take_while(|&(&a, &b)| same_letter(a, b, rules));
+    equal + alike.count()
 }
 
 /// Passes one token of any length on each side, reading it both as text and as a number.
