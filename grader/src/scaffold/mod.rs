@@ -1,6 +1,10 @@
 //! Adds files to a user's project, and never overwrites one unasked.
 
 mod import;
+mod init;
+mod listen;
+mod new;
+mod project;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -9,6 +13,10 @@ use anyhow::{Result, ensure};
 
 use crate::text::printable_line;
 pub use import::import;
+pub use init::{Preset, init};
+pub use listen::{DEFAULT_PORT, Event, Listener};
+pub use new::new_solution;
+pub use project::Step;
 
 /// A name becomes a file's name and part of a filter, so it must be plain in both.
 fn check_name(kind: &str, name: &str) -> Result<()> {

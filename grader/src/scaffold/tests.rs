@@ -15,3 +15,17 @@ pub fn snapshot(dir: &Path) -> Vec<String> {
         })
         .collect()
 }
+
+pub fn read(root: &Path, path: &str) -> String {
+    fs::read_to_string(root.join(path)).unwrap()
+}
+
+pub fn write(root: &Path, path: &str, contents: &str) {
+    let path = root.join(path);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, contents).unwrap();
+}
+
+pub fn lines(steps: &[super::Step]) -> String {
+    Vec::from_iter(steps.iter().map(ToString::to_string)).join(", ")
+}

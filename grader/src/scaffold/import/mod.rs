@@ -61,7 +61,7 @@ pub fn import(root: &Path, source: &Path, task: &str, overwrite: bool) -> Result
 
 fn answers_of(root: &Path, task: &str) -> Result<Answers> {
     let settings = Settings::open(&root.join(JUDGE_TOML), "")?;
-    let has = |key| settings.task_setting(task, key).is_some();
+    let has = |key| settings.get(&["tasks", task, key]).is_some();
     Ok(match has("checker") || has("interactor") {
         true => Answers::Optional,
         false => Answers::Required,

@@ -1,0 +1,124 @@
+//! Receives problems from the Competitive Companion browser extension.
+//!
+//! One thread polls every socket and blocks on none, so a stalled client holds up nobody.
+
+mod http;
+mod problem;
+#[cfg(test)]
+mod tests;
+
+use std::io::ErrorKind;
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+
+use super::Step;
+use crate::text::printable_line;
+use http::{Connection, Progress, Refusal};
+use problem::Problem;
+
+/// One of the ports that the extension posts to with no set-up.
+pub const DEFAULT_PORT: u16 = 27121;
+const MAX_CONNECTIONS: usize = 32;
+const STOP_CHECK_INTERVAL: Timespec = Timespec {
+    tv_sec: 0,
+    tv_nsec: 100_000_000,
+};
+
+/// Its texts are safe to print.
+#[derive(Debug)]
+pub enum Event {
+    Received {
+        task: String,
+        title: String,
+        steps: Vec<Step>,
+        /// What is left for the user to do.
+        notes: Vec<String>,
+    },
+    /// Why a request made no task. The listener goes on.
+    Refused(String),
+}
+
+pub struct Listener {
+    socket: TcpListener,
+    port: u16,
+}
+
+impl Listener {
+    /// Listens on the loopback address. Port 0 takes any free one.
+    pub fn bind(port: u16) -> Result<Self> {
+        let socket = match TcpListener::bind((Ipv4Addr::LOCALHOST, port)) {
+            Err(error) if error.kind() == ErrorKind::AddrInUse => bail!(
+                "port {port} is in use; pass --port with another that the extension posts to, \
+                 such as 10043 or 1327"
+            ),
+            socket => socket.with_context(|| format!("cannot listen on port {port}"))?,
+        };
+        socket.set_nonblocking(true)?;
+        let port = socket.local_addr()?.port();
+        Ok(Self { socket, port })
+    }
+
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// Adds each problem that arrives to the project at `root`, until `stop` says so.
+    pub fn serve(
+        &self,
+        root: &Path,
+        stop: &dyn Fn() -> bool,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Result<()> {
+        let mut connections: Vec<Connection> = Vec::new();
+        while !stop() {
+            self.wait(&connections)?;
+            connections.retain_mut(|connection| {
+                let outcome = match connection.advance() {
+                    Progress::Closed => return false,
+                    Progress::Waiting => return true,
+                    Progress::Request(body) => body.and_then(|body| receive(root, &body)),
+                };
+                connection.reply(outcome.as_ref().err());
+                on_event(
+                    outcome
+                        .unwrap_or_else(|refusal| Event::Refused(printable_line(refusal.reason))),
+                );
+                true
+            });
+            // An error here concerns one client that has already gone.
+            if let Ok(connection) = self
+                .socket
+                .accept()
+                .and_then(|(stream, _)| Connection::new(stream))
+            {
+                if connections.len() == MAX_CONNECTIONS {
+                    connections.remove(0);
+                }
+                connections.push(connection);
+            }
+        }
+        Ok(())
+    }
+
+    fn wait(&self, connections: &[Connection]) -> Result<()> {
+        let mut sockets = vec![PollFd::new(&self.socket, PollFlags::IN)];
+        sockets.extend(
+            connections
+                .iter()
+                .map(|c| PollFd::new(&c.stream, PollFlags::IN)),
+        );
+        match poll(&mut sockets, Some(&STOP_CHECK_INTERVAL)) {
+            Ok(_) | Err(Errno::INTR) => Ok(()),
+            Err(error) => Err(error).context("cannot wait for a connection"),
+        }
+    }
+}
+
+fn receive(root: &Path, body: &[u8]) -> Result<Event, Refusal> {
+    let problem = Problem::parse(body).map_err(|error| Refusal::new(400, format!("{error:#}")))?;
+    (problem.add_to(root)).map_err(|error| Refusal::new(500, format!("{error:#}")))
+}
