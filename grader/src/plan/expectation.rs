@@ -70,6 +70,9 @@ impl Expectation {
     /// The verdicts that the solution as a whole may get.
     pub fn verdicts(&self) -> Vec<Verdict> {
         let overall = || self.rules.iter().filter(|rule| rule.cases.is_none());
+        if overall().any(|rule| matches!(rule.overall, Some(Overall::Partial { .. }))) {
+            return vec![Verdict::Accepted];
+        }
         match overall().find(|rule| !rule.required.is_empty()) {
             Some(rule) => rule.required.clone(),
             None => overall().next().map_or_else(Vec::new, |first| {

@@ -1,0 +1,207 @@
+//! The cases and the groups under `data/`, in the format's order.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::files::{self, Entry, Kind};
+use super::problem::Problem;
+use super::validators;
+use super::yaml::Node;
+use crate::plan::{Case, CaseOptions, Comparison};
+
+const KEYS: &str = "on_reject grading grader_flags accept_score reject_score range scoring \
+    max_score score_aggregation require_pass static_validation_score static_validator_args args \
+    input_validator_flags input_validator_args output_validator_flags output_validator_args \
+    input_visualizer_args output_visualizer_args full_feedback hint description";
+
+#[derive(Default)]
+pub struct Data {
+    pub cases: Vec<Case>,
+    /// Every folder, each before those inside it. The first is `data/` itself.
+    pub folders: Vec<Folder>,
+}
+
+pub struct Folder {
+    /// The path below `data/`.
+    pub name: String,
+    pub parent: Option<usize>,
+    pub has_settings_file: bool,
+    pub settings: Node,
+    /// How many cases it holds, at any depth.
+    pub cases: usize,
+}
+
+struct Reader<'a> {
+    problem: &'a Problem,
+    default_validator: bool,
+    notices: &'a mut Vec<String>,
+    data: Data,
+}
+
+pub fn read(problem: &Problem, default_validator: bool, notices: &mut Vec<String>) -> Result<Data> {
+    let mut reader = Reader {
+        problem,
+        default_validator,
+        notices,
+        data: Data::default(),
+    };
+    let dir = problem.dir.join("data");
+    let mut options = CaseOptions::default();
+    reader.set_validator_args(&mut options, &problem.validator_flags, Vec::new())?;
+    reader.folder(&dir, String::new(), None, &Arc::new(options))?;
+    ensure!(
+        (reader.data.cases.iter()).any(|case| case.name.starts_with("secret/")),
+        "{} has no test cases; if the package generates them, do that first",
+        dir.join("secret").display()
+    );
+    Ok(reader.data)
+}
+
+impl Reader<'_> {
+    fn folder(
+        &mut self,
+        dir: &Path,
+        name: String,
+        parent: Option<usize>,
+        inherited: &Arc<CaseOptions>,
+    ) -> Result<()> {
+        let entries = files::list(dir)?;
+        let named: HashMap<_, _> = entries.iter().map(|entry| (&*entry.name, entry)).collect();
+        let file = named.get("test_group.yaml").or(named.get("testdata.yaml"));
+        let absent = dir.join("test_group.yaml");
+        let settings = self.settings(file.map_or(&absent, |file| &file.path))?;
+        let options = self.options(&settings, inherited)?;
+
+        let prefix = parent.map_or_else(String::new, |_| format!("{name}/"));
+        let (index, first_case) = (self.data.folders.len(), self.data.cases.len());
+        self.data.folders.push(Folder {
+            name,
+            parent,
+            has_settings_file: file.is_some(),
+            settings,
+            cases: 0,
+        });
+
+        let (mut items, mut orphans) = (Vec::new(), Vec::new());
+        for entry in &entries {
+            let has_input = |stem| named.contains_key(&*format!("{stem}.in"));
+            match (entry.kind, entry.name.rsplit_once('.')) {
+                // The rest of `data/` is there to test the validators.
+                _ if parent.is_none() && !["sample", "secret"].contains(&&*entry.name) => {}
+                (Kind::Folder, Some((stem, "files"))) if has_input(stem) => {}
+                (Kind::Folder, _) => items.push((&*entry.name, entry)),
+                (_, Some((stem, "in"))) => items.push((stem, entry)),
+                (_, Some((stem, "ans"))) if !has_input(stem) => orphans.push(&entry.path),
+                (Kind::BrokenLink, None) => ensure_present(entry)?,
+                _ => {}
+            }
+        }
+        if let Some(first) = orphans.first() {
+            let (count, first) = (orphans.len(), first.display());
+            (self.notices).push(format!("ignored {count} .ans with no .in, such as {first}"));
+        }
+        items.sort_by_key(|&(stem, _)| stem);
+        for (stem, entry) in items {
+            let name = format!("{prefix}{stem}");
+            if entry.kind == Kind::Folder {
+                self.folder(&entry.path, name, Some(index), &options)?;
+            } else {
+                let beside = |extension: &str| named.get(&*format!("{stem}.{extension}")).copied();
+                self.case(name, entry, beside, &options)?;
+            }
+        }
+        self.data.folders[index].cases = self.data.cases.len() - first_case;
+        Ok(())
+    }
+
+    fn case<'e>(
+        &mut self,
+        name: String,
+        input: &Entry,
+        beside: impl Fn(&str) -> Option<&'e Entry>,
+        inherited: &Arc<CaseOptions>,
+    ) -> Result<()> {
+        let answer = beside("ans");
+        ensure!(
+            answer.is_some() || self.problem.interactive,
+            "{} has no .ans file beside it",
+            input.path.display()
+        );
+        ensure_present(input)?;
+        answer.map_or(Ok(()), ensure_present)?;
+        let mut options = Arc::clone(inherited);
+        if let Some(file) = beside("yaml") {
+            let settings = self.settings(&file.path)?;
+            options = self.options(&settings, inherited)?;
+        }
+        if let Some(folder) = beside("files") {
+            Arc::make_mut(&mut options).files = Some(folder.path.clone());
+        }
+        self.data.cases.push(Case {
+            name,
+            input: input.path.clone(),
+            answer: answer.map(|answer| answer.path.clone()),
+            options: Some(options),
+        });
+        Ok(())
+    }
+
+    fn settings(&mut self, path: &Path) -> Result<Node> {
+        let settings = Node::read(path, &self.problem.constants)?;
+        settings.note_unknown_keys(KEYS, self.notices)?;
+        let grading = settings.get("grading");
+        if grading.text()?.is_some_and(|grader| grader != "default") {
+            return Err(grading.error("custom graders are not supported"));
+        }
+        let static_score = settings.get("static_validation_score");
+        if static_score.is_set() {
+            return Err(static_score.error("static validation is not supported"));
+        }
+        Ok(settings)
+    }
+
+    /// The inherited options themselves, unless `settings` replace some.
+    fn options(&self, settings: &Node, inherited: &Arc<CaseOptions>) -> Result<Arc<CaseOptions>> {
+        let mut options = Arc::clone(inherited);
+        let args = settings.get("args");
+        if args.is_set() {
+            Arc::make_mut(&mut options).solution_args = args.words()?;
+        }
+        let args = settings.get("output_validator_args");
+        let args = args.or(settings.get("output_validator_flags"));
+        if args.is_set() {
+            let first = self.problem.validator_flags.words()?;
+            self.set_validator_args(Arc::make_mut(&mut options), &args, first)?;
+        }
+        Ok(options)
+    }
+
+    fn set_validator_args(
+        &self,
+        options: &mut CaseOptions,
+        node: &Node,
+        mut args: Vec<String>,
+    ) -> Result<()> {
+        args.extend(node.words()?);
+        if self.default_validator {
+            let rules = validators::default_rules(&args, self.problem.version);
+            let rules = rules.map_err(|error| node.error(error))?;
+            options.comparison = Some(Comparison::Tokens(rules));
+        } else {
+            options.checker_args = args;
+        }
+        Ok(())
+    }
+}
+
+fn ensure_present(entry: &Entry) -> Result<()> {
+    let path = entry.path.display();
+    ensure!(
+        entry.kind != Kind::BrokenLink,
+        "{path} is a link to nothing"
+    );
+    Ok(())
+}
