@@ -2,11 +2,17 @@
 //!
 //! Text in here may come from a solution or from another machine, so renderers escape all of it.
 
+mod load;
+mod merge;
+#[cfg(test)]
+pub mod sample;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
 
 use crate::plan::{Expectation, Scoring};
+pub use load::load;
+pub use merge::merge;
 pub use verdict::{Reason, Verdict};
 
 pub const SCHEMA: u32 = 1;
