@@ -1,5 +1,9 @@
 //! Figures that every report shows, worked out and worded once.
 
+pub mod exhibit;
+pub mod tables;
+pub mod wording;
+
 use crate::results::{CaseResult, EffectiveLimits, Report, SolutionResult, Verdict};
 
 /// A pass that uses more than this share of a limit may fail on another machine.
@@ -96,3 +100,6 @@ pub fn rerun_command(report: &Report, solution: &SolutionResult) -> String {
     let words = quoter.join(words.iter().map(String::as_str));
     format!("grader run {}", words.expect("only a NUL cannot be quoted"))
 }
+
+#[cfg(test)]
+mod tests;

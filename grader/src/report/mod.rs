@@ -1,3 +1,7 @@
 //! Formats results. Everything here renders from a `Report` or its parts.
 
 pub mod figures;
+pub mod github;
+pub mod html;
+pub mod junit;
+pub mod markdown;

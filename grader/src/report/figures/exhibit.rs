@@ -1,0 +1,76 @@
+//! The evidence for a failure, as the saved reports show it.
+
+use super::wording::clip;
+use crate::results::{CaseResult, Details, Side, SolutionResult, Verdict};
+use crate::text::printable_line;
+
+/// A report shows no more of any one text than this many characters.
+const LONGEST_TEXT: usize = 8000;
+
+/// A captioned block of preformatted text.
+pub struct Exhibit {
+    pub caption: String,
+    pub text: String,
+    /// Each line starts with `-`, `+` or a space.
+    pub is_diff: bool,
+}
+
+impl Exhibit {
+    fn plain(caption: &str, text: &str) -> Self {
+        Self {
+            caption: caption.to_owned(),
+            text: clip(text.trim_end_matches('\n'), LONGEST_TEXT),
+            is_diff: false,
+        }
+    }
+
+    /// The compiler's words, or the cause of a SKIP.
+    pub fn of_solution(solution: &SolutionResult) -> Option<Self> {
+        let caption = match solution.verdict {
+            Verdict::CompileError => "The compiler said",
+            Verdict::Skipped => "Skipped",
+            _ => "Message",
+        };
+        Some(Self::plain(caption, solution.message.as_ref()?))
+    }
+
+    pub fn of_case(case: &CaseResult) -> Vec<Self> {
+        let Some(details) = &case.details else {
+            return Vec::new();
+        };
+        let hints = details.hints.iter().map(|hint| Self::plain("Hint", hint));
+        let others = [
+            ("Input", &details.input),
+            ("Dialogue", &details.transcript),
+            ("End of standard error", &details.stderr),
+            ("The whole output is kept in", &details.output_path),
+        ];
+        let others = others.map(|(caption, text)| Some(Self::plain(caption, text.as_ref()?)));
+        let start = Self::diff(details).into_iter().chain(hints);
+        start.chain(others.into_iter().flatten()).collect()
+    }
+
+    fn diff(details: &Details) -> Option<Self> {
+        let last = details.diff.iter().map(|line| line.line).max()?;
+        let width = last.unwrap_or(0).to_string().len();
+        let lines = details.diff.iter().map(|line| {
+            let sign = match line.side {
+                Side::Expected => '-',
+                Side::Actual => '+',
+                Side::Both | Side::Gap => ' ',
+            };
+            let number = line.line.map(|n| n.to_string()).unwrap_or_default();
+            format!("{sign} {number:>width$} │ {}\n", printable_line(&line.text))
+        });
+        let place = details.line.zip(details.column);
+        let place = place.map(|(line, column)| format!(" at line {line}, column {column}"));
+        let caption = format!(
+            "Difference{} (- expected, + got)",
+            place.unwrap_or_default()
+        );
+        Some(Self {
+            is_diff: true,
+            ..Self::plain(&caption, &lines.collect::<String>())
+        })
+    }
+}

@@ -1,0 +1,270 @@
+//! The tables that Markdown and HTML both show, free of either's syntax.
+
+use std::collections::BTreeMap;
+
+use super::wording::{self, count, thousands};
+use super::{duration, is_unexpected, near_limit, relative_times, size};
+use crate::results::{CaseResult, Report, SolutionResult, Timing, Verdict};
+
+pub enum Cell<'a> {
+    Empty,
+    Name(String),
+    Text(String),
+    Figure(String),
+    /// A figure, and its share of a limit.
+    Share(String, f64),
+    Verdict(Verdict),
+    /// A run, and whether it passed narrowly.
+    Run(&'a CaseResult, bool),
+}
+
+pub struct Table<'a> {
+    pub header: Vec<Cell<'a>>,
+    pub rows: Vec<Vec<Cell<'a>>>,
+    /// Says what was left out, or how to read it.
+    pub footnote: Option<String>,
+}
+
+impl<'a> Table<'a> {
+    /// Drops the columns that no row fills.
+    fn new<const N: usize>(titles: [&str; N], rows: Vec<[Cell<'a>; N]>) -> Self {
+        let filled = |column: usize| rows.iter().any(|row| !matches!(row[column], Cell::Empty));
+        let kept: [bool; N] = std::array::from_fn(filled);
+        let keep = |row: [Cell<'a>; N]| {
+            let cells = row.into_iter().zip(kept);
+            cells
+                .filter_map(|(cell, kept)| kept.then_some(cell))
+                .collect()
+        };
+        Self {
+            header: keep(titles.map(|title| Cell::Text(title.to_owned()))),
+            rows: rows.into_iter().map(keep).collect(),
+            footnote: None,
+        }
+    }
+
+    /// Figures line up on the right.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        let mut cells = self.rows.iter().map(|row| &row[column]);
+        cells.any(|cell| matches!(cell, Cell::Figure(_) | Cell::Share(..)))
+    }
+}
+
+fn figure<'a>(text: Option<String>) -> Cell<'a> {
+    text.map_or(Cell::Empty, Cell::Figure)
+}
+
+/// How many of a task's cases get a row, or a point in a plot. Fewer as solutions multiply.
+pub fn room_for_cases(report: &Report) -> usize {
+    (10_000 / report.solutions.len().max(1)).clamp(10, 100)
+}
+
+pub fn summary(task: &[SolutionResult]) -> Table<'_> {
+    let row = |(solution, relative): (&SolutionResult, Option<f64>)| {
+        let limits = &solution.limits;
+        let time = |ms| Cell::Share(duration(ms), ms / limits.time_ms);
+        let memory = |kb| Cell::Share(size(kb), kb as f64 / limits.memory_kb as f64);
+        let counts = solution.cases.iter().filter_map(|case| case.instructions);
+        let outcome = if solution.as_expected {
+            "met"
+        } else {
+            "NOT MET"
+        };
+        [
+            Cell::Name(solution.name.clone()),
+            Cell::Verdict(solution.verdict),
+            Cell::Text(format!("{} – {outcome}", wording::expected(solution))),
+            Cell::Figure(format!("{}/{}", solution.passes(), solution.cases.len())),
+            figure(
+                solution
+                    .score
+                    .map(|s| wording::score(s, solution.max_score)),
+            ),
+            solution.slowest_ms().map_or(Cell::Empty, time),
+            solution.peak_kb().map_or(Cell::Empty, memory),
+            figure(solution.total_ms().map(duration)),
+            figure(counts.reduce(u64::saturating_add).map(thousands)),
+            figure(relative.map(|ratio| format!("{ratio:.2}×"))),
+        ]
+    };
+    let titles = [
+        "Variant",
+        "Verdict",
+        "Expected",
+        "Passed",
+        "Score",
+        "Slowest",
+        "Peak memory",
+        "Total",
+        "Instructions",
+        "Relative",
+    ];
+    Table::new(
+        titles,
+        task.iter().zip(relative_times(task)).map(row).collect(),
+    )
+}
+
+pub fn groups<'a>(report: &Report, task: &[SolutionResult]) -> Option<Table<'a>> {
+    let room = room_for_cases(report);
+    let rows = task.iter().flat_map(|solution| {
+        solution.groups.iter().take(room).map(|group| {
+            [
+                Cell::Name(solution.name.clone()),
+                Cell::Name(group.name.clone()),
+                Cell::Verdict(group.verdict),
+                Cell::Figure(wording::score(group.score, group.max_score)),
+            ]
+        })
+    });
+    let mut table = Table::new(["Variant", "Group", "Verdict", "Score"], rows.collect());
+    let cut = task.iter().any(|solution| solution.groups.len() > room);
+    table.footnote = cut.then(|| format!("Only the first {room} groups are shown."));
+    (!table.rows.is_empty()).then_some(table)
+}
+
+/// A task's case names by number. In a shard, no one solution need hold them all.
+pub fn case_names(task: &[SolutionResult]) -> BTreeMap<usize, &str> {
+    let cases = task.iter().flat_map(|solution| &solution.cases);
+    cases
+        .map(|case| (case.number, case.name.as_str()))
+        .collect()
+}
+
+/// A row for each case and a column for each variant. A long one keeps only failures.
+pub fn matrix<'a>(report: &Report, task: &'a [SolutionResult]) -> Table<'a> {
+    let (names, room) = (case_names(task), room_for_cases(report));
+    let mut shown: Vec<usize> = names.keys().copied().collect();
+    let mut footnote = None;
+    if shown.len() > room {
+        let mut failing = BTreeMap::new();
+        for solution in task {
+            for case in solution.cases.iter().filter(|c| c.verdict.is_failure()) {
+                *failing.entry(case.number).or_insert(false) |= is_unexpected(solution, case);
+            }
+        }
+        shown = failing.keys().copied().collect();
+        shown.sort_by_cached_key(|number| !failing[number]);
+        let cut = shown.drain(room.min(shown.len())..).count();
+        shown.sort_unstable();
+        let clean = count(names.len() - failing.len(), "case");
+        let cut = (cut > 0).then(|| format!(", and {}", count(cut, "more failing case")));
+        footnote = Some(format!(
+            "Folded away: {clean} that no variant failed{}. The JSON result has them all.",
+            cut.unwrap_or_default()
+        ));
+    }
+    let name = |number| Cell::Name(names[number].to_owned());
+    let mut rows: Vec<_> = shown.iter().map(|number| vec![name(number)]).collect();
+    let mut header = vec![Cell::Text("Case".to_owned())];
+    for solution in task {
+        header.push(Cell::Name(solution.name.clone()));
+        rows.iter_mut().for_each(|row| row.push(Cell::Empty));
+        for case in &solution.cases {
+            if let Ok(row) = shown.binary_search(&case.number) {
+                let narrow = near_limit(case, &solution.limits).is_some();
+                rows[row][header.len() - 1] = Cell::Run(case, narrow);
+            }
+        }
+    }
+    Table {
+        header,
+        rows,
+        footnote,
+    }
+}
+
+pub fn comparison(timings: &[Timing]) -> Table<'_> {
+    let row = |(place, timing): (usize, &Timing)| {
+        let finding = match (place, timing.distinct) {
+            (0, _) => "fastest",
+            (_, true) => "slower",
+            (_, false) => "cannot be told from the fastest",
+        };
+        let lifted = if timing.memory_lifted {
+            "; timed with the memory limit lifted"
+        } else {
+            ""
+        };
+        let interval = || format!("{:.2} to {:.2}", timing.ratio_low, timing.ratio_high);
+        [
+            Cell::Name(timing.name.clone()),
+            Cell::Figure(duration(timing.median_ms)),
+            Cell::Figure(format!("{:.2}×", timing.ratio)),
+            figure((place > 0).then(interval)),
+            Cell::Figure(size(timing.memory_kb)),
+            Cell::Figure(timing.rounds.to_string()),
+            Cell::Text(format!("{finding}{lifted}")),
+        ]
+    };
+    let titles = [
+        "Variant",
+        "Median",
+        "Ratio",
+        "95% interval",
+        "Memory",
+        "Rounds",
+        "Finding",
+    ];
+    Table {
+        footnote: Some("The median is CPU time for one pass over all the cases.".to_owned()),
+        ..Table::new(titles, timings.iter().enumerate().map(row).collect())
+    }
+}
+
+/// Each compared variant's median time on each case.
+pub fn growth<'a>(report: &Report, timings: &[Timing]) -> Table<'a> {
+    // A comparison is of one task, and its variants all ran the same cases.
+    let task = wording::tasks(report).next().unwrap_or_default();
+    let (names, room) = (case_names(task), room_for_cases(report));
+    let row = |(place, name): (usize, &&str)| {
+        let medians = timings
+            .iter()
+            .map(|timing| timing.case_ms.get(place).copied());
+        let medians = medians.map(|ms| figure(ms.map(duration)));
+        [Cell::Name(name.to_string())]
+            .into_iter()
+            .chain(medians)
+            .collect()
+    };
+    let variants = timings.iter().map(|timing| Cell::Name(timing.name.clone()));
+    Table {
+        header: [Cell::Text("Case".to_owned())]
+            .into_iter()
+            .chain(variants)
+            .collect(),
+        rows: names.values().take(room).enumerate().map(row).collect(),
+        footnote: (names.len() > room).then(|| format!("Only the first {room} cases are shown.")),
+    }
+}
+
+/// What differs from the baseline, regressions first.
+pub fn baseline(report: &Report) -> Option<Table<'_>> {
+    const ROOM: usize = 200;
+    let mut changes: Vec<_> = report.baseline.as_ref()?.iter().collect();
+    changes.sort_by_key(|change| !change.regression);
+    let rows = changes.iter().take(ROOM).map(|change| {
+        [
+            Cell::Text(
+                if change.regression {
+                    "✗ regression"
+                } else {
+                    "noted"
+                }
+                .to_owned(),
+            ),
+            Cell::Name(change.solution.clone()),
+            change.case.clone().map_or(Cell::Empty, Cell::Name),
+            Cell::Text(change.message.clone()),
+        ]
+    });
+    let footnote = match changes.len() {
+        0 => Some("Nothing changed.".to_owned()),
+        all if all > ROOM => Some(format!("{} not shown.", count(all - ROOM, "more change"))),
+        _ => None,
+    };
+    Some(Table {
+        footnote,
+        ..Table::new(["Gate", "Solution", "Case", "Change"], rows.collect())
+    })
+}

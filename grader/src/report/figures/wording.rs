@@ -1,0 +1,212 @@
+//! Sentences that the saved reports share. They hold users' text, which each format escapes.
+
+use super::{duration, is_unexpected, near_limit, points, size};
+use crate::results::{CaseResult, Change, Report, SolutionResult, Verdict};
+
+pub fn clip(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// `1,234,567`.
+pub fn thousands(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", thousands(number as u64))
+}
+
+/// A sign that tells verdicts apart without colour.
+pub fn mark(verdict: Verdict) -> char {
+    match verdict {
+        Verdict::Accepted => '✓',
+        Verdict::Skipped => '–',
+        Verdict::JudgeError => '!',
+        _ => '✗',
+    }
+}
+
+pub fn tasks(report: &Report) -> impl Iterator<Item = &[SolutionResult]> {
+    report.solutions.chunk_by(|a, b| a.task == b.task)
+}
+
+pub fn regressions(report: &Report) -> impl Iterator<Item = &Change> {
+    report.baseline.iter().flatten().filter(|c| c.regression)
+}
+
+pub fn has_judge_error(solution: &SolutionResult) -> bool {
+    let mut verdicts = solution.cases.iter().map(|case| case.verdict);
+    solution.verdict == Verdict::JudgeError || verdicts.any(|v| v == Verdict::JudgeError)
+}
+
+/// Why a solution fails the gate, if it does.
+pub fn trouble(solution: &SolutionResult) -> Option<String> {
+    if has_judge_error(solution) {
+        return Some("could not be judged: a checker, a case or the grader is at fault".into());
+    }
+    let plain = || format!("expected {}, got {}", expected(solution), solution.verdict);
+    (!solution.as_expected).then(|| solution.unmet.clone().unwrap_or_else(plain))
+}
+
+pub fn expected(solution: &SolutionResult) -> String {
+    let codes: Vec<_> = solution.expected.iter().map(|v| v.code()).collect();
+    codes.join(" or ")
+}
+
+/// Whether all is well, and the run in one sentence.
+pub fn headline(report: &Report) -> (bool, String) {
+    let all = &report.solutions;
+    let errors = all.iter().filter(|s| has_judge_error(s)).count();
+    let unmet = all.iter().filter_map(trouble).count() - errors;
+    let regressed = regressions(report).count();
+    let judged = all.iter().filter(|s| s.verdict != Verdict::Skipped).count();
+    let solutions = count(all.len(), "solution");
+    let faults = [
+        report.interrupted.then(|| "Interrupted".to_owned()),
+        (errors > 0).then(|| format!("{} could not be judged", count(errors, "solution"))),
+        (unmet > 0).then(|| format!("{unmet} of {solutions} did not meet expectations")),
+        (regressed > 0).then(|| format!("{} against the baseline", count(regressed, "regression"))),
+    ];
+    let faults: Vec<_> = faults.into_iter().flatten().collect();
+    if !faults.is_empty() {
+        return (false, faults.join("; "));
+    }
+    let met = format!("{} met expectations", count(judged, "solution"));
+    match all.len() - judged {
+        _ if judged == 0 => (report.shard.is_some(), "Nothing was judged".to_owned()),
+        0 => (true, met),
+        skipped => (true, format!("{met}; {skipped} skipped")),
+    }
+}
+
+/// What a reader should know before trusting the rest.
+pub fn caveats(report: &Report) -> Vec<String> {
+    let incomplete = "This run is incomplete: it stopped before every case was judged.";
+    let waived = "No failure was required: limits were overridden, or only some cases ran.";
+    let shard = report.shard.map(|shard| {
+        let (index, count) = (shard.index, shard.count);
+        format!("This is shard {index} of {count}. Required failures are checked on merging.")
+    });
+    let own = [
+        (!report.complete).then(|| incomplete.to_owned()),
+        shard,
+        report.failures_waived.then(|| waived.to_owned()),
+    ];
+    let notices = report.notices.iter().cloned();
+    own.into_iter().flatten().chain(notices).collect()
+}
+
+pub fn provenance(report: &Report) -> String {
+    let machine = &report.machine;
+    let sandbox = match &report.sandbox[..] {
+        [] => "none".to_owned(),
+        layers => layers.join(", "),
+    };
+    format!(
+        "grader {} · {} {} · {} · {} on {} · sandbox: {sandbox}",
+        report.grader_version,
+        machine.os,
+        machine.arch,
+        machine.cpu,
+        count(machine.jobs, "job"),
+        count(machine.cores, "core"),
+    )
+}
+
+/// The task's own limits, before any language's allowances.
+pub fn task_limits(solution: &SolutionResult) -> String {
+    let limits = &solution.limits;
+    let time = duration(limits.time_ms / limits.time_factor);
+    let memory = size(limits.memory_kb.saturating_sub(limits.memory_allowance_kb));
+    format!("Limits: {time} of CPU time and {memory} of memory")
+}
+
+pub fn score(score: f64, max_score: Option<f64>) -> String {
+    match max_score {
+        Some(max) => format!("{} / {}", points(score), points(max)),
+        None => points(score),
+    }
+}
+
+/// A solution's notes, its language's allowances, its narrow passes and its reruns.
+pub fn remarks(solution: &SolutionResult) -> Vec<String> {
+    let (limits, language) = (&solution.limits, &solution.language);
+    let mut remarks = solution.notes.clone();
+    if limits.time_factor != 1.0 {
+        let (factor, limit) = (points(limits.time_factor), duration(limits.time_ms));
+        remarks.push(format!("{language} gets {factor}× the time: {limit}"));
+    }
+    if limits.memory_allowance_kb > 0 {
+        let (extra, limit) = (size(limits.memory_allowance_kb), size(limits.memory_kb));
+        remarks.push(format!("{language} gets {extra} more memory: {limit}"));
+    }
+    let cases = solution.cases.iter();
+    let narrow = cases
+        .clone()
+        .filter_map(|c| Some((near_limit(c, limits)?, &c.name)));
+    if let Some(((limit, share), name)) = narrow.max_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
+        let percent = share * 100.0;
+        remarks.push(format!(
+            "passed case {name} at {percent:.0}% of the {limit} limit"
+        ));
+    }
+    let reruns = cases.filter(|case| case.rerun_alone).count();
+    if reruns > 0 {
+        let reruns = count(reruns, "case");
+        remarks.push(format!(
+            "{reruns} rerun alone, after a narrow TLE beside other jobs"
+        ));
+    }
+    remarks
+}
+
+/// `22.1 ms, 2.8 MB`, and whatever else was measured.
+pub fn measurements(case: &CaseResult) -> String {
+    let instructions = case.instructions.map(thousands);
+    let parts = [
+        case.cpu_ms.map(duration),
+        case.memory_kb.map(size),
+        instructions.map(|number| format!("{number} instructions")),
+        case.rerun_alone.then(|| "rerun alone".to_owned()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// `WA on case 3: expected 4, got 6`.
+pub fn failure(case: &CaseResult) -> String {
+    let start = format!("{} on case {}", case.verdict, case.name);
+    match &case.message {
+        Some(message) => format!("{start}: {}", clip(message.trim_end(), 500)),
+        None => start,
+    }
+}
+
+/// The failures worth a closer look, unexpected ones first, and a sentence on the rest.
+pub fn failures<'a>(
+    report: &Report,
+    solution: &'a SolutionResult,
+) -> (Vec<&'a CaseResult>, Option<String>) {
+    // A failed build is told once, by the solution's message.
+    let ran =
+        |case: &&CaseResult| case.verdict.is_failure() && case.verdict != Verdict::CompileError;
+    let mut cases: Vec<_> = solution.cases.iter().filter(ran).collect();
+    cases.sort_by_cached_key(|c| {
+        (
+            c.verdict != Verdict::JudgeError,
+            !is_unexpected(solution, c),
+        )
+    });
+    let most = if trouble(solution).is_some() { 10 } else { 3 };
+    let room = (500 / report.solutions.len()).clamp(1, most);
+    let rest = cases.drain(room.min(cases.len())..).count();
+    let rest = (rest > 0).then(|| format!("{} not shown.", count(rest, "more failing case")));
+    (cases, rest)
+}

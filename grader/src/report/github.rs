@@ -1,0 +1,87 @@
+//! What GitHub Actions reads: workflow commands and the step summary.
+
+use std::collections::HashMap;
+
+use super::figures::wording::{self, clip, count};
+use super::figures::{exhibit::Exhibit, rerun_command};
+use super::markdown;
+use crate::results::Report;
+use crate::text::{printable, printable_line};
+
+/// A step keeps this many annotations of a severity, and this many characters of each.
+const MOST_ANNOTATIONS: usize = 10;
+const LONGEST_MESSAGE: usize = 4096;
+/// A summary is dropped whole above 1 MiB. This leaves some for the rest of the step.
+const SUMMARY_BYTES: usize = 1_000_000;
+
+/// An `::error` line for each solution that fails the gate and for each regression.
+pub fn annotations(report: &Report) -> String {
+    let troubled = report.solutions.iter().filter_map(|solution| {
+        let mut lines = vec![wording::trouble(solution)?];
+        let (failures, _) = wording::failures(report, solution);
+        lines.extend(failures.first().map(|case| wording::failure(case)));
+        lines.push(format!("Rerun: {}", rerun_command(report, solution)));
+        lines.extend(Exhibit::of_solution(solution).map(|exhibit| exhibit.text));
+        let title = format!("{}: {}", solution.full_name(), solution.verdict);
+        Some(error(Some(&solution.source), &title, &lines.join("\n")))
+    });
+    let sources = report.solutions.iter();
+    let sources: HashMap<_, _> = sources
+        .map(|s| (s.full_name(), s.source.as_str()))
+        .collect();
+    let regressed = wording::regressions(report).map(|change| {
+        let message = match &change.case {
+            Some(case) => format!("case {case}: {}", change.message),
+            None => change.message.clone(),
+        };
+        let title = format!("{}: regression", change.solution);
+        error(sources.get(&change.solution).copied(), &title, &message)
+    });
+    let mut errors: Vec<_> = troubled.chain(regressed).collect();
+    if errors.len() > MOST_ANNOTATIONS {
+        let rest = count(errors.drain(MOST_ANNOTATIONS - 1..).count(), "more failure");
+        errors.push(error(None, "grader", &format!("{rest}: see the summary")));
+    }
+    errors.concat()
+}
+
+fn error(file: Option<&str>, title: &str, message: &str) -> String {
+    // A command has no escape for `##[`, so it is spelled out as a control character would be.
+    let data = |text: &str| {
+        let text = text.replace("##[", "##\\x5b");
+        text.replace('%', "%25").replace('\n', "%0A")
+    };
+    let property = |text| {
+        data(&printable_line(text))
+            .replace(':', "%3A")
+            .replace(',', "%2C")
+    };
+    let file = file.map(|file| format!("file={},", property(file)));
+    let message = data(&clip(&printable(message), LONGEST_MESSAGE - 1));
+    format!(
+        "::error {}title={}::{message}\n",
+        file.unwrap_or_default(),
+        property(title)
+    )
+}
+
+/// The Markdown report, ending early if GitHub would drop it for its size.
+pub fn step_summary(report: &Report) -> String {
+    let notice = "**This summary is cut short.** Use `--markdown` or `--html` for the rest.\n";
+    let mut summary = String::new();
+    for block in markdown::blocks(report) {
+        if summary.len() + block.len() + notice.len() > SUMMARY_BYTES {
+            return summary + notice;
+        }
+        summary += &block;
+    }
+    summary
+}
+
+/// Makes XML or HTML safe to print into a log, and leaves what it says unchanged.
+pub(super) fn defuse(markup: &str) -> String {
+    markup.replace("::", "&#58;:").replace("##[", "##&#91;")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,203 @@
+//! The report as one HTML file, with no script and nothing to fetch.
+
+mod axis;
+mod plots;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::figures::exhibit::Exhibit;
+use super::figures::tables::{self, Cell, Table};
+use super::figures::{duration, rerun_command, size, wording};
+use super::github::defuse;
+use crate::results::{CaseResult, Report, SolutionResult, Verdict};
+use crate::text::{printable, printable_line};
+
+pub fn render(report: &Report) -> String {
+    let (well, headline) = wording::headline(report);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "grader: " (headline) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body { (PreEscaped(defuse(&body(report, well, &headline).0))) }
+        }
+    };
+    page.0 + "\n"
+}
+
+fn body(report: &Report, well: bool, headline: &str) -> Markup {
+    let runs = report.solutions.iter().map(|s| s.cases.len()).sum();
+    html! {
+        header {
+            h1 { span.seal.good[well].bad[!well] { @if well { "✓" } @else { "✗" } } (headline) }
+            p.quiet {
+                (wording::count(wording::tasks(report).count(), "task")) " · "
+                (wording::count(runs, "run")) " · " (printable_line(wording::provenance(report)))
+            }
+            @for caveat in wording::caveats(report) { p.caveat { (printable_line(caveat)) } }
+        }
+        main {
+            @for solution in &report.solutions {
+                @if let Some(trouble) = wording::trouble(solution) {
+                    section.trouble {
+                        h2 { (name(&solution.full_name())) " " small { (printable_line(trouble)) } }
+                        (evidence(report, solution, true))
+                        p.rerun { "Rerun: " (name(&rerun_command(report, solution))) }
+                    }
+                }
+            }
+            @if let Some(changes) = tables::baseline(report) {
+                section { h2 { "Against the baseline" } (table(&changes)) }
+            }
+            @if let Some(timings) = report.comparison.as_deref().filter(|t| !t.is_empty()) {
+                section {
+                    h2 { "Comparison " small { "time over the fastest variant's, with 95% intervals" } }
+                    (plots::intervals(timings))
+                    (table(&tables::comparison(timings)))
+                    details {
+                        summary { "Median time per case" }
+                        (table(&tables::growth(report, timings)))
+                    }
+                }
+            }
+            @for solutions in wording::tasks(report) { (task(report, solutions)) }
+        }
+    }
+}
+
+fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
+    let first = &solutions[0];
+    let unremarkable = |s: &SolutionResult| s.message.is_none() && s.first_failure().is_none();
+    html! {
+        section {
+            h2 { (printable_line(&first.task)) " " small { (wording::task_limits(first)) } }
+            (table(&tables::summary(solutions)))
+            @for solution in solutions {
+                @for remark in wording::remarks(solution) {
+                    p.quiet { (name(&solution.name)) ": " (printable_line(remark)) }
+                }
+            }
+            (plots::task(solutions, tables::room_for_cases(report)))
+            @if let Some(groups) = tables::groups(report, solutions) { h3 { "Groups" } (table(&groups)) }
+            h3 { "Cases" }
+            .matrix { (table(&tables::matrix(report, solutions))) }
+            @for solution in solutions {
+                @if wording::trouble(solution).is_none() && !unremarkable(solution) {
+                    details {
+                        summary { (name(&solution.name)) ": " (solution.verdict) ", as expected" }
+                        (evidence(report, solution, false))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn evidence(report: &Report, solution: &SolutionResult, open_first: bool) -> Markup {
+    let (failures, rest) = wording::failures(report, solution);
+    html! {
+        @if let Some(message) = Exhibit::of_solution(solution) { (exhibit(&message)) }
+        @for (place, case) in failures.into_iter().enumerate() {
+            details open[open_first && place == 0] {
+                summary {
+                    (printable_line(wording::failure(case))) " "
+                    small { (wording::measurements(case)) }
+                }
+                .exhibits { @for item in Exhibit::of_case(case) { (exhibit(&item)) } }
+            }
+        }
+        @if let Some(rest) = rest { p.quiet { (rest) } }
+    }
+}
+
+fn exhibit(exhibit: &Exhibit) -> Markup {
+    let text = printable(&exhibit.text);
+    html! {
+        figure {
+            figcaption { (exhibit.caption) }
+            pre {
+                // A parser drops a newline that comes straight after `<pre>`.
+                "\n"
+                @for line in text.split_inclusive('\n') {
+                    @if exhibit.is_diff && line.starts_with('-') { del { (line) } }
+                    @else if exhibit.is_diff && line.starts_with('+') { ins { (line) } }
+                    @else { (line) }
+                }
+            }
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let classes = (0..table.header.len()).map(|at| table.is_numeric(at).then_some("number"));
+    let classes: Vec<_> = classes.collect();
+    html! {
+        @if !table.rows.is_empty() {
+            .scroll { table {
+                thead { tr {
+                    @for (title, class) in table.header.iter().zip(&classes) {
+                        th scope="col" class=[class] { (cell(title)) }
+                    }
+                } }
+                tbody {
+                    @for row in &table.rows {
+                        tr { @for (item, class) in row.iter().zip(&classes) { td class=[class] { (cell(item)) } } }
+                    }
+                }
+            } }
+        }
+        @if let Some(footnote) = &table.footnote { p.quiet { (footnote) } }
+    }
+}
+
+fn cell(cell: &Cell) -> Markup {
+    html! {
+        @match cell {
+            Cell::Empty => {}
+            Cell::Name(text) => (name(text)),
+            Cell::Text(text) => span.words { (printable_line(text)) },
+            Cell::Figure(figure) => (figure),
+            Cell::Share(figure, share) => {
+                @let percent = format!("{:.0}%", share * 100.0);
+                (figure)
+                span.gauge.over[*share > 1.0] { i style={ "width:" (percent) } {} }
+                small.share title="of the limit" { (percent) }
+            }
+            Cell::Verdict(verdict) => (badge(*verdict)),
+            Cell::Run(case, narrow) => (run(case, *narrow)),
+        }
+    }
+}
+
+fn run(case: &CaseResult, narrow: bool) -> Markup {
+    html! {
+        (badge(case.verdict))
+        @if let Some(ms) = case.cpu_ms { " " (duration(ms)) }
+        @if let Some(kb) = case.memory_kb { " " small { (size(kb)) } }
+        @if let Some(count) = case.instructions { small.extra { (wording::thousands(count)) " instructions" } }
+        @if narrow { small.extra.warn { "▲ near a limit" } }
+        @if case.rerun_alone { small.extra { "rerun alone" } }
+    }
+}
+
+fn badge(verdict: Verdict) -> Markup {
+    let tone = match verdict {
+        Verdict::Accepted => "good",
+        Verdict::Skipped => "idle",
+        _ => "bad",
+    };
+    html! { b class={ "badge " (tone) } { (wording::mark(verdict)) " " (verdict) } }
+}
+
+fn name(text: &str) -> Markup {
+    html! { code { (printable_line(text)) } }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,274 @@
+//! The report as JUnit XML: a suite for each solution, and a test for each case.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::figures::exhibit::Exhibit;
+use super::figures::{is_unexpected, rerun_command, wording};
+use super::github::defuse;
+use crate::results::{CaseResult, Report, SolutionResult, Verdict};
+use crate::text::{printable, printable_line};
+
+type Xml = Writer<Vec<u8>>;
+
+struct Suite {
+    name: String,
+    tests: Vec<Test>,
+    log: Vec<String>,
+}
+
+struct Test {
+    name: String,
+    ms: f64,
+    status: Status,
+    /// Jenkins shows this, and GitLab the body.
+    message: String,
+    body: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Passed,
+    Failed,
+    Error,
+    Skipped,
+}
+
+impl Test {
+    fn untimed(name: &str, status: Status, message: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            ms: 0.0,
+            status,
+            message: message.to_owned(),
+            body: message.to_owned(),
+        }
+    }
+}
+
+pub fn render(report: &Report) -> String {
+    let suites = report.solutions.iter().map(|s| solution_suite(report, s));
+    let suites: Vec<_> = suites.chain(run_suite(report)).collect();
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
+    write_suites(&mut xml, &suites).expect("writing to memory cannot fail");
+    defuse(&String::from_utf8_lossy(&xml.into_inner())) + "\n"
+}
+
+fn solution_suite(report: &Report, solution: &SolutionResult) -> Suite {
+    let rerun = format!("Rerun: {}", rerun_command(report, solution));
+    let told = |exhibit: Exhibit| format!("\n\n{}:\n{}", exhibit.caption, exhibit.text);
+    // GitLab refuses large files, so only the first failures are told in full.
+    let (detailed, _) = wording::failures(report, solution);
+    let test = |case: &CaseResult| {
+        let mut test = case_test(solution, case);
+        if detailed.iter().any(|other| other.number == case.number) {
+            test.body += &format!("\n{}", wording::measurements(case));
+            test.body
+                .extend(Exhibit::of_case(case).into_iter().map(told));
+            if test.status != Status::Passed {
+                test.body += &format!("\n\n{rerun}");
+            }
+        }
+        test
+    };
+    let mut tests: Vec<_> = solution.cases.iter().map(test).collect();
+
+    // One more test tells what no case does, such as a failed build or a missing failure.
+    let trouble = wording::trouble(solution);
+    let status = match solution.verdict {
+        _ if wording::has_judge_error(solution) => Status::Error,
+        _ if trouble.is_some() => Status::Failed,
+        Verdict::Skipped => Status::Skipped,
+        _ => Status::Passed,
+    };
+    if solution.message.is_some() || !tests.iter().any(|test| test.status == status) {
+        let message = trouble
+            .clone()
+            .unwrap_or_else(|| solution.verdict.to_string());
+        let mut whole = Test::untimed("(expectation)", status, &message);
+        whole.body.extend(Exhibit::of_solution(solution).map(told));
+        whole.body += &format!("\n\n{rerun}");
+        tests.push(whole);
+    }
+
+    let mut log = vec![wording::task_limits(solution)];
+    log.extend(trouble);
+    log.extend(wording::remarks(solution));
+    let score = |name: &str, score, max| format!("{name}: {}", wording::score(score, max));
+    log.extend(
+        solution
+            .score
+            .map(|s| score("Score", s, solution.max_score)),
+    );
+    log.extend(
+        solution
+            .groups
+            .iter()
+            .map(|g| score(&g.name, g.score, g.max_score)),
+    );
+    Suite {
+        name: solution.full_name(),
+        tests,
+        log,
+    }
+}
+
+fn case_test(solution: &SolutionResult, case: &CaseResult) -> Test {
+    let (status, message) = match case.verdict {
+        Verdict::Accepted if case.instructions.is_some() || case.rerun_alone => {
+            (Status::Passed, wording::measurements(case))
+        }
+        Verdict::Accepted => (Status::Passed, String::new()),
+        Verdict::Skipped | Verdict::CompileError => (Status::Skipped, "not run".to_owned()),
+        Verdict::JudgeError => (Status::Error, wording::failure(case)),
+        _ if !solution.as_expected && is_unexpected(solution, case) => {
+            (Status::Failed, wording::failure(case))
+        }
+        _ => (
+            Status::Passed,
+            format!("as expected, {}", wording::failure(case)),
+        ),
+    };
+    Test {
+        ms: case.cpu_ms.unwrap_or(0.0),
+        ..Test::untimed(&case.name, status, &message)
+    }
+}
+
+/// What belongs to no solution's cases. Only what fails the gate is a test.
+fn run_suite(report: &Report) -> Option<Suite> {
+    let (mut tests, mut log) = (Vec::new(), wording::caveats(report));
+    if report.interrupted {
+        tests.push(Test::untimed(
+            "(complete)",
+            Status::Error,
+            "the run was interrupted",
+        ));
+    }
+    for change in report.baseline.iter().flatten() {
+        let case = change.case.iter().map(|case| format!(", case {case}"));
+        let name = format!(
+            "baseline of {}{}",
+            change.solution,
+            case.collect::<String>()
+        );
+        if change.regression {
+            tests.push(Test::untimed(&name, Status::Failed, &change.message));
+        } else {
+            log.push(format!("{name}: {}", change.message));
+        }
+    }
+    log.extend(report.comparison.iter().flatten().map(|timing| {
+        let (name, low, high) = (&timing.name, timing.ratio_low, timing.ratio_high);
+        format!(
+            "{name}: {:.2}× the fastest (95%: {low:.2} to {high:.2})",
+            timing.ratio
+        )
+    }));
+    let name = "(run)".to_owned();
+    (!tests.is_empty() || !log.is_empty()).then_some(Suite { name, tests, log })
+}
+
+fn write_suites(xml: &mut Xml, suites: &[Suite]) -> io::Result<()> {
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let mut names = Names::default();
+    let all = suites.iter().flat_map(|suite| &suite.tests);
+    totals(xml, "testsuites", "grader", all).write_inner_content(|xml| {
+        let write = |suite: &Suite| write_suite(xml, &names.unique(&suite.name), suite);
+        suites.iter().try_for_each(write)
+    })?;
+    Ok(())
+}
+
+fn write_suite(xml: &mut Xml, name: &str, suite: &Suite) -> io::Result<()> {
+    let mut names = Names::default();
+    totals(xml, "testsuite", name, suite.tests.iter()).write_inner_content(|xml| {
+        for test in &suite.tests {
+            write_test(xml, name, &names.unique(&test.name), test)?;
+        }
+        let log = printable(suite.log.join("\n"));
+        xml.create_element("system-out")
+            .write_text_content(BytesText::new(&log))?;
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn write_test(xml: &mut Xml, suite: &str, name: &str, test: &Test) -> io::Result<()> {
+    let time = time(test.ms);
+    let attributes = [("classname", suite), ("name", name), ("time", &time)];
+    let element = xml.create_element("testcase").with_attributes(attributes);
+    let tag = match test.status {
+        Status::Passed if test.body.is_empty() => return element.write_empty().map(drop),
+        Status::Passed => "system-out",
+        Status::Failed => "failure",
+        Status::Error => "error",
+        Status::Skipped => "skipped",
+    };
+    element.write_inner_content(|xml| {
+        let message = printable_line(&test.message);
+        let message = (test.status != Status::Passed).then_some(("message", message.as_str()));
+        let child = xml.create_element(tag).with_attributes(message);
+        child
+            .write_text_content(BytesText::new(&printable(&test.body)))
+            .map(drop)
+    })?;
+    Ok(())
+}
+
+fn totals<'x, 't>(
+    xml: &'x mut Xml,
+    tag: &'static str,
+    name: &str,
+    tests: impl Iterator<Item = &'t Test> + Clone,
+) -> quick_xml::ElementWriter<'x, Vec<u8>> {
+    let with = |status| {
+        tests
+            .clone()
+            .filter(|t| t.status == status)
+            .count()
+            .to_string()
+    };
+    xml.create_element(tag).with_attributes([
+        ("name", name),
+        ("tests", &tests.clone().count().to_string()),
+        ("failures", &with(Status::Failed)),
+        ("errors", &with(Status::Error)),
+        ("skipped", &with(Status::Skipped)),
+        (
+            "time",
+            &time(tests.clone().fold(0.0, |sum, test| sum + test.ms)),
+        ),
+    ])
+}
+
+/// Seconds, to more places than people are shown: many cases take under a millisecond.
+fn time(ms: f64) -> String {
+    format!("{:.6}", ms / 1000.0)
+}
+
+/// GitLab drops a test whose name it has seen, and two names can look alike once made printable.
+#[derive(Default)]
+struct Names {
+    taken: HashSet<String>,
+    repeats: HashMap<String, usize>,
+}
+
+impl Names {
+    fn unique(&mut self, name: &str) -> String {
+        let plain = printable_line(name);
+        let mut name = plain.clone();
+        while !self.taken.insert(name.clone()) {
+            let repeats = self.repeats.entry(plain.clone()).or_insert(1);
+            *repeats += 1;
+            name = format!("{plain} ({repeats})");
+        }
+        name
+    }
+}
+
+#[cfg(test)]
+mod tests;
