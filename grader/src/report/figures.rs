@@ -4,6 +4,7 @@ pub mod exhibit;
 pub mod tables;
 pub mod wording;
 
+use crate::plan::Rule;
 use crate::results::{CaseResult, EffectiveLimits, Report, SolutionResult, Verdict};
 
 /// A pass that uses more than this share of a limit may fail on another machine.
@@ -67,16 +68,8 @@ pub fn near_limit(case: &CaseResult, limits: &EffectiveLimits) -> Option<(&'stat
 
 /// Whether a case failed in a way that its solution's expectation does not permit.
 pub fn is_unexpected(solution: &SolutionResult, case: &CaseResult) -> bool {
-    let name = case.name.as_str();
-    let covers = |glob: &str| {
-        let groups = name.match_indices('/').map(|(end, _)| &name[..end]);
-        let mut paths = groups.chain([name]);
-        paths.any(|path| path == glob || fast_glob::glob_match(glob, path))
-    };
-    let mut rules = solution.expectation.rules.iter();
-    let forbidden = rules.any(|rule| {
-        !rule.permitted.contains(&case.verdict) && rule.cases.as_deref().is_none_or(covers)
-    });
+    let forbids = |rule: &Rule| !rule.permitted.contains(&case.verdict) && rule.covers(&case.name);
+    let forbidden = !solution.as_expected && solution.expectation.rules.iter().any(forbids);
     case.verdict == Verdict::JudgeError || (case.verdict.is_failure() && forbidden)
 }
 

@@ -124,9 +124,7 @@ fn case_test(solution: &SolutionResult, case: &CaseResult) -> Test {
         Verdict::Accepted => (Status::Passed, String::new()),
         Verdict::Skipped | Verdict::CompileError => (Status::Skipped, "not run".to_owned()),
         Verdict::JudgeError => (Status::Error, wording::failure(case)),
-        _ if !solution.as_expected && is_unexpected(solution, case) => {
-            (Status::Failed, wording::failure(case))
-        }
+        _ if is_unexpected(solution, case) => (Status::Failed, wording::failure(case)),
         _ => (
             Status::Passed,
             format!("as expected, {}", wording::failure(case)),

@@ -69,7 +69,7 @@ fn task(report: &Report, solutions: &[SolutionResult]) -> Vec<String> {
     for solution in solutions.iter().filter(|s| wording::trouble(s).is_none()) {
         let evidence = evidence(report, solution);
         if !evidence.is_empty() {
-            let title = format!("{}: {}, as expected", solution.name, solution.verdict);
+            let title = format!("{}: {}", solution.name, wording::outcome(solution));
             blocks.push(folded(&title, &evidence));
         }
     }
@@ -170,7 +170,8 @@ fn text(words: &str) -> String {
             '\\' | '`' | '*' | '_' | '~' | '[' | ']' | '<' | '>' | '&' | '#' | '$' => true,
             ':' => !words[at..].starts_with(": "),
             '.' if words[..at].ends_with("www") => true,
-            _ => character.is_ascii_punctuation() && Some(at) == start,
+            '-' | '+' | '.' | ')' => Some(at) == start,
+            _ => false,
         };
         shown.extend(special.then_some('\\'));
         shown.push(character);

@@ -116,10 +116,6 @@ fn join_solutions(files: &mut [(PathBuf, Report)]) -> Result<Vec<SolutionResult>
                 let note = "its shards had different limits; those of the first are shown";
                 whole.notes.push(note.to_owned());
             }
-            // A failed build belongs to the solution, and may not show in any case.
-            if part.verdict.is_failure() && !whole.verdict.is_failure() {
-                whole.verdict = part.verdict;
-            }
             whole.message = whole.message.take().or(part.message);
             whole.notes.extend(part.notes);
             whole.cases.extend(part.cases);

@@ -158,7 +158,7 @@ pub fn realistic() -> Report {
         }
     };
     Report {
-        comparison: Some([5, 4, 1, 3, 0, 2].map(timing).into()),
+        comparison: Some([5, 4, 3, 1, 0, 2].map(timing).into()),
         ..report(solutions)
     }
 }

@@ -1,6 +1,6 @@
 //! The evidence for a failure, as the saved reports show it.
 
-use super::wording::clip;
+use super::wording::{clip, gist};
 use crate::results::{CaseResult, Details, Side, SolutionResult, Verdict};
 use crate::text::printable_line;
 
@@ -35,11 +35,16 @@ impl Exhibit {
     }
 
     pub fn of_case(case: &CaseResult) -> Vec<Self> {
-        let Some(details) = &case.details else {
-            return Vec::new();
-        };
+        let none = Details::default();
+        let details = case.details.as_deref().unwrap_or(&none);
+        // A short message is all in the case's title.
+        let long_message = case
+            .message
+            .clone()
+            .filter(|text| gist(text) != text.trim());
         let hints = details.hints.iter().map(|hint| Self::plain("Hint", hint));
         let others = [
+            ("Message", &long_message),
             ("Input", &details.input),
             ("Dialogue", &details.transcript),
             ("End of standard error", &details.stderr),

@@ -65,15 +65,15 @@ pub fn summary(task: &[SolutionResult]) -> Table<'_> {
         let time = |ms| Cell::Share(duration(ms), ms / limits.time_ms);
         let memory = |kb| Cell::Share(size(kb), kb as f64 / limits.memory_kb as f64);
         let counts = solution.cases.iter().filter_map(|case| case.instructions);
-        let outcome = if solution.as_expected {
-            "met"
+        let missed = if solution.as_expected {
+            ""
         } else {
-            "NOT MET"
+            " (not met)"
         };
         [
             Cell::Name(solution.name.clone()),
             Cell::Verdict(solution.verdict),
-            Cell::Text(format!("{} – {outcome}", wording::expected(solution))),
+            Cell::Text(wording::expected(solution) + missed),
             Cell::Figure(format!("{}/{}", solution.passes(), solution.cases.len())),
             figure(
                 solution

@@ -1,5 +1,4 @@
 use super::*;
-use crate::plan::Rule;
 use crate::results::Verdict::{Accepted, MemoryLimit, Skipped, WrongAnswer};
 use crate::results::sample::{self, case, solution};
 
@@ -50,6 +49,7 @@ fn a_rerun_picks_the_first_failure_that_is_not_permitted() {
     let mut cases = vec![case(1, MemoryLimit, 1.0, 1), case(2, WrongAnswer, 1.0, 1)];
     (cases[0].name, cases[1].name) = ("sample/1".into(), "big one".into());
     let mut variant = solution("t/v", MemoryLimit, cases);
+    variant.as_expected = false;
     let mut report = sample::report(vec![]);
     report.flags = vec!["--time".into(), "2 s".into()];
     let rerun = |variant: &SolutionResult| rerun_command(&report, variant);

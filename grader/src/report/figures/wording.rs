@@ -68,11 +68,14 @@ pub fn headline(report: &Report) -> (bool, String) {
     let unmet = all.iter().filter_map(trouble).count() - errors;
     let regressed = regressions(report).count();
     let judged = all.iter().filter(|s| s.verdict != Verdict::Skipped).count();
-    let solutions = count(all.len(), "solution");
+    let mut culprits = count(all.len(), "solution");
+    if unmet < all.len() {
+        culprits = format!("{unmet} of {culprits}");
+    }
     let faults = [
         report.interrupted.then(|| "Interrupted".to_owned()),
         (errors > 0).then(|| format!("{} could not be judged", count(errors, "solution"))),
-        (unmet > 0).then(|| format!("{unmet} of {solutions} did not meet expectations")),
+        (unmet > 0).then(|| format!("{culprits} did not meet expectations")),
         (regressed > 0).then(|| format!("{} against the baseline", count(regressed, "regression"))),
     ];
     let faults: Vec<_> = faults.into_iter().flatten().collect();
@@ -184,8 +187,21 @@ pub fn measurements(case: &CaseResult) -> String {
 pub fn failure(case: &CaseResult) -> String {
     let start = format!("{} on case {}", case.verdict, case.name);
     match &case.message {
-        Some(message) => format!("{start}: {}", clip(message.trim_end(), 500)),
+        Some(message) => format!("{start}: {}", gist(message)),
         None => start,
+    }
+}
+
+/// As much of a message as fits a title.
+pub fn gist(message: &str) -> String {
+    clip(message.trim().lines().next().unwrap_or_default(), 160)
+}
+
+/// The verdict of a solution that passes the gate.
+pub fn outcome(solution: &SolutionResult) -> String {
+    match solution.verdict {
+        Verdict::Skipped => "skipped".to_owned(),
+        verdict => format!("{verdict}, as expected"),
     }
 }
 

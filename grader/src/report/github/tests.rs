@@ -26,7 +26,7 @@ fn hostile_text_starts_no_command_of_its_own() {
         sample::assert_inert(rest);
         let (properties, message) = rest.split_once("::").unwrap();
         assert!(properties.ends_with("%3A MLE") || properties.ends_with("%3A regression"));
-        assert!(message.contains("four %250A"), "{message}");
+        assert!(message.contains("##\\x5berror]four %250A"), "{message}");
     }
 }
 

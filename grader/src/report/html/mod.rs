@@ -90,7 +90,7 @@ fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
             @for solution in solutions {
                 @if wording::trouble(solution).is_none() && !unremarkable(solution) {
                     details {
-                        summary { (name(&solution.name)) ": " (solution.verdict) ", as expected" }
+                        summary { (name(&solution.name)) ": " (wording::outcome(solution)) }
                         (evidence(report, solution, false))
                     }
                 }
