@@ -1,0 +1,13 @@
+# Copy into .gitlab-ci.yml, and set the CI/CD variable GRADER_GIT_URL.
+judge:
+  image: rust:latest
+  script:
+    - cargo install --locked --git "$GRADER_GIT_URL" grader
+    - grader run --json result.json --junit junit.xml --html report.html
+  artifacts:
+    when: always
+    paths:
+      - result.json
+      - report.html
+    reports:
+      junit: junit.xml
