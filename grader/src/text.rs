@@ -50,6 +50,29 @@ pub fn printable_line(bytes: impl AsRef<[u8]>) -> String {
     printable(bytes).replace('\n', "\\n").replace('\t', "\\t")
 }
 
+/// As [`printable`], cut to about `most` bytes.
+pub fn clipped(bytes: impl AsRef<[u8]>, most: usize) -> String {
+    let bytes = bytes.as_ref();
+    let starts_character = |&index: &usize| bytes.get(index).is_none_or(|byte| byte & 0xc0 != 0x80);
+    let end = (most..most + 4).find(starts_character).unwrap_or(most);
+    if end < bytes.len() {
+        printable(&bytes[..end]) + "[...]"
+    } else {
+        printable(bytes)
+    }
+}
+
+/// The end of an error about a name that is not among `known`.
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let likeness = |known: &str| strsim::jaro_winkler(&name.to_lowercase(), &known.to_lowercase());
+    let nearest = known
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    nearest.map_or_else(String::new, |nearest| {
+        format!("; did you mean `{nearest}`?")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -35,11 +35,19 @@ impl<'a> Source<'a> {
 
     pub fn open(self) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
-            Self::Output(Output::Bytes(bytes)) => Box::new(bytes),
-            Self::Output(Output::File(file)) => Box::new(ReadAt { file, offset: 0 }),
+            Self::Output(output) => output.reader(),
             Self::Raw(path) => Box::new(File::open(path)?),
             Self::Plain(path) => Box::new(plain::open(path)?),
         })
+    }
+}
+
+impl<'a> Output<'a> {
+    pub fn reader(self) -> Box<dyn Read + 'a> {
+        match self {
+            Self::Bytes(bytes) => Box::new(bytes),
+            Self::File(file) => Box::new(ReadAt { file, offset: 0 }),
+        }
     }
 }
 

@@ -1,5 +1,14 @@
 //! Finds tasks, cases and solutions on disk.
 
+mod cargo;
 pub mod cases;
+mod filter;
+pub mod header;
+mod kattis;
+mod project;
+mod select;
+mod solutions;
 
-pub mod kattis;
+pub use filter::covers;
+pub use project::{Kind, Project};
+pub use select::{Selection, plan};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::results::Verdict;
+use crate::results::{CaseResult, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Expectation {
@@ -65,6 +65,18 @@ impl Expectation {
             rule.permitted.insert(0, Verdict::Accepted);
         }
         Self { rules: vec![rule] }
+    }
+
+    /// No later case could make up for this one.
+    pub fn forbids(&self, case: &CaseResult) -> bool {
+        let is_strict =
+            |rule: &&Rule| rule.overall != Some(Overall::Suffices) && rule.covers(&case.name);
+        case.verdict.is_failure()
+            && self
+                .rules
+                .iter()
+                .filter(is_strict)
+                .any(|rule| !rule.permitted.contains(&case.verdict))
     }
 
     /// The verdicts that the solution as a whole may get.

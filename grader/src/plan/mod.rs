@@ -16,6 +16,19 @@ pub use scoring::{
 };
 
 #[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// Each has at least one solution.
+    pub tasks: Vec<Task>,
+    /// The runs from which the only task's time limit must first be derived.
+    pub calibration: Option<Task>,
+    /// A solution whose toolchain is missing is SKIP, and no error.
+    pub skips_missing_toolchains: bool,
+    /// Where answers are, for the sandbox to hide.
+    pub case_folders: Vec<PathBuf>,
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Task {
     pub name: String,
     pub cases: Vec<Case>,
@@ -73,6 +86,28 @@ pub struct Solution {
     pub skip: Option<String>,
 }
 
+impl Solution {
+    /// A solution that must be AC.
+    pub fn new(name: String, source: Source) -> Self {
+        Self {
+            name,
+            source,
+            expectation: Expectation::default(),
+            sets_time_limit: false,
+            skip: None,
+        }
+    }
+}
+
+/// Checks a value for [`Task::file`].
+pub fn parse_file_name(name: &str) -> Result<String, String> {
+    let stem = name.strip_suffix(".in").unwrap_or(name);
+    let is_plain = !stem.is_empty() && stem.len() <= 200 && !stem.contains(['/', '\0']);
+    is_plain
+        .then(|| stem.to_owned())
+        .ok_or_else(|| format!("`{name}` is not a NAME for NAME.in and NAME.out"))
+}
+
 /// Where a program comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -115,6 +150,8 @@ pub struct CargoBin {
     pub package: String,
     pub bin: String,
     pub main: PathBuf,
+    /// The names of all the bins in its package, its own included.
+    pub siblings: Vec<String>,
 }
 
 /// A checker or an interactor.
@@ -124,6 +161,8 @@ pub struct Helper {
     pub protocol: Protocol,
     /// Replaces the default limits for helpers.
     pub limits: LimitSettings,
+    /// The points that stand for a whole case. Without it, points are the case's score as they are.
+    pub max_points: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -75,7 +75,10 @@ pub fn is_unexpected(solution: &SolutionResult, case: &CaseResult) -> bool {
 
 /// The shell command that judges this solution again, on the first case that it should not fail.
 pub fn rerun_command(report: &Report, solution: &SolutionResult) -> String {
-    let name = solution.full_name();
+    let name = solution
+        .filter
+        .clone()
+        .unwrap_or_else(|| solution.full_name());
     let mut options = Vec::new();
     let failure = solution.cases.iter().find(|c| is_unexpected(solution, c));
     match failure.filter(|case| case.verdict != Verdict::CompileError) {

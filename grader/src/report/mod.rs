@@ -3,5 +3,7 @@
 pub mod figures;
 pub mod github;
 pub mod html;
+pub mod json;
 pub mod junit;
 pub mod markdown;
+pub mod terminal;

@@ -33,6 +33,8 @@ pub struct Report {
     pub flags: Vec<String>,
     /// Limits were overridden or only some cases ran, so no failure is required.
     pub failures_waived: bool,
+    /// No `--case` narrowed the run, so scores can be given.
+    pub all_cases: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     pub notices: Vec<String>,
@@ -78,6 +80,9 @@ pub struct SolutionResult {
     pub notes: Vec<String>,
     /// The source's path, relative to the root when it is inside.
     pub source: String,
+    /// The FILTER that selects it, when that is not `<task>/<name>`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filter: Option<String>,
     pub source_hash: String,
     pub language: String,
     pub limits: EffectiveLimits,
@@ -151,7 +156,6 @@ pub enum Award {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Details {
-    pub hints: Vec<String>,
     /// The input, when it is short.
     pub input: Option<String>,
     /// Where the output first differs, from 1.

@@ -29,6 +29,7 @@ pub fn solution(full_name: &str, expected: Verdict, cases: Vec<CaseResult>) -> S
         message: None,
         notes: Vec::new(),
         source: format!("solutions/{full_name}.rs"),
+        filter: None,
         source_hash: "5".into(),
         language: "rust".into(),
         limits: EffectiveLimits {
@@ -66,6 +67,7 @@ pub fn report(solutions: Vec<SolutionResult>) -> Report {
         plan_hash: "7".into(),
         flags: Vec::new(),
         failures_waived: false,
+        all_cases: true,
         shard: None,
         notices: Vec::new(),
         solutions,
@@ -189,7 +191,7 @@ pub fn hostile() -> Report {
     (case.name, case.message) = (text(), Some(text()));
     (case.instructions, case.rerun_alone) = (Some(1_234_567), true);
     let details = case.details.as_mut().unwrap();
-    (details.hints, details.diff[2].text) = (vec![text()], text());
+    details.diff[2].text = text();
     (details.input, details.stderr) = (Some(text()), Some(text()));
     (details.transcript, details.output_path) = (Some(text()), Some(text()));
     report.baseline = Some(vec![Change {

@@ -35,6 +35,7 @@ pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper
             source,
             protocol: Protocol::Kattis,
             limits: problem.validator_limits,
+            max_points: None,
         }));
     }
     ensure!(

@@ -28,6 +28,7 @@ pub fn solution(cases: &str, scoring: Option<Scoring>) -> SolutionResult {
         message: None,
         notes: Vec::new(),
         source: String::new(),
+        filter: None,
         source_hash: String::new(),
         language: String::new(),
         limits: Default::default(),

@@ -32,7 +32,7 @@ pub fn tally(subtasks: &[Subtask], cases: &[CaseResult]) -> Tally {
 
 fn share(case: &CaseResult) -> f64 {
     match (case.verdict, case.award) {
-        (Verdict::Accepted, Some(Award::Share(share) | Award::Points(share))) => share,
+        (_, Some(Award::Share(share) | Award::Points(share))) => share,
         (Verdict::Accepted, None) => 1.0,
         _ => 0.0,
     }

@@ -16,7 +16,7 @@ pub struct Exhibit {
 }
 
 impl Exhibit {
-    fn plain(caption: &str, text: &str) -> Self {
+    pub fn plain(caption: &str, text: &str) -> Self {
         Self {
             caption: caption.to_owned(),
             text: clip(text.trim_end_matches('\n'), LONGEST_TEXT),
@@ -35,24 +35,30 @@ impl Exhibit {
     }
 
     pub fn of_case(case: &CaseResult) -> Vec<Self> {
-        let none = Details::default();
-        let details = case.details.as_deref().unwrap_or(&none);
         // A short message is all in the case's title.
-        let long_message = case
-            .message
-            .clone()
-            .filter(|text| gist(text) != text.trim());
-        let hints = details.hints.iter().map(|hint| Self::plain("Hint", hint));
-        let others = [
-            ("Message", &long_message),
-            ("Input", &details.input),
-            ("Dialogue", &details.transcript),
-            ("End of standard error", &details.stderr),
-            ("The whole output is kept in", &details.output_path),
+        let message = case.message.iter().filter(|text| gist(text) != text.trim());
+        message
+            .map(|text| Self::plain("Message", text))
+            .chain(Self::of_details(case))
+            .collect()
+    }
+
+    pub fn of_details(case: &CaseResult) -> Vec<Self> {
+        let Some(details) = &case.details else {
+            return Vec::new();
+        };
+        let plain = |caption, text: &Option<String>| Some(Self::plain(caption, text.as_ref()?));
+        let exhibits = [
+            plain("Input", &details.input),
+            Self::diff(details),
+            plain(
+                "Dialogue (> from the solution, < to it)",
+                &details.transcript,
+            ),
+            plain("Standard error", &details.stderr),
+            plain("The whole output is kept in", &details.output_path),
         ];
-        let others = others.map(|(caption, text)| Some(Self::plain(caption, text.as_ref()?)));
-        let start = Self::diff(details).into_iter().chain(hints);
-        start.chain(others.into_iter().flatten()).collect()
+        exhibits.into_iter().flatten().collect()
     }
 
     fn diff(details: &Details) -> Option<Self> {

@@ -1,0 +1,153 @@
+//! Keeps finished builds. Each goes in a folder of its own that never changes, so another grader
+//! may be running the one before.
+
+use std::fs;
+use std::hash::Hash;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+const BUILDS_KEPT: usize = 8;
+
+/// A hash of anything hashable. It may differ between versions of the grader, so it is not saved
+/// in results.
+#[derive(Default)]
+pub struct Key(xxhash_rust::xxh3::Xxh3Default);
+
+impl Key {
+    pub fn add(&mut self, value: impl Hash) -> &mut Self {
+        value.hash(&mut self.0);
+        self
+    }
+
+    pub fn finish(&self) -> String {
+        format!("{:032x}", self.0.digest128())
+    }
+}
+
+/// Changes whenever the file does.
+pub fn stamp(path: &Path) -> Option<(u64, u64, i64, i64)> {
+    path.metadata()
+        .ok()
+        .map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    key: String,
+    folder: String,
+    /// The files that the compiler says it read.
+    dependencies: Vec<PathBuf>,
+    fingerprint: String,
+}
+
+/// The builds of one source.
+pub struct Shelf(pub PathBuf);
+
+impl Shelf {
+    pub fn fresh(&self, key: &str) -> Option<PathBuf> {
+        let record: Record =
+            serde_json::from_slice(&fs::read(self.0.join("current.json")).ok()?).ok()?;
+        let is_fresh = record.key == key && record.fingerprint == fingerprint(&record.dependencies);
+        Some(self.0.join(record.folder)).filter(|folder| is_fresh && folder.is_dir())
+    }
+
+    /// Moves a build here. With no `key`, it is used this once.
+    pub fn store(
+        &self,
+        build: &Path,
+        key: Option<&str>,
+        dependencies: Vec<PathBuf>,
+        began: SystemTime,
+    ) -> Result<PathBuf> {
+        fs::create_dir_all(&self.0)?;
+        self.prune();
+        let name = format!("{:016x}", fastrand::u64(..));
+        fs::rename(build, self.0.join(&name))?;
+        let fingerprint = fingerprint(&dependencies);
+        let was_edited = |path: &PathBuf| {
+            let changed =
+                stamp(path).map(|(.., seconds, nanos)| Duration::new(seconds as u64, nanos as u32));
+            changed.is_some_and(|changed| {
+                (began..SystemTime::now()).contains(&(SystemTime::UNIX_EPOCH + changed))
+            })
+        };
+        if let Some(key) = key.filter(|_| !dependencies.iter().any(was_edited)) {
+            let record = Record {
+                key: key.to_owned(),
+                folder: name.clone(),
+                dependencies,
+                fingerprint,
+            };
+            // A path that is not UTF-8 has no JSON form, and only costs a rebuild.
+            if let Ok(json) = serde_json::to_vec(&record) {
+                crate::files::write_atomically(&self.0.join("current.json"), &json)?;
+            }
+        }
+        Ok(self.0.join(name))
+    }
+
+    fn prune(&self) {
+        let entries = self
+            .0
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.path().is_dir());
+        let mut builds: Vec<_> = entries
+            .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+            .collect();
+        builds.sort();
+        for (_, folder) in builds.iter().rev().skip(BUILDS_KEPT - 1) {
+            _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+/// The system's hundreds of headers go by their stamps, and the user's few by their content.
+fn fingerprint(dependencies: &[PathBuf]) -> String {
+    let mut key = Key::default();
+    for path in dependencies {
+        if path.starts_with("/usr/include") || path.starts_with("/usr/lib") || !path.is_file() {
+            key.add(stamp(path));
+        } else {
+            key.add(fs::read(path).ok());
+        }
+    }
+    key.finish()
+}
+
+/// The prerequisites of the first rule in a Makefile that a compiler wrote.
+pub fn parse_dependencies(makefile: &[u8]) -> Vec<PathBuf> {
+    let text = String::from_utf8_lossy(makefile).replace("\\\n", " ");
+    let rule = text
+        .lines()
+        .next()
+        .and_then(|line| line.split_once(": "))
+        .unwrap_or_default()
+        .1;
+    let protected = rule
+        .replace("\\ ", "\0")
+        .replace("\\#", "#")
+        .replace("$$", "$");
+    protected
+        .split_ascii_whitespace()
+        .map(|path| path.replace('\0', " ").into())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn paths_with_spaces_survive_a_makefile() {
+        let paths = super::parse_dependencies(b"out: /my\\ code/a.c \\\n /b\\#.h\n\n/b.h:\n");
+        assert_eq!(
+            paths,
+            ["/my code/a.c", "/b#.h"].map(std::path::PathBuf::from)
+        );
+    }
+}

@@ -1,0 +1,119 @@
+//! What a solution's compiler may read: headers and modules, but no answer.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::config::Language;
+use crate::plan::Source;
+
+const SYSTEM: [&str; 5] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/etc/ld.so.conf",
+    "/etc/ld.so.conf.d",
+];
+const SEARCH_VARIABLES: [&str; 4] = [
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+];
+const SEARCH_FLAGS: [&str; 5] = ["-isystem", "-iquote", "-include", "-I", "-L"];
+pub const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
+/// Bounds the search for headers around a file that may lie in a crowded home folder.
+const MOST_NEIGHBOURS: usize = 5000;
+
+pub fn search_paths() -> [Option<OsString>; 4] {
+    SEARCH_VARIABLES.map(std::env::var_os)
+}
+
+/// The part of the user's environment that a compiler keeps.
+pub fn environment() -> Vec<OsString> {
+    let pair = |name: &str| Some([name.into(), std::env::var_os(name)?].join("=".as_ref()));
+    SEARCH_VARIABLES
+        .into_iter()
+        .chain(["PATH"])
+        .filter_map(pair)
+        .collect()
+}
+
+/// The flags, with their paths made relative to the root, as all paths in judge.toml are.
+pub fn rooted(flags: &[String], root: &Path) -> Vec<String> {
+    let rooted = |index: usize| match searched_path(flags, index) {
+        Some((flag, path)) => format!("{flag}{}", root.join(path).display()),
+        None => flags[index].clone(),
+    };
+    (0..flags.len()).map(rooted).collect()
+}
+
+/// Splits the flag at `index` into any prefix and the path that it names.
+fn searched_path(flags: &[String], index: usize) -> Option<(&str, &str)> {
+    let word = flags[index].as_str();
+    let (flag, path) = if index > 0 && SEARCH_FLAGS.contains(&&*flags[index - 1]) {
+        ("", word)
+    } else {
+        SEARCH_FLAGS
+            .into_iter()
+            .find_map(|flag| Some((flag, word.strip_prefix(flag)?)))?
+    };
+    let is_system_header =
+        flag.is_empty() && flags[index - 1] == "-include" && path.starts_with("bits/");
+    (!path.is_empty() && !is_system_header).then_some((flag, path))
+}
+
+pub fn readable(
+    source: &Source,
+    language: &Language,
+    flags: &[String],
+    root: &Path,
+) -> Vec<PathBuf> {
+    let mut paths = SYSTEM.map(PathBuf::from).to_vec();
+    let mut folders: Vec<PathBuf> = (0..flags.len())
+        .filter_map(|index| Some(searched_path(flags, index)?.1.into()))
+        .collect();
+    folders.extend(
+        search_paths()
+            .iter()
+            .flatten()
+            .flat_map(std::env::split_paths),
+    );
+    paths.extend(folders.iter().cloned());
+    let Source::File(file) = source else {
+        return paths;
+    };
+    paths.push(file.clone());
+    // Cases may lie right beside a source, so its neighbours are allowed one by one, by extension.
+    let solutions = root.join("solutions");
+    folders.splice(0..0, file.parent().map(Path::to_owned));
+    folders.extend(
+        [solutions, root.to_owned()]
+            .into_iter()
+            .filter(|folder| file.starts_with(folder)),
+    );
+    let is_source = |path: &PathBuf| {
+        let extension = path
+            .extension()
+            .and_then(|extension| extension.to_str())
+            .unwrap_or_default();
+        HEADERS.contains(&extension) || language.extensions.iter().any(|own| own == extension)
+    };
+    let is_worth_entering = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !name.starts_with('.') && name != "target" && name != "cases"
+    };
+    for folder in folders.iter().filter(|_| language.is_native()) {
+        let entries = WalkDir::new(folder)
+            .max_depth(4)
+            .into_iter()
+            .filter_entry(is_worth_entering)
+            .flatten();
+        let files = entries
+            .take(MOST_NEIGHBOURS)
+            .filter(|entry| entry.file_type().is_file());
+        paths.extend(files.map(|entry| entry.into_path()).filter(is_source));
+    }
+    paths
+}

@@ -1,0 +1,93 @@
+//! What the JVM needs to know: what to call a source file, and which class to start.
+
+use std::path::Path;
+
+use memchr::memmem;
+use walkdir::WalkDir;
+
+/// The public top-level type, which javac wants the file to be named after.
+pub fn public_class(source: &str) -> Option<String> {
+    let top_level = top_level_code(source);
+    let mut words = top_level
+        .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
+        .filter(|word| !word.is_empty());
+    words.find(|&word| word == "public")?;
+    words.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
+    words.next().map(str::to_owned)
+}
+
+/// The source without comments, literals and whatever is in braces.
+fn top_level_code(mut source: &str) -> String {
+    const SKIPPED: [(&str, &str); 5] = [
+        ("//", "\n"),
+        ("/*", "*/"),
+        ("\"\"\"", "\"\"\""),
+        ("\"", "\""),
+        ("'", "'"),
+    ];
+    let (mut code, mut depth) = (String::new(), 0);
+    while let Some(next) = source.chars().next() {
+        if let Some((open, close)) = SKIPPED.iter().find(|(open, _)| source.starts_with(open)) {
+            source = &source[open.len()..];
+            while !source.is_empty() && !source.starts_with(close) {
+                let mut rest = source.chars();
+                if rest.next() == Some('\\') && !open.starts_with('/') {
+                    rest.next();
+                }
+                source = rest.as_str();
+            }
+            source = source.strip_prefix(close).unwrap_or(source);
+            code.push(' ');
+            continue;
+        }
+        depth += i32::from(next == '{') - i32::from(next == '}');
+        code.push(if depth == 0 { next } else { ' ' });
+        source = &source[next.len_utf8()..];
+    }
+    code
+}
+
+/// A compiled class with a `main` method, `preferred` if that has one.
+pub fn main_class(classes: &Path, preferred: &str) -> Option<String> {
+    let files = WalkDir::new(classes)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.into_path());
+    let candidates = files
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "class")
+        })
+        .filter_map(|path| {
+            // Entries of the constant pool: a tag of 1, a length, then the text.
+            let class = std::fs::read(&path).ok()?;
+            memmem::find(&class, b"\x01\x00\x04main")?;
+            let takes_args = memmem::find(&class, b"([Ljava/lang/String;)V").is_some();
+            let name = path
+                .strip_prefix(classes)
+                .ok()?
+                .with_extension("")
+                .to_str()?
+                .replace('/', ".");
+            let is_preferred = name == preferred || name.rsplit('.').next() == Some(preferred);
+            Some(((!takes_args, !is_preferred, name != "Main"), name))
+        });
+    candidates.min().map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::public_class;
+
+    #[test]
+    fn only_a_real_top_level_class_counts() {
+        let source = "// public class A\n/* public class B */ class C { char c = '}'; String s = \"\\\"}\"; \
+            public static class D {} }\npublic final class Right<T> {}";
+        assert_eq!(public_class(source).as_deref(), Some("Right"));
+        assert_eq!(
+            public_class("class ride { public static class Inner {} }"),
+            None
+        );
+    }
+}

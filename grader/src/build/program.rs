@@ -1,0 +1,141 @@
+//! A built program, and the command templates that build and run it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::config::Language;
+use crate::plan::{KIB, Limits, MIB};
+
+pub struct Program {
+    pub language: Arc<Language>,
+    pub env: Vec<OsString>,
+    /// What it must be able to read: itself, then its runtime.
+    pub readable: Vec<PathBuf>,
+    /// The size of an executable's global variables.
+    pub static_data: u64,
+    /// Files that it expects in its working folder: each one's place, and where it is kept.
+    pub data_files: Vec<(PathBuf, PathBuf)>,
+    pub(super) run: Command,
+}
+
+impl Program {
+    /// A program that is run as it is.
+    pub(super) fn executable(path: PathBuf, language: &Arc<Language>) -> Self {
+        Self {
+            language: Arc::clone(language),
+            env: fixed_environment(),
+            readable: vec![path.clone()],
+            static_data: crate::sys::static_data_size(&path).unwrap_or(0),
+            data_files: Vec::new(),
+            run: Command {
+                executable: path,
+                template: Vec::new(),
+                values: Vec::new(),
+            },
+        }
+    }
+
+    /// Differs between any two builds.
+    pub fn identity(&self) -> impl std::hash::Hash {
+        let built = self.readable.first().and_then(|own| own.metadata().ok());
+        built.map(|file| {
+            (
+                std::os::unix::fs::MetadataExt::ino(&file),
+                file.modified().ok(),
+            )
+        })
+    }
+
+    /// `limits` are the task's, without the language's allowance.
+    pub fn args(&self, limits: &Limits) -> Vec<OsString> {
+        // The JVM refuses to start outside these bounds.
+        let memory = limits.memory.div_ceil(MIB).max(4);
+        let stack = (limits.stack / KIB).clamp(256, MIB);
+        let mut run = self.run.clone();
+        run.values
+            .push(("memory_mb", vec![memory.to_string().into()]));
+        run.values
+            .push(("stack_kb", vec![stack.to_string().into()]));
+        run.args()
+    }
+}
+
+/// Keeps runs alike: a backtrace would cost a panic megabytes, and Python's hashing is random.
+pub(super) fn fixed_environment() -> Vec<OsString> {
+    [
+        "RUST_BACKTRACE=0",
+        "PYTHONHASHSEED=0",
+        "ASAN_OPTIONS=detect_leaks=0",
+    ]
+    .map(OsString::from)
+    .to_vec()
+}
+
+#[derive(Clone)]
+pub(super) struct Command {
+    pub executable: PathBuf,
+    /// The arguments after the executable.
+    pub template: Vec<String>,
+    pub values: Vec<(&'static str, Vec<OsString>)>,
+}
+
+impl Command {
+    /// A placeholder that stands alone gives one argument for each of its values. Values are never
+    /// scanned again, so a file's name cannot act as one.
+    pub fn args(&self) -> Vec<OsString> {
+        let values = |name: &str| {
+            self.values
+                .iter()
+                .find(|(own, _)| *own == name)
+                .map(|(_, values)| values)
+        };
+        let mut args = vec![self.executable.clone().into()];
+        for word in &self.template {
+            if let Some(values) = word
+                .strip_prefix('{')
+                .and_then(|rest| values(rest.strip_suffix('}')?))
+            {
+                args.extend_from_slice(values);
+                continue;
+            }
+            let mut pieces = word.split('{');
+            let mut arg = OsString::from(pieces.next().unwrap_or_default());
+            for piece in pieces {
+                match piece
+                    .split_once('}')
+                    .and_then(|(name, rest)| Some((values(name)?, rest)))
+                {
+                    Some((values, rest)) => arg.extend([values.join(" ".as_ref()), rest.into()]),
+                    None => arg.extend(["{", piece].map(OsString::from)),
+                }
+            }
+            args.push(arg);
+        }
+        args
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn placeholders_expand_once() {
+        let command = Command {
+            executable: "cc".into(),
+            template: ["{flags}", "-o{dir}/x", "{source}", "{other}"]
+                .map(String::from)
+                .to_vec(),
+            values: vec![
+                ("flags", vec!["-a".into(), "-b".into()]),
+                ("dir", vec!["out".into()]),
+                ("source", vec!["a {dir}.c".into()]),
+            ],
+        };
+        assert_eq!(
+            command.args(),
+            ["cc", "-a", "-b", "-oout/x", "a {dir}.c", "{other}"]
+        );
+    }
+}

@@ -1,0 +1,311 @@
+//! The command line's grammar.
+
+use std::ffi::OsString;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::plan::parse_file_name;
+use crate::run::SandboxMode;
+use crate::scaffold::{DEFAULT_PORT, Preset};
+use crate::units::{parse_factor, parse_size, parse_time};
+
+const RUN_EXAMPLES: &str = "Examples:
+  grader                              judge every solution in the project
+  grader run clocks/linear --case 3   one solution on one case
+  grader run 'clocks/bfs-*' --memory 128MB
+  grader sol.cpp --cases tests.zip    one file, with no project
+  grader -C path/to/kattis-package
+  grader --watch
+
+Exit status: 0 all as expected, 1 not as expected, 2 could not judge,
+130 interrupted.";
+
+/// A local online judge: builds solutions, runs them on cases under time and memory limits, and
+/// compares them.
+#[derive(Parser)]
+#[command(name = "grader", version, args_conflicts_with_subcommands = true, max_term_width = 80, after_help = RUN_EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: Run,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options", next_display_order = 100)]
+pub struct Common {
+    /// Act as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub directory: Option<PathBuf>,
+    /// Print only what went wrong
+    #[arg(short, long, global = true, overrides_with = "verbose")]
+    pub quiet: bool,
+    /// List every case, with details of each failure
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", global = true, default_value = "auto")]
+    pub color: clap::ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Judge solutions (the default command)
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Run),
+    /// Time a task's correct variants against each other, with intervals
+    #[command(
+        after_help = "Examples:\n  grader compare checker\n  grader compare checker mirror symmetry --case 8 --budget 30s"
+    )]
+    Compare(Compare),
+    /// Merge saved results or shards, and render them
+    #[command(
+        after_help = "Examples:\n  grader report shard-*.json --junit junit.xml\n  grader report result.json --html result.html"
+    )]
+    Report(Report),
+    /// Find a failing input with the task's generator, and shrink it
+    #[command(
+        after_help = "Examples:\n  grader stress clocks\n  grader stress clocks/linear --runs 10000 --seed 1 --size 9"
+    )]
+    Stress(Stress),
+    /// Start a project in this folder
+    #[command(after_help = "Examples:\n  grader init\n  grader init --preset usaco")]
+    Init {
+        /// Limits to start with, in place of 1 s and 16 MB
+        #[arg(long)]
+        preset: Option<Preset>,
+    },
+    /// Add a task or a variant from a template
+    #[command(after_help = "Examples:\n  grader new sum\n  grader new sum/brute --lang python")]
+    New {
+        #[arg(value_name = "TASK[/VARIANT]")]
+        name: String,
+        /// c, cpp, rust, python, java, or one from judge.toml [default: the most used, or rust]
+        #[arg(long, value_name = "L")]
+        lang: Option<String>,
+    },
+    /// Copy downloaded cases into the project
+    #[command(after_help = "Examples:\n  grader import ~/Downloads/gates_bronze.zip --task gates")]
+    Import {
+        #[arg(value_name = "ZIP_OR_DIR")]
+        source: PathBuf,
+        /// The task that the cases are for
+        #[arg(long)]
+        task: String,
+        /// Replace cases that differ
+        #[arg(long)]
+        force: bool,
+    },
+    /// Receive problems from the Competitive Companion browser extension
+    #[command(after_help = "Examples:\n  grader listen\n  grader listen --port 10043")]
+    Listen {
+        /// The port on 127.0.0.1
+        #[arg(long, value_name = "P", default_value_t = DEFAULT_PORT)]
+        port: u16,
+    },
+    /// Check the sandbox, the toolchains and the steadiness of timing
+    #[command(after_help = "Examples:\n  grader doctor")]
+    Doctor,
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Examples:\n  source <(grader completions bash)\n  grader completions fish > ~/.config/fish/completions/grader.fish"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A task, task/variant, a glob, or a source file
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// Stop at the first unexpected result
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Judge again on every save
+    #[arg(long, conflicts_with_all = ["shard", "baseline"])]
+    pub watch: bool,
+    /// Do the Kth of N equal shares of the work
+    #[arg(long, value_name = "K/N", value_parser = parse_shard)]
+    pub shard: Option<(usize, usize)>,
+    /// Fail on what is worse than in this JSON result
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub cases: Cases,
+    #[command(flatten)]
+    pub running: Running,
+    #[command(flatten)]
+    pub outputs: Outputs,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    pub task: String,
+    /// The variants to compare [default: all]
+    #[arg(value_name = "VARIANT")]
+    pub variants: Vec<String>,
+    /// How long to go on timing
+    #[arg(long, value_name = "T", default_value = "10s", value_parser = parse_time)]
+    pub budget: Duration,
+    #[command(flatten)]
+    pub cases: Cases,
+    #[command(flatten)]
+    pub running: Running,
+    #[command(flatten)]
+    pub outputs: Outputs,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// One whole result, or all the shards of one
+    #[arg(value_name = "RESULT.json", required = true)]
+    pub results: Vec<PathBuf>,
+    #[command(flatten)]
+    pub outputs: Outputs,
+}
+
+#[derive(Args)]
+pub struct Stress {
+    #[arg(value_name = "TASK[/VARIANT]")]
+    pub filter: String,
+    /// How many inputs to try
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
+    pub runs: u32,
+    /// The first seed [default: random]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// The generator's SIZE: one number, or a range to climb again and again
+    #[arg(long, value_name = "N|MIN..MAX", default_value = "1..100", value_parser = parse_range)]
+    pub size: RangeInclusive<u64>,
+    /// How long to go on shrinking
+    #[arg(long, value_name = "T", default_value = "30s", value_parser = parse_time)]
+    pub budget: Duration,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Cases")]
+pub struct Cases {
+    /// Only the cases or groups that match; may be repeated
+    #[arg(long = "case", value_name = "GLOB")]
+    pub patterns: Vec<String>,
+    /// Take the cases from here, in any known layout
+    #[arg(long = "cases", value_name = "DIR_OR_ZIP")]
+    pub from: Option<PathBuf>,
+    /// Count each passing run's instructions with Valgrind
+    #[arg(long, conflicts_with = "sanitize", help_heading = "Running")]
+    pub instructions: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Running")]
+pub struct Running {
+    /// How many runs at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+    /// The CPU time limit, such as 2s or 500ms
+    #[arg(long, value_name = "T", value_parser = parse_time)]
+    pub time: Option<Duration>,
+    /// The memory limit, such as 256MB
+    #[arg(long, value_name = "M", value_parser = parse_size)]
+    pub memory: Option<u64>,
+    /// Multiply the time limits, for a slower or faster machine
+    #[arg(long, value_name = "X", value_parser = parse_factor)]
+    pub time_scale: Option<f64>,
+    /// Let a TLE run on to X times the limit, to show its true time
+    #[arg(long, value_name = "X", value_parser = parse_factor)]
+    pub overtime: Option<f64>,
+    /// The solution's files are NAME.in and NAME.out
+    #[arg(long, value_name = "NAME", value_parser = parse_file_name)]
+    pub file: Option<String>,
+    /// Build with memory, undefined-behaviour and overflow checks
+    #[arg(long)]
+    pub sanitize: bool,
+    /// How to confine solutions
+    #[arg(
+        long,
+        value_name = "MODE",
+        default_value = "auto",
+        hide_possible_values = false
+    )]
+    pub sandbox: SandboxMode,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reports (- is standard output)")]
+pub struct Outputs {
+    /// Save the whole result as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write one self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+impl Cli {
+    /// Lets options come before the command's name, as in `grader -C DIR -j1 stress TASK`.
+    pub fn parse_in_any_order(mut args: Vec<OsString>) -> Self {
+        let grammar = Self::command();
+        let valued: Vec<_> = grammar
+            .get_arguments()
+            .filter(|arg| arg.get_action().takes_values())
+            .collect();
+        let awaits_value = |word: &str| match word.strip_prefix("--") {
+            Some(long) => valued.iter().any(|arg| arg.get_long() == Some(long)),
+            None => {
+                word[1..].find(|short| valued.iter().any(|arg| arg.get_short() == Some(short)))
+                    == Some(word.len().max(2) - 2)
+            }
+        };
+        let mut place = 1;
+        while let Some(option) = args
+            .get(place)
+            .map(|word| word.to_string_lossy())
+            .filter(|word| word.starts_with('-') && word != "--")
+        {
+            place += 1 + usize::from(awaits_value(&option));
+        }
+        if args
+            .get(place)
+            .is_some_and(|word| grammar.find_subcommand(word).is_some())
+        {
+            args[1..=place].rotate_right(1);
+        }
+        Self::parse_from(args)
+    }
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+    let shard = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    let is_valid =
+        |&(index, count): &(usize, usize)| (1..=count).contains(&index) && count <= 100_000;
+    shard
+        .filter(is_valid)
+        .ok_or_else(|| "expected K/N with K from 1 to N, such as 2/4".to_owned())
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (low, high) = text.split_once("..").unwrap_or((text, text));
+    let range = low
+        .parse::<u32>()
+        .ok()
+        .zip(high.parse::<u32>().ok())
+        .filter(|(low, high)| (1..=*high).contains(low));
+    range
+        .map(|(low, high)| low.into()..=high.into())
+        .ok_or_else(|| "expected a size of 1 or more, or a range such as 1..100".to_owned())
+}

@@ -1,0 +1,120 @@
+//! The end that the judging commands share: the reports, then the exit status.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Exit;
+use super::args::Outputs;
+use crate::files::write_atomically;
+use crate::report::figures::wording;
+use crate::report::terminal::{Console, is_github_actions};
+use crate::report::{github, html, json, junit, markdown};
+use crate::results::{Report, Verdict};
+
+type Renderer = fn(&Report) -> String;
+
+impl Outputs {
+    fn requested(&self) -> impl Iterator<Item = (&Path, Renderer)> {
+        let all: [(_, Renderer); 4] = [
+            (&self.json, json::render),
+            (&self.junit, junit::render),
+            (&self.markdown, markdown::render),
+            (&self.html, html::render),
+        ];
+        all.into_iter()
+            .filter_map(|(path, render)| Some((path.as_deref()?, render)))
+    }
+
+    pub fn takes_stdout(&self) -> bool {
+        self.requested().any(|(path, _)| path == "-")
+    }
+
+    /// Finds what would spoil the reports before the work is done, not after.
+    pub fn check(&self) -> Result<()> {
+        for (place, (path, _)) in self.requested().enumerate() {
+            let shown = path.display();
+            ensure!(
+                self.requested().take(place).all(|(other, _)| other != path),
+                "two reports cannot both go to {shown}"
+            );
+            ensure!(
+                path == "-" || !path.is_dir(),
+                "cannot write a report to {shown}, which is a folder"
+            );
+            // `--json sol.cpp` is a forgotten file name, and would destroy the source.
+            let extension = path
+                .extension()
+                .and_then(|extension| extension.to_str())
+                .unwrap_or_default();
+            let is_precious = ["c", "cc", "cpp", "rs", "py", "java", "toml", "in", "ans"]
+                .contains(&extension)
+                && path.is_file();
+            ensure!(
+                !is_precious,
+                "will not write a report over {shown}; give the report a file name of its own"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn publish(&self, report: &Report, console: &Console) -> Result<Exit> {
+        console.closing(report);
+        // One report that cannot be written must not cost the others.
+        let mut written: Vec<_> = self
+            .requested()
+            .map(|(path, render)| write(path, &render(report)))
+            .collect();
+        if is_github_actions() {
+            console.print_commands(&github::annotations(report));
+        }
+        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
+        {
+            let file = std::fs::File::options()
+                .append(true)
+                .create(true)
+                .open(path);
+            let appended =
+                file.and_then(|mut file| file.write_all(github::step_summary(report).as_bytes()));
+            written.push(appended.context("cannot write to GITHUB_STEP_SUMMARY"));
+        }
+        written.into_iter().collect::<Result<()>>()?;
+        Ok(exit_status(report))
+    }
+}
+
+fn exit_status(report: &Report) -> Exit {
+    let solutions = || report.solutions.iter();
+    let judged_nothing =
+        solutions().all(|solution| solution.verdict == Verdict::Skipped) && report.shard.is_none();
+    if judged_nothing || report.interrupted || solutions().any(wording::has_judge_error) {
+        Exit::CouldNotJudge
+    } else if solutions().any(|solution| !solution.as_expected)
+        || wording::regressions(report).next().is_some()
+    {
+        Exit::Unmet
+    } else {
+        Exit::Met
+    }
+}
+
+fn write(path: &Path, content: &str) -> Result<()> {
+    if path == "-" {
+        return to_stdout(content.as_bytes());
+    }
+    write_atomically(path, content.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn to_stdout(content: &[u8]) -> Result<()> {
+    match std::io::stdout()
+        .write_all(content)
+        .and_then(|()| std::io::stdout().flush())
+    {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write to standard output")
+        }
+        _ => Ok(()),
+    }
+}

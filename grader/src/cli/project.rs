@@ -1,0 +1,114 @@
+//! `grader init`, `new`, `import` and `listen`: the commands that add to a project.
+
+use std::path::Path;
+
+use anstyle::Style;
+use anyhow::{Context, Result};
+
+use super::Exit;
+use crate::discover::Project;
+use crate::report::figures::wording::count;
+use crate::report::terminal::{BOLD, Console, DIM};
+use crate::run::Cancel;
+use crate::scaffold::{self, Event, Listener, Preset, Step};
+use crate::text;
+
+pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
+    list(&scaffold::init(&std::env::current_dir()?, preset)?, console);
+    console.say(DIM, "Next: `grader new TASK` starts a task.");
+    Ok(Exit::Met)
+}
+
+pub fn new(name: &str, language: Option<&str>, console: &Console) -> Result<Exit> {
+    let project = Project::find(&[])?;
+    let name = name.trim_end_matches('/');
+    let (task, variant) = name
+        .split_once('/')
+        .map_or((name, None), |(task, variant)| (task, Some(variant)));
+    let languages = &project.config.languages;
+    let named = |name: &str| {
+        let found = languages
+            .named(&name.to_lowercase())
+            .or_else(|| languages.with_extension(name));
+        found.with_context(|| {
+            format!(
+                "there is no language `{name}`{}",
+                text::suggest(name, languages.all().iter().map(|known| &*known.name))
+            )
+        })
+    };
+    let typed_extension = variant.and_then(|variant| Path::new(variant).extension()?.to_str());
+    let language = language
+        .map(named)
+        .transpose()?
+        .or_else(|| languages.with_extension(typed_extension?));
+    let language = language.map(|language| {
+        let extension = language
+            .extensions
+            .iter()
+            .find(|own| Some(own.as_str()) == typed_extension);
+        (
+            language.name.as_str(),
+            extension.unwrap_or(&language.extensions[0]).as_str(),
+        )
+    });
+    list(
+        &scaffold::new_solution(project.require_folders()?, task, variant, language)?,
+        console,
+    );
+    console.say(
+        DIM,
+        &format!("Next: `grader run {task} --watch` judges it on every save."),
+    );
+    Ok(Exit::Met)
+}
+
+pub fn import(source: &Path, task: &str, force: bool, console: &Console) -> Result<Exit> {
+    let cases = scaffold::import(Project::find(&[])?.require_folders()?, source, task, force)?;
+    console.say(
+        Style::new(),
+        &format!("Imported {} into cases/{task}/", count(cases, "case")),
+    );
+    Ok(Exit::Met)
+}
+
+pub fn listen(port: u16, console: &Console, cancel: &Cancel) -> Result<Exit> {
+    let project = Project::find(&[])?;
+    let root = project.require_folders()?;
+    let listener = Listener::bind(port)?;
+    console.say(
+        Style::new(),
+        &format!(
+            "Listening for Competitive Companion on 127.0.0.1:{}. Ctrl-C stops.",
+            listener.port()
+        ),
+    );
+    listener.serve(
+        root,
+        &|| cancel.is_interrupted(),
+        &mut |event| match event {
+            Event::Received {
+                task,
+                title,
+                steps,
+                notes,
+            } => {
+                console.say(BOLD, &format!("Received {title}"));
+                list(&steps, console);
+                notes.iter().for_each(|note| console.notice(note));
+                console.say(
+                    DIM,
+                    &format!("Next: `grader new {task}` starts a solution."),
+                );
+            }
+            Event::Refused(why) => console.notice(&why),
+        },
+    )?;
+    Ok(Exit::Met)
+}
+
+fn list(steps: &[Step], console: &Console) {
+    steps
+        .iter()
+        .for_each(|step| console.say(Style::new(), &step.to_string()));
+}

@@ -1,0 +1,30 @@
+//! `grader report`
+
+use anyhow::Result;
+
+use super::Exit;
+use super::args::Report;
+use crate::report::terminal::Console;
+use crate::{judge, results};
+
+pub fn report(args: &Report, console: &Console) -> Result<Exit> {
+    args.outputs.check()?;
+    let loaded = args
+        .results
+        .iter()
+        .map(|path| Ok((path.clone(), results::load(path)?)))
+        .collect::<Result<Vec<_>>>()?;
+    let is_sharded = loaded.iter().any(|(_, report)| report.shard.is_some());
+    let mut report = results::merge(loaded)?;
+    report
+        .notices
+        .iter()
+        .for_each(|notice| console.notice(notice));
+    for solution in &mut report.solutions {
+        if is_sharded {
+            judge::conclude(solution, report.failures_waived, report.all_cases);
+        }
+        console.replay(solution);
+    }
+    args.outputs.publish(&report, console)
+}

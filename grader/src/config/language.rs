@@ -1,0 +1,191 @@
+//! The table of languages: the built-in rows, changed or extended by judge.toml.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Document;
+use super::values::{Allowance, Factor, Time, Words};
+use crate::text;
+
+const PLACEHOLDERS: [&str; 10] = [
+    "tool",
+    "flags",
+    "source",
+    "entry",
+    "binary",
+    "dir",
+    "deps",
+    "class",
+    "memory_mb",
+    "stack_kb",
+];
+
+/// docs/languages.md describes each field under the same name.
+#[derive(Clone, Debug, Default)]
+pub struct Language {
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub tool: String,
+    pub locate: Vec<String>,
+    pub compile: Vec<String>,
+    pub compile_time: Duration,
+    pub run: Vec<String>,
+    pub flags: Vec<String>,
+    pub sanitize_flags: Vec<String>,
+    pub read: Vec<String>,
+    pub time_factor: f64,
+    pub memory_allowance: u64,
+    pub out_of_memory: Vec<String>,
+    pub stack_overflow: Vec<String>,
+    pub crash: Vec<String>,
+    pub echo: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Row {
+    extensions: Option<Words>,
+    tool: Option<String>,
+    locate: Option<Words>,
+    compile: Option<Words>,
+    compile_time: Option<Time>,
+    run: Option<Words>,
+    flags: Option<Words>,
+    sanitize_flags: Option<Words>,
+    read: Option<Words>,
+    time_factor: Option<Factor>,
+    memory_allowance: Option<Allowance>,
+    out_of_memory: Option<Vec<String>>,
+    stack_overflow: Option<Vec<String>>,
+    crash: Option<Vec<String>>,
+    echo: Option<String>,
+}
+
+/// Later rows win an extension.
+pub struct Languages(Vec<Arc<Language>>);
+
+impl Language {
+    /// It builds an executable that needs no runtime.
+    pub fn is_native(&self) -> bool {
+        self.run.first().is_some_and(|word| word == "{binary}")
+    }
+
+    pub fn is_jvm(&self) -> bool {
+        self.run.iter().any(|word| word.contains("{class}"))
+    }
+
+    fn new(name: &str) -> Self {
+        let (name, run) = (name.to_owned(), vec!["{binary}".to_owned()]);
+        Self {
+            name,
+            run,
+            time_factor: 1.0,
+            compile_time: Duration::from_secs(30),
+            ..Self::default()
+        }
+    }
+
+    fn with(self, row: Row) -> Self {
+        let words = |new: Option<Words>, old| new.map_or(old, |words| words.0);
+        let extensions: Vec<String> = words(row.extensions, self.extensions);
+        Self {
+            name: self.name,
+            extensions: extensions
+                .iter()
+                .map(|extension| extension.trim_start_matches('.').to_owned())
+                .collect(),
+            tool: row.tool.unwrap_or(self.tool),
+            locate: words(row.locate, self.locate),
+            compile: words(row.compile, self.compile),
+            compile_time: row.compile_time.map_or(self.compile_time, |time| time.0),
+            run: words(row.run, self.run),
+            flags: words(row.flags, self.flags),
+            sanitize_flags: words(row.sanitize_flags, self.sanitize_flags),
+            read: words(row.read, self.read),
+            time_factor: row.time_factor.map_or(self.time_factor, |factor| factor.0),
+            memory_allowance: row
+                .memory_allowance
+                .map_or(self.memory_allowance, |size| size.0),
+            out_of_memory: row.out_of_memory.unwrap_or(self.out_of_memory),
+            stack_overflow: row.stack_overflow.unwrap_or(self.stack_overflow),
+            crash: row.crash.unwrap_or(self.crash),
+            echo: row.echo.unwrap_or(self.echo),
+        }
+    }
+
+    fn defect(&self) -> Option<String> {
+        let words = || self.compile.iter().chain(&self.run);
+        let mut placeholders = words().filter_map(|word| word.strip_prefix('{')?.strip_suffix('}'));
+        if self.extensions.is_empty() {
+            Some("a new language needs `extensions`".to_owned())
+        } else if self.run.is_empty() || self.is_native() && self.compile.is_empty() {
+            Some("a language needs `compile`, `run` or both".to_owned())
+        } else if self.tool.is_empty() && words().any(|word| word == "{tool}") {
+            Some("`{tool}` is used, but `tool` is not set".to_owned())
+        } else {
+            let unknown =
+                placeholders.find(|name| !name.contains('{') && !PLACEHOLDERS.contains(name))?;
+            Some(format!(
+                "unknown placeholder `{unknown}`{}",
+                text::suggest(unknown, PLACEHOLDERS)
+            ))
+        }
+    }
+}
+
+impl Languages {
+    pub(super) fn new(
+        changes: BTreeMap<Spanned<String>, Row>,
+        document: &Document,
+    ) -> Result<Self> {
+        let built_in: BTreeMap<String, Row> = toml::from_str(include_str!("languages.toml"))?;
+        let mut all: Vec<_> = built_in
+            .into_iter()
+            .map(|(name, row)| Language::new(&name).with(row))
+            .collect();
+        for (name, row) in changes {
+            let known = all
+                .iter()
+                .position(|language| language.name == *name.get_ref());
+            let language = known
+                .map_or_else(|| Language::new(name.get_ref()), |index| all.remove(index))
+                .with(row);
+            if let Some(mut defect) = language.defect() {
+                if language.extensions.is_empty() {
+                    defect += &text::suggest(&language.name, all.iter().map(|known| &*known.name));
+                }
+                return Err(document.error(name.span(), &defect));
+            }
+            all.push(language);
+        }
+        Ok(Self(all.into_iter().map(Arc::new).collect()))
+    }
+
+    pub fn all(&self) -> &[Arc<Language>] {
+        &self.0
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Arc<Language>> {
+        self.0.iter().find(|language| language.name == name)
+    }
+
+    /// `.C` is C++ and `.c` is C, so letter case is ignored only when nothing matches exactly.
+    pub fn with_extension(&self, extension: &str) -> Option<&Arc<Language>> {
+        let find = |wanted: &str| {
+            self.0
+                .iter()
+                .rfind(|language| language.extensions.iter().any(|own| own == wanted))
+        };
+        find(extension).or_else(|| find(&extension.to_lowercase()))
+    }
+
+    pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {
+        self.with_extension(path.extension()?.to_str()?)
+    }
+}

@@ -1,0 +1,182 @@
+//! The values in judge.toml that may be written in more than one way.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, de::Error};
+use toml::Value;
+
+use crate::plan::{Expectation, SubtaskRule};
+use crate::results::Verdict;
+use crate::{text, units};
+
+macro_rules! quantity {
+    ($name:ident, $type:ty, $parse:path) => {
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name(pub $type);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let value = Value::deserialize(deserializer)?;
+                let text = value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned);
+                $parse(&text).map(Self).map_err(D::Error::custom)
+            }
+        }
+    };
+}
+
+quantity!(Time, Duration, units::parse_time);
+quantity!(Size, u64, units::parse_size);
+quantity!(Allowance, u64, parse_allowance);
+quantity!(Percentage, f64, units::parse_percentage);
+quantity!(Factor, f64, units::parse_factor);
+quantity!(Amount, f64, parse_amount);
+
+fn parse_allowance(text: &str) -> Result<u64, String> {
+    let is_zero = text.trim_end_matches(|c: char| c.is_alphabetic() || c == ' ') == "0";
+    if is_zero {
+        Ok(0)
+    } else {
+        units::parse_size(text)
+    }
+}
+
+fn parse_amount(text: &str) -> Result<f64, String> {
+    let amount = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    amount.ok_or_else(|| format!("`{text}` is not a number of 0 or more"))
+}
+
+/// A list of words, or one string that is split as a shell would.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Words(pub Vec<String>);
+
+impl TryFrom<Value> for Words {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let words = match value {
+            Value::String(line) => shlex::split(&line),
+            list => list.try_into().ok(),
+        };
+        words
+            .map(Self)
+            .ok_or("expected a list of strings, such as [\"-O2\", \"-Wall\"]")
+    }
+}
+
+/// `30`, or `{ points = 30, rule = "min" }`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Group {
+    pub points: f64,
+    pub rule: SubtaskRule,
+}
+
+impl TryFrom<Value> for Group {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Table {
+            points: Amount,
+            #[serde(default)]
+            rule: SubtaskRule,
+        }
+        let table = match value {
+            Value::Table(_) => convert(value)?,
+            points => Table {
+                points: convert(points)?,
+                rule: SubtaskRule::default(),
+            },
+        };
+        Ok(Self {
+            points: table.points.0,
+            rule: table.rule,
+        })
+    }
+}
+
+/// `"TLE"`, `["AC", "TLE"]`, or `{ verdict = "TLE", score = 30 }`, where a score may be `[low, high]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Expected(pub Expectation);
+
+impl TryFrom<Value> for Expected {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let Value::Table(mut table) = value else {
+            return Ok(Self(Expectation::listed(&verdicts(value)?)));
+        };
+        let (verdict, score) = (table.remove("verdict"), table.remove("score"));
+        if let Some(key) = table.keys().next() {
+            return Err(format!(
+                "unknown key `{key}`: expected `verdict` or `score`. A variant with a dot in its name \
+                 needs quotes, as in \"brute.cpp\" = \"TLE\""
+            ));
+        }
+        let verdicts = match (verdict, &score) {
+            (Some(verdict), _) => verdicts(verdict)?,
+            (None, Some(_)) => Verdict::OF_A_RUN.to_vec(),
+            (None, None) => return Err("expected `verdict` or `score`".to_owned()),
+        };
+        let mut expectation = Expectation::listed(&verdicts);
+        expectation.rules[0].score = score.map(score_range).transpose()?;
+        Ok(Self(expectation))
+    }
+}
+
+fn verdicts(value: Value) -> Result<Vec<Verdict>, String> {
+    let known = || Verdict::OF_A_RUN.into_iter().chain([Verdict::CompileError]);
+    let codes = listed(value);
+    if codes.is_empty() {
+        return Err("expected at least one verdict".to_owned());
+    }
+    let verdict = |value: Value| {
+        let code: String = convert(value)?;
+        known()
+            .find(|verdict| verdict.code().eq_ignore_ascii_case(code.trim()))
+            .ok_or_else(|| {
+                let codes: Vec<_> = known().map(Verdict::code).collect();
+                format!(
+                    "`{code}` is not one of {}{}",
+                    codes.join(", "),
+                    text::suggest(&code, codes.clone())
+                )
+            })
+    };
+    codes.into_iter().map(verdict).collect()
+}
+
+fn score_range(value: Value) -> Result<(f64, f64), String> {
+    match listed(value)
+        .into_iter()
+        .map(convert)
+        .collect::<Result<Vec<Amount>, _>>()?[..]
+    {
+        [score] => Ok((score.0, score.0)),
+        [low, high] if low.0 <= high.0 => Ok((low.0, high.0)),
+        _ => Err("a score is a number, or [lowest, highest]".to_owned()),
+    }
+}
+
+fn listed(value: Value) -> Vec<Value> {
+    if let Value::Array(values) = value {
+        values
+    } else {
+        vec![value]
+    }
+}
+
+fn convert<'de, T: Deserialize<'de>>(value: Value) -> Result<T, String> {
+    value
+        .try_into()
+        .map_err(|error: toml::de::Error| error.message().to_owned())
+}

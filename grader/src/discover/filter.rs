@@ -1,0 +1,95 @@
+//! What a FILTER or `--case` on the command line selects.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::plan::Solution;
+
+pub enum Filter {
+    /// A task, a solution, or a glob over them.
+    Name(String),
+    /// A source file, canonical.
+    File(PathBuf),
+}
+
+impl Filter {
+    pub fn parse(text: &str, root: &Path) -> Result<Self> {
+        let path = Path::new(text);
+        // A compiled `./clocks` beside `cases/clocks/` must not hide the task.
+        if path.is_file() && path.extension().is_some() {
+            return Ok(Self::File(absolute(path)?));
+        }
+        // Tab completion gives `solutions/clocks/`.
+        let folder = path.is_dir().then(|| absolute(path).ok()).flatten();
+        let inside = ["solutions", "cases", "submissions"]
+            .into_iter()
+            .find_map(|parent| {
+                folder
+                    .as_ref()?
+                    .strip_prefix(root.join(parent))
+                    .ok()?
+                    .to_str()
+                    .filter(|name| !name.is_empty())
+            });
+        Ok(Self::Name(
+            inside.unwrap_or(text.trim_end_matches('/')).to_owned(),
+        ))
+    }
+
+    /// Known without reading the task's folder.
+    pub fn may_select(&self, task: &str) -> bool {
+        matches!(self, Self::Name(pattern) if covers(pattern.split('/').next().unwrap_or(pattern), task))
+    }
+
+    pub fn selects(&self, task: &str, solution: &Solution) -> bool {
+        match self {
+            Self::Name(pattern) => covers(pattern, &format!("{task}/{}", solution.name)),
+            Self::File(path) => {
+                absolute(solution.source.path()).is_ok_and(|source| path.starts_with(source))
+            }
+        }
+    }
+}
+
+/// The pattern is the name, a folder above it, or a glob that matches either.
+pub fn covers(pattern: &str, name: &str) -> bool {
+    let ends = name
+        .match_indices('/')
+        .map(|(end, _)| end)
+        .chain([name.len()]);
+    ends.map(|end| &name[..end])
+        .any(|part| part == pattern || fast_glob::glob_match(pattern, part))
+}
+
+/// Resolves the folders but not the last part, so that a linked file keeps its own name.
+fn absolute(path: &Path) -> Result<PathBuf> {
+    let resolved = match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => Path::new(".")
+            .join(folder)
+            .canonicalize()
+            .map(|folder| folder.join(name)),
+        _ => path.canonicalize(),
+    };
+    resolved.with_context(|| format!("cannot find {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::covers;
+
+    #[test]
+    fn a_pattern_covers_whole_parts() {
+        for pattern in [
+            "clocks",
+            "clocks/bfs-hash",
+            "c*",
+            "*/bfs-*",
+            "clocks/{linear,bfs-hash}",
+        ] {
+            assert!(covers(pattern, "clocks/bfs-hash"), "{pattern}");
+        }
+        assert!(!covers("clock", "clocks/bfs-hash") && !covers("clocks/bfs", "clocks/bfs-hash"));
+        assert!(covers("a[1]", "a[1]") && !covers("1", "10"));
+    }
+}

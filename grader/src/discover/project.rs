@@ -1,0 +1,144 @@
+//! Finds the root, and the tasks under it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::{header, kattis, solutions};
+use crate::config::{self, Config};
+use crate::text;
+
+pub struct Project {
+    /// The current folder when there is no project.
+    pub root: PathBuf,
+    pub kind: Kind,
+    pub config: Config,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Folders,
+    KattisPackage,
+    None,
+}
+
+impl Project {
+    /// Looks upwards from the current folder, then from the folders of any `files`.
+    pub fn find(files: &[String]) -> Result<Self> {
+        let (root, kind) = Self::locate(files)?;
+        Ok(Self {
+            config: Config::load(&root)?,
+            root,
+            kind,
+        })
+    }
+
+    /// As [`Self::find`], without reading judge.toml.
+    pub fn locate(files: &[String]) -> Result<(PathBuf, Kind)> {
+        let here = std::env::current_dir().context("cannot find the current folder")?;
+        let files = files.iter().filter_map(|file| {
+            Path::new(file)
+                .canonicalize()
+                .ok()
+                .filter(|path| path.is_file())
+        });
+        let found = [here.clone()].into_iter().chain(files).find_map(|start| {
+            start.ancestors().find_map(|folder| {
+                if kattis::is_package(folder) {
+                    Some((folder.to_owned(), Kind::KattisPackage))
+                } else {
+                    let is_root =
+                        folder.join(config::FILE_NAME).exists() || folder.join("cases").is_dir();
+                    is_root.then(|| (folder.to_owned(), Kind::Folders))
+                }
+            })
+        });
+        Ok(found.unwrap_or((here, Kind::None)))
+    }
+
+    /// The root, for commands that add to a project.
+    pub fn require_folders(&self) -> Result<&Path> {
+        match self.kind {
+            Kind::Folders => Ok(&self.root),
+            Kind::KattisPackage => bail!(
+                "{} is a Kattis package, which the grader only reads",
+                self.root.display()
+            ),
+            Kind::None => {
+                bail!("no judge.toml or cases/ here or above; `grader init` starts a project")
+            }
+        }
+    }
+
+    pub fn cases_folder(&self, task: &str) -> PathBuf {
+        self.root.join("cases").join(task)
+    }
+
+    pub fn solutions_folder(&self, task: &str) -> PathBuf {
+        self.root.join("solutions").join(task)
+    }
+
+    /// Every folder in `cases/` or `solutions/`, in natural order.
+    pub(super) fn task_names(&self, notices: &mut Vec<String>) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for parent in ["cases", "solutions"]
+            .into_iter()
+            .filter(|_| self.kind == Kind::Folders)
+        {
+            for (name, path) in solutions::entries(&self.root.join(parent))? {
+                if path.is_dir() {
+                    names.push(name);
+                } else if self.config.languages.of_file(&path).is_some() && parent == "solutions"
+                    || name.ends_with(".in")
+                {
+                    notices.push(format!(
+                        "{parent}/{name} is not judged; move it into {parent}/<task>/"
+                    ));
+                }
+            }
+        }
+        alphanumeric_sort::sort_str_slice(&mut names);
+        names.dedup();
+        Ok(names)
+    }
+
+    /// The task that a source file is for: by its folder, its USACO header or its name.
+    pub(super) fn task_of(&self, file: &Path, tasks: &[String]) -> Option<String> {
+        let home = tasks.iter().find(|task| {
+            let folder = self.solutions_folder(task);
+            file.starts_with(&folder)
+                || folder.is_symlink()
+                    && folder
+                        .canonicalize()
+                        .is_ok_and(|real| file.starts_with(real))
+        });
+        let text = |part: Option<&std::ffi::OsStr>| Some(part?.to_str()?.to_owned());
+        let stem = text(file.file_stem());
+        let prefix = stem
+            .as_ref()
+            .and_then(|stem| Some(stem.rsplit_once(['-', '_', '.'])?.0.to_owned()));
+        let clues = [
+            text(file.parent()?.file_name()),
+            header::task_name(file),
+            stem,
+            prefix,
+        ];
+        let by_clue = || {
+            clues
+                .iter()
+                .flatten()
+                .find_map(|clue| tasks.iter().find(|task| task.eq_ignore_ascii_case(clue)))
+        };
+        home.or_else(by_clue).cloned()
+    }
+
+    pub(super) fn no_task_for(&self, file: &Path, tasks: &[String]) -> anyhow::Error {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        anyhow::anyhow!(
+            "cannot tell which task {} is for: put it in solutions/<task>/, name it after the task, or pass \
+             --cases DIR_OR_ZIP{}",
+            file.display(),
+            text::suggest(&stem, tasks.iter().map(String::as_str))
+        )
+    }
+}

@@ -1,0 +1,91 @@
+//! Lists the variants in a task's folder under `solutions/`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::cargo::Workspaces;
+use crate::config::Languages;
+use crate::plan::{Solution, Source};
+
+/// Sources that someone would expect to be judged, in languages that are not built in.
+const OTHER_LANGUAGES: [&str; 14] = [
+    "cs", "d", "go", "hs", "jl", "js", "kt", "ml", "nim", "pas", "rb", "scala", "ts", "zig",
+];
+
+pub fn find(
+    folder: &Path,
+    task: &str,
+    languages: &Languages,
+    workspaces: &mut Workspaces,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Solution>> {
+    let is_package = folder.join("Cargo.toml").is_file();
+    let mut solutions = Vec::new();
+    for (name, path) in entries(folder)?
+        .into_iter()
+        .filter(|(_, path)| !path.is_dir())
+    {
+        let extension = path
+            .extension()
+            .and_then(|extension| extension.to_str())
+            .unwrap_or_default();
+        if is_package && extension == "rs" {
+            continue;
+        } else if languages.of_file(&path).is_some() {
+            solutions.push(Solution::new(name, Source::File(path)));
+        } else if OTHER_LANGUAGES.contains(&extension) {
+            notices.push(format!(
+                "{task}/{name} is not judged; add its language under [languages] in judge.toml"
+            ));
+        } else if extension == "txt" && languages.of_file(&path.with_extension("")).is_some() {
+            notices.push(format!(
+                "{task}/{name} is not judged; take `.txt` off its name"
+            ));
+        }
+    }
+    for bin in if is_package {
+        workspaces.bins(folder)?
+    } else {
+        Vec::new()
+    } {
+        let name = bin
+            .bin
+            .strip_prefix(&format!("{task}-"))
+            .unwrap_or(&bin.bin)
+            .to_owned();
+        solutions.push(Solution::new(name, Source::CargoBin(bin)));
+    }
+    solutions.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    if let Some([a, b]) = solutions
+        .windows(2)
+        .find(|pair| pair[0].name == pair[1].name)
+    {
+        let (a_path, b_path) = (a.source.path().display(), b.source.path().display());
+        bail!(
+            "{a_path} and {b_path} are both `{task}/{}`; rename one",
+            a.name
+        );
+    }
+    Ok(solutions)
+}
+
+/// A folder's entries, less hidden files and editors' leavings. An absent folder has none.
+pub fn entries(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let listing = folder
+        .read_dir()
+        .and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+    let listing = listing.with_context(|| format!("cannot list {}", folder.display()))?;
+    let named = listing.into_iter().map(|entry| {
+        (
+            entry.file_name().to_string_lossy().into_owned(),
+            entry.path(),
+        )
+    });
+    Ok(named
+        .filter(|(name, _)| !name.starts_with(['.', '#']) && name != "__MACOSX")
+        .collect())
+}

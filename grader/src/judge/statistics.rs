@@ -1,0 +1,128 @@
+//! Ratios between variants' times, with intervals.
+//!
+//! Every round times each variant once, so a slow spell of the machine slows both sides of a
+//! round's ratio. The estimate is the 20% trimmed mean of the rounds' log ratios, with Tukey and
+//! McLaughlin's interval, which a few wild rounds cannot move.
+
+/// Two copies of one program differ steadily by up to this much, through where their pages happen
+/// to lie. No number of rounds averages that away, so every interval is widened by it.
+const STEADY_BIAS: f64 = 0.02;
+
+pub const FEWEST_ROUNDS: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ratio {
+    log: f64,
+    /// Half the 95% interval of `log`, from the rounds' scatter alone.
+    pub scatter: f64,
+}
+
+impl Ratio {
+    /// Both have one time for each round, and at least [`FEWEST_ROUNDS`].
+    pub fn of(times: &[f64], base: &[f64]) -> Self {
+        let mut logs: Vec<f64> = times
+            .iter()
+            .zip(base)
+            .map(|(time, base)| (time.max(1e-3) / base.max(1e-3)).ln())
+            .collect();
+        logs.sort_by(f64::total_cmp);
+        let kept = &logs[logs.len() / 5..logs.len() - logs.len() / 5];
+        let winsorized: Vec<f64> = logs
+            .iter()
+            .map(|log| log.clamp(kept[0], kept[kept.len() - 1]))
+            .collect();
+        let centre = mean(&winsorized);
+        let squares: f64 = winsorized.iter().map(|log| (log - centre).powi(2)).sum();
+        let error = (squares / (kept.len() * (kept.len() - 1)) as f64).sqrt();
+        Self {
+            log: mean(kept),
+            scatter: student_t(kept.len() - 1) * error,
+        }
+    }
+
+    pub fn value(self) -> f64 {
+        self.log.exp()
+    }
+
+    pub fn interval(self) -> (f64, f64) {
+        let reach = self.scatter + STEADY_BIAS;
+        ((self.log - reach).exp(), (self.log + reach).exp())
+    }
+
+    /// More rounds would change little: it is known to 1%, or to a twentieth of a large difference.
+    pub fn is_tight(self) -> bool {
+        self.scatter <= (self.log.abs() / 20.0).clamp(0.01, 0.03)
+    }
+}
+
+/// The index of the series that the others are slower than.
+pub fn fastest(series: &[&[f64]]) -> usize {
+    (0..series.len()).fold(0, |best, next| {
+        if Ratio::of(series[next], series[best]).log < 0.0 {
+            next
+        } else {
+            best
+        }
+    })
+}
+
+pub fn median(values: &[f64]) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2.0
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The 97.5% point of Student's t: exact to three degrees of freedom, then a series good to 1%.
+fn student_t(freedom: usize) -> f64 {
+    let n = freedom as f64;
+    [12.706, 4.303, 3.182]
+        .get(freedom - 1)
+        .copied()
+        .unwrap_or(1.96 + 2.372 / n + 2.823 / (n * n) + 2.556 / n.powi(3))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Skewed noise, with one round in twenty disturbed.
+    fn noisy(rng: &mut fastrand::Rng, time: f64, rounds: usize) -> Vec<f64> {
+        (0..rounds)
+            .map(|_| {
+                time * (1.0 - 0.05 * rng.f64().ln()) * if rng.u8(..20) == 0 { 2.0 } else { 1.0 }
+            })
+            .collect()
+    }
+
+    #[test]
+    fn intervals_hold_the_true_ratio_and_find_a_fifth_more_work() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut covered, mut found) = (0, 0);
+        for _ in 0..1000 {
+            let ratio = Ratio::of(&noisy(&mut rng, 24.0, 20), &noisy(&mut rng, 20.0, 20));
+            covered += usize::from((ratio.log - 1.2f64.ln()).abs() <= ratio.scatter);
+            found += usize::from(ratio.interval().0 > 1.0);
+        }
+        assert!((930..=980).contains(&covered), "{covered}");
+        assert!(found >= 950, "{found}");
+    }
+
+    #[test]
+    fn the_series_for_t_matches_the_tables() {
+        for (freedom, t) in [(4, 2.776), (10, 2.228), (60, 2.000)] {
+            assert!((student_t(freedom) / t - 1.0).abs() < 0.01);
+        }
+    }
+
+    #[test]
+    fn a_slow_spell_cancels_out() {
+        let (slow, fast) = ([2.0, 2.0, 20.0, 20.0], [1.0, 1.0, 10.0, 10.0]);
+        assert_eq!(fastest(&[&slow, &fast]), 1);
+        assert!((Ratio::of(&slow, &fast).value() - 2.0).abs() < 1e-9);
+        assert_eq!(median(&slow), 11.0);
+    }
+}

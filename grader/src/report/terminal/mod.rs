@@ -1,0 +1,220 @@
+//! The report that people read as a run goes on.
+
+mod closing;
+mod layout;
+mod live;
+
+use std::io::{IsTerminal, Write};
+use std::sync::Mutex;
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::results::Verdict;
+use crate::text::printable;
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verbosity {
+    /// Only what went wrong.
+    Quiet,
+    /// The closing tables too.
+    Tables,
+    Normal,
+    Verbose,
+}
+
+/// All text for people goes through here. Its methods escape what they are given.
+pub struct Console {
+    verbosity: Verbosity,
+    /// A report has taken standard output.
+    uses_stderr: bool,
+    color: ColorChoice,
+    /// Absent when piped, so that lines stay whole for grep.
+    width: Option<usize>,
+    progress: Mutex<Option<ProgressBar>>,
+    fold: Mutex<live::Fold>,
+}
+
+/// Escapes the text, then colours it.
+pub fn paint(style: Style, text: impl AsRef<str>) -> String {
+    format!("{style}{}{style:#}", printable(text.as_ref()))
+}
+
+pub fn is_github_actions() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+fn verdict_style(verdict: Verdict, is_expected: bool) -> Style {
+    match verdict {
+        Verdict::Accepted if is_expected => GOOD,
+        Verdict::Skipped => DIM,
+        _ if is_expected => WARNING,
+        _ => BAD,
+    }
+}
+
+impl Console {
+    pub fn new(verbosity: Verbosity, color: ColorChoice, uses_stderr: bool) -> Self {
+        let size = if uses_stderr {
+            rustix::termios::tcgetwinsize(std::io::stderr())
+        } else {
+            rustix::termios::tcgetwinsize(std::io::stdout())
+        };
+        let width = size
+            .ok()
+            .map(|size| usize::from(size.ws_col))
+            .filter(|&columns| columns >= 40);
+        Self {
+            verbosity,
+            uses_stderr,
+            color,
+            width,
+            progress: Mutex::default(),
+            fold: Mutex::default(),
+        }
+    }
+
+    /// Prints text whose parts have been through [`paint`].
+    pub fn print(&self, painted: &str) {
+        self.write(&defused(painted), self.uses_stderr);
+    }
+
+    /// A sentence, wrapped to the terminal.
+    pub fn say(&self, style: Style, text: &str) {
+        self.print(&self.paragraph(0, style, text));
+    }
+
+    pub fn notice(&self, text: &str) {
+        self.write(
+            &defused(&self.paragraph(0, WARNING, &format!("note: {text}"))),
+            true,
+        );
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        self.end_activity();
+        let message = format!("{error:#}");
+        let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
+        let rest: String = rest.lines().map(|line| printable(line) + "\n").collect();
+        self.write(
+            &defused(&(self.paragraph(0, BAD, &format!("error: {first}")) + &rest)),
+            true,
+        );
+    }
+
+    /// Workflow commands, which are meant to be obeyed.
+    pub fn print_commands(&self, commands: &str) {
+        self.write(commands, self.uses_stderr);
+    }
+
+    pub fn compiling(&self, source: &str) {
+        if self.verbosity >= Verbosity::Tables {
+            self.write(
+                &defused(&self.paragraph(0, DIM, &format!("Compiling {source}"))),
+                true,
+            );
+        }
+    }
+
+    /// Shows what is going on, on a terminal only, until the next activity.
+    pub fn activity(&self, text: &str) {
+        self.show_progress(None, text);
+    }
+
+    pub fn end_activity(&self) {
+        if let Some(bar) = self
+            .progress
+            .lock()
+            .ok()
+            .and_then(|mut progress| progress.take())
+        {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn show_progress(&self, length: Option<usize>, text: &str) {
+        let Ok(mut progress) = self.progress.lock() else {
+            return;
+        };
+        if self.verbosity > Verbosity::Quiet && std::io::stderr().is_terminal() {
+            let template = if length.is_some() {
+                "[{bar:30}] {pos}/{len} {wide_msg}"
+            } else {
+                "{wide_msg}"
+            };
+            let bar = progress.get_or_insert_with(ProgressBar::no_length);
+            bar.set_style(
+                ProgressStyle::with_template(template)
+                    .unwrap_or_else(|_| ProgressStyle::default_bar())
+                    .progress_chars("=> "),
+            );
+            bar.set_length(length.unwrap_or(0) as u64);
+            bar.set_message(crate::text::printable_line(text));
+        }
+    }
+
+    fn bar(&self) -> Option<ProgressBar> {
+        self.progress.lock().ok()?.clone()
+    }
+
+    /// Errors are dropped: after `grader | head`, the exit status and the report files still count.
+    fn write(&self, text: &str, to_stderr: bool) {
+        let write = || {
+            let choice = if to_stderr {
+                AutoStream::new(std::io::stderr(), self.color).current_choice()
+            } else {
+                AutoStream::new(std::io::stdout(), self.color).current_choice()
+            };
+            let text = if choice == ColorChoice::Never {
+                anstream::adapter::strip_str(text).to_string()
+            } else {
+                text.to_owned()
+            };
+            _ = if to_stderr {
+                std::io::stderr().write_all(text.as_bytes())
+            } else {
+                std::io::stdout().write_all(text.as_bytes())
+            };
+        };
+        match self.bar() {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn paragraph(&self, indent: usize, style: Style, text: &str) -> String {
+        let room = self.width.map_or(usize::MAX, |width| width - indent);
+        let text = printable(text);
+        let lines = text.lines().flat_map(|line| layout::wrap(line, room));
+        lines
+            .map(|line| format!("{:indent$}{style}{line}{style:#}\n", ""))
+            .collect()
+    }
+}
+
+/// Under GitHub Actions, a line that looks like a workflow command is obeyed, whoever wrote it.
+fn defused(text: &str) -> String {
+    if !is_github_actions() {
+        return text.to_owned();
+    }
+    let defuse = |line: &str| {
+        let is_command = anstream::adapter::strip_str(line)
+            .to_string()
+            .trim_start()
+            .starts_with("::");
+        if is_command {
+            line.replacen("::", ":\\x3a", 1)
+        } else {
+            line.to_owned()
+        }
+        .replace("##[", "##\\x5b")
+    };
+    text.split_inclusive('\n').map(defuse).collect()
+}

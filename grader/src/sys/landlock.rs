@@ -1,0 +1,60 @@
+//! Which files a program may open.
+
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
+    make_bitflags, path_beneath_rules,
+};
+
+/// The first version that keeps signals inside the sandbox. Older kernels apply what they know.
+const NEWEST_USED: ABI = ABI::V6;
+
+/// Built once, then applied to any number of runs.
+pub struct FileRules(OwnedFd);
+
+impl FileRules {
+    /// A rule on a folder covers all below it. Paths that do not exist are passed over.
+    pub fn new(readable: &[PathBuf], writable: &[PathBuf]) -> Result<Self> {
+        let read = AccessFs::from_read(NEWEST_USED);
+        let write = make_bitflags!(AccessFs::{
+            ReadFile | ReadDir | WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer
+        });
+        let ruleset = Ruleset::default()
+            .handle_access(AccessFs::from_all(NEWEST_USED))?
+            .handle_access(AccessNet::from_all(NEWEST_USED))?
+            .scope(Scope::from_all(NEWEST_USED))?
+            .create()?
+            .add_rules(path_beneath_rules(readable, read))?
+            .add_rules(path_beneath_rules(writable, write))?;
+        Option::from(ruleset)
+            .map(Self)
+            .context("the kernel has no Landlock")
+    }
+}
+
+impl AsFd for FileRules {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// The kernel's Landlock version, or a negative number when it has none.
+pub fn abi() -> i64 {
+    const CREATE_RULESET_VERSION: usize = 1;
+    // SAFETY: with this flag and a null pointer, the call reads no memory and returns a number.
+    unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            CREATE_RULESET_VERSION,
+        )
+    }
+}
+
+pub fn confines_signals() -> bool {
+    abi() >= NEWEST_USED as i64
+}

@@ -1,0 +1,95 @@
+//! Keeps the launcher's resident size, the floor of every memory figure, below any real program's.
+//!
+//! A fork leaves behind all pages that come from files. What remains is to make most pages such,
+//! and to keep the child from mapping many back in.
+
+use std::ffi::{c_int, c_void};
+use std::io::{self, Write};
+use std::ops::Range;
+use std::os::fd::AsRawFd;
+
+use rustix::param::page_size;
+
+/// An unoptimised build scatters the launcher's code more widely.
+const PIECE: usize = if cfg!(debug_assertions) {
+    4 << 10
+} else {
+    16 << 10
+};
+/// Smaller tables of relocated constants are not worth moving.
+const LARGE_TABLE: usize = 256 << 10;
+
+/// Returns in a child process that has next to nothing resident. Call it with one thread running.
+pub fn start_afresh() -> io::Result<()> {
+    // SAFETY: the callback changes how the ranges that it is shown are mapped, not what they hold.
+    unsafe { libc::dl_iterate_phdr(Some(lighten), std::ptr::null_mut()) };
+    // SAFETY: the process has one thread. The parent only waits and exits.
+    unsafe {
+        match libc::fork() {
+            -1 => Err(io::Error::last_os_error()),
+            0 => Ok(()),
+            child => {
+                libc::close(0);
+                libc::waitpid(child, std::ptr::null_mut(), 0);
+                libc::_exit(0)
+            }
+        }
+    }
+}
+
+unsafe extern "C" fn lighten(object: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> c_int {
+    // SAFETY: the loader passes a valid description, with that many program headers.
+    let (base, segments) = unsafe {
+        (
+            (*object).dlpi_addr as usize,
+            std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()),
+        )
+    };
+    for segment in segments {
+        let start = base + segment.p_vaddr as usize;
+        let pages = start.next_multiple_of(page_size())
+            ..(start + segment.p_memsz as usize) / page_size() * page_size();
+        if segment.p_type == libc::PT_GNU_RELRO && pages.len() > LARGE_TABLE {
+            _ = move_to_file(&pages);
+            split(pages);
+        } else if segment.p_type == libc::PT_LOAD && segment.p_flags & libc::PF_W == 0 {
+            split(pages);
+        }
+    }
+    0
+}
+
+/// The loader wrote to these pages, so a fork would keep them all, read-only though they now are.
+fn move_to_file(pages: &Range<usize>) -> io::Result<()> {
+    let mut copy = std::fs::File::from(rustix::fs::memfd_create(
+        "constants",
+        rustix::fs::MemfdFlags::CLOEXEC,
+    )?);
+    // SAFETY: the pages are mapped and never change. They are replaced by the same bytes.
+    unsafe {
+        copy.write_all(std::slice::from_raw_parts(
+            pages.start as *const u8,
+            pages.len(),
+        ))?;
+        let flags = libc::MAP_PRIVATE | libc::MAP_FIXED;
+        libc::mmap(
+            pages.start as *mut c_void,
+            pages.len(),
+            libc::PROT_READ,
+            flags,
+            copy.as_raw_fd(),
+            0,
+        );
+    }
+    Ok(())
+}
+
+/// One page fault maps in the cached pages around it too, up to 2 MB of them, but never past the
+/// end of a mapping. Marking every other piece as not worth dumping cuts one mapping into many.
+fn split(pages: Range<usize>) {
+    let piece = PIECE.max(page_size());
+    for address in (pages.start..pages.end.saturating_sub(piece)).step_by(2 * piece) {
+        // SAFETY: the range is mapped, and this advice changes only what a core dump holds.
+        unsafe { libc::madvise(address as *mut c_void, piece, libc::MADV_DONTDUMP) };
+    }
+}

@@ -1,0 +1,58 @@
+//! Facts about this machine.
+
+pub fn os_release() -> String {
+    format!(
+        "Linux {}",
+        rustix::system::uname().release().to_string_lossy()
+    )
+}
+
+pub fn cpu_model() -> String {
+    use std::io::BufRead;
+    let model = std::fs::File::open("/proc/cpuinfo").ok().and_then(|file| {
+        let mut lines = std::io::BufReader::new(file).lines().map_while(Result::ok);
+        lines.find(|line| line.starts_with("model name"))
+    });
+    let name = model.as_deref().and_then(|line| line.split_once(':'));
+    name.map_or("unknown", |(_, name)| name.trim()).to_owned()
+}
+
+/// RAM plus swap, in bytes: by default the kernel refuses any single allocation above it.
+pub fn total_memory() -> u64 {
+    let info = rustix::system::sysinfo();
+    (info.totalram + info.totalswap) * u64::from(info.mem_unit)
+}
+
+pub fn describe_signal(signal: i32) -> String {
+    let (name, meaning) = match signal {
+        libc::SIGSEGV => ("SIGSEGV", "segmentation fault"),
+        libc::SIGABRT => ("SIGABRT", "aborted"),
+        libc::SIGFPE => ("SIGFPE", "arithmetic error, such as division by zero"),
+        libc::SIGBUS => ("SIGBUS", "bad memory access"),
+        libc::SIGILL => ("SIGILL", "illegal instruction"),
+        libc::SIGTRAP => ("SIGTRAP", "trap"),
+        libc::SIGKILL => ("SIGKILL", "killed"),
+        libc::SIGTERM => ("SIGTERM", "terminated"),
+        libc::SIGINT => ("SIGINT", "interrupted"),
+        libc::SIGALRM => ("SIGALRM", "alarm clock"),
+        libc::SIGPIPE => ("SIGPIPE", "broken pipe"),
+        libc::SIGXCPU => ("SIGXCPU", "CPU time limit"),
+        libc::SIGXFSZ => ("SIGXFSZ", "file size limit"),
+        libc::SIGSYS => ("SIGSYS", "the sandbox refused a 32-bit system call"),
+        _ => return format!("signal {signal}"),
+    };
+    format!("{name} ({meaning})")
+}
+
+/// Each job holds about twenty descriptors, and the usual soft limit is 1,024.
+pub fn allow_many_open_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    _ = setrlimit(
+        Resource::Nofile,
+        Rlimit {
+            current: maximum,
+            maximum,
+        },
+    );
+}
