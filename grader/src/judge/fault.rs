@@ -33,7 +33,8 @@ pub fn fault(run: &Execution, setting: &Setting) -> Option<Finding> {
         Some(Stop::Cpu) => Some(cpu(run, limits)),
         Some(Stop::Wall) if run.cpu > limits.time => Some(cpu(run, limits)),
         Some(Stop::Wall) => Some(wall(run, limits)),
-        Some(Stop::Memory) => Some(memory(run, limits)),
+        // It may have overflowed its stack just before the kill arrived.
+        Some(Stop::Memory) => exhaustion(run, setting).or_else(|| Some(memory(run, limits))),
         Some(Stop::Output(overflow)) => Some(output(overflow, limits)),
         Some(Stop::Dismissed) => None,
         None => exhaustion(run, setting)

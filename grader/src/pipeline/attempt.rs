@@ -212,7 +212,7 @@ impl Contestant<'_> {
     pub(super) fn may_have_overflowed(&self, run: &Execution) -> bool {
         let faulted = run.status == Status::Signalled(libc::SIGSEGV)
             || run.stderr.contains("has overflowed its stack");
-        faulted && run.stopped.is_none() && self.program.language.is_native()
+        faulted && self.program.language.is_native()
     }
 
     /// Adds what a traced run shows. Where tracing is forbidden, nothing is added.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 #[derive(Clone, Default)]
 pub struct Cancel {
@@ -27,7 +27,7 @@ impl Cancel {
             Arc::clone(&exits_on_repeat),
         )?;
         signal_hook::flag::register(SIGINT, exits_on_repeat)?;
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
+        for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, Arc::clone(&self.interrupted))?;
         }
         Ok(())

@@ -153,7 +153,8 @@ impl Slot {
             rlimits: Rlimits {
                 // A backstop for a grader that is suspended.
                 cpu_seconds: limits.time.as_secs() + 2,
-                stack: limits.stack,
+                // Threads get stacks of this size too, and the kernel refuses one that exceeds the machine.
+                stack: limits.stack.min(crate::sys::total_memory() / 2),
                 // Contest code often raises its own limit, and its stack counts as memory anyway.
                 stack_ceiling: if limits.stack < limits.memory {
                     limits.stack

@@ -19,8 +19,11 @@ pub fn cpu_model() -> String {
 
 /// RAM plus swap, in bytes: by default the kernel refuses any single allocation above it.
 pub fn total_memory() -> u64 {
-    let info = rustix::system::sysinfo();
-    (info.totalram + info.totalswap) * u64::from(info.mem_unit)
+    static TOTAL: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+        let info = rustix::system::sysinfo();
+        (info.totalram + info.totalswap) * u64::from(info.mem_unit)
+    });
+    *TOTAL
 }
 
 pub fn describe_signal(signal: i32) -> String {

@@ -180,7 +180,9 @@ pub(super) fn stack_depth(pid: i32) -> Option<u64> {
         .split_whitespace()
         .nth_back(1)?
         .strip_prefix("0x")?;
-    top.checked_sub(u64::from_str_radix(pointer, 16).ok()?)
+    let depth = top.checked_sub(u64::from_str_radix(pointer, 16).ok()?)?;
+    // A smashed stack or a failed `execve` leaves a pointer that is nowhere near.
+    (depth < 1 << 40).then_some(depth)
 }
 
 fn precise_cpu_time(pid: i32) -> Option<Duration> {

@@ -2,4 +2,9 @@
 
 mod support;
 
+mod memory;
+mod processes;
+mod sandbox;
 mod shipped;
+mod streams;
+mod time;
