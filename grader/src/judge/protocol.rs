@@ -8,6 +8,9 @@ use crate::sys::describe_signal;
 
 const TESTLIB_POINTS: i32 = 7;
 
+/// An error is the program's own fault, worded to follow its name.
+type Decision = Result<(Verdict, Option<Award>), String>;
+
 /// The files that a Kattis validator may write.
 #[derive(Default)]
 pub struct Feedback {
@@ -46,18 +49,17 @@ pub fn ruling(
     feedback: &Feedback,
     crash_signs: &[String],
 ) -> Finding {
-    let said = feedback
-        .message
-        .clone()
-        .or_else(|| Some(run.stderr.last_lines(10)).filter(|text| !text.is_empty()));
-    let crashed = || {
-        let is_ambiguous = helper.protocol == Protocol::Testlib && run.status == Status::Exited(1);
-        (is_ambiguous && crash_signs.iter().any(|sign| run.stderr.contains(sign)))
-            .then(|| "crashed".to_owned())
-    };
-    let decision = match helper_fault(run).or_else(crashed) {
-        Some(fault) => Err(fault),
-        None => decide(helper, run, feedback),
+    let stderr = || Some(run.stderr.last_lines(10)).filter(|text| !text.is_empty());
+    let said = feedback.message.clone().or_else(stderr);
+    let has_crashed = || crash_signs.iter().any(|sign| run.stderr.contains(sign));
+    let decision = match (helper_fault(run), helper.protocol, run.status) {
+        (Some(fault), ..) => Err(fault),
+        (None, _, Status::Signalled(_)) => Err("crashed".to_owned()),
+        (None, _, Status::Exited(1)) if has_crashed() => Err("crashed".to_owned()),
+        (None, Protocol::Testlib, Status::Exited(code)) => {
+            by_testlib(helper, code, &run.stderr.last_lines(usize::MAX))
+        }
+        (None, Protocol::Kattis, Status::Exited(code)) => by_kattis(helper, code, feedback),
     };
     match decision {
         Ok((Verdict::Accepted, award)) => Finding {
@@ -74,11 +76,8 @@ pub fn ruling(
         }
         Err(fault) => {
             let said = said.map_or_else(String::new, |said| format!(": {said}"));
-            Finding::new(
-                Verdict::JudgeError,
-                Reason::Checker,
-                format!("the {role} {fault}{said}"),
-            )
+            let message = format!("the {role} {fault}{said}");
+            Finding::new(Verdict::JudgeError, Reason::Checker, message)
         }
     }
 }
@@ -95,49 +94,49 @@ pub fn of_dialogue(
     solution_fault.filter(|_| !ruling_stands).unwrap_or(ruling)
 }
 
-fn decide(
-    helper: &Helper,
-    run: &Execution,
-    feedback: &Feedback,
-) -> Result<(Verdict, Option<Award>), String> {
-    let Status::Exited(code) = run.status else {
-        return Err("crashed".to_owned());
+fn by_testlib(helper: &Helper, code: i32, stderr: &str) -> Decision {
+    // Debugging output may come before testlib's own line.
+    let after = |start| {
+        stderr
+            .lines()
+            .rev()
+            .find_map(|line| line.strip_prefix(start))
     };
-    match (helper.protocol, code) {
-        (Protocol::Testlib, 0) => Ok((Verdict::Accepted, None)),
+    // `_pc(n)` exits with n or 50 + n, which may be any other verdict's code, even AC's.
+    let partial = after("partially correct (").and_then(|rest| rest.split(')').next());
+    let points = match (partial, code) {
+        (Some(points), _) => points,
+        (None, TESTLIB_POINTS) => after("points ")
+            .and_then(|rest| rest.split_whitespace().next())
+            .ok_or("exited with code 7, but printed no `points N` on standard error")?,
+        (None, 0) => return Ok((Verdict::Accepted, None)),
         // Wrong, badly formatted, leftover output, early end of file.
-        (Protocol::Testlib, 1 | 2 | 4 | 8) => Ok((Verdict::WrongAnswer, None)),
-        (Protocol::Testlib, 3) => Err("reported a fault of the jury's".to_owned()),
-        (Protocol::Testlib, TESTLIB_POINTS) => {
-            let line = run.stderr.line_with(&["points "]).unwrap_or_default();
-            let points = line
-                .split_whitespace()
-                .skip_while(|word| *word != "points")
-                .nth(1);
-            let award = award(helper, points.unwrap_or_default())?;
-            let is_full = matches!(award, Award::Share(1.0));
-            Ok((
-                if is_full {
-                    Verdict::Accepted
-                } else {
-                    Verdict::WrongAnswer
-                },
-                Some(award),
-            ))
+        (None, 1 | 2 | 4 | 8) => return Ok((Verdict::WrongAnswer, None)),
+        (None, 3) => return Err("reported a fault of the jury's".to_owned()),
+        (None, _) => {
+            return Err(format!(
+                "exited with code {code}, which testlib's protocol does not have"
+            ));
         }
-        (Protocol::Kattis, 42) if feedback.wants_another_pass => {
+    };
+    Ok(match award(helper, points)? {
+        full @ Award::Share(1.0) => (Verdict::Accepted, Some(full)),
+        part => (Verdict::WrongAnswer, Some(part)),
+    })
+}
+
+fn by_kattis(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
+    match code {
+        42 if feedback.wants_another_pass => {
             Err("asked for a multi-pass run, which is not supported".to_owned())
         }
-        (Protocol::Kattis, 42) => Ok((Verdict::Accepted, kattis_award(helper, feedback)?)),
+        42 => Ok((Verdict::Accepted, kattis_award(helper, feedback)?)),
         // A package's own rules say what a score on a rejected case means.
-        (Protocol::Kattis, 43) if helper.max_points.is_none() => {
+        43 if helper.max_points.is_none() => {
             Ok((Verdict::WrongAnswer, kattis_award(helper, feedback)?))
         }
-        (Protocol::Kattis, 43) => Ok((Verdict::WrongAnswer, None)),
-        (Protocol::Testlib, _) => Err(format!(
-            "exited with code {code}, which testlib's protocol does not have"
-        )),
-        (Protocol::Kattis, _) => Err(format!(
+        43 => Ok((Verdict::WrongAnswer, None)),
+        _ => Err(format!(
             "exited with code {code}, where Kattis's protocol wants 42 or 43"
         )),
     }

@@ -18,7 +18,8 @@ use crate::sys::ThreadClock;
 pub struct Dialogue {
     pub solution: Execution,
     pub interactor: Execution,
-    /// The interactor ended before it could know that the solution had.
+    /// The interactor ended the dialogue, with no acceptance, before the solution was stopped and
+    /// before it could know that the solution had ended.
     pub interactor_ended_first: bool,
     /// Lines from the solution start with `> `, and lines to it with `< `.
     pub transcript: Log,
@@ -28,7 +29,8 @@ pub struct Dialogue {
 struct Party<'a> {
     process: Process<'a>,
     stdin: Option<PipeWriter>,
-    _stdin_reader: PipeReader,
+    /// Held so that a write to a program that has ended does not fail.
+    stdin_reader: PipeReader,
     pending: Vec<u8>,
     /// How much of its busy time the other side has been excused.
     credited: Duration,
@@ -63,15 +65,16 @@ pub fn converse(
         })?;
 
         if let Some(ending) = interactor.process.ending {
-            interactor_ended_first |=
-                interactor.stdin.take().is_some() && solution.process.stopped.is_none();
             if !accepts(ending.status) {
+                interactor_ended_first |=
+                    interactor.stdin.is_some() && solution.process.stopped.is_none();
                 solution.process.stop(Stop::Dismissed)?;
             } else if solution.has_heard_all_of(&interactor) {
                 solution.stdin = None;
             }
-        } else if interactor.has_heard_all_of(&solution)
-            && (solution.succeeded() || interactor.is_idle())
+        } else if interactor.stdin.is_some()
+            && interactor.has_heard_all_of(&solution)
+            && (solution.succeeded() || interactor.wants_more())
         {
             // After a crash the interactor first gets to finish with what it has, so that a bad
             // query is found whichever of the two exits faster.
@@ -108,7 +111,7 @@ impl<'a> Party<'a> {
         Ok(Self {
             process,
             stdin: Some(writer),
-            _stdin_reader: reader,
+            stdin_reader: reader,
             pending: Vec::new(),
             credited: Duration::ZERO,
         })
@@ -177,11 +180,12 @@ impl<'a> Party<'a> {
             .is_some_and(|ending| ending.status == Status::Exited(0))
     }
 
-    fn is_idle(&self) -> bool {
-        self.process
-            .monitor
-            .as_ref()
-            .is_some_and(|monitor| monitor.probe.is_asleep())
+    /// It has read all that it was sent, and is blocked on something other than a timer.
+    fn wants_more(&self) -> bool {
+        let monitor = self.process.monitor.as_ref();
+        rustix::io::ioctl_fionread(&self.stdin_reader) == Ok(0)
+            && monitor.is_some_and(|monitor| monitor.probe.is_asleep())
+            && !self.is_napping()
     }
 
     fn is_napping(&self) -> bool {

@@ -2,9 +2,14 @@
 
 mod support;
 
+mod checkers;
+mod interactive;
+mod kattis;
+mod layouts;
 mod memory;
 mod processes;
 mod sandbox;
 mod shipped;
 mod streams;
+mod subtasks;
 mod time;

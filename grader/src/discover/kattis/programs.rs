@@ -1,13 +1,12 @@
 //! Programs: a file or a folder, its language, and the files that are built with it.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::files;
-use super::problem::Problem;
+use super::problem::{Problem, Version};
 use crate::plan::{Bundle, Source};
 
 /// The format's language codes with their extensions, where a code is not its only extension.
@@ -133,7 +132,9 @@ impl Programs<'_> {
         for path in files.values() {
             let extension = extension(path);
             let code = match EXTENSIONS.iter().find(|(_, all)| all.contains(&extension)) {
-                _ if extension == "py" && asks_for_python2(path) => return Some("python2".into()),
+                _ if extension == "py" && is_python2(path, self.problem.version) => {
+                    return Some("python2".into());
+                }
                 Some(&(code, _)) => code,
                 None if (self.knows_language)(extension) => extension,
                 None => continue,
@@ -176,9 +177,22 @@ fn extension(path: &Path) -> &str {
     extension.unwrap_or_default()
 }
 
+/// Old packages date from when a bare `.py` meant Python 2, so there the code itself must tell.
 /// A file that cannot be read is left for the build to report.
-fn asks_for_python2(path: &Path) -> bool {
-    let file = std::fs::File::open(path).ok();
-    let first_line = file.and_then(|file| BufReader::new(file).lines().next()?.ok());
-    first_line.is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
+fn is_python2(path: &Path, version: Version) -> bool {
+    let code = crate::text::read(path).unwrap_or_default();
+    let shebang = code.lines().next().filter(|line| line.starts_with("#!"));
+    let asks_for = |name| shebang.is_some_and(|line| line.contains(name));
+    let is_print_statement = |line: &str| {
+        let rest = line.trim_start().strip_prefix("print ");
+        rest.is_some_and(|rest| !rest.trim_start().starts_with(['(', '=']))
+    };
+    // A program that runs in both versions defines the names, or tests for them.
+    let needs = |name: &str| {
+        let mut uses = code.split(name).skip(1).peekable();
+        uses.peek().is_some() && uses.all(|rest| rest.starts_with('('))
+    };
+    let looks_old =
+        || code.lines().any(is_print_statement) || needs("raw_input") || needs("xrange");
+    asks_for("python2") || version == Version::Legacy && !asks_for("python3") && looks_old()
 }

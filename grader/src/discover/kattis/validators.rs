@@ -29,12 +29,15 @@ pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper
         }
         return Ok(Vec::new());
     }
+    let mut limits = problem.validator_limits;
+    // What an interactor prints is the solution's input, which the format does not limit.
+    limits.output.take_if(|_| problem.interactive);
     let mut validators = Vec::new();
     for path in &paths {
         validators.extend(programs.validator(path)?.map(|source| Helper {
             source,
             protocol: Protocol::Kattis,
-            limits: problem.validator_limits,
+            limits,
             max_points: None,
         }));
     }

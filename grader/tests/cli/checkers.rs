@@ -1,0 +1,147 @@
+//! Tolerances, and checker programs in both protocols.
+
+use crate::support::{Project, SUM_C, c_program, lacks};
+
+/// The task `sum`, whose `checker` table also holds `settings`.
+fn checked_by(file: &str, settings: &str, checker: &str) -> Project {
+    let project = Project::sum();
+    let toml = format!("[tasks.sum]\nchecker = {{ program = \"{file}\", {settings} }}\n");
+    project
+        .write("judge.toml", toml)
+        .write(file, checker)
+        .write("solutions/sum/sum.c", SUM_C);
+    project
+}
+
+/// A checker that acts out each case's input as a shell script, so that one build serves them all.
+fn scripted(settings: &str, scripts: &[(&str, &str)]) -> Project {
+    let checker = c_program("", r#"argv[0] = "sh"; execv("/bin/sh", argv); abort();"#);
+    let project = checked_by("check.c", settings, &checker);
+    std::fs::remove_dir_all(project.root.join("cases/sum")).unwrap();
+    for (name, script) in scripts {
+        project.case(&format!("sum/{name}"), script, "answer\n");
+    }
+    project.write("solutions/sum/sum.c", c_program("", r#"puts("output");"#));
+    project
+}
+
+/// Each row is a checker's script, the verdict, and words of the message.
+#[track_caller]
+fn assert_rulings(settings: &str, exit: i32, rows: &[(&str, &str, &str)]) {
+    let names: Vec<_> = (0..rows.len()).map(|number| number.to_string()).collect();
+    let scripts: Vec<_> = (names.iter().zip(rows))
+        .map(|(name, row)| (name.as_str(), row.0))
+        .collect();
+    let outcome = scripted(settings, &scripts).judge(&[]).exits(exit);
+    for (number, (script, verdict, words)) in rows.iter().enumerate() {
+        let case = &outcome.solution("sum.c")["cases"][number];
+        let message = case["message"].as_str().unwrap_or_default();
+        assert_eq!(case["verdict"], *verdict, "{script}: {message}");
+        assert!(message.contains(words), "{script}: {message}");
+    }
+}
+
+#[test]
+fn the_tolerance_example_holds() {
+    Project::copy_of("docs/examples/tolerance")
+        .judge(&[])
+        .exits(0)
+        .gives("precise.c", "AC", "")
+        .gives("rounded.c", "WA", "at most 1e-6");
+}
+
+#[test]
+fn the_checker_example_holds() {
+    let project = Project::copy_of("docs/examples/checker");
+    project
+        .judge(&[])
+        .exits(0)
+        .gives("smallest.c", "AC", "")
+        .gives("two.c", "WA", "2 is not a proper divisor of 35")
+        .says("2 is not a proper divisor of 35");
+    project.run(&[]).exits(0).omits("Compiling");
+    project.write("cases/divisor/check.c", "int main(void) { return 0; }");
+    project.judge(&[]).exits(1).gives("two.c", "AC", "");
+}
+
+#[test]
+fn a_testlib_checker_rules_by_its_exit_code() {
+    let rows = [
+        (r#"grep -q output "$1" && grep -q answer "$2""#, "AC", ""),
+        ("echo 'wrong answer 1st differs' >&2; exit 1", "WA", "1st"),
+        ("exit 2", "WA", "the checker rejected it"),
+        ("exit 8", "WA", ""),
+        ("printf 'a\\033[2Jb' >&2; exit 1", "WA", "[2Jb"),
+        ("echo 'points 100 best' >&2; exit 7", "AC", "best"),
+        ("echo 'points 40' >&2; exit 7", "WA", "points 40"),
+        ("printf '3 points read\\npoints 100' >&2; exit 7", "AC", ""),
+        ("echo 'partially correct (0)' >&2; exit 0", "WA", ""),
+        ("echo 'partially correct (3)' >&2; exit 3", "WA", ""),
+    ];
+    assert_rulings("protocol = 'testlib', max_points = 100", 1, &rows);
+}
+
+#[test]
+fn a_kattis_checker_rules_by_its_exit_code() {
+    let rows = [
+        (
+            r#"grep -q output && grep -q answer "$1" && exit 42"#,
+            "AC",
+            "",
+        ),
+        (r#"echo odd > "$2"judgemessage.txt; exit 43"#, "WA", "odd"),
+        ("exit 43", "WA", "the checker rejected it"),
+    ];
+    assert_rulings("protocol = 'kattis'", 1, &rows);
+}
+
+#[test]
+fn a_checkers_fault_is_never_the_solutions() {
+    let testlib = [
+        ("kill -SEGV $$", "JE", "SIGSEGV"),
+        ("while :; do :; done", "JE", "time limit"),
+        ("exec sleep 600", "JE", "time limit"),
+        ("exit 42", "JE", "code 42"),
+        ("echo 'FAIL bad answer' >&2; exit 3", "JE", "bad answer"),
+        ("echo 'points 5' >&2; exit 7", "JE", "`max_points`"),
+        ("exit 7", "JE", "no `points N`"),
+    ];
+    assert_rulings("protocol = 'testlib', time = 0.3", 2, &testlib);
+    let kattis = [
+        ("exit 0", "JE", "42 or 43"),
+        (r#"echo x > "$2"score.txt; exit 42"#, "JE", "not a number"),
+        (r#": > "$2"nextpass.in; exit 42"#, "JE", "multi-pass"),
+    ];
+    assert_rulings("protocol = 'kattis'", 2, &kattis);
+}
+
+#[test]
+fn a_checker_that_does_not_compile_stops_the_run() {
+    checked_by("check.c", "protocol = 'testlib'", "int main(void) { oops }")
+        .run(&[])
+        .exits(2)
+        .says("check.c does not compile");
+}
+
+#[test]
+fn a_checker_cannot_change_the_case() {
+    let script = r#"echo spoilt > "$2""#;
+    let project = scripted("protocol = 'testlib'", &[("1", script)]);
+    project.run(&[]).exits(0);
+    assert_eq!(project.read("cases/sum/1.out"), "answer\n");
+}
+
+#[test]
+fn an_uncaught_exception_is_not_testlibs_wrong_answer() {
+    if lacks("python3") {
+        return;
+    }
+    checked_by("check.py", "protocol = 'testlib'", "raise SystemExit(1)")
+        .judge(&[])
+        .exits(1)
+        .gives("sum.c", "WA", "");
+    checked_by("check.py", "protocol = 'testlib'", "print(1 / 0)")
+        .judge(&[])
+        .exits(2)
+        .gives("sum.c", "JE", "ZeroDivisionError");
+}

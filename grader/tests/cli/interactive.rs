@@ -1,0 +1,232 @@
+//! Solutions that talk to an interactor.
+
+use crate::support::{Outcome, Project, c_program, lacks};
+
+/// Sends `1`, wants `2` back, and does so as many times as the case says.
+const ASKS: &str = r#"
+    int rounds, reply;
+    fscanf(fopen(argv[1], "r"), "%d", &rounds);
+    while (rounds--) {
+        puts("1"), fflush(stdout);
+        if (scanf("%d", &reply) != 1) return fputs("no reply", stderr), 43;
+        if (reply != 2) return fputs("bad reply", stderr), 43;
+    }
+    return 42;"#;
+const ANSWERS: &str =
+    r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n + 1), fflush(stdout);"#;
+
+/// The task `talk`, with one case and a Kattis interactor. `settings` follow the interactor's.
+fn task(interactor: &str, settings: &str, input: &str) -> Project {
+    let project = Project::empty();
+    let toml = format!(
+        "[tasks.talk]\ninteractor.program = '{interactor}'\ninteractor.protocol = 'kattis'\n{settings}"
+    );
+    project
+        .write("judge.toml", toml)
+        .write("cases/talk/1.in", input);
+    project
+}
+
+/// The programs are bodies of `main`.
+fn in_c(interactor: &str, settings: &str, input: &str, solutions: &[(&str, &str)]) -> Project {
+    let project = task("talk.c", settings, input);
+    project.write("talk.c", c_program("", interactor));
+    for (name, main) in solutions {
+        project.write(format!("solutions/talk/{name}"), c_program("", main));
+    }
+    project
+}
+
+#[track_caller]
+fn assert_always(outcome: &Outcome, solution: &str, verdict: &str) {
+    for case in outcome.solution(solution)["cases"].as_array().unwrap() {
+        assert_eq!(case["verdict"], verdict, "{solution}: {case}");
+    }
+}
+
+#[test]
+fn the_example_holds_and_a_failure_shows_the_dialogue() {
+    let project = Project::copy_of("docs/examples/interactive");
+    project
+        .judge(&[])
+        .exits(0)
+        .gives("bisect.c", "AC", "")
+        .gives("count.c", "WA", "out of guesses");
+    let unexpected = project.read("solutions/guess/count.c");
+    project.write("solutions/guess/bisect.c", unexpected);
+    project.run(&[]).exits(1).says("> 7").says("< higher");
+}
+
+#[test]
+fn verdicts_do_not_race() {
+    let rows = [
+        ("right.c", ANSWERS, "AC"),
+        ("wrong.c", r#"puts("0");"#, "WA"),
+        ("silent.c", "", "WA"),
+        ("crash.c", "abort();", "RE"),
+        ("wrong-crash.c", r#"puts("0"); fflush(0); abort();"#, "WA"),
+        ("right-crash.c", r#"puts("2"); fflush(0); abort();"#, "RE"),
+        ("wrong-spin.c", r#"puts("0"); fflush(0); for (;;);"#, "WA"),
+        (
+            "wrong-read-crash.c",
+            r#"puts("0"); fflush(0); while (getchar() != EOF); abort();"#,
+            "WA",
+        ),
+    ];
+    let solutions = rows.map(|(name, main, _)| (name, main));
+    let project = in_c(ASKS, "time = 20", "1", &solutions);
+    for number in 2..=30 {
+        project.write(format!("cases/talk/{number}.in"), "1");
+    }
+    let outcome = project.judge(&["-j4"]).exits(1);
+    for (name, _, verdict) in rows {
+        assert_always(&outcome, name, verdict);
+    }
+}
+
+#[test]
+fn a_bad_query_is_found_however_slow_the_interactor() {
+    let slow = r#"getchar(); usleep(200000); return 43;"#;
+    in_c(
+        slow,
+        "",
+        "",
+        &[("a.c", r#"puts("0"); fflush(0); abort();"#)],
+    )
+    .judge(&[])
+    .gives("a.c", "WA", "");
+}
+
+#[test]
+fn a_deadlock_ends_and_is_the_solutions() {
+    let endless =
+        r#"for (int n; scanf("%d", &n) == 1;) printf("%99d\n", n), fflush(0); return 43;"#;
+    let solutions = [
+        ("unflushed.c", r#"puts("1"); getchar();"#),
+        ("deaf.c", r#"for (;;) puts("1");"#),
+    ];
+    in_c(endless, "wall = 0.3", "", &solutions)
+        .judge(&[])
+        .exits(1)
+        .gives("unflushed.c", "TLE", "does it flush")
+        .gives("deaf.c", "TLE", "read each reply");
+}
+
+#[test]
+fn floods_end_and_leave_a_short_transcript() {
+    let listens = "while (getchar() != EOF); return 42;";
+    let flood = r#"for (;;) printf("%999d\n", 1);"#;
+    let outcome = in_c(listens, "output = '2MB'", "", &[("a.c", flood)])
+        .judge(&[])
+        .gives("a.c", "OLE", "");
+    let transcript = &outcome.case("a.c")["details"]["transcript"];
+    assert!((1..20_000).contains(&transcript.as_str().unwrap().len()));
+
+    in_c(flood, "", "", &[("a.c", "")])
+        .judge(&[])
+        .exits(2)
+        .gives("a.c", "JE", "the interactor ran past");
+}
+
+#[test]
+fn a_hundred_thousand_exchanges_finish() {
+    in_c(ASKS, "time = 20", "100000", &[("a.c", ANSWERS)])
+        .run(&[])
+        .exits(0);
+}
+
+#[test]
+fn the_interactors_time_and_memory_are_its_own() {
+    let costly = format!(
+        "volatile char *table = malloc(40 << 20);
+        for (int at = 0; at < 40 << 20; at += 4096) table[at] = 1;
+        while (clock() < CLOCKS_PER_SEC * 0.8);
+        usleep(800000); {ASKS}"
+    );
+    in_c(&costly, "time = 0.2\nwall = 0.5", "1", &[("a.c", ANSWERS)])
+        .run(&[])
+        .exits(0);
+}
+
+#[test]
+fn an_interactors_fault_is_never_the_solutions() {
+    let faulty = r#"switch (fgetc(fopen(argv[1], "r"))) {
+        case 'c': abort();
+        case 's': for (;;);
+        case 'n': sleep(600);
+        case 'h': pause();
+    }"#;
+    let settings = "interactor.time = 0.2\nwall = 0.2";
+    let project = in_c(faulty, settings, "exit 0", &[("a.c", ANSWERS)]);
+    for fault in ["crash", "spin", "nap", "hang"] {
+        project.write(format!("cases/talk/{fault}.in"), fault);
+    }
+    assert_always(&project.judge(&["-j4"]).exits(2), "a.c", "JE");
+}
+
+#[test]
+fn a_testlib_interactor_hands_its_result_to_the_checker() {
+    let records = r#"int n; puts("1"), fflush(0);
+        if (scanf("%d", &n) != 1) return 1;
+        fprintf(fopen(argv[2], "w"), "%d", n);"#;
+    let solutions = [("right.c", ANSWERS), ("wrong.c", r#"puts("3");"#)];
+    let project = in_c(records, "", "", &solutions);
+    let toml = project.read("judge.toml").replace("kattis", "testlib");
+    let checker = c_program("", r#"return fgetc(fopen(argv[2], "r")) != '2';"#);
+    project
+        .write("check.c", checker)
+        .write(
+            "judge.toml",
+            toml + "checker = { program = 'check.c', protocol = 'testlib' }",
+        )
+        .judge(&[])
+        .gives("right.c", "AC", "")
+        .gives("wrong.c", "WA", "the checker rejected it");
+}
+
+#[test]
+fn partial_points_are_lost_by_a_crash_after_the_dialogue() {
+    let crash = "while (getchar() != EOF); abort();";
+    let half = r#"fputs("points 0.5", stderr); return 7;"#;
+    let project = in_c(half, "", "", &[("calm.c", ""), ("crash.c", crash)]);
+    let toml = project.read("judge.toml").replace("kattis", "testlib");
+    let outcome = project.write("judge.toml", toml).judge(&[]);
+    assert_eq!(outcome.case("calm.c")["award"]["share"], 0.5);
+    assert!(outcome.case("crash.c")["award"].is_null());
+    outcome.gives("crash.c", "RE", "");
+}
+
+#[test]
+fn python_and_java_talk_on_either_side() {
+    if lacks("python3") || lacks("javac") {
+        return;
+    }
+    let java = |main: &str| {
+        format!(
+            "public class Talk {{ public static void main(String[] args) {{
+                java.util.Scanner in = new java.util.Scanner(System.in); {main} }} }}"
+        )
+    };
+    let project = task("talk.py", "", "");
+    project
+        .write("talk.py", "print(1)\nexit(42 if input() == '2' else 43)")
+        .write(
+            "Talk.java",
+            java("System.out.println(1); System.exit(in.nextInt() == 2 ? 42 : 43);"),
+        )
+        .write("solutions/talk/right.py", "print(int(input()) + 1)")
+        .write("solutions/talk/wrong.py", "print(input())\ninput()")
+        .write(
+            "solutions/talk/Talk.java",
+            java("System.out.println(in.nextInt() + 1);"),
+        );
+    let toml = project.read("judge.toml");
+    for interactor in ["talk.py", "Talk.java"] {
+        project
+            .write("judge.toml", toml.replace("talk.py", interactor))
+            .judge(&[])
+            .gives("right.py", "AC", "")
+            .gives("Talk.java", "AC", "")
+            .gives("wrong.py", "WA", "");
+    }
+}

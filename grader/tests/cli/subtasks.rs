@@ -1,0 +1,62 @@
+//! Groups of cases, their points, and expected scores.
+
+use serde_json::json;
+
+use crate::support::{Project, SUM_C, c_program};
+
+#[test]
+fn the_example_holds() {
+    let project = Project::copy_of("docs/examples/subtasks");
+    let outcome = project.judge(&[]).exits(0);
+    assert_eq!(outcome.solution("wide.c")["score"], 100.0);
+    assert_eq!(outcome.solution("narrow.c")["score"], 65.0);
+    outcome.says("Group large: WA [35 / 70]").says("65 / 100");
+
+    let some_cases = project.judge(&["--case", "small/*"]).exits(0);
+    assert!(some_cases.solution("wide.c")["score"].is_null());
+
+    let toml = project.read("judge.toml");
+    project
+        .write("judge.toml", toml.replace("65", "[70, 90]"))
+        .run(&[])
+        .exits(1)
+        .says("expected a score from 70 to 90, got 65");
+    project
+        .write("judge.toml", toml.replace("small =", "smal ="))
+        .run(&[])
+        .exits(2)
+        .says("small");
+}
+
+#[test]
+fn each_rule_adds_up_a_checkers_points() {
+    let project = Project::empty();
+    for group in ["all", "sum", "min"] {
+        project
+            .write(format!("cases/sum/{group}/1.in"), "5 5")
+            .write(format!("cases/sum/{group}/2.in"), "2 2");
+    }
+    let testlib = r#"int n; fscanf(fopen(argv[2], "r"), "%d", &n);
+        fprintf(stderr, "points %d\n", n); return 7;"#;
+    let kattis = r#"int n; scanf("%d", &n); chdir(argv[3]);
+        fprintf(fopen("score.txt", "w"), "%d", n); return 42;"#;
+    project.write("solutions/sum/sum.c", SUM_C);
+    for (protocol, checker) in [("testlib", testlib), ("kattis", kattis)] {
+        let toml = format!(
+            "[tasks.sum]
+            checker = {{ program = 'check.c', protocol = '{protocol}', max_points = 10 }}
+            expect.'sum.c' = {{ score = 34 }}
+            [tasks.sum.groups]
+            all = 10
+            sum = {{ points = 20, rule = 'sum' }}
+            min = {{ points = 50, rule = 'min' }}"
+        );
+        project
+            .write("judge.toml", toml)
+            .write("check.c", c_program("", checker));
+        let outcome = project.judge(&[]).exits(0);
+        let groups = outcome.solution("sum.c")["groups"].as_array().unwrap();
+        let scores: Vec<_> = groups.iter().map(|group| &group["score"]).collect();
+        assert_eq!(json!(scores), json!([0.0, 14.0, 20.0]), "{protocol}");
+    }
+}
