@@ -112,6 +112,11 @@ impl<'a> Process<'a> {
         (!self.stdout_pipe.is_drained).then(|| (self.stdout_pipe.reader.as_fd(), PollFlags::IN))
     }
 
+    /// Lets [`Self::stdout`] end as soon as the program closes it.
+    pub fn release_stdout(&mut self) {
+        self.stdout_pipe.writer = None;
+    }
+
     /// How long the caller may wait before it attends again.
     pub fn patience(&self) -> Duration {
         let watching = self
