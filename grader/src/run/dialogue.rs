@@ -1,7 +1,7 @@
 //! Runs a solution against an interactor, relaying between them.
 //!
 //! Relaying gives a transcript, and settles who failed first: a side sees end of file only after
-//! the other has been reaped, and neither ever gets SIGPIPE.
+//! the other has been reaped, or has closed its output and lives on. Neither ever gets SIGPIPE.
 
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::os::fd::AsFd;
@@ -44,12 +44,13 @@ pub fn converse(
     accepts: impl Fn(Status) -> bool,
 ) -> Result<Dialogue> {
     let mut interactor = Party::start(&mut worker.helper, interactor)?;
+    interactor.process.release_stdout();
     let mut solution = Party::start(&mut worker.solution, solution)?;
     let mut transcript = Transcript::default();
     let mut interactor_ended_first = false;
     let (mut last_settled, mut relay_clock) = (Instant::now(), ThreadClock::own());
 
-    while solution.process.stdout().is_some() || interactor.process.stdout().is_some() {
+    while !(solution.is_over() && interactor.is_over()) {
         let [a, b, c, d, e] = solution.watched(&interactor);
         let [f, g, h, i, j] = interactor.watched(&solution);
         let patience = solution
@@ -79,6 +80,12 @@ pub fn converse(
             // After a crash the interactor first gets to finish with what it has, so that a bad
             // query is found whichever of the two exits faster.
             interactor.stdin = None;
+        } else if solution.stdin.is_some()
+            && solution.has_heard_all_of(&interactor)
+            && interactor.is_asleep()
+        {
+            // It closed its output on purpose: a program that is exiting is not asleep.
+            solution.stdin = None;
         }
 
         if last_settled.elapsed() >= SLOW_BEAT {
@@ -174,6 +181,10 @@ impl<'a> Party<'a> {
         speaker.process.stdout().is_none() && self.pending.is_empty()
     }
 
+    fn is_over(&self) -> bool {
+        self.process.ending.is_some() && self.process.stdout().is_none()
+    }
+
     fn succeeded(&self) -> bool {
         self.process
             .ending
@@ -182,10 +193,14 @@ impl<'a> Party<'a> {
 
     /// It has read all that it was sent, and is blocked on something other than a timer.
     fn wants_more(&self) -> bool {
-        let monitor = self.process.monitor.as_ref();
         rustix::io::ioctl_fionread(&self.stdin_reader) == Ok(0)
-            && monitor.is_some_and(|monitor| monitor.probe.is_asleep())
+            && self.is_asleep()
             && !self.is_napping()
+    }
+
+    fn is_asleep(&self) -> bool {
+        let monitor = self.process.monitor.as_ref();
+        monitor.is_some_and(|monitor| monitor.probe.is_asleep())
     }
 
     fn is_napping(&self) -> bool {

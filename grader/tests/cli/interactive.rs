@@ -98,6 +98,13 @@ fn a_bad_query_is_found_however_slow_the_interactor() {
 }
 
 #[test]
+fn an_interactor_may_close_its_output_and_listen_on() {
+    let hangs_up = r#"puts("12"); fclose(stdout); return getchar() == '3' ? 42 : 43;"#;
+    let counts = r#"int n = 0; while (getchar() != EOF) n++; printf("%d\n", n);"#;
+    in_c(hangs_up, "", "", &[("a.c", counts)]).run(&[]).exits(0);
+}
+
+#[test]
 fn a_deadlock_ends_and_is_the_solutions() {
     let endless =
         r#"for (int n; scanf("%d", &n) == 1;) printf("%99d\n", n), fflush(0); return 43;"#;

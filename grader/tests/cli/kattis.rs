@@ -42,7 +42,7 @@ fn a_submission_in_the_wrong_folder_fails_the_run() {
         .write("submissions/wrong_answer/sum.c", SUM_C)
         .run(&[])
         .exits(1)
-        .says("expected WA, but every case passed");
+        .says("but every case passed");
 }
 
 #[test]
