@@ -80,11 +80,12 @@ impl Probe {
 
     /// It waits for a timer, and not for input.
     pub fn is_napping(&self) -> bool {
-        self.processes().into_iter().any(|pid| {
+        self.all_threads().into_iter().all(|(_, pid)| {
             let call = read(format!("/proc/{pid}/syscall"));
             let mut words = call.split(' ');
             match words.next().and_then(|number| number.parse().ok()) {
                 Some(libc::SYS_nanosleep | libc::SYS_clock_nanosleep) => true,
+                Some(libc::SYS_futex | libc::SYS_wait4) => true,
                 Some(libc::SYS_pselect6) => words.next() == Some("0x0"),
                 _ => false,
             }
