@@ -89,9 +89,19 @@ pub fn of_dialogue(
     solution_fault: Option<Finding>,
     interactor_ended_first: bool,
 ) -> Finding {
-    let ruling_stands = ruling.verdict == Verdict::JudgeError
-        || ruling.verdict == Verdict::WrongAnswer && interactor_ended_first;
-    solution_fault.filter(|_| !ruling_stands).unwrap_or(ruling)
+    let Some(fault) = solution_fault else {
+        return ruling;
+    };
+    match (ruling.verdict, interactor_ended_first) {
+        (Verdict::JudgeError | Verdict::WrongAnswer, true) => ruling,
+        // Most likely it could not cope with the end of its input.
+        (Verdict::JudgeError, false) => {
+            let earlier = format!("\nbefore that, the solution got {}", fault.verdict);
+            let message = ruling.message.map(|message| message + &earlier);
+            Finding { message, ..ruling }
+        }
+        _ => fault,
+    }
 }
 
 fn by_testlib(helper: &Helper, code: i32, stderr: &str) -> Decision {

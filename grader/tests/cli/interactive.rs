@@ -156,6 +156,20 @@ fn the_interactors_time_and_memory_are_its_own() {
 }
 
 #[test]
+fn a_java_interactors_sleep_is_its_own() {
+    if lacks("javac") {
+        return;
+    }
+    let sleeps = "public class Talk { public static void main(String[] args) throws Exception {
+        Thread.sleep(1500); System.exit(42); } }";
+    task("Talk.java", "wall = 0.7", "")
+        .write("Talk.java", sleeps)
+        .write("solutions/talk/a.c", c_program("", ANSWERS))
+        .run(&[])
+        .exits(0);
+}
+
+#[test]
 fn an_interactors_fault_is_never_the_solutions() {
     let faulty = r#"switch (fgetc(fopen(argv[1], "r"))) {
         case 'c': abort();
@@ -169,6 +183,14 @@ fn an_interactors_fault_is_never_the_solutions() {
         project.write(format!("cases/talk/{fault}.in"), fault);
     }
     assert_always(&project.judge(&["-j4"]).exits(2), "a.c", "JE");
+}
+
+#[test]
+fn an_interactor_that_crashes_on_end_of_file_names_the_solutions_fault_too() {
+    in_c("getchar(); abort();", "", "", &[("a.c", "return 1;")])
+        .judge(&[])
+        .exits(2)
+        .gives("a.c", "JE", "the solution got RE");
 }
 
 #[test]
