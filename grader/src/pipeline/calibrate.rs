@@ -29,6 +29,10 @@ impl Pipeline<'_> {
         let contestants = entries.iter().filter_map(|entry| entry.contestant.as_ref());
         let runs: Vec<_> = contestants
             .flat_map(|contestant| task.cases.iter().map(move |case| (contestant, case)))
+            .filter(|(contestant, case)| {
+                let expectation = &contestant.solution.expectation;
+                expectation.bounds_time_limit_on(&case.name)
+            })
             .collect();
         console.activity("Timing the submissions that set the time limit");
         let times = self.map(&runs, |worker, (contestant, case)| {

@@ -28,6 +28,9 @@ pub struct Rule {
     pub message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overall: Option<Overall>,
+    /// The slowest of its cases bounds a derived time limit from below.
+    #[serde(skip)]
+    pub bounds_time_limit: bool,
 }
 
 /// What the legacy Kattis format asks of the solution's own verdict, as opposed to its cases'.
@@ -77,6 +80,11 @@ impl Expectation {
                 .iter()
                 .filter(is_strict)
                 .any(|rule| !rule.permitted.contains(&case.verdict))
+    }
+
+    pub fn bounds_time_limit_on(&self, case: &str) -> bool {
+        let mut rules = self.rules.iter();
+        rules.any(|rule| rule.bounds_time_limit && rule.covers(case))
     }
 
     /// The verdicts that the solution as a whole may get.

@@ -70,6 +70,26 @@ fn the_time_limit_is_derived_unless_it_is_given() {
 }
 
 #[test]
+fn a_submission_may_bound_the_time_limit_on_some_cases_only() {
+    let slow = r#"int a = getchar();
+        while (clock() < CLOCKS_PER_SEC / (a == '0' ? 5 : 2)); puts("3");"#;
+    let limits = "{time_multipliers: {ac_to_time_limit: 50}, time_resolution: 9}";
+    package(&format!(
+        "problem_format_version: 2025-09\nlimits: {limits}"
+    ))
+    .write("data/sample/1.in", "0 3\n")
+    .write("data/sample/1.ans", "3\n")
+    .write("submissions/slow/slow.c", c_program("", slow))
+    .write(
+        "submissions/submissions.yaml",
+        "slow: {sample: {use_for_time_limit: lower}}",
+    )
+    .run(&["submissions/accepted/sum.c"])
+    .exits(0)
+    .says("limit is 18 s");
+}
+
+#[test]
 fn a_language_that_cannot_be_run_is_skipped() {
     let outcome = package("")
         .write("submissions/accepted/sum.hs", "main = print 3")

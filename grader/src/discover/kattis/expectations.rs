@@ -103,7 +103,7 @@ impl<'a> Expectations<'a> {
                 }
                 let mut added = rule(ANY, "");
                 added.cases = Some(glob(&key, &settings)?);
-                amend(&mut added, &settings)?;
+                bounds.push(amend(&mut added, &settings)?);
                 if added.score.is_some() && !names_a_group(self.scoring, &added) {
                     return Err(settings.error("has a `score`, but is not a scored group"));
                 }
@@ -111,14 +111,14 @@ impl<'a> Expectations<'a> {
                     let notice = settings.error("matches no test case").to_string();
                     self.unmatched_cases.insert(notice);
                 }
-                // A derived limit goes by a submission's slowest case, which may be outside these.
-                bounds.push(false);
                 rules.push(added);
             }
         }
 
-        let never_slow = |rule: &Rule| !rule.permitted.contains(&Verdict::TimeLimit);
-        let sets_time_limit = (rules.iter().zip(bounds)).any(|(rule, may)| may && never_slow(rule));
+        for (rule, may_bound) in rules.iter_mut().zip(bounds) {
+            rule.bounds_time_limit = may_bound && !rule.permitted.contains(&Verdict::TimeLimit);
+        }
+        let sets_time_limit = rules.iter().any(|rule| rule.bounds_time_limit);
         if folder == "accepted" && self.ignores_sample() {
             rules[0].cases = Some("secret".into());
             rules.insert(0, rule(ANY, "AC"));

@@ -279,7 +279,9 @@ gone/*: {authors: Someone}
     let [folder, own, group] = &solution.expectation.rules[..] else {
         panic!("{solution:?}");
     };
-    assert!(folder.permitted.contains(&TimeLimit) && !solution.sets_time_limit);
+    assert!(folder.permitted.contains(&TimeLimit));
+    let bounds = |case| solution.expectation.bounds_time_limit_on(case);
+    assert!(bounds("secret/z/1") && !bounds("sample/1"));
     assert_eq!(folder.required, [WrongAnswer, OutputLimit]);
     assert_eq!(
         (own.score, own.message.as_deref()),
