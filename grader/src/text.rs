@@ -4,20 +4,34 @@ use std::fmt::Write;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The Jaro-Winkler similarity from which one name is taken for a misspelling of another.
+const ALIKE: f64 = 0.75;
+const MOST_CHOICES: usize = 7;
 
 /// Reads a settings or source file: UTF-8, or whatever its byte order mark says.
 pub fn read(path: &Path) -> Result<String> {
-    let mut text = String::new();
+    String::from_utf8(decoded(path)?)
+        .map_err(|_| anyhow!("{} is not UTF-8; save it as UTF-8", path.display()))
+}
+
+/// For text that is never written back, where a comment in an old code page does no harm.
+pub fn read_lossy(path: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&decoded(path)?).into_owned())
+}
+
+fn decoded(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| {
             let mut decoder = DecodeReaderBytesBuilder::new();
             decoder.utf8_passthru(true).strip_bom(true);
-            decoder.build(file).read_to_string(&mut text)
+            decoder.build(file).read_to_end(&mut bytes)
         })
         .with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text)
+    Ok(bytes)
 }
 
 /// Spells out control characters, direction overrides and invalid UTF-8. Keeps newlines and tabs.
@@ -62,15 +76,40 @@ pub fn clipped(bytes: impl AsRef<[u8]>, most: usize) -> String {
     }
 }
 
-/// The end of an error about a name that is not among `known`.
+/// The end of an error about a name that is not among `known`: the one meant, or else the nearest few.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let likeness = |known: &str| strsim::jaro_winkler(&name.to_lowercase(), &known.to_lowercase());
-    let nearest = known
+    let name = name.to_lowercase();
+    // `linear` is a good try at `clocks/linear`.
+    let likeness = |known: &str| {
+        let last_part = known.rsplit('/').next().unwrap_or(known);
+        let [whole, last] =
+            [known, last_part].map(|text| strsim::jaro_winkler(&name, &text.to_lowercase()));
+        whole.max(last)
+    };
+    let mut ranked: Vec<_> = known
         .into_iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    nearest.map_or_else(String::new, |nearest| {
-        format!("; did you mean `{nearest}`?")
-    })
+        .map(|known| (likeness(known), known))
+        .collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    match ranked[..] {
+        [] => String::new(),
+        [(likeness, nearest), ..] if likeness >= ALIKE || ranked.len() == 1 => {
+            format!("; did you mean `{nearest}`?")
+        }
+        _ => {
+            let choices: Vec<_> = ranked
+                .iter()
+                .take(MOST_CHOICES)
+                .map(|(_, known)| format!("`{known}`"))
+                .collect();
+            let more = if ranked.len() > MOST_CHOICES {
+                ", ..."
+            } else {
+                ""
+            };
+            format!("; the choices are {}{more}", choices.join(", "))
+        }
+    }
 }
 
 #[cfg(test)]
@@ -82,5 +121,17 @@ mod tests {
         assert_eq!(printable(b"a\x1b[2J\0\xff\r\n"), "a\\x1b[2J\\x00\\xff\\r\n");
         assert_eq!(printable("é\u{202e}\u{9b}"), "é\\u{202e}\\u{9b}");
         assert_eq!(printable_line("a\nb"), "a\\nb");
+    }
+
+    #[test]
+    fn only_a_likely_name_is_suggested() {
+        let known = ["sum", "sum/linear"];
+        assert_eq!(suggest("Summ", known), "; did you mean `sum`?");
+        assert_eq!(suggest("linear", known), "; did you mean `sum/linear`?");
+        assert_eq!(
+            suggest("xyz", known),
+            "; the choices are `sum`, `sum/linear`"
+        );
+        assert_eq!(suggest("xyz", []), "");
     }
 }

@@ -48,7 +48,7 @@ pub struct Language {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, [languages.NAME]")]
 pub(super) struct Row {
     extensions: Option<Words>,
     tool: Option<String>,
@@ -121,7 +121,7 @@ impl Language {
 
     fn defect(&self) -> Option<String> {
         let words = || self.compile.iter().chain(&self.run);
-        let mut placeholders = words().filter_map(|word| word.strip_prefix('{')?.strip_suffix('}'));
+        let mut placeholders = words().flat_map(|word| placeholders(word));
         if self.extensions.is_empty() {
             Some("a new language needs `extensions`".to_owned())
         } else if self.run.is_empty() || self.is_native() && self.compile.is_empty() {
@@ -129,14 +129,23 @@ impl Language {
         } else if self.tool.is_empty() && words().any(|word| word == "{tool}") {
             Some("`{tool}` is used, but `tool` is not set".to_owned())
         } else {
-            let unknown =
-                placeholders.find(|name| !name.contains('{') && !PLACEHOLDERS.contains(name))?;
+            let unknown = placeholders.find(|name| !PLACEHOLDERS.contains(name))?;
             Some(format!(
                 "unknown placeholder `{unknown}`{}",
                 text::suggest(unknown, PLACEHOLDERS)
             ))
         }
     }
+}
+
+/// A word with blanks in it is a script, whose braces may be its own.
+fn placeholders(word: &str) -> impl Iterator<Item = &str> {
+    let is_script = word.contains(char::is_whitespace);
+    let names = word
+        .split('{')
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('}')?.0));
+    names.filter(move |_| !is_script)
 }
 
 impl Languages {
@@ -158,7 +167,13 @@ impl Languages {
                 .with(row);
             if let Some(mut defect) = language.defect() {
                 if language.extensions.is_empty() {
-                    defect += &text::suggest(&language.name, all.iter().map(|known| &*known.name));
+                    // `c++` and `py` are extensions of the rows that were meant.
+                    let meant = all
+                        .iter()
+                        .find(|known| known.extensions.contains(&language.name));
+                    let choices = meant.map_or(&all[..], std::slice::from_ref);
+                    defect +=
+                        &text::suggest(&language.name, choices.iter().map(|known| &*known.name));
                 }
                 return Err(document.error(name.span(), &defect));
             }

@@ -1,19 +1,20 @@
 //! Reads judge.toml.
 
+mod document;
 mod language;
 mod task;
 mod values;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::plan::{LimitSettings, MIB};
 use crate::text;
+use document::Document;
 pub use language::{Language, Languages};
 use task::TaskTable;
 use values::{Percentage, Size, Time};
@@ -47,7 +48,7 @@ struct File {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, [limits]")]
 struct LimitsTable {
     time: Option<Time>,
     wall: Option<Time>,
@@ -57,7 +58,7 @@ struct LimitsTable {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, [baseline]")]
 struct BaselineTable {
     instructions: Option<Percentage>,
     time: Option<Percentage>,
@@ -82,14 +83,12 @@ impl Config {
             "{FILE_NAME} is over {} MB",
             LARGEST_FILE / MIB
         );
-        Self::parse(text::read(&path)?)
+        Self::parse(text::read_lossy(&path)?)
     }
 
     fn parse(text: String) -> Result<Self> {
         let document = Document(text);
-        let file: File = toml::from_str(&document.0).map_err(|error| {
-            document.error(error.span().unwrap_or_default(), &reword(error.message()))
-        })?;
+        let file: File = document.parse()?;
         let share =
             |percentage: Option<Percentage>, default| percentage.map_or(default, |given| given.0);
         Ok(Self {
@@ -123,63 +122,5 @@ impl LimitsTable {
             stack: self.stack.map(|size| size.0),
             output: self.output.map(|size| size.0),
         }
-    }
-}
-
-/// The file's text, kept so that any later error can show its line.
-struct Document(String);
-
-impl Document {
-    fn error(&self, span: Range<usize>, message: &str) -> anyhow::Error {
-        let before = self.0.get(..span.start).unwrap_or_default();
-        let number = before.matches('\n').count() + 1;
-        let line = self.0.lines().nth(number - 1).unwrap_or_default();
-        let hint = if line.contains(['“', '”', '‘', '’']) {
-            "; use straight quotes, not curly ones"
-        } else {
-            ""
-        };
-        anyhow!(
-            "{FILE_NAME}:{number}: {message}{hint}\n{number:>5} | {}",
-            text::clipped(line, 200)
-        )
-    }
-
-    fn check_names<'a>(
-        &self,
-        kind: &str,
-        named: impl IntoIterator<Item = &'a Spanned<String>>,
-        existing: &std::collections::BTreeSet<&str>,
-    ) -> Result<()> {
-        let Some(unknown) = named
-            .into_iter()
-            .find(|name| !existing.contains(name.get_ref().as_str()))
-        else {
-            return Ok(());
-        };
-        let suggestion = text::suggest(unknown.get_ref(), existing.iter().copied());
-        Err(self.error(
-            unknown.span(),
-            &format!("there is no {kind} `{unknown}`{suggestion}"),
-        ))
-    }
-}
-
-/// serde lists every valid name in backticks, after the unknown one. This picks the nearest.
-fn reword(message: &str) -> String {
-    let mut names = message.split('`').skip(1).step_by(2);
-    match (message.split(" `").next(), names.next()) {
-        (Some("unknown field"), Some(key)) => {
-            format!("unknown key `{key}`{}", text::suggest(key, names))
-        }
-        (Some("unknown variant"), Some(value)) => {
-            let valid: Vec<_> = names.collect();
-            format!(
-                "`{value}` is not one of {}{}",
-                valid.join(", "),
-                text::suggest(value, valid.clone())
-            )
-        }
-        _ => message.to_owned(),
     }
 }

@@ -12,7 +12,7 @@ use super::{Config, LimitsTable};
 use crate::plan::{Comparison, Helper, Io, Protocol, Scoring, Source, Subtask, Task, TokenRules};
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, [tasks.NAME]")]
 pub(super) struct TaskTable {
     time: Option<Time>,
     wall: Option<Time>,
@@ -46,7 +46,7 @@ enum Compare {
 #[derive(Deserialize)]
 #[serde(
     deny_unknown_fields,
-    expecting = "{ program = \"PATH\", protocol = \"testlib\" }, or \"kattis\""
+    expecting = "{ program = \"PATH\", protocol = \"testlib\" or \"kattis\" }"
 )]
 struct HelperTable {
     program: Spanned<String>,
@@ -182,16 +182,22 @@ impl Config {
             .join(path.get_ref().replace('\\', "/"))
             .components()
             .collect();
-        let defect = if !file.is_file() {
+        let defect = if path.get_ref().contains(char::is_control) && !file.is_file() {
+            "`\\` starts an escape between double quotes; write paths with `/`"
+        } else if !file.is_file() {
             "there is no such file; paths start at the project's root"
         } else if self.languages.of_file(&file).is_none() {
             "no language has that extension; add one under [languages]"
         } else {
             return Ok(Source::File(file));
         };
-        Err(self
-            .document
-            .error(path.span(), &format!("`{path}`: {defect}")))
+        Err(self.document.error(
+            path.span(),
+            &format!(
+                "`{}`: {defect}",
+                crate::text::printable_line(path.get_ref())
+            ),
+        ))
     }
 
     fn file_name(&self, name: &Spanned<String>) -> Result<String> {

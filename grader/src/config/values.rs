@@ -7,7 +7,7 @@ use toml::Value;
 
 use crate::plan::{Expectation, SubtaskRule};
 use crate::results::Verdict;
-use crate::{text, units};
+use crate::units;
 
 macro_rules! quantity {
     ($name:ident, $type:ty, $parse:path) => {
@@ -145,11 +145,7 @@ fn verdicts(value: Value) -> Result<Vec<Verdict>, String> {
             .find(|verdict| verdict.code().eq_ignore_ascii_case(code.trim()))
             .ok_or_else(|| {
                 let codes: Vec<_> = known().map(Verdict::code).collect();
-                format!(
-                    "`{code}` is not one of {}{}",
-                    codes.join(", "),
-                    text::suggest(&code, codes.clone())
-                )
+                format!("`{code}` is not one of {}", codes.join(", "))
             })
     };
     codes.into_iter().map(verdict).collect()
