@@ -35,6 +35,12 @@ pub fn stamp(path: &Path) -> Option<(u64, u64, i64, i64)> {
         .map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
 }
 
+/// When the file last changed in any way. Unlike its modification time, this cannot be set back.
+pub fn changed_at(path: &Path) -> Option<SystemTime> {
+    let (.., seconds, nanos) = stamp(path)?;
+    Some(SystemTime::UNIX_EPOCH + Duration::new(seconds.try_into().ok()?, nanos as u32))
+}
+
 #[derive(Serialize, Deserialize)]
 struct Record {
     key: String,
@@ -69,11 +75,7 @@ impl Shelf {
         fs::rename(build, self.0.join(&name))?;
         let fingerprint = fingerprint(&dependencies);
         let was_edited = |path: &PathBuf| {
-            let changed =
-                stamp(path).map(|(.., seconds, nanos)| Duration::new(seconds as u64, nanos as u32));
-            changed.is_some_and(|changed| {
-                (began..SystemTime::now()).contains(&(SystemTime::UNIX_EPOCH + changed))
-            })
+            changed_at(path).is_some_and(|time| (began..SystemTime::now()).contains(&time))
         };
         if let Some(key) = key.filter(|_| !dependencies.iter().any(was_edited)) {
             let record = Record {

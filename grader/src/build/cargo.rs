@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::cache::Key;
+use super::cache::{self, Key};
 use super::{Builder, Built, Program, compiler_limits};
 use crate::plan::{CargoBin, Limits};
 use crate::run::{Job, Log, Slot};
@@ -79,6 +79,11 @@ impl Builder<'_> {
         let lock = File::open(&target)?;
         while matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             slot.pause()?;
+        }
+
+        let release = target.join("release");
+        if has_backdated_source(&release, workspace) {
+            fs::remove_dir_all(&release)?;
         }
 
         let cargo = which::which("cargo")
@@ -157,6 +162,31 @@ impl Builder<'_> {
         });
         built.collect()
     }
+}
+
+/// Cargo goes by modification times, so it misses a source that `mv`, `cp -p` or `unzip` replaced
+/// with an older file.
+fn has_backdated_source(release: &Path, workspace: &Path) -> bool {
+    let modified_at = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let entries = release
+        .join("deps")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut lists = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "d"));
+    lists.any(|list| {
+        let built_at = modified_at(&list);
+        let sources = cache::parse_dependencies(&fs::read(&list).unwrap_or_default());
+        // The workspace's own files are the ones with relative paths.
+        let mut own = sources
+            .iter()
+            .filter(|path| path.is_relative())
+            .map(|path| workspace.join(path));
+        own.any(|path| modified_at(&path) < built_at && built_at < cache::changed_at(&path))
+    })
 }
 
 impl Message {

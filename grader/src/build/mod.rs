@@ -6,6 +6,7 @@ mod includes;
 mod jvm;
 mod loose;
 mod program;
+mod recipe;
 mod scripts;
 mod sources;
 mod toolchain;

@@ -47,6 +47,14 @@ impl Program {
         })
     }
 
+    /// A script runs from a copy, whose long path would crowd its traceback.
+    pub fn without_build_folder(&self, text: &str) -> String {
+        self.readable.first().map_or_else(
+            || text.to_owned(),
+            |own| text.replace(&format!("{}/", own.display()), ""),
+        )
+    }
+
     /// `limits` are the task's, without the language's allowance.
     pub fn args(&self, limits: &Limits) -> Vec<OsString> {
         // The JVM refuses to start outside these bounds.

@@ -70,7 +70,7 @@ impl Toolchains {
         let on_path = |name: &str| {
             which::which_in(name, std::env::var_os("PATH"), &self.root).map_err(|_| {
                 let language = &language.name;
-                format!("{language} needs `{name}`, which is not on PATH; install it, or set [languages.{language}] in judge.toml")
+                format!("{language} needs `{name}`, which is not on PATH; install it, or set `tool` under [languages.{language}] in judge.toml")
             })
         };
         let uses_tool = language
@@ -102,6 +102,7 @@ impl Toolchains {
         let programs = compiler
             .iter()
             .chain(&runtime)
+            .chain(uses_tool.then_some(&tool))
             .flat_map(|path| [Some(path.clone()), path.canonicalize().ok()]);
         let mut readable: Vec<_> = programs
             .flatten()

@@ -74,6 +74,7 @@ impl Pipeline<'_> {
         } else {
             run.stderr.last_lines(12)
         };
+        let stderr = contestant.program.without_build_folder(&stderr);
         result.details = Some(Box::new(Details {
             input: short_input(case),
             line: attempt.mismatch.as_ref().map(|mismatch| mismatch.line),

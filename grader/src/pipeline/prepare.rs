@@ -1,6 +1,6 @@
 //! Builds what a run needs, and readies each solution for it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -11,6 +11,7 @@ use super::{Entry, Pipeline, Referee, Share};
 use crate::build::{self, Built, Program, Role};
 use crate::plan::{CargoBin, Helper, Plan, Source};
 use crate::report::terminal::Console;
+use crate::results::Verdict;
 
 enum Unit<'a> {
     Cargo(Vec<&'a CargoBin>),
@@ -82,17 +83,12 @@ impl Pipeline<'_> {
                     solution,
                     cases,
                     result,
-                    crate::results::Verdict::CompileError,
+                    Verdict::CompileError,
                     complaint,
                 ),
-                Built::NoToolchain(cause) => Entry::unrun(
-                    task,
-                    solution,
-                    cases,
-                    result,
-                    crate::results::Verdict::Skipped,
-                    cause,
-                ),
+                Built::NoToolchain(cause) => {
+                    Entry::unrun(task, solution, cases, result, Verdict::Skipped, cause)
+                }
             });
         }
         Ok(entries)
@@ -128,7 +124,7 @@ impl Pipeline<'_> {
         let builder = self.builder();
         let (mut bins, mut units) = (Vec::new(), Vec::new());
         let mut sources_of_bins = HashMap::new();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         for &(source, role) in wanted.iter().filter(|wanted| seen.insert(**wanted)) {
             if let Source::CargoBin(bin) = source {
                 bins.push(bin);
