@@ -6,6 +6,8 @@ use crate::plan::{KIB, MIB};
 
 const LONGEST_TIME: f64 = 86_400.0;
 const LARGEST_SIZE: u64 = MIB * MIB;
+/// Judges state even large limits in megabytes.
+const SHOWN_IN_GB: u64 = 16 * KIB * MIB;
 
 /// Seconds, unless a unit follows.
 pub fn parse_time(text: &str) -> Result<Duration, String> {
@@ -78,7 +80,8 @@ pub fn show_size(bytes: u64) -> String {
     match bytes {
         ..KIB => format!("{bytes} B"),
         KIB..MIB => format!("{} KB", bytes / KIB),
-        _ => format!("{} MB", (bytes as f64 / MIB as f64 * 10.0).round() / 10.0),
+        MIB..SHOWN_IN_GB => format!("{} MB", (bytes as f64 / MIB as f64 * 10.0).round() / 10.0),
+        _ => format!("{} GB", bytes / (KIB * MIB)),
     }
 }
 

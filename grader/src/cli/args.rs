@@ -227,12 +227,12 @@ pub struct Running {
     /// Build with memory, undefined-behaviour and overflow checks
     #[arg(long)]
     pub sanitize: bool,
-    /// How to confine solutions
+    /// auto uses the layers that the kernel has, require wants them all, off uses none
     #[arg(
         long,
         value_name = "MODE",
         default_value = "auto",
-        hide_possible_values = false
+        hide_possible_values = true
     )]
     pub sandbox: SandboxMode,
 }

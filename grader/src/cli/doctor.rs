@@ -3,18 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anstyle::Style;
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail, ensure};
+use rustix::time::{ClockId, clock_gettime};
 
 use super::Exit;
 use super::args::Running;
 use crate::config::Language;
 use crate::discover::{Kind, Project};
-use crate::judge::statistics::median;
-use crate::pipeline::{Entry, Manner, Pipeline, Share};
-use crate::plan::{Case, LimitSettings, Plan, Solution, Source, Task};
+use crate::pipeline::{Manner, Pipeline, Share};
+use crate::plan::{Bundle, Case, LimitSettings, Plan, Solution, Source, Task};
 use crate::report::figures::wording::measurements;
-use crate::report::terminal::{BOLD, Console, Verbosity, WARNING};
+use crate::report::terminal::{BOLD, Console, GOOD, Verbosity, WARNING};
 use crate::results::Verdict;
 use crate::run::{Cancel, Workspace};
 use crate::sys;
@@ -25,90 +24,70 @@ const STEADY: f64 = 0.10;
 pub fn doctor(console: &Console, cancel: &Cancel) -> Result<Exit> {
     let project = Project::find(&[])?;
     let workspace = Workspace::open((project.kind != Kind::None).then_some(&project.root))?;
-    let pipeline = Pipeline::new(
-        &project,
-        &workspace,
-        &Plan::default(),
-        Running::default().options()?,
-        cancel,
-    )?;
-    let report = |is_well: bool, text: &str| {
-        if is_well {
-            console.say(Style::new(), &format!("  ok       {text}"))
-        } else {
-            console.say(WARNING, &format!("  lacking  {text}"))
-        }
+    let options = Running::default().options()?;
+    let pipeline = Pipeline::new(&project, &workspace, &Plan::default(), options, cancel)?;
+    let report = |finding: Result<String>| match finding {
+        Ok(text) => console.item(GOOD, "ok", &text),
+        Err(lack) => console.item(WARNING, "lacking", &format!("{lack:#}")),
     };
 
     console.say(BOLD, &format!("Sandbox, on {}", sys::os_release()));
-    pipeline
-        .sandbox
-        .names()
-        .iter()
-        .for_each(|layer| report(true, layer));
-    pipeline
-        .sandbox
-        .notices()
-        .iter()
-        .for_each(|lack| report(false, lack));
+    for layer in pipeline.sandbox.names() {
+        report(Ok(layer.to_string()));
+    }
+    for lack in pipeline.sandbox.notices() {
+        report(Err(anyhow!("{lack}")));
+    }
 
     console.say(
         BOLD,
         "Toolchains, each proved by a tiny program run in the sandbox",
     );
-    let folder = workspace.folder().join("doctor");
-    std::fs::create_dir_all(&folder)?;
-    let mut noise = None;
     for language in project.config.languages.all() {
-        let name = &language.name;
-        let plan = echo_plan(language, &folder)?;
-        match prove(&pipeline, language, &plan) {
-            Ok((entry, proof)) => {
-                report(true, &format!("{name}: {proof}"));
-                // The longest run says the most about timing.
-                let times = timed_runs(&pipeline, &entry)?;
-                noise = noise
-                    .into_iter()
-                    .chain([times])
-                    .max_by(|a: &Vec<f64>, b| median(a).total_cmp(&median(b)));
-            }
-            Err(lack) => report(false, &format!("{lack:#}")),
-        }
+        let finding = prove(&pipeline, language);
         cancel.check()?;
+        report(finding);
     }
+
+    console.say(BOLD, "Other tools");
     for (tool, purpose) in [("cargo", "Cargo packages"), ("valgrind", "--instructions")] {
-        match which::which(tool) {
-            Ok(path) => report(true, &format!("{tool}: {}, for {purpose}", path.display())),
-            Err(_) => report(
-                false,
-                &format!("{tool} is not on PATH; install it for {purpose}"),
-            ),
-        }
+        let path = which::which(tool)
+            .map_err(|_| anyhow!("{tool} is not on PATH; install it for {purpose}"));
+        report(path.map(|path| format!("{tool}: {}, for {purpose}", path.display())));
     }
 
     console.say(BOLD, &format!("Timing, on {}", sys::cpu_model()));
-    match noise {
-        None => report(false, "noise was not measured, since no toolchain works"),
-        Some(mut times) => {
-            times.sort_by(f64::total_cmp);
-            let spread =
-                (times[TIMED_RUNS * 9 / 10] - times[TIMED_RUNS / 10]) / median(&times) / 2.0;
-            let remedy = if spread <= STEADY {
-                ""
-            } else {
-                "; close other programs, or gate on --instructions"
-            };
-            report(
-                spread <= STEADY,
-                &format!(
-                    "noise: ±{:.1}% over {TIMED_RUNS} runs of a {:.1} ms program{remedy}",
-                    spread * 100.0,
-                    median(&times)
-                ),
-            );
-        }
-    }
+    report(noise());
     Ok(Exit::Met)
+}
+
+/// How much the CPU time of one fixed piece of work varies, between the 10th and 90th percentiles.
+fn noise() -> Result<String> {
+    let cpu_ms = || {
+        let time = clock_gettime(ClockId::ThreadCPUTime);
+        time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
+    };
+    let mut numbers: Vec<u32> = (0..1 << 19).collect();
+    let timed = |_| {
+        let start = cpu_ms();
+        for seed in 0..4 {
+            fastrand::Rng::with_seed(seed).shuffle(std::hint::black_box(&mut numbers[..]));
+        }
+        cpu_ms() - start
+    };
+    let mut times: Vec<_> = (0..TIMED_RUNS).map(timed).collect();
+    times.sort_by(f64::total_cmp);
+    let [low, median, high] = [1, 5, 9].map(|tenths| times[TIMED_RUNS * tenths / 10]);
+    let spread = (high - low) / median / 2.0;
+    let finding = format!(
+        "noise: ±{:.1}% over {TIMED_RUNS} runs of a {median:.1} ms loop",
+        spread * 100.0
+    );
+    ensure!(
+        spread <= STEADY,
+        "{finding}; close other programs, or gate on --instructions"
+    );
+    Ok(finding)
 }
 
 fn echo_plan(language: &Language, folder: &Path) -> Result<Plan> {
@@ -121,7 +100,7 @@ fn echo_plan(language: &Language, folder: &Path) -> Result<Plan> {
         &language.echo,
     )?;
     let case = write("echo.in", "42\n")?;
-    let bundle = crate::plan::Bundle {
+    let bundle = Bundle {
         files: vec![(
             format!("Echo.{}", language.extensions[0]).into(),
             path.clone(),
@@ -151,26 +130,25 @@ fn echo_plan(language: &Language, folder: &Path) -> Result<Plan> {
     })
 }
 
-fn prove<'a>(
-    pipeline: &Pipeline,
-    language: &Language,
-    plan: &'a Plan,
-) -> Result<(Entry<'a>, String)> {
+fn prove(pipeline: &Pipeline, language: &Language) -> Result<String> {
     let name = &language.name;
     let toolchain = pipeline
         .builder()
         .toolchains
         .find(language)
         .map_err(anyhow::Error::msg)?;
-    anyhow::ensure!(
+    ensure!(
         !language.echo.is_empty(),
         "{name} is found, but not proved; give [languages.{name}] an `echo` program"
     );
     let silent = Console::new(Verbosity::Quiet, anstream::ColorChoice::Never, true);
-    let entry = pipeline.prepare(plan, Share::all(plan), &silent)?.remove(0);
+    let plan = echo_plan(language, &pipeline.workspace.folder().join("doctor"))?;
+    let entry = pipeline
+        .prepare(&plan, Share::all(&plan), &silent)?
+        .remove(0);
     let remedy = format!("reinstall it, or adjust `tool` and `read` under [languages.{name}]");
     let Some(contestant) = &entry.contestant else {
-        anyhow::bail!(
+        bail!(
             "{name} cannot compile; {remedy}:\n{}",
             entry.result.message.unwrap_or_default()
         );
@@ -178,7 +156,7 @@ fn prove<'a>(
     let case = &plan.tasks[0].cases[0];
     let attempt = contestant.attempt(&mut pipeline.worker(), case, Manner::default())?;
     let result = attempt.result(case, 1);
-    anyhow::ensure!(
+    ensure!(
         result.verdict == Verdict::Accepted,
         "{name} got {}; {remedy}:\n{}",
         result.verdict,
@@ -189,26 +167,9 @@ fn prove<'a>(
         .as_ref()
         .or(toolchain.compiler.as_ref())
         .map(|path| path.display().to_string());
-    Ok((
-        entry,
-        format!("{} ({})", tool.unwrap_or_default(), measurements(&result)),
+    Ok(format!(
+        "{name}: {} ({})",
+        tool.unwrap_or_default(),
+        measurements(&result)
     ))
-}
-
-fn timed_runs(pipeline: &Pipeline, entry: &Entry) -> Result<Vec<f64>> {
-    let run = |contestant: &crate::pipeline::Contestant| {
-        let attempt = contestant.perform(
-            &mut pipeline.worker(),
-            &entry.task.cases[0],
-            Manner::default(),
-        )?;
-        Ok(attempt.run.cpu.as_secs_f64() * 1000.0)
-    };
-    entry
-        .contestant
-        .iter()
-        .cycle()
-        .take(TIMED_RUNS)
-        .map(run)
-        .collect()
 }

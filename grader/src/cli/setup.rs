@@ -1,6 +1,6 @@
 //! The start that the judging commands share: from flags to a project and a plan.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -47,10 +47,13 @@ impl Setup {
             },
             without_cases: false,
         };
+        let options = running.options()?;
         let options = Options {
+            // A failure that the task's own cases bring out may not be in these.
+            waives_failures: options.waives_failures || cases.from.is_some(),
             instructions: cases.instructions,
             has_all_cases: cases.patterns.is_empty(),
-            ..running.options()?
+            ..options
         };
         Ok(Self {
             project,
@@ -100,7 +103,7 @@ impl Running {
     }
 }
 
-fn folder_of_cases(from: &Path, workspace: &Workspace) -> Result<std::path::PathBuf> {
+fn folder_of_cases(from: &Path, workspace: &Workspace) -> Result<PathBuf> {
     let from = from
         .canonicalize()
         .with_context(|| format!("--cases: cannot find {}", from.display()))?;
@@ -112,8 +115,7 @@ fn folder_of_cases(from: &Path, workspace: &Workspace) -> Result<std::path::Path
 }
 
 fn flags(cases: &Cases, running: &Running, common: &Common) -> Vec<String> {
-    let path =
-        |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let valued = [
         ("-C", path(&common.directory)),
         ("--cases", path(&cases.from)),

@@ -1,10 +1,12 @@
 //! What a FILTER or `--case` on the command line selects.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::plan::Solution;
+use crate::plan::{Plan, Solution};
+use crate::text;
 
 pub enum Filter {
     /// A task, a solution, or a glob over them.
@@ -22,19 +24,25 @@ impl Filter {
         }
         // Tab completion gives `solutions/clocks/`.
         let folder = path.is_dir().then(|| absolute(path).ok()).flatten();
-        let inside = ["solutions", "cases", "submissions"]
-            .into_iter()
-            .find_map(|parent| {
-                folder
-                    .as_ref()?
-                    .strip_prefix(root.join(parent))
-                    .ok()?
-                    .to_str()
-                    .filter(|name| !name.is_empty())
-            });
+        let inside = folder.as_ref().and_then(|folder| {
+            let mut parents = ["solutions", "cases", "submissions"].into_iter();
+            match parents.find_map(|parent| folder.strip_prefix(root.join(parent)).ok()?.to_str()) {
+                // Without a slash, `cases` may be a task's name.
+                Some("") => text.ends_with(['/', '.']).then_some("*"),
+                None => (folder == root).then_some("*"),
+                name => name,
+            }
+        });
         Ok(Self::Name(
             inside.unwrap_or(text.trim_end_matches('/')).to_owned(),
         ))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Name(_) => None,
+        }
     }
 
     /// Known without reading the task's folder.
@@ -50,6 +58,32 @@ impl Filter {
             }
         }
     }
+}
+
+/// Keeps the cases that a pattern covers, and the tasks that still have any.
+pub fn narrow_cases(plan: &mut Plan, patterns: &[String]) -> Result<()> {
+    if patterns.is_empty() {
+        return Ok(());
+    }
+    let names = || {
+        plan.tasks
+            .iter()
+            .flat_map(|task| &task.cases)
+            .map(|case| case.name.as_str())
+    };
+    for pattern in patterns {
+        ensure!(
+            names().any(|name| covers(pattern, name)),
+            "no case matches `{pattern}`{}",
+            text::suggest(pattern, names().collect::<BTreeSet<_>>())
+        );
+    }
+    for task in &mut plan.tasks {
+        task.cases
+            .retain(|case| patterns.iter().any(|pattern| covers(pattern, &case.name)));
+    }
+    plan.tasks.retain(|task| !task.cases.is_empty());
+    Ok(())
 }
 
 /// The pattern is the name, a folder above it, or a glob that matches either.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::{header, kattis, solutions};
 use crate::config::{self, Config};
@@ -133,11 +133,14 @@ impl Project {
     }
 
     pub(super) fn no_task_for(&self, file: &Path, tasks: &[String]) -> anyhow::Error {
+        let shown = file.strip_prefix(&self.root).unwrap_or(file).display();
+        if tasks.is_empty() {
+            return anyhow!("there are no cases for {shown}; pass --cases DIR_OR_ZIP");
+        }
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        anyhow::anyhow!(
-            "cannot tell which task {} is for: put it in solutions/<task>/, name it after the task, or pass \
+        anyhow!(
+            "cannot tell which task {shown} is for: put it in solutions/<task>/, name it after the task, or pass \
              --cases DIR_OR_ZIP{}",
-            file.display(),
             text::suggest(&stem, tasks.iter().map(String::as_str))
         )
     }

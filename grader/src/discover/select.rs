@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::cargo::Workspaces;
 use super::cases::{self, Answers};
-use super::filter::{Filter, covers};
+use super::filter::{Filter, covers, narrow_cases};
 use super::project::{Kind, Project};
 use super::{header, kattis, solutions};
 use crate::plan::{LimitSettings, Plan, Solution, Source, Task};
@@ -43,7 +43,7 @@ pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
         planner.add_folders()?;
     }
     planner.check_filters()?;
-    planner.narrow_cases()?;
+    narrow_cases(&mut planner.plan, &selection.case_patterns)?;
     Ok(planner.plan)
 }
 
@@ -100,9 +100,7 @@ impl Planner<'_> {
     }
 
     fn add_folders(&mut self) -> Result<()> {
-        let Self {
-            project, selection, ..
-        } = *self;
+        let project = self.project;
         let mut strays = Vec::new();
         let mut names = project.task_names(&mut strays)?;
         project.config.check_task_names(&names)?;
@@ -110,29 +108,7 @@ impl Planner<'_> {
             self.plan.notices = strays;
         }
         self.known_names.clone_from(&names);
-        let mut files = Vec::new();
-        for file in self.files() {
-            let name = match project.task_of(&file, &names) {
-                Some(name) => name,
-                None if selection.cases_from.is_some() => {
-                    header::task_name(&file).unwrap_or_else(|| {
-                        file.file_stem()
-                            .unwrap_or_default()
-                            .to_string_lossy()
-                            .into_owned()
-                    })
-                }
-                None => return Err(project.no_task_for(&file, &names)),
-            };
-            // Several files on one set of cases are variants of one task.
-            let shared = files
-                .first()
-                .filter(|_| selection.cases_from.is_some() && !names.contains(&name));
-            files.push((
-                shared.map_or(name, |(first, _): &(String, _)| first.clone()),
-                file,
-            ));
-        }
+        let files = self.files_by_task(&names)?;
         for (name, _) in &files {
             if !names.contains(name) {
                 names.push(name.clone());
@@ -154,6 +130,29 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Each source file on the command line, with its task's name.
+    fn files_by_task(&self, tasks: &[String]) -> Result<Vec<(String, PathBuf)>> {
+        let mut files: Vec<(String, PathBuf)> = Vec::new();
+        for file in self.files() {
+            let task = match (self.project.task_of(&file, tasks), files.first()) {
+                (Some(task), _) => task,
+                _ if self.selection.cases_from.is_none() => {
+                    return Err(self.project.no_task_for(&file, tasks));
+                }
+                // Several files on one set of cases are variants of one task.
+                (None, Some((first, _))) => first.clone(),
+                (None, None) => header::task_name(&file).unwrap_or_else(|| {
+                    file.file_stem()
+                        .unwrap_or_default()
+                        .to_string_lossy()
+                        .into_owned()
+                }),
+            };
+            files.push((task, file));
+        }
+        Ok(files)
     }
 
     fn add_folder(
@@ -216,13 +215,8 @@ impl Planner<'_> {
     fn files(&self) -> Vec<PathBuf> {
         self.filters
             .iter()
-            .filter_map(|filter| {
-                if let Filter::File(path) = filter {
-                    Some(path.clone())
-                } else {
-                    None
-                }
-            })
+            .filter_map(Filter::file)
+            .map(Path::to_owned)
             .collect()
     }
 
@@ -303,10 +297,14 @@ impl Planner<'_> {
                 has_project,
                 "there is no file {filter}, and no project here or above"
             );
-            bail!(
-                "nothing matches `{filter}`{}",
-                text::suggest(filter, self.known_names.iter().map(String::as_str))
+            // A variant's name without its task, whose folder was therefore not read.
+            let is_variant_of =
+                |task: &&String| self.project.solutions_folder(task).join(filter).is_file();
+            let advice = self.known_names.iter().find(is_variant_of).map_or_else(
+                || text::suggest(filter, self.known_names.iter().map(String::as_str)),
+                |task| format!("; did you mean `{task}/{filter}`?"),
             );
+            bail!("nothing matches `{filter}`{advice}");
         }
         ensure!(
             has_project || !self.filters.is_empty(),
@@ -327,35 +325,6 @@ impl Planner<'_> {
             self.selection.cases_from.is_none() || self.plan.tasks.len() == 1,
             "--cases is for one task; name the task or a source file"
         );
-        Ok(())
-    }
-
-    fn narrow_cases(&mut self) -> Result<()> {
-        let patterns = &self.selection.case_patterns;
-        if patterns.is_empty() {
-            return Ok(());
-        }
-        let names = || {
-            self.plan
-                .tasks
-                .iter()
-                .flat_map(|task| &task.cases)
-                .map(|case| case.name.as_str())
-        };
-        if let Some(pattern) = patterns
-            .iter()
-            .find(|pattern| !names().any(|name| covers(pattern, name)))
-        {
-            bail!(
-                "no case matches `{pattern}`{}",
-                text::suggest(pattern, names())
-            );
-        }
-        for task in &mut self.plan.tasks {
-            task.cases
-                .retain(|case| patterns.iter().any(|pattern| covers(pattern, &case.name)));
-        }
-        self.plan.tasks.retain(|task| !task.cases.is_empty());
         Ok(())
     }
 }

@@ -77,13 +77,13 @@ pub fn wrong_files(
 
 /// The limit that failed it is one that nobody chose.
 pub fn built_in_limit(reason: Reason, settings: &LimitSettings) -> Option<&'static str> {
+    const TIME: &str = "`--time 2s` raises this built-in limit";
+    const MEMORY: &str = "`--memory 256MB` raises this built-in limit";
     match reason {
-        Reason::Cpu | Reason::Wall if settings.time.is_none() => {
-            Some("the built-in limit; `--time 2s` raises it")
-        }
-        Reason::Memory | Reason::Stack if settings.memory.is_none() && settings.stack.is_none() => {
-            Some("the built-in limit; `--memory 256MB` raises it")
-        }
+        Reason::Cpu if settings.time.is_none() => Some(TIME),
+        Reason::Wall if settings.wall.or(settings.time).is_none() => Some(TIME),
+        Reason::Memory if settings.memory.is_none() => Some(MEMORY),
+        Reason::Stack if settings.stack.or(settings.memory).is_none() => Some(MEMORY),
         _ => None,
     }
 }

@@ -148,6 +148,7 @@ impl Console {
         text.extend(
             wording::remarks(solution)
                 .iter()
+                .filter(|_| solution.verdict != Verdict::CompileError)
                 .map(|remark| self.paragraph(3, DIM, &format!("Note: {remark}."))),
         );
         let score = solution
@@ -157,6 +158,9 @@ impl Console {
             (Verdict::Accepted, None) => (GOOD, "All tests OK".to_owned()),
             (Verdict::Skipped, None) => (DIM, "SKIP".to_owned()),
             (_, None) => (WARNING, wording::outcome(solution)),
+            (_, Some(trouble)) if trouble.starts_with("expected") => {
+                (BAD, trouble.replacen('e', "E", 1))
+            }
             (verdict, Some(trouble)) => (BAD, format!("{verdict}: {trouble}")),
         };
         self.print(

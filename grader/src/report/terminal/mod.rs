@@ -4,15 +4,17 @@ mod closing;
 mod layout;
 mod live;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::sync::Mutex;
 
+use anstream::adapter::strip_str;
+use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::results::Verdict;
-use crate::text::printable;
+use crate::text::{printable, printable_line};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -91,6 +93,13 @@ impl Console {
         self.print(&self.paragraph(0, style, text));
     }
 
+    /// A line of a checklist: a short label, and text that wraps beside it.
+    pub fn item(&self, style: Style, label: &str, text: &str) {
+        let label = format!("  {label:9}");
+        let text = self.paragraph(label.len(), Style::new(), text);
+        self.print(&(paint(style, &label) + text.trim_start_matches(' ')));
+    }
+
     pub fn notice(&self, text: &str) {
         self.write(
             &defused(&self.paragraph(0, WARNING, &format!("note: {text}"))),
@@ -116,10 +125,8 @@ impl Console {
 
     pub fn compiling(&self, source: &str) {
         if self.verbosity >= Verbosity::Tables {
-            self.write(
-                &defused(&self.paragraph(0, DIM, &format!("Compiling {source}"))),
-                true,
-            );
+            let line = format!("Compiling {}", printable_line(source));
+            self.write(&defused(&self.paragraph(0, DIM, &line)), true);
         }
     }
 
@@ -156,7 +163,7 @@ impl Console {
                     .progress_chars("=> "),
             );
             bar.set_length(length.unwrap_or(0) as u64);
-            bar.set_message(crate::text::printable_line(text));
+            bar.set_message(printable_line(text));
         }
     }
 
@@ -167,20 +174,10 @@ impl Console {
     /// Errors are dropped: after `grader | head`, the exit status and the report files still count.
     fn write(&self, text: &str, to_stderr: bool) {
         let write = || {
-            let choice = if to_stderr {
-                AutoStream::new(std::io::stderr(), self.color).current_choice()
-            } else {
-                AutoStream::new(std::io::stdout(), self.color).current_choice()
-            };
-            let text = if choice == ColorChoice::Never {
-                anstream::adapter::strip_str(text).to_string()
-            } else {
-                text.to_owned()
-            };
             _ = if to_stderr {
-                std::io::stderr().write_all(text.as_bytes())
+                write_whole(std::io::stderr(), self.color, text)
             } else {
-                std::io::stdout().write_all(text.as_bytes())
+                write_whole(std::io::stdout(), self.color, text)
             };
         };
         match self.bar() {
@@ -199,16 +196,27 @@ impl Console {
     }
 }
 
+/// Strips colours first, where they are not wanted, so that the text costs one system call.
+fn write_whole(mut stream: impl RawStream, color: ColorChoice, text: &str) -> std::io::Result<()> {
+    let color = if color == ColorChoice::Auto {
+        AutoStream::choice(&stream)
+    } else {
+        color
+    };
+    if color == ColorChoice::Never {
+        stream.write_all(strip_str(text).to_string().as_bytes())
+    } else {
+        stream.write_all(text.as_bytes())
+    }
+}
+
 /// Under GitHub Actions, a line that looks like a workflow command is obeyed, whoever wrote it.
 fn defused(text: &str) -> String {
     if !is_github_actions() {
         return text.to_owned();
     }
     let defuse = |line: &str| {
-        let is_command = anstream::adapter::strip_str(line)
-            .to_string()
-            .trim_start()
-            .starts_with("::");
+        let is_command = strip_str(line).to_string().trim_start().starts_with("::");
         if is_command {
             line.replacen("::", ":\\x3a", 1)
         } else {
