@@ -1,0 +1,136 @@
+//! What is built, when it is built again, and what a failed build costs the others.
+
+use std::fs::File;
+use std::time::SystemTime;
+
+use crate::support::{Project, SUM_C, c_program, lacks};
+
+#[test]
+fn a_loose_file_is_rebuilt_only_when_something_in_its_binary_changed() {
+    let project = Project::sum();
+    let source = |sum| {
+        c_program(
+            "#include \"../lib/my n.h\"",
+            &format!("printf(\"%d\\n\", {sum});"),
+        )
+    };
+    let header = |n| format!("#ifndef N\n#define N {n}\n#endif\n");
+    project
+        .write("solutions/sum/a.c", source("N"))
+        .write("solutions/lib/my n.h", header(3));
+    project.run(&[]).exits(0).says("Compiling");
+    project
+        .write("solutions/sum/a.c", source("N"))
+        .run(&[])
+        .exits(0)
+        .omits("Compiling");
+    project
+        .write("solutions/lib/my n.h", header(4))
+        .run(&[])
+        .exits(1);
+    project
+        .write("solutions/sum/a.c", source("N - 1"))
+        .run(&[])
+        .exits(0);
+    project
+        .write("judge.toml", "[languages.c]\nflags = [\"-DN=9\"]")
+        .run(&[])
+        .exits(1)
+        .says("got \"8\"");
+}
+
+#[test]
+fn one_that_does_not_compile_fails_alone() {
+    let project = Project::sum();
+    let guarded =
+        "#ifndef ONLINE_JUDGE\nfreopen(\"local.txt\", \"w\", stdout);\n#endif\nputs(\"3\");";
+    project
+        .write("solutions/sum/bad.c", "int main(void) { return oops; }")
+        .write("solutions/sum/guarded.c", c_program("", guarded))
+        .write("solutions/sum/\x1b[2J\n.c", SUM_C);
+    let outcome = project
+        .judge(&[])
+        .exits(1)
+        .gives("bad.c", "CE", "")
+        .gives("guarded.c", "AC", "");
+    let outcome = outcome
+        .gives("\x1b[2J\n.c", "AC", "")
+        .omits("\x1b")
+        .omits("2J\n");
+    outcome.says("solutions/sum/bad.c:1").says("oops");
+}
+
+fn manifest(name: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n")
+}
+
+fn printing(value: &str) -> String {
+    format!("fn main() {{ println!(\"{{}}\", {value}); }}")
+}
+
+#[test]
+fn a_workspace_may_share_a_library_and_a_bin_name_and_hold_a_broken_bin() {
+    if lacks("cargo") {
+        return;
+    }
+    let project = Project::empty();
+    project
+        .write(
+            "solutions/Cargo.toml",
+            "[workspace]\nresolver = \"2\"\nmembers = [\"a\", \"b\", \"common\"]",
+        )
+        .write("solutions/common/Cargo.toml", manifest("common"))
+        .write("solutions/common/src/lib.rs", "pub const N: u8 = 1;")
+        .write("solutions/a/src/bin/a-broken.rs", printing("oops"))
+        .write("solutions/a/loose.c", c_program("", "puts(\"1\");"));
+    for (task, value, answer) in [("a", "common::N", "1\n"), ("b", "common::N + 1", "2\n")] {
+        let dependencies = "[dependencies]\ncommon.path = \"../common\"";
+        project
+            .write(
+                format!("solutions/{task}/Cargo.toml"),
+                manifest(task) + dependencies,
+            )
+            .write(format!("solutions/{task}/src/bin/fast.rs"), printing(value))
+            .case(&format!("{task}/1"), "", answer);
+    }
+    let outcome = project
+        .judge(&[])
+        .exits(1)
+        .gives("a/broken", "CE", "")
+        .says("cannot find value `oops`");
+    outcome
+        .gives("a/fast", "AC", "")
+        .gives("b/fast", "AC", "")
+        .gives("a/loose.c", "AC", "");
+    project.run(&["a/fast"]).exits(0);
+    project.run(&["b/fast"]).exits(0);
+    project.write("solutions/common/src/lib.rs", "pub const N: u8 = 7;");
+    project.judge(&["b"]).gives("fast", "WA", "got \"8\"");
+}
+
+#[test]
+fn a_package_needs_no_workspace_and_is_rebuilt_for_an_older_file() {
+    if lacks("cargo") {
+        return;
+    }
+    let project = Project::sum();
+    let main = "solutions/sum/src/main.rs";
+    project
+        .write("solutions/sum/Cargo.toml", manifest("sum"))
+        .write(main, printing("3"));
+    project.judge(&[]).exits(0).gives("sum/sum", "AC", "");
+
+    project.write(main, printing("4"));
+    File::open(project.root.join(main))
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
+    project.judge(&[]).gives("sum/sum", "WA", "got \"4\"");
+
+    project.write("solutions/sum/Cargo.toml", "[package\n");
+    project
+        .run(&[])
+        .exits(2)
+        .says("Cargo cannot read")
+        .says("solutions/sum/Cargo.toml");
+}
