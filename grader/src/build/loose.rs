@@ -130,12 +130,19 @@ impl Builder<'_> {
         let words = [folder, self.root].iter().fold(words, |words, prefix| {
             words.replace(&format!("{}/", prefix.display()), "")
         });
+        let past = |limit: String| format!("the compiler ran past its {limit}");
         let cause = match execution.stopped {
-            Some(Stop::Cpu | Stop::Wall) => format!("the compiler ran past its limit of {}; `compile_time` under [languages.{}] raises it", show_time(limits.time), recipe.language.name),
-            Some(Stop::Memory) => format!("the compiler ran past its memory limit of {}", show_size(limits.memory)),
-            Some(_) => format!("the compiler ran past its output limit of {}", show_size(limits.output)),
+            Some(Stop::Cpu | Stop::Wall) => past(format!(
+                "limit of {}; `compile_time` under [languages.{}] raises it",
+                show_time(limits.time),
+                recipe.language.name
+            )),
+            Some(Stop::Memory) => past(format!("memory limit of {}", show_size(limits.memory))),
+            Some(_) => past(format!("output limit of {}", show_size(limits.output))),
             None if access.is_some() && words.contains("Permission denied") => {
-                "the sandbox lets a build read sources and system headers only; see `read` under [languages]".to_owned()
+                "the sandbox lets a build read sources and system headers only; \
+                 see `read` under [languages]"
+                    .to_owned()
             }
             None if words.is_empty() => "the compiler failed without a message".to_owned(),
             None => String::new(),

@@ -81,7 +81,6 @@ pub fn built_in_limit(reason: Reason, settings: &LimitSettings) -> Option<&'stat
     const MEMORY: &str = "`--memory 256MB` raises this built-in limit";
     match reason {
         Reason::Cpu if settings.time.is_none() => Some(TIME),
-        Reason::Wall if settings.wall.or(settings.time).is_none() => Some(TIME),
         Reason::Memory if settings.memory.is_none() => Some(MEMORY),
         Reason::Stack if settings.stack.or(settings.memory).is_none() => Some(MEMORY),
         _ => None,
