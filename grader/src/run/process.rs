@@ -227,8 +227,6 @@ impl<'a> Process<'a> {
                 self.ending = Some(ending);
                 (self.stdout_pipe.writer, self.stderr_pipe.writer) = (None, None);
             }
-            // Rust's runtime looks for its stack there, and does without.
-            Event::Denied(path) if path == "/proc/self/maps" => {}
             Event::Denied(path) => remember(&mut self.refusals, Refusal::File(path)),
             Event::Missing(path) if !path.starts_with('/') => {
                 remember(&mut self.trace.missing, path)

@@ -50,12 +50,11 @@ pub fn skip(why: &str) {
     use std::io::Write;
     assert!(std::env::var_os("CI").is_none(), "CI must not skip: {why}");
     // `eprintln!` would be captured, and hidden for a passing test.
-    writeln!(
-        std::io::stderr(),
-        "skipped {}: {why}",
+    let line = format!(
+        "skipped {}: {why}\n",
         std::thread::current().name().unwrap_or("a test")
-    )
-    .unwrap();
+    );
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// Waits for something that must happen, however slow the machine.

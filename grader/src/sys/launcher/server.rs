@@ -47,6 +47,8 @@ pub fn serve_if_launcher() {
 struct Server<'a> {
     control: BorrowedFd<'a>,
     child_signals: OwnedFd,
+    /// Handed to the grader before the first run.
+    listener: Option<OwnedFd>,
     cookie: Cookie,
     spawner: Spawner,
 }
@@ -67,17 +69,22 @@ impl<'a> Server<'a> {
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
         let child_signals = child_signals()?;
         let listener = filter.as_ref().map(Filter::install).transpose()?.flatten();
-        let ready = Reply::Ready(rustix::process::getpid().as_raw_pid());
-        wire::send_reply(control, &ready, listener.as_ref().map(AsFd::as_fd))?;
         Ok(Self {
             control,
             child_signals,
+            listener,
             cookie,
             spawner,
         })
     }
 
     fn serve(&mut self) -> io::Result<()> {
+        let ready = Reply::Ready(rustix::process::getpid().as_raw_pid());
+        wire::send_reply(
+            self.control,
+            &ready,
+            self.listener.take().as_ref().map(AsFd::as_fd),
+        )?;
         let mut buffer = vec![0; wire::LONGEST_REQUEST];
         while let Some(request) = wire::receive_request(self.control, &mut buffer)? {
             // A kill may arrive after its run has ended.

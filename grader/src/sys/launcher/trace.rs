@@ -95,7 +95,11 @@ impl Tracer {
         }
         let address = self.path.take()?;
         match -info.value as c_int {
-            EACCES | EXDEV => self.read_path(address).map(Reply::Denied),
+            // Rust's runtime looks there for its stack, and does without.
+            EACCES | EXDEV => self
+                .read_path(address)
+                .filter(|path| path != "/proc/self/maps")
+                .map(Reply::Denied),
             ENOENT => self.read_path(address).map(Reply::Missing),
             _ => None,
         }
