@@ -1,79 +1,69 @@
-//! One input, from the generator to a verdict for each variant.
+//! One input, from its answer to a verdict for each variant.
 
-use std::sync::Arc;
+use anyhow::{Context, Result, anyhow, bail};
 
-use anyhow::{Result, bail};
-
-use crate::build::Program;
-use crate::judge::helper_fault;
-use crate::pipeline::{Attempt, Contestant, Manner, Pipeline, helper_limits};
-use crate::plan::{Case, LimitSettings};
+use super::helpers::said;
+use super::{Origin, Rig};
+use crate::pipeline::{Attempt, Contestant, Manner};
+use crate::plan::{Case, Limits};
 use crate::results::Verdict;
-use crate::run::{Captured, Execution, Job, Status, Worker};
-use crate::sys;
+use crate::run::{Captured, Worker};
 
-/// The generator's SEED and SIZE.
-pub type Origin = (u64, u64);
-
-pub struct Rig<'a> {
-    pub pipeline: &'a Pipeline<'a>,
-    pub generator: Arc<Program>,
-    pub validator: Option<Arc<Program>>,
-    pub reference: Option<Contestant<'a>>,
-    /// With no reference, the first of these that runs to its end gives the answer.
-    pub peers: Vec<&'a Contestant<'a>>,
-    pub variants: Vec<&'a Contestant<'a>>,
-}
+/// A smaller input must run this far past the time limit, or the saved case would pass by luck.
+const CLEAR_OVERRUN: f64 = 1.5;
 
 pub struct Failure {
     pub origin: Origin,
     /// It was edited after the generator made it.
     pub is_edited: bool,
     pub input: Captured,
-    /// The answer, and the name of the variant that gave it.
-    pub answer: Option<(Captured, String)>,
+    pub answer: Option<Answer>,
     /// An index into [`Rig::variants`].
     pub variant: usize,
     pub attempt: Attempt,
 }
 
-impl Rig<'_> {
-    /// A valid input. Anything else is the generator's fault, or the validator's.
-    pub fn generate(&self, worker: &mut Worker, (seed, size): Origin) -> Result<Captured> {
-        let run = self.run_helper(worker, &self.generator, &[seed, size], None)?;
-        if !run.succeeded() {
-            bail!(
-                "the generator {} on seed {seed}, size {size}{}",
-                mishap(&run),
-                said(&run)
-            );
-        }
-        if let Some(complaint) = self.invalid(worker, &run.stdout)? {
-            bail!(
-                "the validator rejects the generator's input for seed {seed}, size {size}; one of the two is wrong: it {complaint}"
-            );
-        }
-        Ok(run.stdout)
-    }
+pub struct Answer {
+    pub output: Captured,
+    /// The variant that gave it.
+    pub author: String,
+}
 
-    /// How the validator rejected the input, if it did.
-    pub fn invalid(&self, worker: &mut Worker, input: &Captured) -> Result<Option<String>> {
-        let Some(validator) = &self.validator else {
-            return Ok(None);
+impl Failure {
+    fn is_repeated_by(&self, attempt: &Attempt, author: Option<&str>) -> bool {
+        let (first, again) = (&self.attempt.finding, &attempt.finding);
+        (first.verdict, first.reason) == (again.verdict, again.reason)
+            && match first.verdict {
+                Verdict::WrongAnswer => self.answer.as_ref().map(|own| &*own.author) == author,
+                Verdict::RuntimeError => self.attempt.run.status == attempt.run.status,
+                Verdict::TimeLimit => attempt.run.stopped.is_some(),
+                _ => true,
+            }
+    }
+}
+
+impl Rig<'_> {
+    /// As [`Self::judge`], for what the generator made, which must be valid.
+    pub(super) fn try_generated(
+        &self,
+        worker: &mut Worker,
+        input: Captured,
+        origin: Origin,
+        like: Option<&Failure>,
+    ) -> Result<Option<Failure>> {
+        let judged = match self.objection(worker, &input) {
+            Ok(None) => self.judge(worker, input, origin, like),
+            Ok(Some(objection)) => Err(anyhow!(
+                "the validator rejects the generator's input, so one of the two is wrong: it {objection}"
+            )),
+            Err(error) => Err(error),
         };
-        let run = self.run_helper(
-            worker,
-            validator,
-            &[],
-            Some(&sys::sealed_copy(input.reader())?),
-        )?;
-        let is_valid = matches!(run.status, Status::Exited(0 | 42)) && run.stopped.is_none();
-        Ok((!is_valid).then(|| mishap(&run) + &said(&run)))
+        judged.with_context(|| format!("on {origin}"))
     }
 
     /// Finds a variant that fails in a way that is not expected of it. With `like`, looks only for
     /// that same failure.
-    pub fn judge(
+    pub(super) fn judge(
         &self,
         worker: &mut Worker,
         mut input: Captured,
@@ -85,109 +75,92 @@ impl Rig<'_> {
             input: input.path()?.to_owned(),
             ..Case::default()
         };
-        let mut answer = self.answer(worker, &case, origin)?;
-        case.answer = answer
-            .as_mut()
-            .map(|(output, _)| output.path().map(Into::into))
-            .transpose()?;
-        for (index, variant) in self
-            .variants
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| like.is_none_or(|like| like.variant == *index))
-        {
-            let gave_answer = answer
-                .as_ref()
-                .is_some_and(|(_, name)| *name == variant.solution.name);
-            if gave_answer && variant.referees.checkers.is_empty() {
-                continue;
-            }
-            let attempt = variant.attempt(worker, &case, Manner::default())?;
-            let result = attempt.result(&case, 1);
-            if result.verdict == Verdict::JudgeError {
-                bail!(
-                    "JE on seed {}, size {}: {}",
-                    origin.0,
-                    origin.1,
-                    result.message.unwrap_or_default()
-                );
-            }
-            let is_alike = |like: &Failure| {
-                (like.attempt.finding.verdict, like.attempt.finding.reason)
-                    == (result.verdict, result.reason)
+        let mut authors = self.reference.iter().chain(self.peers.iter().copied());
+        let mut answer = self.next_answer(worker, &mut case, &mut authors)?;
+        loop {
+            let author = answer.as_ref().map(|answer| &*answer.author);
+            let Some((variant, attempt)) = self.first_to_fail(worker, &case, author, like)? else {
+                return Ok(None);
             };
-            if variant.solution.expectation.forbids(&result) && like.is_none_or(is_alike) {
+            if attempt.finding.verdict != Verdict::JudgeError {
                 return Ok(Some(Failure {
                     origin,
                     is_edited: false,
                     input,
                     answer,
-                    variant: index,
+                    variant,
                     attempt,
                 }));
             }
+            // A checker also gives up when the answer is the one at fault, as a peer's may be.
+            answer = self.next_answer(worker, &mut case, &mut authors)?;
+            if answer.is_none() {
+                bail!("JE: {}", attempt.finding.message.unwrap_or_default());
+            }
         }
-        Ok(None)
     }
 
-    fn answer(
+    /// The output of the next author that runs to its end, which also becomes the case's answer.
+    fn next_answer<'c>(
         &self,
         worker: &mut Worker,
-        case: &Case,
-        (seed, size): Origin,
-    ) -> Result<Option<(Captured, String)>> {
-        for source in self.reference.iter().chain(self.peers.iter().copied()) {
-            let attempt = source.perform(worker, case, Manner::default())?;
-            let (name, finding) = (&source.solution.name, &attempt.finding);
-            if finding.verdict == Verdict::Accepted {
-                return Ok(Some((attempt.run.stdout, name.clone())));
+        case: &mut Case,
+        authors: &mut impl Iterator<Item = &'c Contestant<'c>>,
+    ) -> Result<Option<Answer>> {
+        case.answer = None;
+        for author in authors {
+            let attempt = author.perform(worker, case, Manner::default())?;
+            let (author, verdict) = (author.solution.name.clone(), attempt.finding.verdict);
+            if verdict == Verdict::Accepted {
+                let mut output = attempt.run.stdout;
+                case.answer = Some(output.path()?.to_owned());
+                return Ok(Some(Answer { output, author }));
             } else if self.reference.is_some() {
-                let remedy = if finding.verdict == Verdict::TimeLimit {
-                    "; a smaller --size may suit it"
-                } else {
-                    ""
+                let message = attempt.finding.message.unwrap_or_default();
+                let remedy = match verdict {
+                    Verdict::TimeLimit => "; a smaller --size may suit it",
+                    _ => "",
                 };
-                let message = finding.message.as_deref().unwrap_or_default();
-                bail!(
-                    "the reference, {name}, got {} on seed {seed}, size {size}: {message}{remedy}{}",
-                    finding.verdict,
-                    said(&attempt.run)
-                );
+                let said = said(&attempt.run);
+                bail!("the reference, {author}, got {verdict}: {message}{remedy}{said}");
             }
         }
         Ok(None)
     }
 
-    fn run_helper(
+    /// A JE counts, whatever is expected or sought.
+    fn first_to_fail(
         &self,
         worker: &mut Worker,
-        program: &Program,
-        numbers: &[u64],
-        stdin: Option<&std::fs::File>,
-    ) -> Result<Execution> {
-        let limits = helper_limits(LimitSettings::default(), self.pipeline.options.time_scale);
-        let mut args = program.args(&limits);
-        args.extend(numbers.iter().map(|number| number.to_string().into()));
-        worker.helper.prepare(None)?;
-        worker.helper.run(&Job {
-            env: &program.env,
-            stdin,
-            ..Job::new(args, limits)
-        })
+        case: &Case,
+        author: Option<&str>,
+        like: Option<&Failure>,
+    ) -> Result<Option<(usize, Attempt)>> {
+        for (index, variant) in self.variants.iter().enumerate() {
+            let agrees_with_itself =
+                author == Some(&variant.solution.name) && variant.referees.checkers.is_empty();
+            if agrees_with_itself || like.is_some_and(|like| like.variant != index) {
+                continue;
+            }
+            let attempt = variant.attempt(worker, case, manner(variant, like))?;
+            let result = attempt.result(case, 1);
+            let is_sought = variant.solution.expectation.forbids(&result)
+                && like.is_none_or(|like| like.is_repeated_by(&attempt, author));
+            if is_sought || result.verdict == Verdict::JudgeError {
+                return Ok(Some((index, attempt)));
+            }
+        }
+        Ok(None)
     }
 }
 
-fn mishap(run: &Execution) -> String {
-    match (helper_fault(run), run.status) {
-        (None, Status::Exited(code)) => format!("exited with code {code}"),
-        (fault, _) => fault.unwrap_or_default(),
-    }
-}
-
-fn said(run: &Execution) -> String {
-    if run.stderr.len() == 0 {
-        String::new()
-    } else {
-        format!("\n{}", run.stderr.last_lines(10))
+fn manner(variant: &Contestant, like: Option<&Failure>) -> Manner<'static> {
+    let seeks_overrun = like.is_some_and(|like| like.attempt.finding.verdict == Verdict::TimeLimit);
+    Manner {
+        stop_at: seeks_overrun.then(|| Limits {
+            time: variant.limits.time.mul_f64(CLEAR_OVERRUN),
+            ..variant.limits
+        }),
+        ..Manner::default()
     }
 }

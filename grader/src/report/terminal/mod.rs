@@ -3,6 +3,7 @@
 mod closing;
 mod layout;
 mod live;
+mod stress;
 
 use std::io::IsTerminal;
 use std::sync::Mutex;

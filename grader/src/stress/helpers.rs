@@ -1,0 +1,83 @@
+//! Runs the generator and the validator.
+
+use std::fs::File;
+
+use anyhow::{Result, bail};
+
+use super::{Origin, Rig};
+use crate::build::Program;
+use crate::judge::helper_fault;
+use crate::pipeline::helper_limits;
+use crate::plan::LimitSettings;
+use crate::run::{Captured, Execution, Job, Status, Worker};
+use crate::sys;
+
+impl Rig<'_> {
+    pub(super) fn generate(&self, worker: &mut Worker, origin: Origin) -> Result<Captured> {
+        let run = self.run_helper(worker, &self.generator, &[origin.seed, origin.size], None)?;
+        if !run.succeeded() {
+            bail!("the generator {} on {origin}{}", ending(&run), said(&run));
+        } else if run.stdout.len() == 0 {
+            bail!("the generator printed nothing on {origin}; the input goes to standard output");
+        }
+        Ok(run.stdout)
+    }
+
+    /// How the validator rejected the input, if it did. A failed `assert` is a way to reject, but
+    /// any other signal, or a broken limit, is an error.
+    pub(super) fn objection(
+        &self,
+        worker: &mut Worker,
+        input: &Captured,
+    ) -> Result<Option<String>> {
+        let Some(validator) = &self.validator else {
+            return Ok(None);
+        };
+        let stdin = sys::sealed_copy(input.reader())?;
+        let run = self.run_helper(worker, validator, &[], Some(&stdin))?;
+        match (run.stopped, run.status) {
+            (None, Status::Exited(0 | 42)) => Ok(None),
+            (None, Status::Exited(_) | Status::Signalled(libc::SIGABRT)) => {
+                Ok(Some(ending(&run) + &said(&run)))
+            }
+            _ => bail!(
+                "the validator {}; to reject an input it should exit with a code other than 0 or 42{}",
+                ending(&run),
+                said(&run)
+            ),
+        }
+    }
+
+    fn run_helper(
+        &self,
+        worker: &mut Worker,
+        program: &Program,
+        numbers: &[u64],
+        stdin: Option<&File>,
+    ) -> Result<Execution> {
+        let limits = helper_limits(LimitSettings::default(), self.pipeline.options.time_scale);
+        let mut args = program.args(&limits);
+        args.extend(numbers.iter().map(|number| number.to_string().into()));
+        worker.helper.prepare(None)?;
+        worker.helper.run(&Job {
+            env: &program.env,
+            stdin,
+            ..Job::new(args, limits)
+        })
+    }
+}
+
+fn ending(run: &Execution) -> String {
+    match (helper_fault(run), run.status) {
+        (None, Status::Exited(code)) => format!("exited with code {code}"),
+        (fault, _) => fault.unwrap_or_default(),
+    }
+}
+
+/// The end of its standard error, to follow a message.
+pub(super) fn said(run: &Execution) -> String {
+    match run.stderr.len() {
+        0 => String::new(),
+        _ => format!("\n{}", run.stderr.last_lines(10)),
+    }
+}

@@ -1,0 +1,124 @@
+//! Shrinks by dropping items and lowering numbers, as far as the validator allows.
+
+use anyhow::Result;
+
+use super::Shrinker;
+use crate::run::{Captured, Worker};
+use crate::stress::Failure;
+use crate::stress::edits::{Input, List, Place, lower_values};
+
+const LARGEST_EDITED: u64 = 16 << 20;
+
+impl Shrinker<'_> {
+    pub(super) fn editable(&self) -> Result<Option<Input>> {
+        if self.rig.validator.is_none() || self.best.input.len() > LARGEST_EDITED {
+            return Ok(None);
+        }
+        let text = String::from_utf8(self.best.input.head(usize::MAX)?);
+        Ok(text.ok().map(|text| Input::parse(&text)))
+    }
+
+    /// Goes on until no edit helps, since each kind can make way for the other.
+    pub(super) fn by_editing(&mut self) -> Result<()> {
+        let Some(input) = &mut self.editable()? else {
+            return Ok(());
+        };
+        loop {
+            let before = input.clone();
+            self.drop_items(input)?;
+            for places in input.number_groups() {
+                if self.has_time() {
+                    self.lower(input, &places)?;
+                }
+            }
+            if *input == before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Drops halves of every list, and turns to finer parts only when that gains nothing.
+    fn drop_items(&mut self, input: &mut Input) -> Result<()> {
+        let (mut lists, mut parts) = (input.lists(), 2);
+        while self.has_time() && lists.iter().any(|list| list.length >= parts / 2) {
+            let mut has_gained = false;
+            let mut index = 0;
+            while index < lists.len() && self.has_time() {
+                if self.drop_parts(input, &lists[index], parts)? {
+                    (lists, has_gained) = (input.lists(), true);
+                    // Coarse cuts are cheap, so the lists that are left get theirs first.
+                    if parts == 2 {
+                        break;
+                    }
+                }
+                index += 1;
+            }
+            parts = if has_gained {
+                (parts / 2).max(2)
+            } else {
+                parts * 2
+            };
+        }
+        Ok(())
+    }
+
+    /// Whether it could drop any part.
+    fn drop_parts(&mut self, input: &mut Input, list: &List, parts: usize) -> Result<bool> {
+        let parts = list.parts(parts);
+        let mut untried = &parts[..];
+        while let Some(index) = self.apply_first(input, untried, |input, part| {
+            input.without(list, part.clone())
+        })? {
+            untried = &untried[index + 1..];
+        }
+        Ok(untried.len() < parts.len())
+    }
+
+    /// Closes in on the least value that still fails.
+    fn lower(&mut self, input: &mut Input, places: &[Place]) -> Result<()> {
+        let mut values = input.number(places[0]).map_or_else(Vec::new, lower_values);
+        let mut too_low = -1;
+        while let Some(index) = self.apply_first(input, &values, |input, &value| {
+            input.with_number(places, value)
+        })? {
+            too_low = values[..index].last().map_or(too_low, |value| value.abs());
+            values = lower_values(values[index]);
+            values.retain(|value| value.abs() > too_low);
+        }
+        Ok(())
+    }
+
+    /// Applies the first edit that leaves the input valid and failing, and returns its index.
+    fn apply_first<E: Sync>(
+        &mut self,
+        input: &mut Input,
+        edits: &[E],
+        apply: impl Fn(&Input, &E) -> Input + Sync,
+    ) -> Result<Option<usize>> {
+        let found = self.take_first(edits.len(), |this, worker, index| {
+            let mut edited = Captured::new(&this.spill_folder);
+            edited.push(apply(input, &edits[index]).text().as_bytes())?;
+            this.unless_useless(edited, |edited| this.try_edited(worker, edited))
+        })?;
+        if let Some(index) = found {
+            *input = apply(input, &edits[index]);
+            self.best.is_edited = true;
+        }
+        Ok(found)
+    }
+
+    fn try_edited(&self, worker: &mut Worker, input: Captured) -> Result<Option<Failure>> {
+        let Self { rig, best, .. } = self;
+        match rig.objection(worker, &input) {
+            Ok(Some(_)) => Ok(None),
+            // Validators often miss a rule, so the reference and the checker may rule it out too.
+            Ok(None) => (rig.judge(worker, input, best.origin, Some(best)))
+                .or_else(|_| rig.pipeline.cancel.check().map(|()| None)),
+            Err(error) => {
+                rig.pipeline.cancel.check()?;
+                let path = rig.keep_input(&input)?;
+                Err(error.context(format!("on the edited input in {path}")))
+            }
+        }
+    }
+}
