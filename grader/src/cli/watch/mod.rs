@@ -1,10 +1,12 @@
 //! `grader --watch`
 
+mod affects;
 mod memory;
 mod saves;
+mod sieve;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -13,100 +15,118 @@ use super::args::{Common, Run};
 use super::setup::Setup;
 use crate::discover::Project;
 use crate::pipeline::Share;
-use crate::report::terminal::{Console, DIM};
+use crate::plan::Plan;
+use crate::report::terminal::{Console, DIM, WARNING};
 use crate::results::Report;
 use crate::run::Cancel;
+use affects::may_affect;
 use memory::Memory;
 use saves::Saves;
+
+const MOST_NAMED: usize = 3;
+
+struct Session<'a> {
+    args: &'a Run,
+    common: &'a Common,
+    console: &'a Console,
+    cancel: &'a Cancel,
+    memory: Memory,
+    /// Saves whose effects have not been judged to the end.
+    unsettled: BTreeSet<PathBuf>,
+    /// Until one round has run to its end, every task is judged.
+    has_settled: bool,
+}
 
 pub fn watch(args: &Run, common: &Common, console: &Console, cancel: &Cancel) -> Result<Exit> {
     args.outputs.check()?;
     let (root, kind) = Project::locate(&args.filters)?;
     let mut saves = Saves::watch(&root, kind, args, cancel)?;
-    let mut memory = Memory::default();
-    // Saves whose effects have not been judged to the end. `None` stands for everything.
-    let mut unsettled: Option<BTreeSet<PathBuf>> = None;
+    let mut session = Session {
+        args,
+        common,
+        console,
+        cancel,
+        memory: Memory::default(),
+        unsettled: BTreeSet::new(),
+        has_settled: false,
+    };
     loop {
-        match judge_changes(
-            args,
-            common,
-            console,
-            cancel,
-            &mut memory,
-            unsettled.as_ref(),
-        ) {
-            _ if cancel.is_set() => console.end_activity(),
-            Ok(()) => unsettled = Some(BTreeSet::new()),
-            Err(error) => {
-                console.error(&error);
-                unsettled = None;
-            }
-        }
+        let outcome = session.judge_changes();
+        console.end_activity();
         if !cancel.is_set() {
+            match outcome {
+                Ok(()) => (session.unsettled, session.has_settled) = (BTreeSet::new(), true),
+                Err(error) => console.error(&error),
+            }
             console.say(DIM, "Watching for saves. Ctrl-C stops.");
         }
         let Some(saved) = saves.next() else {
             return Ok(Exit::Interrupted);
         };
-        let names: Vec<_> = saved
-            .iter()
-            .take(3)
-            .map(|path| {
-                path.strip_prefix(&root)
-                    .unwrap_or(path)
-                    .display()
-                    .to_string()
-            })
-            .collect();
-        console.say(
-            DIM,
-            &format!(
-                "\nChanged: {}{}",
-                names.join(", "),
-                if saved.len() > 3 { ", and more" } else { "" }
-            ),
-        );
-        unsettled
-            .iter_mut()
-            .for_each(|unsettled| unsettled.extend(saved.iter().cloned()));
+        let shown = |path: &Path| {
+            path.strip_prefix(&root)
+                .unwrap_or(path)
+                .display()
+                .to_string()
+        };
+        let names = a_few(saved.iter().map(|path| shown(path)).collect());
+        console.say(DIM, &format!("\nChanged: {names}"));
+        session.unsettled.extend(saved);
     }
 }
 
-fn judge_changes(
-    args: &Run,
-    common: &Common,
-    console: &Console,
-    cancel: &Cancel,
-    memory: &mut Memory,
-    saved: Option<&BTreeSet<PathBuf>>,
-) -> Result<()> {
-    let mut setup = Setup::new(&args.filters, &args.cases, &args.running, common)?;
-    setup.options.fail_fast = args.fail_fast;
-    let (plan, pipeline) = setup.start(console, cancel)?;
-    let mut shares = Share::all(&plan);
-    if let Some(saved) = saved {
+impl Session<'_> {
+    fn judge_changes(&mut self) -> Result<()> {
+        let Self { args, console, .. } = *self;
+        let mut setup = Setup::new(&args.filters, &args.cases, &args.running, self.common)?;
+        setup.options.fail_fast = args.fail_fast;
+        let (plan, pipeline) = setup.start(console, self.cancel)?;
+        let mut shares = Share::all(&plan);
         shares.retain(|share| {
-            saved
-                .iter()
-                .any(|path| Memory::may_affect(&setup.project, path, share))
+            let affects = |saved: &PathBuf| may_affect(&setup.project, saved, share.task);
+            !self.has_settled || self.unsettled.iter().any(affects)
         });
+        let mut entries = pipeline.prepare(&plan, shares, console)?;
+        self.memory.narrow(&mut entries, &self.unsettled);
+        let judged = entries
+            .iter()
+            .map(|entry| entry.result.full_name())
+            .collect();
+        if entries.is_empty() {
+            console.say(DIM, "That changes nothing that is judged.");
+        } else {
+            let complete = pipeline.judge(&mut entries, console)?;
+            self.cancel.check()?;
+            let mut report = Report {
+                flags: setup.flags.clone(),
+                ..pipeline.report(&plan, complete)
+            };
+            if args.outputs.json.is_some() {
+                report.plan_hash = pipeline.add_hashes(&plan, &mut entries)?;
+            }
+            self.memory.remember(&entries);
+            report.solutions = entries.into_iter().map(|entry| entry.result).collect();
+            args.outputs.publish(&report, console)?;
+        }
+        self.recall_failures(&plan, &judged);
+        Ok(())
     }
-    let mut entries = pipeline.prepare(&plan, shares, console)?;
-    let fingerprints = memory.narrow(&mut entries, saved);
-    if entries.is_empty() {
-        console.say(DIM, "That changes nothing that is judged.");
-        return Ok(());
+
+    /// A clean round must not read as a clean project.
+    fn recall_failures(&self, plan: &Plan, judged: &HashSet<String>) {
+        let failing: Vec<_> = (Share::all(plan).iter())
+            .map(|share| format!("{}/{}", share.task.name, share.solution.name))
+            .filter(|name| !judged.contains(name) && self.memory.is_failing(name))
+            .collect();
+        if !failing.is_empty() {
+            (self.console).say(WARNING, &format!("Still failing: {}", a_few(failing)));
+        }
     }
-    let complete = pipeline.judge(&mut entries, console)?;
-    cancel.check()?;
-    let mut report = Report {
-        flags: setup.flags.clone(),
-        ..pipeline.report(&plan, complete)
-    };
-    if args.outputs.json.is_some() {
-        report.plan_hash = pipeline.add_hashes(&plan, &mut entries)?;
+}
+
+fn a_few(names: Vec<String>) -> String {
+    match names.split_at_checked(MOST_NAMED) {
+        Some((few, rest @ [_, ..])) => format!("{} and {} more", few.join(", "), rest.len()),
+        _ => names.join(", "),
     }
-    memory.remember(&entries, fingerprints);
-    report.solutions = entries.into_iter().map(|entry| entry.result).collect();
-    args.outputs.publish(&report, console).map(drop)
 }
