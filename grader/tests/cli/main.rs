@@ -2,6 +2,7 @@
 
 mod support;
 
+mod background;
 mod builds;
 mod checkers;
 mod comparison;
@@ -15,8 +16,12 @@ mod memory;
 mod one_off;
 mod processes;
 mod sandbox;
+mod scaffold;
 mod shipped;
 mod streams;
+mod stress;
 mod subtasks;
 mod terminal;
 mod time;
+mod walkthrough;
+mod watch;

@@ -1,0 +1,46 @@
+//! Follows docs/practice.md, so that the page cannot go stale.
+
+use std::fs;
+
+use crate::background::Background;
+use crate::support::{Project, repository};
+
+/// A `console` block is commands and what they print. Any other is a file, named after its
+/// language; the page adds to judge.toml, and replaces the rest.
+#[test]
+fn the_walk_through_works_as_written() {
+    let page = fs::read_to_string(repository().join("docs/practice.md")).unwrap();
+    let (project, mut commands) = (Project::empty(), 0);
+    for block in page.split("```").skip(1).step_by(2) {
+        let (info, body) = block.split_once('\n').unwrap();
+        match info.split_once(' ') {
+            Some(("toml", path)) => _ = project.write(path, project.read(path) + body),
+            Some((_, path)) => _ = project.write(path, body),
+            None => {
+                for session in body.split("$ grader ").skip(1) {
+                    follow(&project, session);
+                    commands += 1;
+                }
+            }
+        }
+    }
+    assert!(commands >= 5, "the page's commands were not found");
+}
+
+/// Runs the first line. The others must appear in order, with `...` standing for anything.
+fn follow(project: &Project, session: &str) {
+    let (command, shown) = session.split_once('\n').unwrap();
+    let args = Vec::from_iter(command.split(' '));
+    let printed = if args.contains(&"--watch") {
+        Background::start(project, &args).until("Ctrl-C stops.")
+    } else {
+        project.run(&args).text
+    };
+    let mut rest = &*printed;
+    for words in shown.lines().flat_map(|line| line.split("...")) {
+        let Some((_, after)) = rest.split_once(words) else {
+            panic!("`grader {command}` did not print `{words}`:\n{printed}");
+        };
+        rest = after;
+    }
+}
