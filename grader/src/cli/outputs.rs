@@ -1,5 +1,6 @@
 //! The end that the judging commands share: the reports, then the exit status.
 
+use std::collections::HashSet;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -28,35 +29,38 @@ impl Outputs {
     }
 
     pub fn takes_stdout(&self) -> bool {
-        self.requested().any(|(path, _)| path == "-")
+        self.requested().any(|(path, _)| is_stdout(path))
     }
 
     /// Finds what would spoil the reports before the work is done, not after.
     pub fn check(&self) -> Result<()> {
-        for (place, (path, _)) in self.requested().enumerate() {
+        let mut taken = HashSet::new();
+        for (path, _) in self.requested() {
             let shown = path.display();
+            let place = (!is_stdout(path)).then(|| std::path::absolute(path).ok());
+            ensure!(taken.insert(place), "two reports cannot both go to {shown}");
             ensure!(
-                self.requested().take(place).all(|(other, _)| other != path),
-                "two reports cannot both go to {shown}"
-            );
-            ensure!(
-                path == "-" || !path.is_dir(),
+                is_stdout(path) || !path.is_dir(),
                 "cannot write a report to {shown}, which is a folder"
             );
-            // `--json sol.cpp` is a forgotten file name, and would destroy the source.
-            let extension = path
-                .extension()
-                .and_then(|extension| extension.to_str())
-                .unwrap_or_default();
-            let is_precious = ["c", "cc", "cpp", "rs", "py", "java", "toml", "in", "ans"]
-                .contains(&extension)
-                && path.is_file();
             ensure!(
-                !is_precious,
+                !self.is_precious(path),
                 "will not write a report over {shown}; give the report a file name of its own"
             );
         }
         Ok(())
+    }
+
+    /// `--json sol.cpp` and `--html result.json` are forgotten file names, and would destroy work.
+    fn is_precious(&self, path: &Path) -> bool {
+        let extension = path.extension().and_then(|extension| extension.to_str());
+        let is_of_a_precious_kind = match extension.unwrap_or_default() {
+            "c" | "cc" | "cpp" | "rs" | "py" | "java" | "toml" | "in" | "ans" => true,
+            "out" => path.with_extension("in").is_file(),
+            "json" => self.json.as_deref() != Some(path),
+            _ => false,
+        };
+        is_of_a_precious_kind && path.is_file()
     }
 
     pub fn publish(&self, report: &Report, console: &Console) -> Result<Exit> {
@@ -99,8 +103,12 @@ fn exit_status(report: &Report) -> Exit {
     }
 }
 
+fn is_stdout(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
 fn write(path: &Path, content: &str) -> Result<()> {
-    if path == "-" {
+    if is_stdout(path) {
         return to_stdout(content.as_bytes());
     }
     write_atomically(path, content.as_bytes())

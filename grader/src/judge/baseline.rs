@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use crate::config::Thresholds;
-use crate::results::{CaseResult, Change, SolutionResult, Verdict};
+use crate::results::{Award, CaseResult, Change, SolutionResult, Verdict};
 
 /// Growth below these is noise, whatever share of a small figure it is.
 const TIME_NOISE_MS: f64 = 5.0;
 const LAUNCH_NOISE_MS: f64 = 0.5;
 const MEMORY_NOISE_KB: f64 = 1024.0;
+const SCORE_NOISE: f64 = 1e-9;
 
 pub struct Gate {
     pub thresholds: Thresholds,
@@ -23,152 +24,199 @@ pub struct Differences {
     pub suspects: Vec<usize>,
 }
 
-impl Gate {
-    pub fn differences(&self, old: Option<&SolutionResult>, new: &SolutionResult) -> Differences {
-        let mut found = Differences::default();
-        let mut note = |case: Option<&CaseResult>, regression, message| {
-            found.changes.push(Change {
-                solution: new.full_name(),
-                case: case.map(|case| case.name.clone()),
-                regression,
-                message,
-            });
-        };
-        let Some(old) = old else {
-            note(None, false, "new solution".to_owned());
-            return found;
-        };
-        if new.verdict == Verdict::CompileError && old.verdict != Verdict::CompileError {
-            note(None, true, format!("{} became CE", old.verdict));
-            return found;
-        }
-        let old_cases: HashMap<_, _> = old.cases.iter().map(|case| (&case.name, case)).collect();
-        let (mut passes, mut unchanged) = (Vec::new(), 0);
-        for case in new
-            .cases
-            .iter()
-            .filter(|case| case.verdict != Verdict::Skipped)
-        {
-            match old_cases
-                .get(&case.name)
-                .filter(|before| before.verdict != Verdict::Skipped)
-            {
-                None => note(Some(case), false, "new case".to_owned()),
-                Some(before) if before.hash != case.hash => {
-                    note(Some(case), false, "the case has changed".to_owned())
-                }
-                Some(before) => {
-                    unchanged += 1;
-                    if before.verdict != case.verdict {
-                        note(
-                            Some(case),
-                            self.got_worse(before, case, new),
-                            format!("{} became {}", before.verdict, case.verdict),
-                        );
-                    } else if case.verdict == Verdict::Accepted {
-                        passes.push((*before, case));
-                    }
-                }
-            }
-        }
-        if let (Some(before), Some(now)) = (old.score, new.score)
-            && (before - now).abs() > 1e-9
-        {
-            let same_cases = unchanged == new.cases.len() && unchanged == old.cases.len();
-            note(
-                None,
-                now < before && same_cases && old.scoring == new.scoring,
-                format!("score went from {before} to {now}"),
-            );
-        }
+/// An unchanged case, before and now.
+type Pair<'a> = (&'a CaseResult, &'a CaseResult);
 
-        let mut suspects = Vec::new();
-        for &(before, now) in &passes {
-            let counts = before
-                .instructions
-                .zip(now.instructions)
-                .map(|(before, now)| (before as f64, now as f64));
-            let times = before.cpu_ms.zip(now.cpu_ms).filter(|_| self.compares_time);
-            let memory = before
-                .memory_kb
-                .zip(now.memory_kb)
-                .map(|(before, now)| (before as f64, now as f64));
-            let costs = [
-                (
-                    drift(
-                        "instructions",
-                        "",
-                        counts,
-                        self.thresholds.instructions,
-                        0.0,
-                    ),
-                    false,
-                ),
-                (
-                    drift("time", " ms", times, self.thresholds.time, TIME_NOISE_MS),
-                    true,
-                ),
-                (
-                    drift(
-                        "memory",
-                        " KB",
-                        memory,
-                        self.thresholds.memory,
-                        MEMORY_NOISE_KB,
-                    ),
-                    true,
-                ),
-            ];
-            for ((grew, message), is_noisy) in costs
-                .into_iter()
-                .filter_map(|(drift, is_noisy)| Some((drift?, is_noisy)))
-            {
-                note(Some(now), grew, message);
-                suspects.extend((grew && is_noisy).then_some(now.number));
-            }
-        }
-        // Many short cases can each grow by less than the noise.
-        let totals = passes
-            .iter()
-            .filter_map(|(before, now)| before.cpu_ms.zip(now.cpu_ms))
-            .reduce(|a, b| (a.0 + b.0, a.1 + b.1));
-        let noise = TIME_NOISE_MS + LAUNCH_NOISE_MS * passes.len() as f64;
-        let totals = totals.filter(|_| self.compares_time && suspects.is_empty());
-        if let Some((true, message)) =
-            drift("total time", " ms", totals, self.thresholds.time, noise)
-        {
-            note(None, true, message);
-            suspects.extend(passes.iter().map(|(_, now)| now.number));
-        }
-        suspects.dedup();
-        Differences { suspects, ..found }
-    }
-
-    /// A pass within noise of the time limit may become a permitted TLE with no change in the code.
-    fn got_worse(&self, before: &CaseResult, now: &CaseResult, solution: &SolutionResult) -> bool {
-        let was_narrow = before
-            .cpu_ms
-            .is_some_and(|ms| ms * (1.0 + self.thresholds.time) >= solution.limits.time_ms);
-        before.verdict == Verdict::Accepted
-            && !(now.verdict == Verdict::TimeLimit && was_narrow && solution.as_expected)
-    }
-}
-
-/// Whether a cost grew, and by how much, if it moved past both its threshold and its noise.
-fn drift(
-    cost: &str,
-    unit: &str,
-    figures: Option<(f64, f64)>,
+struct Cost {
+    name: &'static str,
+    unit: &'static str,
+    places: usize,
     threshold: f64,
     noise: f64,
-) -> Option<(bool, String)> {
-    let (before, now) = figures?;
-    let (low, high) = (before.min(now), before.max(now));
-    (high > low * (1.0 + threshold) && high > low + noise).then(|| {
-        let (percent, places) = ((now / before - 1.0) * 100.0, usize::from(unit == " ms"));
-        (
-            now > before,
-            format!("{cost} went from {before:.places$} to {now:.places$}{unit} ({percent:+.1}%)"),
-        )
-    })
+    of: fn(&CaseResult) -> Option<f64>,
 }
+
+/// One solution's comparison with its earlier self.
+struct Review<'a> {
+    gate: &'a Gate,
+    new: &'a SolutionResult,
+    found: Differences,
+}
+
+impl Gate {
+    pub fn differences(&self, old: Option<&SolutionResult>, new: &SolutionResult) -> Differences {
+        let mut review = Review {
+            gate: self,
+            new,
+            found: Differences::default(),
+        };
+        match old {
+            None => review.note(None, false, "new solution"),
+            // A solution that is not built or not run is one change, and not one for each case.
+            Some(old) if old.verdict != new.verdict && (old.was_not_run() || new.was_not_run()) => {
+                let message = format!("{} became {}", old.verdict, new.verdict);
+                review.note(None, new.verdict == Verdict::CompileError, message);
+            }
+            Some(old) => {
+                let pairs = review.unchanged_cases(old);
+                review.verdicts(&pairs);
+                review.scores(old, &pairs);
+                review.costs(&pairs, old.source_hash != new.source_hash);
+            }
+        }
+        review.found
+    }
+}
+
+impl<'a> Review<'a> {
+    fn note(&mut self, case: Option<&CaseResult>, regression: bool, message: impl Into<String>) {
+        self.found.changes.push(Change {
+            solution: self.new.full_name(),
+            case: case.map(|case| case.name.clone()),
+            regression,
+            message: message.into(),
+        });
+    }
+
+    /// Notes the others.
+    fn unchanged_cases(&mut self, old: &'a SolutionResult) -> Vec<Pair<'a>> {
+        let ran = |case: &&CaseResult| case.verdict != Verdict::Skipped;
+        let earlier = old.cases.iter().filter(ran);
+        let earlier: HashMap<_, _> = earlier.map(|case| (&case.name, case)).collect();
+        let mut pairs = Vec::new();
+        for now in self.new.cases.iter().filter(ran) {
+            match earlier.get(&now.name) {
+                None => self.note(Some(now), false, "new case"),
+                Some(&before) if before.hash == now.hash => pairs.push((before, now)),
+                Some(_) => self.note(Some(now), false, "the case has changed"),
+            }
+        }
+        pairs
+    }
+
+    fn verdicts(&mut self, pairs: &[Pair]) {
+        for &(before, now) in pairs.iter().filter(|(a, b)| a.verdict != b.verdict) {
+            // A pass within noise of the limit may become a permitted TLE with no change in the code.
+            let reach = before.cpu_ms.unwrap_or(0.0) * (1.0 + self.gate.thresholds.time);
+            let is_chance = now.verdict == Verdict::TimeLimit
+                && reach >= self.new.limits.time_ms
+                && self.new.as_expected;
+            let is_worse = before.verdict == Verdict::Accepted && !is_chance;
+            let message = format!("{} became {}", before.verdict, now.verdict);
+            self.note(Some(now), is_worse, message);
+        }
+    }
+
+    fn scores(&mut self, old: &SolutionResult, pairs: &[Pair]) {
+        let new = self.new;
+        let same_rules = old.scoring == new.scoring;
+        let same_cases = pairs.len() == new.cases.len() && pairs.len() == old.cases.len();
+        if let Some(totals) = old.score.zip(new.score) {
+            self.score(None, totals, same_rules && same_cases);
+        }
+        // A shard has no total, and a total over other cases proves nothing.
+        if !same_cases || new.score.is_none() {
+            for &(before, now) in pairs {
+                if let (Some(Award::Points(a)), Some(Award::Points(b)))
+                | (Some(Award::Share(a)), Some(Award::Share(b))) = (before.award, now.award)
+                {
+                    self.score(Some(now), (a, b), same_rules);
+                }
+            }
+        }
+    }
+
+    fn score(&mut self, case: Option<&CaseResult>, (before, now): (f64, f64), gates: bool) {
+        if (before - now).abs() > SCORE_NOISE {
+            let message = format!("score went from {before} to {now}");
+            self.note(case, gates && now < before, message);
+        }
+    }
+
+    fn costs(&mut self, pairs: &[Pair], was_edited: bool) {
+        let Gate {
+            thresholds,
+            compares_time,
+        } = *self.gate;
+        let instructions = Cost {
+            name: "instructions",
+            unit: "",
+            places: 0,
+            threshold: thresholds.instructions,
+            noise: 0.0,
+            of: |case| case.instructions.map(|count| count as f64),
+        };
+        let memory = Cost {
+            name: "memory",
+            unit: " KB",
+            places: 0,
+            threshold: thresholds.memory,
+            noise: MEMORY_NOISE_KB,
+            of: |case| case.memory_kb.map(|kb| kb as f64),
+        };
+        let time = Cost {
+            name: "time",
+            unit: " ms",
+            places: 1,
+            threshold: thresholds.time,
+            noise: TIME_NOISE_MS,
+            of: |case| case.cpu_ms,
+        };
+        let passed = |pair: &Pair| [pair.0.verdict, pair.1.verdict] == [Verdict::Accepted; 2];
+        let passes: Vec<_> = pairs.iter().copied().filter(passed).collect();
+        for &pair in &passes {
+            let case = Some(pair.1);
+            if let Some((grew, message)) = instructions.drift(&[pair]) {
+                self.note(case, grew, message);
+            }
+            let drifts = [
+                time.drift(&[pair]).filter(|_| compares_time),
+                memory.drift(&[pair]),
+            ];
+            for (grew, message) in drifts.into_iter().flatten() {
+                // When the same code does better, the baseline was measured in a slow moment.
+                if grew || was_edited {
+                    self.note(case, grew, message);
+                }
+                self.found.suspects.extend(grew.then_some(pair.1.number));
+            }
+        }
+        self.found.suspects.dedup();
+
+        // Many short cases can each grow by less than the noise.
+        let total = Cost {
+            name: "total time",
+            noise: TIME_NOISE_MS + LAUNCH_NOISE_MS * passes.len() as f64,
+            ..time
+        };
+        if compares_time
+            && self.found.suspects.is_empty()
+            && let Some((true, message)) = total.drift(&passes)
+        {
+            self.note(None, true, message);
+            self.found.suspects = passes.iter().map(|(_, now)| now.number).collect();
+        }
+    }
+}
+
+impl Cost {
+    /// Whether its sum grew, and by how much, if it moved past both its threshold and its noise.
+    fn drift(&self, pairs: &[Pair]) -> Option<(bool, String)> {
+        let figures = pairs
+            .iter()
+            .filter_map(|(before, now)| (self.of)(before).zip((self.of)(now)));
+        let (before, now) = figures.reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
+        let (low, high) = (before.min(now), before.max(now));
+        (high > low * (1.0 + self.threshold) && high > low + self.noise).then(|| {
+            let (name, unit, places) = (self.name, self.unit, self.places);
+            let percent = (now / before - 1.0) * 100.0;
+            let message = format!(
+                "{name} went from {before:.places$} to {now:.places$}{unit} ({percent:+.1}%)"
+            );
+            (now > before, message)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -14,7 +14,7 @@ pub const FEWEST_ROUNDS: usize = 3;
 pub struct Ratio {
     log: f64,
     /// Half the 95% interval of `log`, from the rounds' scatter alone.
-    pub scatter: f64,
+    scatter: f64,
 }
 
 impl Ratio {
@@ -47,6 +47,11 @@ impl Ratio {
     pub fn interval(self) -> (f64, f64) {
         let reach = self.scatter + STEADY_BIAS;
         ((self.log - reach).exp(), (self.log + reach).exp())
+    }
+
+    /// The whole interval lies above 1.
+    pub fn is_distinct(self) -> bool {
+        self.interval().0 > 1.0
     }
 
     /// More rounds would change little: it is known to 1%, or to a twentieth of a large difference.
@@ -105,7 +110,7 @@ mod tests {
         for _ in 0..1000 {
             let ratio = Ratio::of(&noisy(&mut rng, 24.0, 20), &noisy(&mut rng, 20.0, 20));
             covered += usize::from((ratio.log - 1.2f64.ln()).abs() <= ratio.scatter);
-            found += usize::from(ratio.interval().0 > 1.0);
+            found += usize::from(ratio.is_distinct());
         }
         assert!((930..=980).contains(&covered), "{covered}");
         assert!(found >= 950, "{found}");

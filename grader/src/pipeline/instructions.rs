@@ -1,11 +1,14 @@
 //! Counts a run's instructions with Valgrind, in a second run that decides no verdict.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::{Contestant, Manner, Pipeline};
+use super::{Contestant, Manner, Pipeline, lock};
 use crate::plan::{Case, Limits, MIB};
 use crate::run::Worker;
 
@@ -15,6 +18,8 @@ const SLOWDOWN: u32 = 100;
 pub struct Counter {
     command: Vec<OsString>,
     readable: Vec<PathBuf>,
+    /// By task and variant, the first run that passed natively and failed under Valgrind.
+    failures: Mutex<HashMap<(String, String), String>>,
 }
 
 impl Counter {
@@ -46,16 +51,20 @@ impl Counter {
                 .chain(flags.map(OsString::from))
                 .collect(),
             readable: readable.collect(),
+            failures: Mutex::default(),
         })
     }
 
-    /// Why this solution gets no count, if it does not.
-    pub fn obstacle(contestant: &Contestant) -> Option<String> {
-        contestant.program.language.is_jvm().then(|| {
-            "no instruction count: the JVM compiles as it runs, so none would repeat".to_owned()
-        })
+    /// Why this solution lacks a count, if it does.
+    pub fn obstacle(&self, contestant: &Contestant) -> Option<String> {
+        if contestant.program.language.is_jvm() {
+            let why = "no instruction count: the JVM compiles as it runs, so none would repeat";
+            return Some(why.to_owned());
+        }
+        lock(&self.failures).get(&key(contestant)).cloned()
     }
 
+    /// A program that fails only under Valgrind, as one with AVX-512 does, keeps its verdict.
     pub fn count(
         &self,
         pipeline: &Pipeline,
@@ -63,11 +72,11 @@ impl Counter {
         contestant: &Contestant,
         case: &Case,
     ) -> Result<Option<u64>> {
-        if Self::obstacle(contestant).is_some() {
+        if contestant.program.language.is_jvm() {
             return Ok(None);
         }
         let own = contestant.limits;
-        let patience = own.time.max(std::time::Duration::from_secs(1)) * SLOWDOWN;
+        let patience = own.time.max(Duration::from_secs(1)) * SLOWDOWN;
         let memory = 2 * own.memory + 1024 * MIB;
         let limits = Limits {
             time: patience,
@@ -94,19 +103,42 @@ impl Counter {
             wrapper: Some((&command, access.as_ref())),
             traced: false,
         };
-        let run = contestant.perform(worker, case, manner)?.run;
-
-        let counts = std::fs::read(worker.solution.folder().join(COUNTS_FILE)).unwrap_or_default();
-        let total = String::from_utf8_lossy(&counts)
-            .lines()
-            .rev()
-            .find_map(|line| line.strip_prefix("summary: ")?.trim().parse().ok());
-        let total = total.filter(|_| run.succeeded());
-        total.map(Some).with_context(|| {
-            format!(
-                "Valgrind could not count this run: {}",
-                run.stderr.last_lines(8)
-            )
-        })
+        let attempt = contestant.perform(worker, case, manner)?;
+        let total = read_total(&worker.solution.folder().join(COUNTS_FILE));
+        let run = &attempt.run;
+        ensure!(
+            total.is_some() || run.stopped.is_some(),
+            "Valgrind could not count this run: {}",
+            run.stderr.last_lines(8)
+        );
+        if run.succeeded() {
+            return Ok(total);
+        }
+        lock(&self.failures)
+            .entry(key(contestant))
+            .or_insert_with(|| {
+                let cause = attempt.finding.message.as_deref().unwrap_or("it failed");
+                format!(
+                    "no instruction count for test {}: under Valgrind, {cause}",
+                    case.name
+                )
+            });
+        Ok(None)
     }
+}
+
+fn key(contestant: &Contestant) -> (String, String) {
+    (
+        contestant.task.name.clone(),
+        contestant.solution.name.clone(),
+    )
+}
+
+fn read_total(path: &Path) -> Option<u64> {
+    // The solution could have left a pipe or a link in its place.
+    path.symlink_metadata().ok().filter(|file| file.is_file())?;
+    let counts = std::fs::read(path).ok()?;
+    let counts = String::from_utf8_lossy(&counts);
+    let mut lines = counts.lines().rev();
+    lines.find_map(|line| line.strip_prefix("summary: ")?.trim().parse().ok())
 }

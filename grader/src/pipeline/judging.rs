@@ -149,9 +149,11 @@ impl Pipeline<'_> {
                     result
                         .notes
                         .extend(contestant.notes_on_passing(any_used_stdout));
-                    result
-                        .notes
-                        .extend(counter.as_ref().and_then(|_| Counter::obstacle(contestant)));
+                    result.notes.extend(
+                        counter
+                            .as_ref()
+                            .and_then(|counter| counter.obstacle(contestant)),
+                    );
                 }
                 console.end_solution(result);
                 is_unexpected = !result.as_expected;

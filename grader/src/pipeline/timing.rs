@@ -8,7 +8,7 @@ use super::{Contestant, Entry, Manner, Pipeline};
 use crate::judge::statistics::{self, FEWEST_ROUNDS, Ratio};
 use crate::plan::{KIB, LimitSettings, MIB};
 use crate::report::terminal::Console;
-use crate::results::{Timing, Verdict};
+use crate::results::{NOT_RANKED, Timing, Verdict};
 
 /// With fewer, an interval can be tight by luck.
 const ROUNDS_BEFORE_STOPPING: usize = 20;
@@ -40,12 +40,12 @@ impl Pipeline<'_> {
             .enumerate()
             .filter_map(|(index, entry)| self.racer(index, entry))
             .collect();
-        let slowest_round: f64 = racers
+        let round_ms: f64 = racers
             .iter()
             .filter_map(|racer| entries[racer.entry].result.total_ms())
             .sum();
         // Judging has warmed everything up once already, which must do when a round is long.
-        let mut is_warm = slowest_round > budget.as_secs_f64() * 1000.0 / 10.0;
+        let mut is_warm = round_ms > budget.as_secs_f64() * 1000.0 / 10.0;
         while !racers.is_empty() {
             let rounds = racers[0].round_ms.len();
             console.activity(&format!("Timing round {}", rounds + 1));
@@ -57,7 +57,7 @@ impl Pipeline<'_> {
             }
             let rounds = racers.first().map_or(0, |racer| racer.round_ms.len());
             let is_spent = start.elapsed() + round_start.elapsed() > budget;
-            let is_tight = || ratios(&racers).iter().all(|ratio| ratio.is_tight());
+            let is_tight = || ranking(&racers).iter().all(|(_, ratio)| ratio.is_tight());
             if rounds >= FEWEST_ROUNDS && is_spent
                 || rounds >= ROUNDS_BEFORE_STOPPING && rounds % 5 == 0 && is_tight()
             {
@@ -122,7 +122,7 @@ impl Pipeline<'_> {
                         ""
                     };
                     racer.failure = Some(format!(
-                        "not ranked: {} on test {} when timed{lifted}",
+                        "{NOT_RANKED}: {} on test {} when timed{lifted}",
                         attempt.finding.verdict, case.name
                     ));
                 }
@@ -140,35 +140,38 @@ impl Pipeline<'_> {
     }
 }
 
-/// Each racer's time over the fastest one's.
-fn ratios(racers: &[Racer]) -> Vec<Ratio> {
+/// The racers, fastest first, each with its time over the fastest one's.
+fn ranking<'r, 'a>(racers: &'r [Racer<'a>]) -> Vec<(&'r Racer<'a>, Ratio)> {
     let series: Vec<&[f64]> = racers.iter().map(|racer| &racer.round_ms[..]).collect();
     let fastest = statistics::fastest(&series);
-    series
-        .iter()
-        .map(|times| Ratio::of(times, series[fastest]))
-        .collect()
+    let ratios = series.iter().map(|times| Ratio::of(times, series[fastest]));
+    let mut ranking: Vec<_> = racers.iter().zip(ratios).collect();
+    // Near-ties need not be transitive, so sorting alone could put another ahead of the fastest.
+    if !ranking.is_empty() {
+        ranking.swap(0, fastest);
+        ranking[1..].sort_by(|a, b| a.1.value().total_cmp(&b.1.value()));
+    }
+    ranking
 }
 
 fn timings(racers: &[Racer]) -> Vec<Timing> {
-    let timing = |(racer, ratio): (&Racer, Ratio)| {
-        let is_fastest = ratio.value() == 1.0 && ratio.scatter == 0.0;
-        let (ratio_low, ratio_high) = if is_fastest {
+    let ranking = ranking(racers);
+    let name = |racer: &Racer| racer.contestant.solution.name.clone();
+    let timing = |(place, &(racer, ratio)): (usize, &(&Racer, Ratio))| {
+        let (ratio_low, ratio_high) = if place == 0 {
             (1.0, 1.0)
         } else {
             ratio.interval()
         };
+        let mut ahead = ranking[..place].iter().map(|&(other, _)| other);
+        let tie = ahead.find(|other| !Ratio::of(&racer.round_ms, &other.round_ms).is_distinct());
         Timing {
-            name: racer.contestant.solution.name.clone(),
-            // Near-ties need not be transitive, and none may come out ahead of the fastest.
-            ratio: if is_fastest {
-                1.0
-            } else {
-                ratio.value().max(1f64.next_up())
-            },
+            name: name(racer),
+            ratio: ratio.value().max(1.0),
             ratio_low,
-            ratio_high,
-            distinct: ratio_low > 1.0,
+            ratio_high: ratio_high.max(1.0),
+            distinct: ratio.is_distinct(),
+            tied_with: tie.map(name),
             median_ms: statistics::median(&racer.round_ms),
             memory_kb: racer.peak / KIB,
             memory_lifted: racer.memory_lifted,
@@ -180,7 +183,5 @@ fn timings(racers: &[Racer]) -> Vec<Timing> {
                 .collect(),
         }
     };
-    let mut timings: Vec<_> = racers.iter().zip(ratios(racers)).map(timing).collect();
-    timings.sort_by(|a, b| a.ratio.total_cmp(&b.ratio));
-    timings
+    ranking.iter().enumerate().map(timing).collect()
 }

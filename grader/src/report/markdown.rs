@@ -33,15 +33,13 @@ pub(super) fn blocks(report: &Report) -> Vec<String> {
     if let Some(changes) = tables::baseline(report) {
         blocks.push(format!("### Against the baseline\n\n{}", table(&changes)));
     }
-    if let Some(timings) = report.comparison.as_deref().filter(|t| !t.is_empty()) {
-        blocks.push(format!(
-            "### Comparison\n\n{}",
-            table(&tables::comparison(timings))
-        ));
-        blocks.push(folded(
-            "Median time per case",
-            &table(&tables::growth(report, timings)),
-        ));
+    if let Some(timings) = &report.comparison {
+        let ranking = table(&tables::comparison(report, timings));
+        blocks.push(format!("### Comparison\n\n{ranking}"));
+        if !timings.is_empty() {
+            let growth = table(&tables::growth(report, timings));
+            blocks.push(folded("Median time per case", &growth));
+        }
     }
     for solutions in wording::tasks(report) {
         blocks.extend(task(report, solutions));
@@ -55,7 +53,7 @@ fn task(report: &Report, solutions: &[SolutionResult]) -> Vec<String> {
         "### {}\n\n{}. Percentages are shares of a limit.\n\n{}",
         code(&solutions[0].task),
         wording::task_limits(&solutions[0]),
-        table(&tables::summary(solutions))
+        table(&tables::summary(report, solutions))
     )];
     let mut remarks = String::new();
     for solution in solutions {

@@ -1,6 +1,7 @@
 //! Puts shards back together as the result of one run.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -35,6 +36,8 @@ pub fn merge(mut files: Vec<(PathBuf, Report)>) -> Result<Report> {
         }
     }
     drop_repeats(&mut merged.notices);
+    // Each part of a solution that straddles shards says that it is new, or does not build.
+    merged.baseline.iter_mut().for_each(drop_repeats);
     Ok(Report {
         shard: None,
         solutions,
@@ -128,7 +131,7 @@ fn join_solutions(files: &mut [(PathBuf, Report)]) -> Result<Vec<SolutionResult>
     Ok(joined)
 }
 
-fn drop_repeats(lines: &mut Vec<String>) {
+fn drop_repeats<T: Clone + Eq + Hash>(lines: &mut Vec<T>) {
     let mut seen = HashSet::new();
     lines.retain(|line| seen.insert(line.clone()));
 }

@@ -16,6 +16,8 @@ pub use merge::merge;
 pub use verdict::{Reason, Verdict};
 
 pub const SCHEMA: u32 = 1;
+/// Starts the note of a variant that failed while `compare` timed it.
+pub const NOT_RANKED: &str = "not ranked";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -198,6 +200,9 @@ pub struct Timing {
     pub ratio_high: f64,
     /// The data tell it apart from the fastest.
     pub distinct: bool,
+    /// The first variant ahead of it that the data cannot tell it from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tied_with: Option<String>,
     /// CPU time for one pass over all the cases.
     pub median_ms: f64,
     pub memory_kb: u64,
@@ -208,7 +213,7 @@ pub struct Timing {
     pub case_ms: Vec<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Change {
     /// `<task>/<variant>`.
     pub solution: String,
@@ -221,6 +226,11 @@ pub struct Change {
 impl SolutionResult {
     pub fn full_name(&self) -> String {
         format!("{}/{}", self.task, self.name)
+    }
+
+    /// It did not build, or was skipped as a whole.
+    pub fn was_not_run(&self) -> bool {
+        self.message.is_some()
     }
 
     pub fn passes(&self) -> usize {

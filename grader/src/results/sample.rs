@@ -152,6 +152,7 @@ pub fn realistic() -> Report {
             ratio_low: ratio / spread,
             ratio_high: ratio * spread,
             distinct: place != 5,
+            tied_with: None,
             median_ms,
             memory_kb: solution.peak_kb().unwrap(),
             memory_lifted: place == 0,

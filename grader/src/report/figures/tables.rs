@@ -6,6 +6,8 @@ use super::wording::{self, count, thousands};
 use super::{duration, is_unexpected, near_limit, relative_times, size};
 use crate::results::{CaseResult, Report, SolutionResult, Timing, Verdict};
 
+pub const REGRESSION: &str = "✗ regression";
+
 pub enum Cell<'a> {
     Empty,
     Name(String),
@@ -59,7 +61,7 @@ pub fn room_for_cases(report: &Report) -> usize {
     (10_000 / report.solutions.len().max(1)).clamp(10, 100)
 }
 
-pub fn summary(task: &[SolutionResult]) -> Table<'_> {
+pub fn summary<'a>(report: &Report, task: &[SolutionResult]) -> Table<'a> {
     let row = |(solution, relative): (&SolutionResult, Option<f64>)| {
         let limits = &solution.limits;
         let time = |ms| Cell::Share(duration(ms), ms / limits.time_ms);
@@ -84,7 +86,12 @@ pub fn summary(task: &[SolutionResult]) -> Table<'_> {
             solution.peak_kb().map_or(Cell::Empty, memory),
             figure(solution.total_ms().map(duration)),
             figure(counts.reduce(u64::saturating_add).map(thousands)),
-            figure(relative.map(|ratio| format!("{ratio:.2}×"))),
+            // A ratio from one run would only contradict the comparison's.
+            figure(
+                relative
+                    .filter(|_| report.comparison.is_none())
+                    .map(|ratio| format!("{ratio:.2}×")),
+            ),
         ]
     };
     let titles = [
@@ -174,18 +181,16 @@ pub fn matrix<'a>(report: &Report, task: &'a [SolutionResult]) -> Table<'a> {
     }
 }
 
-pub fn comparison(timings: &[Timing]) -> Table<'_> {
+/// The ranked variants, then those that are not.
+pub fn comparison<'a>(report: &Report, timings: &[Timing]) -> Table<'a> {
     let row = |(place, timing): (usize, &Timing)| {
-        let finding = match (place, timing.distinct) {
-            (0, _) => "fastest",
-            (_, true) => "slower",
-            (_, false) => "cannot be told from the fastest",
-        };
-        let lifted = if timing.memory_lifted {
-            "; timed with the memory limit lifted"
-        } else {
-            ""
-        };
+        let rank = (place == 0)
+            .then_some("fastest")
+            .or(timing.distinct.then_some("slower"));
+        let findings = rank
+            .map(str::to_owned)
+            .into_iter()
+            .chain(wording::timing_remarks(timing));
         let interval = || format!("{:.2} to {:.2}", timing.ratio_low, timing.ratio_high);
         [
             Cell::Name(timing.name.clone()),
@@ -194,9 +199,17 @@ pub fn comparison(timings: &[Timing]) -> Table<'_> {
             figure((place > 0).then(interval)),
             Cell::Figure(size(timing.memory_kb)),
             Cell::Figure(timing.rounds.to_string()),
-            Cell::Text(format!("{finding}{lifted}")),
+            Cell::Text(findings.collect::<Vec<_>>().join("; ")),
         ]
     };
+    let unranked = wording::unranked(report, timings)
+        .into_iter()
+        .map(|(name, why)| {
+            let mut row = std::array::from_fn(|_| Cell::Empty);
+            (row[0], row[6]) = (Cell::Name(name.to_owned()), Cell::Text(why));
+            row
+        });
+    let rows = timings.iter().enumerate().map(row).chain(unranked);
     let titles = [
         "Variant",
         "Median",
@@ -206,9 +219,13 @@ pub fn comparison(timings: &[Timing]) -> Table<'_> {
         "Rounds",
         "Finding",
     ];
+    let footnote = match timings {
+        [] => "No variant is correct, so none was timed.",
+        _ => "The median is CPU time for one pass over all the cases.",
+    };
     Table {
-        footnote: Some("The median is CPU time for one pass over all the cases.".to_owned()),
-        ..Table::new(titles, timings.iter().enumerate().map(row).collect())
+        footnote: Some(footnote.to_owned()),
+        ..Table::new(titles, rows.collect())
     }
 }
 
@@ -247,7 +264,7 @@ pub fn baseline(report: &Report) -> Option<Table<'_>> {
         [
             Cell::Text(
                 if change.regression {
-                    "✗ regression"
+                    REGRESSION
                 } else {
                     "noted"
                 }

@@ -1,7 +1,7 @@
 //! Sentences that the saved reports share. They hold users' text, which each format escapes.
 
 use super::{duration, is_unexpected, near_limit, points, size};
-use crate::results::{CaseResult, Change, Report, SolutionResult, Verdict};
+use crate::results::{CaseResult, Change, NOT_RANKED, Report, SolutionResult, Timing, Verdict};
 
 pub fn clip(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
@@ -105,6 +105,34 @@ pub fn caveats(report: &Report) -> Vec<String> {
     ];
     let notices = report.notices.iter().cloned();
     own.into_iter().flatten().chain(notices).collect()
+}
+
+/// What a timed variant's figures do not say by themselves.
+pub fn timing_remarks(timing: &Timing) -> impl Iterator<Item = String> {
+    let tie = timing.tied_with.as_ref();
+    let tie = tie.map(|other| format!("the data cannot tell it apart from {other}"));
+    let lifted = "over the memory limit, and timed with that limit lifted";
+    tie.into_iter()
+        .chain(timing.memory_lifted.then(|| lifted.to_owned()))
+}
+
+/// The variants that a comparison leaves out, and why.
+pub fn unranked<'a>(report: &'a Report, timings: &[Timing]) -> Vec<(&'a str, String)> {
+    let is_left_out = |solution: &&SolutionResult| timings.iter().all(|t| t.name != solution.name);
+    let explain = |solution: &'a SolutionResult| {
+        let note = solution
+            .notes
+            .iter()
+            .find(|note| note.starts_with(NOT_RANKED));
+        let plain = || format!("{}, so {NOT_RANKED}", solution.verdict);
+        (&*solution.name, note.cloned().unwrap_or_else(plain))
+    };
+    report
+        .solutions
+        .iter()
+        .filter(is_left_out)
+        .map(explain)
+        .collect()
 }
 
 pub fn provenance(report: &Report) -> String {

@@ -55,14 +55,16 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
             @if let Some(changes) = tables::baseline(report) {
                 section { h2 { "Against the baseline" } (table(&changes)) }
             }
-            @if let Some(timings) = report.comparison.as_deref().filter(|t| !t.is_empty()) {
+            @if let Some(timings) = &report.comparison {
                 section {
                     h2 { "Comparison " small { "time over the fastest variant's, with 95% intervals" } }
-                    (plots::intervals(timings))
-                    (table(&tables::comparison(timings)))
-                    details {
-                        summary { "Median time per case" }
-                        (table(&tables::growth(report, timings)))
+                    @if !timings.is_empty() { (plots::intervals(timings)) }
+                    (table(&tables::comparison(report, timings)))
+                    @if !timings.is_empty() {
+                        details {
+                            summary { "Median time per case" }
+                            (table(&tables::growth(report, timings)))
+                        }
                     }
                 }
             }
@@ -74,16 +76,17 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
 fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
     let first = &solutions[0];
     let unremarkable = |s: &SolutionResult| s.message.is_none() && s.first_failure().is_none();
+    let is_met = solutions.iter().all(|s| wording::trouble(s).is_none());
     html! {
-        section {
+        section.met[is_met] {
             h2 { (printable_line(&first.task)) " " small { (wording::task_limits(first)) } }
-            (table(&tables::summary(solutions)))
+            (table(&tables::summary(report, solutions)))
             @for solution in solutions {
                 @for remark in wording::remarks(solution) {
                     p.quiet { (name(&solution.name)) ": " (printable_line(remark)) }
                 }
             }
-            (plots::task(solutions, tables::room_for_cases(report)))
+            (plots::task(report, solutions))
             @if let Some(groups) = tables::groups(report, solutions) { h3 { "Groups" } (table(&groups)) }
             h3 { "Cases" }
             .matrix { (table(&tables::matrix(report, solutions))) }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::axis::{Axis, Unit, tenth};
 use crate::report::figures::wording::{self, clip};
 use crate::report::figures::{duration, size, tables};
-use crate::results::{CaseResult, SolutionResult, Timing};
+use crate::results::{CaseResult, Report, SolutionResult, Timing};
 use crate::text::printable_line;
 
 /// A task with more variants than shapes gets more rows of plots.
@@ -63,8 +63,10 @@ impl Measure {
     }
 }
 
-/// A task's three plots, with at most `room` points on a line.
-pub fn task(solutions: &[SolutionResult], room: usize) -> Markup {
+/// A task's three plots.
+pub fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
+    let room = tables::room_for_cases(report);
+    let timings = report.comparison.as_deref().unwrap_or_default();
     let cases: Vec<_> = tables::case_names(solutions).into_iter().collect();
     let stride = cases.len().div_ceil(room).max(1);
     let ran: Vec<_> = solutions
@@ -76,7 +78,7 @@ pub fn task(solutions: &[SolutionResult], room: usize) -> Markup {
             .plots {
                 (per_case(&TIME, variants, &cases, stride))
                 (per_case(&MEMORY, variants, &cases, stride))
-                (time_against_memory(variants))
+                (time_against_memory(variants, timings))
             }
             ul.legend {
                 @for (series, variant) in variants.iter().enumerate() {
@@ -147,16 +149,31 @@ fn per_case(
     )
 }
 
-fn time_against_memory(variants: &[&SolutionResult]) -> Markup {
-    let time_limits = TIME.limits(variants);
-    let slowest = variants.iter().filter_map(|s| s.slowest_ms());
-    let x = Axis::new(TIME.unit, slowest.chain(time_limits.clone()), (LEFT, RIGHT));
-    let y = MEMORY.axis(variants, (BOTTOM, TOP));
+/// A timed variant's medians are steadier, and show what one that was stopped at a limit really needs.
+fn cost(variant: &SolutionResult, timings: &[Timing]) -> Option<(f64, u64)> {
+    match timings.iter().find(|timing| timing.name == variant.name) {
+        Some(timing) => Some((
+            timing.case_ms.iter().copied().reduce(f64::max)?,
+            timing.memory_kb,
+        )),
+        None => variant.slowest_ms().zip(variant.peak_kb()),
+    }
+}
+
+fn time_against_memory(variants: &[&SolutionResult], timings: &[Timing]) -> Markup {
+    let (time_limits, memory_limits) = (TIME.limits(variants), MEMORY.limits(variants));
+    let costs = || variants.iter().filter_map(|variant| cost(variant, timings));
+    let times = costs().map(|(ms, _)| ms).chain(time_limits.clone());
+    let sizes = costs()
+        .map(|(_, kb)| kb as f64)
+        .chain(memory_limits.clone());
+    let x = Axis::new(TIME.unit, times, (LEFT, RIGHT));
+    let y = Axis::new(MEMORY.unit, sizes, (BOTTOM, TOP));
     plot(
         "Peak memory against slowest time",
         html! {
             (vertical_rules(&x, BOTTOM))
-            (horizontal_rules(&y, &MEMORY.limits(variants)))
+            (horizontal_rules(&y, &memory_limits))
             @for limit in time_limits {
                 @let at = x.place(limit);
                 line.limit x1=(at) x2=(at) y1=(TOP) y2=(BOTTOM) {}
@@ -165,7 +182,7 @@ fn time_against_memory(variants: &[&SolutionResult]) -> Markup {
                 }
             }
             @for (series, variant) in variants.iter().enumerate() {
-                @if let Some((ms, kb)) = variant.slowest_ms().zip(variant.peak_kb()) {
+                @if let Some((ms, kb)) = cost(variant, timings) {
                     @let tip = format!("{}: {}, {}, {}", variant.name, variant.verdict, duration(ms), size(kb));
                     @let at = (x.place(ms), y.place(kb as f64));
                     g.large { (marker(series, at, variant.verdict.is_failure(), &tip)) }

@@ -15,20 +15,13 @@ impl Console {
         self.end_activity();
         let mut blocks = Vec::new();
         if self.verbosity >= Verbosity::Tables {
-            blocks.extend(wording::tasks(report).map(|task| self.task(task)));
+            blocks.extend(wording::tasks(report).map(|task| self.task(report, task)));
         }
-        if let Some(timings) = report
-            .comparison
-            .as_ref()
-            .filter(|timings| !timings.is_empty())
-        {
+        if let Some(timings) = &report.comparison {
             blocks.extend(self.comparison(report, timings));
         }
-        if let Some(changes) = &report.baseline {
-            let shown = tables::baseline(report).map(|table| self.changes(&table));
-            blocks.extend(shown.filter(|_| {
-                self.verbosity > Verbosity::Quiet || changes.iter().any(|change| change.regression)
-            }));
+        if self.verbosity > Verbosity::Quiet || wording::regressions(report).next().is_some() {
+            blocks.extend(tables::baseline(report).map(|table| self.changes(&table)));
         }
         for solution in &report.solutions {
             if let Some(trouble) = wording::trouble(solution) {
@@ -58,8 +51,8 @@ impl Console {
         self.print(&blocks.join("\n"));
     }
 
-    fn task(&self, task: &[SolutionResult]) -> String {
-        let mut table = tables::summary(task);
+    fn task(&self, report: &Report, task: &[SolutionResult]) -> String {
+        let mut table = tables::summary(report, task);
         // The verdict's own cell says whether it was expected, which keeps the table to 80 columns.
         table.header.remove(2);
         for (row, solution) in table.rows.iter_mut().zip(task) {
@@ -76,106 +69,67 @@ impl Console {
         title + &self.table(&table)
     }
 
-    fn comparison(&self, report: &Report, timings: &[Timing]) -> [String; 3] {
-        let mut table = tables::comparison(timings);
-        // The findings are too long for a column, and follow the bars.
+    fn comparison(&self, report: &Report, timings: &[Timing]) -> Vec<String> {
+        let mut table = tables::comparison(report, timings);
+        // The findings are too long for a column, and follow as sentences.
+        table.rows.truncate(timings.len());
         table.header.pop();
         table.rows.iter_mut().for_each(|row| _ = row.pop());
-        let slowest = timings
-            .iter()
-            .map(|timing| timing.ratio)
-            .fold(1.0, f64::max);
-        let bar = |timing: &Timing| {
-            let length = (timing.ratio / slowest * LONGEST_BAR).ceil() as usize;
-            vec![
-                Cell::Name(timing.name.clone()),
-                Cell::Text(format!("{} {:.2}×", "█".repeat(length), timing.ratio)),
-            ]
-        };
-        let header = ["Variant", "Time"]
-            .map(|title| Cell::Text(title.to_owned()))
-            .into();
-        let mut bars = self.table(&Table {
-            header,
-            rows: timings.iter().map(bar).collect(),
-            footnote: None,
+        let remarks = timings.iter().flat_map(|timing| {
+            wording::timing_remarks(timing).map(|remark| (&*timing.name, remark))
         });
-        let mut remark = |name: &str, text: &str| {
-            bars += &self.paragraph(
-                0,
-                Style::new(),
-                &format!("{}: {text}.", printable_line(name)),
-            )
-        };
-        for (place, timing) in timings.iter().enumerate() {
-            if place > 0 && !timing.distinct {
-                remark(
-                    &timing.name,
-                    &format!("the data cannot tell it apart from {}", timings[0].name),
-                );
-            }
-            if timing.memory_lifted {
-                remark(
-                    &timing.name,
-                    "over the memory limit, and timed with that limit lifted",
-                );
-            }
+        let findings: String = remarks
+            .chain(wording::unranked(report, timings))
+            .map(|(name, text)| {
+                self.paragraph(0, Style::new(), &printable_line(format!("{name}: {text}.")))
+            })
+            .collect();
+        let mut blocks = vec![titled("Comparison", self.table(&table) + &findings)];
+        if !timings.is_empty() {
+            blocks.push(self.table(&bars(timings)));
+            let growth = self.table(&tables::growth(report, timings));
+            blocks.push(titled("Median time per case", growth));
         }
-        for solution in report
-            .solutions
-            .iter()
-            .filter(|solution| timings.iter().all(|timing| timing.name != solution.name))
-        {
-            let note = solution
-                .notes
-                .iter()
-                .find(|note| note.starts_with("not ranked"));
-            remark(
-                &solution.name,
-                note.unwrap_or(&format!("{}, so not ranked", solution.verdict)),
-            );
-        }
-        let growth = self.table(&tables::growth(report, timings));
-        [
-            paint(BOLD, "Comparison") + "\n" + &self.table(&table),
-            bars,
-            paint(BOLD, "Median time by case") + "\n" + &growth,
-        ]
+        blocks
     }
 
     /// A change is a sentence, which a table could not wrap.
     fn changes(&self, table: &Table) -> String {
         let line = |row: &Vec<Cell>| {
-            let words = row.iter().filter_map(|cell| {
-                if let Cell::Name(text) | Cell::Text(text) = cell {
-                    Some(printable_line(text))
-                } else {
-                    None
-                }
-            });
-            let line = words.collect::<Vec<_>>().join(": ");
+            let (gate, solution, case, change) = match &row[..] {
+                [
+                    Cell::Text(gate),
+                    Cell::Name(solution),
+                    Cell::Name(case),
+                    Cell::Text(change),
+                ] => (gate, solution, format!(", test {case}"), change),
+                [
+                    Cell::Text(gate),
+                    Cell::Name(solution),
+                    ..,
+                    Cell::Text(change),
+                ] => (gate, solution, String::new(), change),
+                _ => unreachable!("a row of `tables::baseline`"),
+            };
+            let style = if gate == tables::REGRESSION {
+                BAD
+            } else {
+                Style::new()
+            };
             self.paragraph(
                 3,
-                if line.starts_with('✗') {
-                    BAD
-                } else {
-                    Style::new()
-                },
-                &line,
+                style,
+                &printable_line(format!("{gate}: {solution}{case}: {change}")),
             )
         };
         let footnote = table
             .footnote
             .iter()
             .map(|footnote| self.paragraph(3, DIM, footnote));
-        paint(BOLD, "Against the baseline")
-            + "\n"
-            + &table
-                .rows
-                .iter()
-                .map(line)
-                .chain(footnote)
-                .collect::<String>()
+        titled(
+            "Against the baseline",
+            table.rows.iter().map(line).chain(footnote).collect(),
+        )
     }
 
     fn table(&self, table: &Table) -> String {
@@ -184,5 +138,30 @@ impl Console {
             .as_ref()
             .map(|footnote| self.paragraph(0, DIM, footnote));
         layout::table(table, self.width.unwrap_or(usize::MAX)) + &footnote.unwrap_or_default()
+    }
+}
+
+fn titled(title: &str, body: String) -> String {
+    paint(BOLD, title) + "\n" + &body
+}
+
+fn bars<'a>(timings: &[Timing]) -> Table<'a> {
+    let slowest = timings
+        .iter()
+        .map(|timing| timing.ratio)
+        .fold(1.0, f64::max);
+    let bar = |timing: &Timing| {
+        let length = (timing.ratio / slowest * LONGEST_BAR).ceil() as usize;
+        vec![
+            Cell::Name(timing.name.clone()),
+            Cell::Text(format!("{} {:.2}×", "█".repeat(length), timing.ratio)),
+        ]
+    };
+    Table {
+        header: ["Variant", "Time"]
+            .map(|title| Cell::Text(title.to_owned()))
+            .into(),
+        rows: timings.iter().map(bar).collect(),
+        footnote: None,
     }
 }
