@@ -177,7 +177,7 @@ fn time_against_memory(variants: &[&SolutionResult], timings: &[Timing]) -> Mark
             @for limit in time_limits {
                 @let at = x.place(limit);
                 line.limit x1=(at) x2=(at) y1=(TOP) y2=(BOTTOM) {}
-                text.limit.middle transform={ "translate(" (tenth(at + 13.0)) " " (BOTTOM / 2.0) ")rotate(-90)" } {
+                text.limit.middle transform={ "translate(" (tenth(at + 13.0)) " " (BOTTOM - 36.0) ")rotate(-90)" } {
                     "limit " (x.unit.label(limit))
                 }
             }

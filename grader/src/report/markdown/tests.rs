@@ -15,7 +15,7 @@ fn shows_the_failure_the_tables_and_the_comparison() {
         "```diff\n  3 │ 4 1 5 2 6 3\n- 4 │ 4\n+ 4 │ 6\n```",
         "| `bfs-bitmask` | ✗ MLE | MLE | 0/10 | 9.00 ms (1%) | 18.6 MB (116%) |",
         "- `bfs-hash`: passed case 10 at 87% of the memory limit",
-        "| slower; timed with the memory limit lifted |",
+        "| slower; over the memory limit, and timed with that limit lifted |",
     ];
     assert_has(&render(&sample::realistic()), &parts);
 }
