@@ -1,0 +1,84 @@
+//! Results that earlier releases saved must open in every later one.
+
+use serde_json::Value;
+
+use crate::support::{Project, repository};
+
+fn project() -> Project {
+    let project = Project::copy_of("grader/tests/stored/project");
+    project.copy("grader/tests/stored/schema-1", "");
+    project
+}
+
+/// Every field of `old` is in `new` with the same value. `new` may have more.
+fn keeps(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), _) => old.iter().all(|(key, old)| keeps(old, &new[key])),
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| keeps(old, new))
+        }
+        _ => old == new,
+    }
+}
+
+#[test]
+fn report_reads_schema_1_and_loses_nothing() {
+    let project = project();
+    for (file, code, words) in [
+        ("comparison.json", 0, "narrow.c: WA, so not ranked"),
+        ("baseline.json", 1, "sum/copy.c, test small/1: AC became RE"),
+    ] {
+        let args = ["report", file, "--html=h", "--junit=j", "--markdown=m"];
+        let outcome = project
+            .judge(&args)
+            .exits(code)
+            .says(words)
+            .says("30 / 100");
+        assert!(keeps(
+            &serde_json::from_str(&project.read(file)).unwrap(),
+            &outcome.json
+        ));
+    }
+}
+
+#[test]
+fn schema_1_is_a_baseline_for_the_same_cases() {
+    let project = project();
+    let args = ["run", "--baseline", "comparison.json"];
+    project.run(&args).exits(0).says("Nothing changed");
+    project.write(
+        "solutions/sum/long.c",
+        project.read("solutions/sum/narrow.c"),
+    );
+    project
+        .run(&args)
+        .exits(1)
+        .says("regression: sum/long.c: score went from 100 to 30");
+}
+
+#[test]
+fn the_manual_names_every_field() {
+    fn check(value: &Value, manual: &str) {
+        for (key, inner) in value.as_object().into_iter().flatten() {
+            assert!(
+                manual.contains(&format!("`{key}`")),
+                "{key} is not documented"
+            );
+            check(inner, manual);
+        }
+        value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .for_each(|inner| check(inner, manual));
+    }
+    let manual = std::fs::read_to_string(repository().join("docs/reports.md")).unwrap();
+    let project = project();
+    for file in ["comparison.json", "baseline.json"] {
+        check(&project.judge(&["report", file]).json, &manual);
+    }
+    project.write("sum.c", project.read("solutions/sum/long.c"));
+    let fresh = project.judge(&["run", "sum.c", "--shard=1/2"]).exits(0);
+    assert_eq!(fresh.solution("sum.c")["filter"], "sum.c");
+    check(&fresh.json, &manual);
+}

@@ -1,0 +1,2 @@
+#include <stdio.h>
+int main(void) { long a, b; scanf("%ld %ld", &a, &b); printf("%ld\n", (long)(int)(a + b)); }
