@@ -1,4 +1,4 @@
-//! Reading, hashing and writing whole files.
+//! Reading and writing whole files.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -28,20 +28,4 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
         .tempfile_in(folder)?;
     file.write_all(content)?;
     Ok(file.persist(&path).map(drop)?)
-}
-
-/// XXH3-128 over several parts, each followed by its length. Results store these, so it must not change.
-#[derive(Default)]
-pub struct Digest(xxhash_rust::xxh3::Xxh3Default);
-
-impl Digest {
-    pub fn add(&mut self, mut part: impl Read) -> io::Result<()> {
-        let length = io::copy(&mut part, &mut self.0)?;
-        self.0.update(&length.to_le_bytes());
-        Ok(())
-    }
-
-    pub fn finish(&self) -> String {
-        format!("{:032x}", self.0.digest128())
-    }
 }

@@ -6,6 +6,7 @@ mod cli;
 mod config;
 mod discover;
 mod files;
+mod fingerprint;
 mod judge;
 mod pipeline;
 mod plain;

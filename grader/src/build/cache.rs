@@ -2,44 +2,15 @@
 //! may be running the one before.
 
 use std::fs;
-use std::hash::Hash;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::fingerprint::{Key, changed_at, stamp};
+
 const BUILDS_KEPT: usize = 8;
-
-/// A hash of anything hashable. It may differ between versions of the grader, so it is not saved
-/// in results.
-#[derive(Default)]
-pub struct Key(xxhash_rust::xxh3::Xxh3Default);
-
-impl Key {
-    pub fn add(&mut self, value: impl Hash) -> &mut Self {
-        value.hash(&mut self.0);
-        self
-    }
-
-    pub fn finish(&self) -> String {
-        format!("{:032x}", self.0.digest128())
-    }
-}
-
-/// Changes whenever the file does.
-pub fn stamp(path: &Path) -> Option<(u64, u64, i64, i64)> {
-    path.metadata()
-        .ok()
-        .map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
-}
-
-/// When the file last changed in any way. Unlike its modification time, this cannot be set back.
-pub fn changed_at(path: &Path) -> Option<SystemTime> {
-    let (.., seconds, nanos) = stamp(path)?;
-    Some(SystemTime::UNIX_EPOCH + Duration::new(seconds.try_into().ok()?, nanos as u32))
-}
 
 #[derive(Serialize, Deserialize)]
 struct Record {

@@ -10,8 +10,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::cache::{self, Key};
+use super::cache;
 use super::{Builder, Built, Program, compiler_limits};
+use crate::fingerprint::{Key, changed_at};
 use crate::plan::{CargoBin, Limits};
 use crate::run::{Job, Log, Slot};
 
@@ -185,7 +186,7 @@ fn has_backdated_source(release: &Path, workspace: &Path) -> bool {
             .iter()
             .filter(|path| path.is_relative())
             .map(|path| workspace.join(path));
-        own.any(|path| modified_at(&path) < built_at && built_at < cache::changed_at(&path))
+        own.any(|path| modified_at(&path) < built_at && built_at < changed_at(&path))
     })
 }
 

@@ -8,9 +8,10 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use super::cache::{self, Key, Shelf};
+use super::cache::{self, Shelf};
 use super::recipe::{DEPENDENCIES, Recipe};
 use super::{Builder, Built, Role, compiler_limits, includes, sources};
+use crate::fingerprint::Key;
 use crate::plan::{MIB, Source};
 use crate::run::{Execution, Job, Slot, Stop};
 use crate::units::{show_size, show_time};

@@ -18,7 +18,6 @@ use std::time::Duration;
 use crate::config::{Language, Languages};
 use crate::plan::{Limits, MIB, Source};
 use crate::run::{Sandbox, Workspace};
-pub use cache::{Key, stamp};
 pub use cargo::batches;
 pub use includes::HEADERS;
 pub use program::Program;

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cache::{self, Key};
 use super::program::{Command, Program, fixed_environment};
 use super::sources::SourceFile;
 use super::toolchain::Toolchain;
 use super::{Role, includes, jvm};
 use crate::config::Language;
+use crate::fingerprint::{Key, stamp};
 use crate::plan::{Bundle, Source};
 
 const BINARY: &str = "program.bin";
@@ -36,7 +36,7 @@ impl Recipe<'_> {
             .toolchain
             .compiler
             .as_deref()
-            .map(|path| (path, cache::stamp(path)));
+            .map(|path| (path, stamp(path)));
         let mut key = Key::default();
         key.add((
             env!("CARGO_PKG_VERSION"),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::jvm;
 use crate::config::Language;
-use crate::files::Digest;
+use crate::fingerprint::Digest;
 use crate::plan::{MIB, Source};
 
 const LARGEST_FILE: u64 = 64 * MIB;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
-use super::cache::{Key, stamp};
 use crate::config::Language;
+use crate::fingerprint::{Key, stamp};
 
 /// What version managers consult to choose a tool.
 const CHOOSING_VARIABLES: [&str; 6] = [

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Exit;
 use super::args::{Common, Run};
 use super::setup::Setup;
-use crate::discover::{self, Kind};
+use crate::discover::Kind;
 use crate::pipeline::{Baseline, Share};
 use crate::report::terminal::Console;
 use crate::results::{Report, Shard};
@@ -17,9 +17,7 @@ pub fn run(args: &Run, common: &Common, console: &Console, cancel: &Cancel) -> R
     let mut setup = Setup::new(&args.filters, &args.cases, &args.running, common)?;
     setup.options.fail_fast = args.fail_fast;
     if args.shard.is_some() && setup.project.kind == Kind::KattisPackage {
-        let is_derived = discover::plan(&setup.project, &setup.selection)?
-            .calibration
-            .is_some();
+        let is_derived = setup.plan()?.calibration.is_some();
         ensure!(
             !is_derived,
             "the package gives no time limit, and each shard would derive its own; pass --time"

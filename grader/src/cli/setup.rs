@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::args::{Cases, Common, Running};
 use crate::discover::{self, Kind, Project, Selection};
@@ -18,6 +18,8 @@ pub struct Setup {
     pub options: Options,
     /// What a rerun must repeat.
     pub flags: Vec<String>,
+    /// `--cases` as it was typed.
+    typed_cases: Option<PathBuf>,
 }
 
 impl Setup {
@@ -46,6 +48,7 @@ impl Setup {
                 ..LimitSettings::default()
             },
             without_cases: false,
+            cache: workspace.folder().to_owned(),
         };
         let options = running.options()?;
         let options = Options {
@@ -61,12 +64,31 @@ impl Setup {
             selection,
             options,
             flags: flags(cases, running, common),
+            typed_cases: cases.from.clone(),
+        })
+    }
+
+    pub fn plan(&self) -> Result<Plan> {
+        discover::plan(&self.project, &self.selection).map_err(|error| {
+            // The user knows a zip's files by their place in it, not by where they were unpacked.
+            let Some((real, typed)) = self
+                .selection
+                .cases_from
+                .as_ref()
+                .zip(self.typed_cases.as_ref())
+            else {
+                return error;
+            };
+            anyhow!(format!("{error:#}").replace(
+                &*real.to_string_lossy(),
+                &typed.components().as_path().to_string_lossy()
+            ))
         })
     }
 
     /// Finds what to judge, and starts the workers for it.
     pub fn start(&self, console: &Console, cancel: &Cancel) -> Result<(Plan, Pipeline<'_>)> {
-        let mut plan = discover::plan(&self.project, &self.selection)?;
+        let mut plan = self.plan()?;
         let pipeline = Pipeline::new(&self.project, &self.workspace, &plan, self.options, cancel)?;
         pipeline.derive_time_limit(&mut plan, console)?;
         pipeline

@@ -5,7 +5,6 @@ use anyhow::{Result, bail};
 use super::Exit;
 use super::args::{Cases, Common, Stress};
 use super::setup::Setup;
-use crate::discover;
 use crate::pipeline::Share;
 use crate::report::terminal::Console;
 use crate::run::Cancel;
@@ -19,7 +18,7 @@ pub fn stress(args: &Stress, common: &Common, console: &Console, cancel: &Cancel
     let mut setup = Setup::new(filters, &Cases::default(), &args.running, common)?;
     setup.project.require_folders()?;
     setup.selection.without_cases = true;
-    let matched = discover::plan(&setup.project, &setup.selection)?.tasks;
+    let matched = setup.plan()?.tasks;
     let [matched] = &matched[..] else {
         let (filter, tasks) = (&args.filter, matched.len());
         bail!("`{filter}` matches {tasks} tasks; stress one at a time")

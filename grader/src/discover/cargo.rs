@@ -5,12 +5,18 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use walkdir::WalkDir;
 
+use crate::files::write_atomically;
+use crate::fingerprint::{Key, stamp};
 use crate::plan::CargoBin;
 
-/// Remembers each workspace, so that Cargo is asked about it once.
-#[derive(Default)]
-pub struct Workspaces(Vec<Metadata>);
+/// Asks about each workspace once, and not at all while a package's layout stays the same, since
+/// that takes several times as long as judging a small case.
+pub struct Workspaces<'a> {
+    asked: Vec<Metadata>,
+    cache: &'a Path,
+}
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -32,9 +38,36 @@ struct Target {
     src_path: PathBuf,
 }
 
-impl Workspaces {
+impl<'a> Workspaces<'a> {
+    pub fn new(cache: &'a Path) -> Self {
+        Self {
+            asked: Vec::new(),
+            cache,
+        }
+    }
+
     /// The bins of the packages in and below `folder`.
     pub fn bins(&mut self, folder: &Path) -> Result<Vec<CargoBin>> {
+        let record = self
+            .cache
+            .join("packages")
+            .join(Key::default().add(folder).finish());
+        let layout = layout(folder);
+        let remembered = std::fs::read(&record)
+            .ok()
+            .and_then(|json| serde_json::from_slice::<(String, _)>(&json).ok());
+        if let Some((_, bins)) = remembered.filter(|(earlier, _)| *earlier == layout) {
+            return Ok(bins);
+        }
+        let bins = self.ask(folder)?;
+        // Without the record, the next run only asks again.
+        if let Ok(json) = serde_json::to_vec(&(layout, &bins)) {
+            _ = write_atomically(&record, &json);
+        }
+        Ok(bins)
+    }
+
+    fn ask(&mut self, folder: &Path) -> Result<Vec<CargoBin>> {
         let manifest = folder.join("Cargo.toml");
         let holds_it = |workspace: &Metadata| {
             workspace
@@ -42,14 +75,14 @@ impl Workspaces {
                 .iter()
                 .any(|package| package.manifest_path == manifest)
         };
-        let index = match self.0.iter().position(holds_it) {
+        let index = match self.asked.iter().position(holds_it) {
             Some(index) => index,
             None => {
-                self.0.push(metadata(&manifest)?);
-                self.0.len() - 1
+                self.asked.push(metadata(&manifest)?);
+                self.asked.len() - 1
             }
         };
-        let workspace = &self.0[index];
+        let workspace = &self.asked[index];
         let mut bins = Vec::new();
         for package in workspace
             .packages
@@ -71,6 +104,28 @@ impl Workspaces {
         }
         Ok(bins)
     }
+}
+
+/// All that Cargo finds bins by: the names of the files, and the manifests in and above the folder.
+fn layout(folder: &Path) -> String {
+    let mut key = Key::default();
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    for entry in entries
+        .filter_entry(|entry| entry.depth() != 1 || entry.file_name() != "target")
+        .flatten()
+    {
+        key.add((
+            entry.path(),
+            (entry.file_name() == "Cargo.toml").then(|| stamp(entry.path())),
+        ));
+    }
+    for above in folder.ancestors().skip(1) {
+        key.add(stamp(&above.join("Cargo.toml")));
+    }
+    key.finish()
 }
 
 fn metadata(manifest: &Path) -> Result<Metadata> {

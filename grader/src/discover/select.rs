@@ -22,6 +22,8 @@ pub struct Selection {
     pub limits: LimitSettings,
     /// Stress makes its own inputs.
     pub without_cases: bool,
+    /// A folder in which to remember what is slow to find.
+    pub cache: PathBuf,
 }
 
 pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
@@ -115,7 +117,7 @@ impl Planner<'_> {
             }
         }
 
-        let mut workspaces = Workspaces::default();
+        let mut workspaces = Workspaces::new(&self.selection.cache);
         for name in names {
             let own: Vec<_> = files
                 .iter()

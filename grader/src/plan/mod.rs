@@ -143,7 +143,7 @@ pub struct Bundle {
     pub constants: Vec<(String, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CargoBin {
     pub workspace: PathBuf,
     pub manifest: PathBuf,

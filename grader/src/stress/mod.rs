@@ -13,7 +13,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 use anyhow::Result;
 
-use crate::files::Digest;
+use crate::fingerprint::Digest;
 use crate::report::terminal::Console;
 use crate::run::Captured;
 pub use keep::Kept;

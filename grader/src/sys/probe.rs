@@ -78,10 +78,10 @@ impl Probe {
         !threads.is_empty() && threads.iter().all(sleeps)
     }
 
-    /// It waits for a timer, and not for input.
+    /// Every thread waits for a timer or for another, and none for input.
     pub fn is_napping(&self) -> bool {
-        self.all_threads().into_iter().all(|(_, pid)| {
-            let call = read(format!("/proc/{pid}/syscall"));
+        self.all_threads().into_iter().all(|(pid, tid)| {
+            let call = read(format!("/proc/{pid}/task/{tid}/syscall"));
             let mut words = call.split(' ');
             match words.next().and_then(|number| number.parse().ok()) {
                 Some(libc::SYS_nanosleep | libc::SYS_clock_nanosleep) => true,

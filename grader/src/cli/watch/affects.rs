@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use crate::build::{HEADERS, Key, stamp};
+use crate::build::HEADERS;
 use crate::discover::Project;
+use crate::fingerprint::{Key, stamp};
 use crate::pipeline::Entry;
 use crate::plan::{Case, Task};
 

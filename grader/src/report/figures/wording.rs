@@ -94,6 +94,7 @@ pub fn headline(report: &Report) -> (bool, String) {
 pub fn caveats(report: &Report) -> Vec<String> {
     let incomplete = "This run is incomplete: it stopped before every case was judged.";
     let waived = "No failure was required: limits were overridden, or only some cases ran.";
+    let must_fail = |solution: &SolutionResult| !solution.expected.contains(&Verdict::Accepted);
     let shard = report.shard.map(|shard| {
         let (index, count) = (shard.index, shard.count);
         format!("This is shard {index} of {count}. Required failures are checked on merging.")
@@ -101,7 +102,8 @@ pub fn caveats(report: &Report) -> Vec<String> {
     let own = [
         (!report.complete).then(|| incomplete.to_owned()),
         shard,
-        report.failures_waived.then(|| waived.to_owned()),
+        (report.failures_waived && report.solutions.iter().any(must_fail))
+            .then(|| waived.to_owned()),
     ];
     let notices = report.notices.iter().cloned();
     own.into_iter().flatten().chain(notices).collect()

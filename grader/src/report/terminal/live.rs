@@ -161,6 +161,9 @@ impl Console {
             (_, Some(trouble)) if trouble.starts_with("expected") => {
                 (BAD, trouble.replacen('e', "E", 1))
             }
+            (_, Some(trouble)) if wording::has_judge_error(solution) => {
+                (BAD, format!("JE: {trouble}"))
+            }
             (verdict, Some(trouble)) => (BAD, format!("{verdict}: {trouble}")),
         };
         self.print(
