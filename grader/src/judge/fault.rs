@@ -18,6 +18,8 @@ pub struct Setting<'a> {
     pub program: &'a Program,
     /// The most that this machine grants in one piece.
     pub machine_memory: u64,
+    /// The largest stack that this machine and this user allow.
+    pub machine_stack: u64,
 }
 
 /// `None` means that the run is to be judged on its output.
@@ -25,7 +27,7 @@ pub fn fault(run: &Execution, setting: &Setting) -> Option<Finding> {
     let limits = &setting.limits;
     match run.stopped {
         // Only `--overtime` let it get this far.
-        Some(Stop::Memory | Stop::Output(_))
+        None | Some(Stop::Memory | Stop::Output(_))
             if run.cpu > limits.time.mul_f64(1.2) + Duration::from_millis(100) =>
         {
             Some(cpu(run, limits))
@@ -105,16 +107,35 @@ fn output(overflow: Overflow, limits: &Limits) -> Finding {
     Finding::new(Verdict::OutputLimit, Reason::Output, message)
 }
 
+/// Python and Java exit with 0 when a thread dies, and deep recursion is often run in one. Ask
+/// this of a run whose output is wrong.
+pub fn dead_thread(run: &Execution, setting: &Setting) -> Option<Finding> {
+    let signs = &setting.program.language.crash;
+    signs
+        .iter()
+        .any(|sign| run.stderr.contains(sign))
+        .then(|| lack_of_memory(run, setting))?
+}
+
 /// A crash with evidence that memory ran out.
 fn exhaustion(run: &Execution, setting: &Setting) -> Option<Finding> {
-    if run.status == Status::Exited(0) {
-        return None;
-    }
+    (run.status != Status::Exited(0)).then(|| lack_of_memory(run, setting))?
+}
+
+fn lack_of_memory(run: &Execution, setting: &Setting) -> Option<Finding> {
     let Setting {
         limits,
         program,
         machine_memory,
+        machine_stack,
     } = setting;
+    if *machine_stack < limits.stack && faulted_below(run, *machine_stack) {
+        let (allowed, wanted) = (show_size(*machine_stack), show_size(limits.stack));
+        let message = format!(
+            "its stack was cut off at {allowed}, short of the limit of {wanted}, by `ulimit -Hs` or by this machine's size"
+        );
+        return Some(Finding::new(Verdict::JudgeError, Reason::Grader, message));
+    }
     let limit = show_size(limits.memory);
     if overflowed_stack(run, setting) && limits.stack >= limits.memory {
         let message = format!("stack overflow: the stack reached the memory limit of {limit}");
@@ -155,10 +176,14 @@ fn exhaustion(run: &Execution, setting: &Setting) -> Option<Finding> {
     ))
 }
 
-fn overflowed_stack(run: &Execution, setting: &Setting) -> bool {
+fn faulted_below(run: &Execution, depth: u64) -> bool {
     run.trace
         .stack_at_fault
-        .is_some_and(|depth| depth + STACK_SLACK >= setting.limits.stack)
+        .is_some_and(|reached| reached + STACK_SLACK >= depth)
+}
+
+fn overflowed_stack(run: &Execution, setting: &Setting) -> bool {
+    faulted_below(run, setting.limits.stack)
         || setting
             .program
             .language

@@ -55,7 +55,11 @@ pub fn wrong_files(
     let deeds = match (sought, written.filter(|_| !wrote_answer)) {
         (Some(sought), Some(written)) => format!("it looked for {sought} and wrote {written}"),
         (Some(sought), None) => format!("it looked for {sought}"),
-        (None, Some(written)) if run.stdout.len() == 0 => format!("it wrote {written}"),
+        (None, Some(written))
+            if run.stdout.len() == 0 || written.to_lowercase().contains("out") =>
+        {
+            format!("it wrote {written}")
+        }
         _ if io == Io::Files && !wrote_answer => {
             return Some(format!(
                 "it wrote no {output}, and this task does not read standard output"

@@ -10,7 +10,7 @@ pub mod statistics;
 
 use crate::results::{Award, Reason, Verdict};
 pub use conclude::conclude;
-pub use fault::{Setting, fault};
+pub use fault::{Setting, dead_thread, fault};
 pub use protocol::{Feedback, accepts, helper_fault, of_dialogue, ruling};
 
 /// A verdict on one run, with its grounds.

@@ -54,6 +54,12 @@ impl Contestant<'_> {
         if attempt.finding.verdict == Verdict::Accepted {
             self.verify(worker, case, &mut attempt)?;
         }
+        if attempt.finding.verdict == Verdict::WrongAnswer
+            && attempt.run.succeeded()
+            && let Some(finding) = judge::dead_thread(&attempt.run, &self.setting())
+        {
+            (attempt.finding, attempt.mismatch) = (finding, None);
+        }
         Ok(attempt)
     }
 
@@ -244,14 +250,16 @@ impl Contestant<'_> {
     }
 
     fn fault(&self, run: &Execution) -> Option<Finding> {
-        judge::fault(
-            run,
-            &Setting {
-                limits: self.limits,
-                program: &self.program,
-                machine_memory: sys::total_memory(),
-            },
-        )
+        judge::fault(run, &self.setting())
+    }
+
+    fn setting(&self) -> Setting<'_> {
+        Setting {
+            limits: self.limits,
+            program: &self.program,
+            machine_memory: sys::total_memory(),
+            machine_stack: sys::largest_stack(),
+        }
     }
 
     pub fn is_text(&self) -> bool {

@@ -74,6 +74,7 @@ impl<'a> Pipeline<'a> {
         ];
         let sandbox = Sandbox::new(
             options.sandbox,
+            workspace.folder(),
             own.into_iter().chain(plan.case_folders.iter().cloned()),
         )?;
         let folder = workspace.new_folder()?;

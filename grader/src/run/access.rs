@@ -50,11 +50,15 @@ pub struct Access {
 }
 
 impl Sandbox {
-    pub fn new(mode: SandboxMode, secrets: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
+    pub fn new(
+        mode: SandboxMode,
+        workspace: &Path,
+        secrets: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Self> {
         let layers = if mode == SandboxMode::Off {
             Layers::default()
         } else {
-            Layers::available()
+            Layers::available(workspace)
         };
         if mode == SandboxMode::Require && !layers.lacks().is_empty() {
             bail!("--sandbox require: {}", layers.lacks().join("; and "));
@@ -131,7 +135,7 @@ mod tests {
         for folder in ["include", "src/app/cases", "src/linux"] {
             std::fs::create_dir_all(usr.join(folder)).unwrap();
         }
-        let sandbox = Sandbox::new(SandboxMode::Auto, [usr.join("src/app")]).unwrap();
+        let sandbox = Sandbox::new(SandboxMode::Auto, &usr, [usr.join("src/app")]).unwrap();
         let mut readable = Vec::new();
         sandbox.allow(&usr, &mut readable);
         readable.sort();

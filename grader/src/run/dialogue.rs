@@ -44,7 +44,6 @@ pub fn converse(
     accepts: impl Fn(Status) -> bool,
 ) -> Result<Dialogue> {
     let mut interactor = Party::start(&mut worker.helper, interactor)?;
-    interactor.process.release_stdout();
     let mut solution = Party::start(&mut worker.solution, solution)?;
     let mut transcript = Transcript::default();
     let mut interactor_ended_first = false;
@@ -75,7 +74,8 @@ pub fn converse(
             }
         } else if interactor.stdin.is_some()
             && interactor.has_heard_all_of(&solution)
-            && (solution.succeeded() || interactor.wants_more())
+            && (solution.succeeded()
+                || (solution.is_over() || solution.is_asleep()) && interactor.wants_more())
         {
             // After a crash the interactor first gets to finish with what it has, so that a bad
             // query is found whichever of the two exits faster.
@@ -114,7 +114,8 @@ impl<'a> Party<'a> {
     fn start(slot: &'a mut super::Slot, job: &'a Job) -> Result<Self> {
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&writer, true)?;
-        let process = Process::start(slot, job, Some(reader.as_fd()))?;
+        let mut process = Process::start(slot, job, Some(reader.as_fd()))?;
+        process.release_stdout();
         Ok(Self {
             process,
             stdin: Some(writer),

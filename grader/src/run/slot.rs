@@ -153,8 +153,7 @@ impl Slot {
             rlimits: Rlimits {
                 // A backstop for a grader that is suspended.
                 cpu_seconds: limits.time.as_secs() + 2,
-                // Threads get stacks of this size too, and the kernel refuses one that exceeds the machine.
-                stack: limits.stack.min(crate::sys::total_memory() / 2),
+                stack: limits.stack.min(crate::sys::largest_stack()),
                 // Contest code often raises its own limit, and its stack counts as memory anyway.
                 stack_ceiling: if limits.stack < limits.memory {
                     limits.stack

@@ -1,7 +1,7 @@
 //! Which files a program may open.
 
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::path::PathBuf;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use landlock::{
@@ -42,7 +42,7 @@ impl AsFd for FileRules {
 }
 
 /// The kernel's Landlock version, or a negative number when it has none.
-pub fn abi() -> i64 {
+fn abi() -> i64 {
     const CREATE_RULESET_VERSION: usize = 1;
     // SAFETY: with this flag and a null pointer, the call reads no memory and returns a number.
     unsafe {
@@ -53,6 +53,20 @@ pub fn abi() -> i64 {
             CREATE_RULESET_VERSION,
         )
     }
+}
+
+/// Rules hold on to inodes, and on some folders that a virtual machine shares with its host, an
+/// allowed path is denied all the same. A rule binds only the thread that applies it.
+pub fn works_in(folder: &Path) -> bool {
+    let attempt = || {
+        let rules = FileRules::new(&[folder.to_owned()], &[]).ok()?;
+        rustix::thread::set_no_new_privs(true).ok()?;
+        // SAFETY: the call takes no pointers.
+        let applied =
+            unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.0.as_raw_fd(), 0) };
+        folder.read_dir().ok().filter(|_| applied == 0)
+    };
+    std::thread::scope(|scope| scope.spawn(|| attempt().is_some()).join().unwrap_or(false))
 }
 
 pub fn confines_signals() -> bool {

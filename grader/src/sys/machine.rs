@@ -26,6 +26,15 @@ pub fn total_memory() -> u64 {
     *TOTAL
 }
 
+/// Threads get stacks of the same size too, and the kernel refuses one that exceeds the machine.
+pub fn largest_stack() -> u64 {
+    static LARGEST: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+        let allowed = rustix::process::getrlimit(rustix::process::Resource::Stack).maximum;
+        allowed.unwrap_or(u64::MAX).min(total_memory() / 2)
+    });
+    *LARGEST
+}
+
 pub fn describe_signal(signal: i32) -> String {
     let (name, meaning) = match signal {
         libc::SIGSEGV => ("SIGSEGV", "segmentation fault"),

@@ -30,7 +30,9 @@ pub use files::{NAMED_INPUT, grow_pipe, sealed_copy, static_data_size};
 pub use gatekeeper::Refusal;
 pub use landlock::FileRules;
 pub use launcher::{Ending, Event, Launch, Launcher, Rlimits, Status, serve_if_launcher};
-pub use machine::{allow_many_open_files, cpu_model, describe_signal, os_release, total_memory};
+pub use machine::{
+    allow_many_open_files, cpu_model, describe_signal, largest_stack, os_release, total_memory,
+};
 pub use probe::{Probe, ThreadClock};
 
 /// The sandbox's layers, as far as they are available or in force.
@@ -41,9 +43,10 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn available() -> Self {
+    /// `folder` is where programs will be built and run.
+    pub fn available(folder: &std::path::Path) -> Self {
         Self {
-            landlock: landlock::abi() >= 1,
+            landlock: landlock::works_in(folder),
             seccomp: seccomp::is_available(),
         }
     }
@@ -64,7 +67,8 @@ impl Layers {
     /// For each absent layer, what is left open and how to get it.
     pub fn lacks(self) -> Vec<&'static str> {
         let landlock = "Landlock is missing, so solutions can read and write any file that you \
-            can; it needs Linux 5.13 or later with `landlock` in the `lsm=` boot option";
+            can; it needs Linux 5.13 or later with `landlock` in the `lsm=` boot option, and a project \
+            on a local disk, not in a folder shared with a virtual machine";
         let seccomp = "seccomp is missing, so solutions can start processes and use the network; \
             it needs a kernel with CONFIG_SECCOMP_FILTER, and a container that allows seccomp(2)";
         let layers = [(landlock, self.landlock), (seccomp, self.seccomp)];

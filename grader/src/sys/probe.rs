@@ -181,9 +181,21 @@ pub(super) fn stack_depth(pid: i32) -> Option<u64> {
         .split_whitespace()
         .nth_back(1)?
         .strip_prefix("0x")?;
-    let depth = top.checked_sub(u64::from_str_radix(pointer, 16).ok()?)?;
+    let pointer = u64::from_str_radix(pointer, 16).ok()?;
+    // Some programs move their stack into a block of their own.
+    let maps = read(format!("/proc/{pid}/maps"));
+    let holds_pointer = |mapping: &str| {
+        let mut bounds = mapping
+            .split(['-', ' '])
+            .map(|bound| u64::from_str_radix(bound, 16).unwrap_or(0));
+        (bounds.next().unwrap_or(0)..bounds.next().unwrap_or(0)).contains(&pointer)
+    };
+    let is_elsewhere = maps
+        .lines()
+        .any(|mapping| !mapping.ends_with("[stack]") && holds_pointer(mapping));
     // A smashed stack or a failed `execve` leaves a pointer that is nowhere near.
-    (depth < 1 << 40).then_some(depth)
+    top.checked_sub(pointer)
+        .filter(|&depth| depth < 1 << 40 && !is_elsewhere)
 }
 
 fn precise_cpu_time(pid: i32) -> Option<Duration> {

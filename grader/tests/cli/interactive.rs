@@ -259,3 +259,20 @@ fn python_and_java_talk_on_either_side() {
             .gives("wrong.py", "WA", "");
     }
 }
+
+#[test]
+fn a_solution_may_close_its_output_and_wait_for_a_last_word() {
+    let project = Project::sum();
+    let interactor = "while (getchar() != EOF); puts(\"bye\"); return 42;";
+    project
+        .write(
+            "judge.toml",
+            "[tasks.sum]\ninteractor = { program = 'talk.c', protocol = 'kattis' }\n",
+        )
+        .write("talk.c", c_program("", interactor))
+        .write(
+            "solutions/sum/a.c",
+            c_program("", "puts(\"3\"); fclose(stdout); return getchar() != 'b';"),
+        );
+    project.run(&[]).exits(0);
+}

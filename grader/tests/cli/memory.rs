@@ -231,3 +231,56 @@ fn a_narrow_pass_is_marked() {
         .exits(0)
         .says("% of the memory limit");
 }
+
+#[test]
+fn a_stack_that_the_user_has_capped_is_not_blamed_on_the_solution() {
+    let project = Project::sum();
+    project.write(
+        "solutions/sum/deep.c",
+        c_program(
+            &format!("{KEEP} {RECURSION}"),
+            "printf(\"%d\\n\", 3 + deep(100000));",
+        ),
+    );
+    let mut capped = Command::new("sh");
+    capped
+        .args(["-c", "ulimit -s 8192 && exec \"$0\" \"$@\""])
+        .arg(crate::support::grader())
+        .current_dir(&project.root);
+    project
+        .judge_with(capped.args(["--memory", "256", "--time", "10"]))
+        .exits(2)
+        .gives("deep.c", "JE", "ulimit");
+}
+
+#[test]
+fn a_fault_on_a_stack_of_its_own_is_no_overflow() {
+    let project = Project::sum();
+    let globals = format!(
+        "#include <ucontext.h>\n{KEEP} ucontext_t own; void fault(void) {{ char *p = 0; keep(&p); *p = 1; keep(p); }}"
+    );
+    let switch = "getcontext(&own); own.uc_stack.ss_sp = malloc(own.uc_stack.ss_size = 1 << 24); makecontext(&own, fault, 0); setcontext(&own);";
+    project.write("solutions/sum/switch.c", c_program(&globals, switch));
+    project.judge(&[]).gives("switch.c", "RE", "SIGSEGV");
+}
+
+#[test]
+fn a_thread_that_runs_out_is_mle_unless_time_ran_out_first() {
+    if lacks("python3") {
+        return;
+    }
+    let project = Project::sum();
+    project
+        .write(
+            "solutions/sum/thread.py",
+            "import threading\nthreading.Thread(target=lambda: [0] * 10**13).start()",
+        )
+        .write(
+            "solutions/sum/late.py",
+            "import time\nwhile time.process_time() < 2: pass\n[0] * 10**13",
+        );
+    project
+        .judge(&["--time", "0.6", "--overtime", "9"])
+        .gives("thread.py", "MLE", "memory limit")
+        .gives("late.py", "TLE", "CPU");
+}

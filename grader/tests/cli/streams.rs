@@ -128,3 +128,16 @@ fn reopening_standard_output_loses_nothing() {
     );
     project.run(&[]).exits(0);
 }
+
+#[test]
+fn a_misnamed_output_file_is_named_beside_debugging() {
+    let project = Project::sum();
+    project.write(
+        "solutions/sum/a.c",
+        c_program(
+            "",
+            "puts(\"debug\"); fputs(\"3\", fopen(\"output.txt\", \"w\"));",
+        ),
+    );
+    project.judge(&[]).gives("a.c", "WA", "it wrote output.txt");
+}
