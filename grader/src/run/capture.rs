@@ -15,6 +15,8 @@ const MOST_IN_MEMORY: usize = 1 << 20;
 pub struct Captured {
     bytes: Vec<u8>,
     file: Option<NamedTempFile>,
+    /// Backs [`Self::own_path`].
+    in_memory: Option<File>,
     length: u64,
     spill_folder: PathBuf,
 }
@@ -24,6 +26,7 @@ impl Captured {
         Self {
             bytes: Vec::new(),
             file: None,
+            in_memory: None,
             length: 0,
             spill_folder: spill_folder.to_owned(),
         }
@@ -81,6 +84,16 @@ impl Captured {
     /// The path of a file with this content, which lasts as long as this does.
     pub fn path(&mut self) -> io::Result<&Path> {
         Ok(self.file()?.path())
+    }
+
+    /// As [`Self::path`], for the grader alone to open. That spares a small output the disk.
+    pub fn own_path(&mut self) -> io::Result<PathBuf> {
+        if self.file.is_some() {
+            return self.path().map(Path::to_owned);
+        }
+        let (file, path) = crate::sys::file_in_memory(&self.bytes[..])?;
+        self.in_memory = Some(file);
+        Ok(path)
     }
 
     pub fn keep(&mut self, destination: &Path) -> io::Result<()> {

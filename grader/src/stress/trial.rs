@@ -72,7 +72,7 @@ impl Rig<'_> {
     ) -> Result<Option<Failure>> {
         let mut case = Case {
             name: "stress".to_owned(),
-            input: input.path()?.to_owned(),
+            input: input.own_path()?,
             ..Case::default()
         };
         let mut authors = self.reference.iter().chain(self.peers.iter().copied());
@@ -113,7 +113,7 @@ impl Rig<'_> {
             let (author, verdict) = (author.solution.name.clone(), attempt.finding.verdict);
             if verdict == Verdict::Accepted {
                 let mut output = attempt.run.stdout;
-                case.answer = Some(output.path()?.to_owned());
+                case.answer = Some(output.own_path()?);
                 return Ok(Some(Answer { output, author }));
             } else if self.reference.is_some() {
                 let message = attempt.finding.message.unwrap_or_default();

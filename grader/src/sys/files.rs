@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use elf::abi::{PF_W, PT_LOAD};
 use rustix::fs::{MemfdFlags, SealFlags};
@@ -13,17 +13,24 @@ use rustix::fs::{MemfdFlags, SealFlags};
 pub const NAMED_INPUT: &str = "/proc/self/fd/20";
 pub(super) const NAMED_INPUT_FD: i32 = 20;
 
-/// A copy in memory that can be read, sought, mapped and opened again, but never changed.
-pub fn sealed_copy(mut content: impl Read) -> io::Result<File> {
+/// A file that is on no disk, and a path by which this process can open it while it lasts.
+pub fn file_in_memory(mut content: impl Read) -> io::Result<(File, PathBuf)> {
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-    let mut copy = File::from(rustix::fs::memfd_create("input", flags)?);
-    io::copy(&mut content, &mut copy)?;
+    let mut file = File::from(rustix::fs::memfd_create("input", flags)?);
+    io::copy(&mut content, &mut file)?;
+    let path = format!("/proc/self/fd/{}", file.as_raw_fd());
+    Ok((file, path.into()))
+}
+
+/// A copy in memory that can be read, sought, mapped and opened again, but never changed.
+pub fn sealed_copy(content: impl Read) -> io::Result<File> {
+    let (copy, path) = file_in_memory(content)?;
     rustix::fs::fcntl_add_seals(
         &copy,
         SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
     )?;
     // Before Linux 6.7, a sealed file takes MAP_SHARED only through a read-only descriptor.
-    File::open(format!("/proc/self/fd/{}", copy.as_raw_fd()))
+    File::open(path)
 }
 
 /// Lets a program that prints much run on while its output is drained. Best effort.

@@ -26,7 +26,7 @@ mod machine;
 mod probe;
 mod seccomp;
 
-pub use files::{NAMED_INPUT, grow_pipe, sealed_copy, static_data_size};
+pub use files::{NAMED_INPUT, file_in_memory, grow_pipe, sealed_copy, static_data_size};
 pub use gatekeeper::Refusal;
 pub use landlock::FileRules;
 pub use launcher::{Ending, Event, Launch, Launcher, Rlimits, Status, serve_if_launcher};
