@@ -14,7 +14,7 @@ pub fn open_case(path: &Path, is_text: bool) -> io::Result<Box<dyn Read>> {
     })
 }
 
-/// A reader sees the old content or the new, never a part.
+/// A reader sees the old content or the new, never a part. A link stays a link, and a mode stays.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
@@ -27,5 +27,8 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
         .permissions(fs::Permissions::from_mode(0o666))
         .tempfile_in(folder)?;
     file.write_all(content)?;
+    if let Ok(existing) = path.metadata() {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
     Ok(file.persist(&path).map(drop)?)
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::settings::Settings;
+use crate::files::write_atomically;
 use crate::text::printable_line;
 
 /// What happened to a path, which is relative to the root. A folder's ends in a slash.
@@ -86,7 +87,7 @@ impl<'a> Project<'a> {
             return self.create(path, &settings.to_text());
         }
         let full = self.root.join(path);
-        replace(&full, &settings.to_text())
+        write_atomically(&full, settings.to_text().as_bytes())
             .with_context(|| format!("cannot write {}", full.display()))?;
         self.steps.push(Step::Updated(path.into()));
         Ok(())
@@ -95,14 +96,4 @@ impl<'a> Project<'a> {
 
 fn create_folders(path: &Path) -> Result<()> {
     fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
-}
-
-/// Swaps a file's contents in one step. A link to it stays a link, and its mode stays.
-fn replace(path: &Path, contents: &str) -> std::io::Result<()> {
-    let path = path.canonicalize()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(contents.as_bytes())?;
-    (file.as_file()).set_permissions(path.metadata()?.permissions())?;
-    file.persist(path)?;
-    Ok(())
 }
