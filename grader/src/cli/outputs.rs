@@ -104,7 +104,7 @@ fn exit_status(report: &Report) -> Exit {
 }
 
 fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
+    path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
 fn write(path: &Path, content: &str) -> Result<()> {
