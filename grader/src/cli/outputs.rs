@@ -1,7 +1,8 @@
 //! The end that the judging commands share: the reports, then the exit status.
 
 use std::collections::HashSet;
-use std::io::{ErrorKind, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -14,18 +15,59 @@ use crate::report::terminal::{Console, is_github_actions};
 use crate::report::{github, html, json, junit, markdown};
 use crate::results::{Report, Verdict};
 
-type Renderer = fn(&Report) -> String;
+/// A kind of report, and how to know an earlier one.
+struct Format {
+    render: fn(&Report) -> String,
+    extensions: &'static [&'static str],
+    openings: &'static [&'static str],
+}
+
+const JSON: Format = Format {
+    render: json::render,
+    extensions: &["json"],
+    openings: &["{\n  \"schema\""],
+};
+const JUNIT: Format = Format {
+    render: junit::render,
+    extensions: &["xml"],
+    openings: &["<?xml"],
+};
+const MARKDOWN: Format = Format {
+    render: markdown::render,
+    extensions: &["md", "markdown"],
+    openings: &["## ✓", "## ✗"],
+};
+const HTML: Format = Format {
+    render: html::render,
+    extensions: &["html", "htm"],
+    openings: &["<!DOCTYPE html>"],
+};
+
+impl Format {
+    /// `--json sol.cpp` and `--html result.json` are forgotten file names, and would destroy work.
+    fn may_replace(&self, path: &Path) -> bool {
+        let is_named_for_it = (path.extension())
+            .is_some_and(|own| self.extensions.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        if is_named_for_it || is_stream(path) || !path.is_file() {
+            return true;
+        }
+        let mut start = Vec::new();
+        let is_read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+        let is_a_report = (self.openings.iter()).any(|text| start.starts_with(text.as_bytes()));
+        is_read.is_ok() && (start.is_empty() || is_a_report)
+    }
+}
 
 impl Outputs {
-    fn requested(&self) -> impl Iterator<Item = (&Path, Renderer)> {
-        let all: [(_, Renderer); 4] = [
-            (&self.json, json::render),
-            (&self.junit, junit::render),
-            (&self.markdown, markdown::render),
-            (&self.html, html::render),
+    fn requested(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let all = [
+            (&self.json, JSON),
+            (&self.junit, JUNIT),
+            (&self.markdown, MARKDOWN),
+            (&self.html, HTML),
         ];
         all.into_iter()
-            .filter_map(|(path, render)| Some((path.as_deref()?, render)))
+            .filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
     pub fn takes_stdout(&self) -> bool {
@@ -35,7 +77,7 @@ impl Outputs {
     /// Finds what would spoil the reports before the work is done, not after.
     pub fn check(&self) -> Result<()> {
         let mut taken = HashSet::new();
-        for (path, _) in self.requested() {
+        for (path, format) in self.requested() {
             let shown = path.display();
             let place = (!is_stdout(path)).then(|| std::path::absolute(path).ok());
             ensure!(taken.insert(place), "two reports cannot both go to {shown}");
@@ -44,23 +86,11 @@ impl Outputs {
                 "cannot write a report to {shown}, which is a folder"
             );
             ensure!(
-                !self.is_precious(path),
+                is_stdout(path) || format.may_replace(path),
                 "will not write a report over {shown}; give the report a file name of its own"
             );
         }
         Ok(())
-    }
-
-    /// `--json sol.cpp` and `--html result.json` are forgotten file names, and would destroy work.
-    fn is_precious(&self, path: &Path) -> bool {
-        let extension = path.extension().and_then(|extension| extension.to_str());
-        let is_of_a_precious_kind = match extension.unwrap_or_default() {
-            "c" | "cc" | "cpp" | "rs" | "py" | "java" | "toml" | "in" | "ans" => true,
-            "out" => path.with_extension("in").is_file(),
-            "json" => self.json.as_deref() != Some(path),
-            _ => false,
-        };
-        is_of_a_precious_kind && path.is_file()
     }
 
     pub fn publish(&self, report: &Report, console: &Console) -> Result<Exit> {
@@ -68,19 +98,14 @@ impl Outputs {
         // One report that cannot be written must not cost the others.
         let mut written: Vec<_> = self
             .requested()
-            .map(|(path, render)| write(path, &render(report)))
+            .map(|(path, format)| write(path, &(format.render)(report)))
             .collect();
         if is_github_actions() {
             console.print_commands(&github::annotations(report));
         }
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
         {
-            let file = std::fs::File::options()
-                .append(true)
-                .create(true)
-                .open(path);
-            let appended =
-                file.and_then(|mut file| file.write_all(github::step_summary(report).as_bytes()));
+            let appended = append(path.as_ref(), &github::step_summary(report));
             written.push(appended.context("cannot write to GITHUB_STEP_SUMMARY"));
         }
         written.into_iter().collect::<Result<()>>()?;
@@ -107,18 +132,32 @@ fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
+/// An open descriptor, which may lead to a log that must not be replaced.
+fn is_stream(path: &Path) -> bool {
+    let streams = ["/dev/stderr", "/dev/fd", "/proc/self/fd"];
+    streams.iter().any(|stream| path.starts_with(stream))
+}
+
 fn write(path: &Path, content: &str) -> Result<()> {
     if is_stdout(path) {
         return to_stdout(content.as_bytes());
     }
-    write_atomically(path, content.as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))
+    let written = match is_stream(path) {
+        true => append(path, content),
+        false => write_atomically(path, content.as_bytes()),
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn append(path: &Path, content: &str) -> io::Result<()> {
+    let mut file = File::options().append(true).create(true).open(path)?;
+    file.write_all(content.as_bytes())
 }
 
 pub fn to_stdout(content: &[u8]) -> Result<()> {
-    match std::io::stdout()
+    match io::stdout()
         .write_all(content)
-        .and_then(|()| std::io::stdout().flush())
+        .and_then(|()| io::stdout().flush())
     {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(error).context("cannot write to standard output")

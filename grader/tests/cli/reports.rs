@@ -82,7 +82,10 @@ fn under_github_actions_the_only_commands_are_the_graders_own() {
 #[test]
 fn a_report_destroys_nothing_and_one_failure_spares_the_others() {
     let project = Project::sum();
-    project.write("solutions/sum/a.c", SUM_C);
+    project
+        .write("solutions/sum/a.c", SUM_C)
+        .write("a.go", "package main")
+        .write("notes", "mine");
     let outcome = project.run(&["run", "--json=r.json", "--html=cases/sum/1.in/x"]);
     outcome.exits(2).says("cannot write cases/sum/1.in/x");
     for (flags, words) in [
@@ -91,6 +94,8 @@ fn a_report_destroys_nothing_and_one_failure_spares_the_others() {
             "will not write a report over",
         ),
         (&["--json=cases/sum/1.out"], "will not write a report over"),
+        (&["--junit=a.go"], "will not write a report over"),
+        (&["--markdown=notes"], "will not write a report over"),
         (&["--html=r.json"], "will not write a report over"),
         (&["--json=-", "--html=/dev/stdout"], "cannot both go to"),
         (&["--json=x", "--html=./x"], "cannot both go to"),
@@ -101,4 +106,20 @@ fn a_report_destroys_nothing_and_one_failure_spares_the_others() {
             .says(words);
     }
     project.run(&["report", "r.json"]).exits(0);
+}
+
+#[test]
+fn a_report_replaces_an_earlier_one_and_adds_to_a_log() {
+    let project = Project::sum();
+    project.write("solutions/sum/a.c", SUM_C).write("j", "");
+    for _ in 0..2 {
+        let flags = ["--json=j", "--junit=x", "--markdown=m", "--html=h"];
+        project.run(&flags).exits(0);
+    }
+    project.write("log", "earlier\n");
+    let log = std::fs::File::options().append(true).open(project.root.join("log"));
+    let mut command = project.command(&["--markdown=/dev/stderr"]);
+    Outcome::of(command.stderr(log.unwrap())).exits(0);
+    let log = project.read("log");
+    assert!(log.starts_with("earlier\n") && log.contains("## ✓"), "{log}");
 }
