@@ -58,9 +58,13 @@ pub fn meaning(path: &Path) -> Meaning {
         return Meaning::Other;
     }
 
+    // A bare `gen_input` is more likely a program than a case.
+    let is_data = file != saved_as || file.contains(|c: char| c.is_ascii_digit());
     let found = match parts.iter().rev().find_map(|folder| role_of(folder)) {
         Some(role) => Some(in_role_folder(file, role)),
-        None => by_extension(file).or_else(|| by_word(file)),
+        None => by_extension(file)
+            .or_else(|| by_word(file))
+            .or_else(|| by_inner_word(file).filter(|_| is_data)),
     };
     let Some((stem, role)) = found else {
         let mut extensions = file.split('.').skip(1);
@@ -125,6 +129,24 @@ fn by_word(file: &str) -> Option<(String, Role)> {
         _ => return None,
     };
     Some((rest.to_owned(), role))
+}
+
+/// `input_large`, `input2a`, `test2_in` and `sample_input_1`.
+fn by_inner_word(file: &str) -> Option<(String, Role)> {
+    if file.contains('.') {
+        return None;
+    }
+    let mut start = 0;
+    let words = file.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
+    let (place, role) = words
+        .filter_map(|word| {
+            let place = start..start + word.len();
+            start = place.end;
+            Some((place.clone(), role_of(&file[place])?))
+        })
+        .max_by_key(|(place, _)| place.len())?;
+    let name = file[..place.start].to_owned() + file[place.end..].trim_start_matches(is_separator);
+    Some((name.trim_end_matches(is_separator).to_owned(), role))
 }
 
 /// The letters that `text` starts with, and what follows them less any separator.

@@ -63,6 +63,12 @@ fn every_layout_pairs_up() {
         ("1.in.txt", "1.out.TXT", "1"),
         ("1 .in", "1. out ", "1"),
         ("1_in.txt", "1,out", "1"),
+        ("input_large.txt", "output_large.txt", "large"),
+        ("input2a.txt", "output2a.txt", "2a"),
+        ("test2_in", "test2_out", "test2"),
+        ("sample_input_1.txt", "sample_output_1.txt", "sample_1"),
+        ("all_in_input.txt", "all_in_output.txt", "all_in"),
+        ("é-input.txt", "é-output.txt", "é"),
     ] {
         let dir = tree(&[input, answer]);
         let found: Vec<_> = (find(dir.path(), Answers::Required).unwrap().into_iter())
@@ -87,7 +93,8 @@ fn order_is_natural_and_keeps_groups_together() {
 fn what_lives_beside_cases_is_ignored() {
     let paths = "1.in 1.out .DS_Store ._2.in .git/2.in __MACOSX/2.in 2.in~ #2.in# 2.in.bak \
                  1.in:Zone.Identifier README.md statement statement.txt check.cpp gen.py \
-                 testlib.h problem.xml sol.cpp sol libm.a in/README.txt out/Main.class info.txt";
+                 testlib.h problem.xml sol.cpp sol libm.a in/README.txt out/Main.class info.txt \
+                 gen_input make_input2.rb";
     let dir = tree(&Vec::from_iter(paths.split(' ')));
     for program in ["a.out", "brute.out"] {
         fs::write(dir.path().join(program), b"\x7fELF\x02").unwrap();
