@@ -159,8 +159,10 @@ impl Contestant<'_> {
                 self.is_text(),
                 &mut attempt.run.stdout,
             )?;
+            // A rejection takes back what the interactor or an earlier checker gave.
+            let earlier = (attempt.finding.award).filter(|_| ruling.verdict == Verdict::Accepted);
             attempt.finding = Finding {
-                award: ruling.award.or(attempt.finding.award),
+                award: ruling.award.or(earlier),
                 ..ruling
             };
             if attempt.finding.verdict != Verdict::Accepted {

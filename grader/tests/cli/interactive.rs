@@ -276,3 +276,20 @@ fn a_solution_may_close_its_output_and_wait_for_a_last_word() {
         );
     project.run(&[]).exits(0);
 }
+
+#[test]
+fn a_checkers_rejection_takes_back_the_interactors_points() {
+    let project = Project::empty();
+    let toml = "[tasks.talk]
+        interactor = { program = 'talk.c', protocol = 'testlib' }
+        checker = { program = 'check.c', protocol = 'testlib' }
+        groups.all = 100";
+    project
+        .write("judge.toml", toml)
+        .write("cases/talk/all/1.in", "")
+        .write("talk.c", c_program("", r#"fputs("points 1", stderr); return 7;"#))
+        .write("check.c", c_program("", "return 1;"))
+        .write("solutions/talk/a.c", c_program("", ""));
+    let outcome = project.judge(&[]).exits(1).gives("a.c", "WA", "");
+    assert_eq!(outcome.solution("a.c")["score"], 0.0);
+}
