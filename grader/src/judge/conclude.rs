@@ -58,10 +58,11 @@ impl Audit<'_> {
 
     fn excuses(&self, rule: &Rule) -> bool {
         let SolutionResult { verdict, cases, .. } = self.solution;
-        // The failure that decides may be in an earlier shard.
+        // The failure that decides may be an earlier case, in another shard.
+        let first_failure = cases.iter().position(|case| case.verdict.is_failure());
         let undecided = !self.whole
             && *verdict != Verdict::CompileError
-            && cases.first().is_some_and(|case| case.number > 1);
+            && first_failure.is_some_and(|index| cases[index].number > index + 1);
         rule.overall == Some(Overall::Suffices) && (undecided || rule.required.contains(verdict))
     }
 

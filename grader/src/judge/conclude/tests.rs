@@ -157,11 +157,17 @@ fn a_legacy_folder_is_met_by_the_overall_verdict() {
         ["expected WA, got RE on test 1"; 3]
     );
 
-    let mut later_shard = solution("1:WA 2:RE", None);
-    later_shard.cases.remove(0);
-    later_shard.expectation.rules = vec![rule];
-    conclude(&mut later_shard, false, false);
-    assert!(later_shard.as_expected);
+    for (cases, elsewhere, is_met) in [
+        ("1:WA 2:RE", 0, true),
+        ("1:AC 2:WA 3:RE", 1, true),
+        ("1:AC 2:RE 3:WA", 2, false),
+    ] {
+        let mut shard = solution(cases, None);
+        shard.cases.remove(elsewhere);
+        shard.expectation.rules = vec![rule.clone()];
+        conclude(&mut shard, false, false);
+        assert_eq!(shard.as_expected, is_met, "{cases}");
+    }
 }
 
 #[test]
