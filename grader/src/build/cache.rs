@@ -25,11 +25,13 @@ struct Record {
 pub struct Shelf(pub PathBuf);
 
 impl Shelf {
-    pub fn fresh(&self, key: &str) -> Option<PathBuf> {
+    /// The build's folder, and the files that it was made from.
+    pub fn fresh(&self, key: &str) -> Option<(PathBuf, Vec<PathBuf>)> {
         let record: Record =
             serde_json::from_slice(&fs::read(self.0.join("current.json")).ok()?).ok()?;
         let is_fresh = record.key == key && record.fingerprint == fingerprint(&record.dependencies);
-        Some(self.0.join(record.folder)).filter(|folder| is_fresh && folder.is_dir())
+        let folder = self.0.join(record.folder);
+        (is_fresh && folder.is_dir()).then_some((folder, record.dependencies))
     }
 
     /// Moves a build here. With no `key`, it is used this once.

@@ -159,7 +159,11 @@ impl Builder<'_> {
             };
             let own = folder.join(&bin.bin);
             fs::hard_link(artifact, &own).or_else(|_| fs::copy(artifact, &own).map(drop))?;
-            Ok(Built::Ready(Arc::new(Program::executable(own, language))))
+            let listed = fs::read(artifact.with_extension("d")).unwrap_or_default();
+            Ok(Built::Ready(Arc::new(Program {
+                dependencies: cache::parse_dependencies(&listed),
+                ..Program::executable(own, language)
+            })))
         });
         built.collect()
     }

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::cache::{self, Shelf};
 use super::recipe::{DEPENDENCIES, Recipe};
-use super::{Builder, Built, Role, compiler_limits, includes, sources};
+use super::{Builder, Built, Program, Role, compiler_limits, includes, sources};
 use crate::fingerprint::Key;
 use crate::plan::{MIB, Source};
 use crate::run::{Execution, Job, Slot, Stop};
@@ -63,8 +63,14 @@ impl Builder<'_> {
             .finish();
         let shelf = Shelf(self.workspace.folder().join("build").join(identity));
         let key = recipe.key(&recipe.files);
-        if let Some(program) = shelf.fresh(&key).and_then(|folder| recipe.program(&folder)) {
-            return Ok(Built::Ready(Arc::new(program)));
+        let ready = |(folder, dependencies): (PathBuf, _)| {
+            Some(Built::Ready(Arc::new(Program {
+                dependencies,
+                ..recipe.program(&folder)?
+            })))
+        };
+        if let Some(built) = shelf.fresh(&key).and_then(ready) {
+            return Ok(built);
         }
 
         on_compile();
@@ -79,10 +85,15 @@ impl Builder<'_> {
         let is_unchanged = sources::read(source, Some(&recipe.language))
             .is_ok_and(|files| recipe.key(&files) == key);
         let folder = shelf
-            .store(&folder, is_unchanged.then_some(&*key), dependencies, began)
+            .store(
+                &folder,
+                is_unchanged.then_some(&*key),
+                dependencies.clone(),
+                began,
+            )
             .context("cannot keep a build")?;
-        Ok(match recipe.program(&folder) {
-            Some(program) => Built::Ready(Arc::new(program)),
+        Ok(match ready((folder, dependencies)) {
+            Some(built) => built,
             None if recipe.language.is_jvm() => {
                 Built::Failed("no class has a `main` method".to_owned())
             }

@@ -16,6 +16,8 @@ pub struct Program {
     pub static_data: u64,
     /// Files that it expects in its working folder: each one's place, and where it is kept.
     pub data_files: Vec<(PathBuf, PathBuf)>,
+    /// The files that its compiler says it read, in that order.
+    pub dependencies: Vec<PathBuf>,
     pub(super) run: Command,
 }
 
@@ -28,6 +30,7 @@ impl Program {
             readable: vec![path.clone()],
             static_data: crate::sys::static_data_size(&path).unwrap_or(0),
             data_files: Vec::new(),
+            dependencies: Vec::new(),
             run: Command {
                 executable: path,
                 template: Vec::new(),

@@ -177,6 +177,7 @@ impl Recipe<'_> {
                 .collect(),
             static_data: 0,
             data_files,
+            dependencies: Vec::new(),
             run,
         })
     }

@@ -53,11 +53,15 @@ pub fn read(source: &Source, language: Option<&Language>) -> Result<Vec<SourceFi
     bundle.files.iter().map(read).collect()
 }
 
-/// The same on every machine, for shards and baselines.
-pub fn hash_source(source: &Source) -> Result<String> {
+/// Covers the source and the files that it `includes`. It is the same on every machine, for shards
+/// and baselines.
+pub fn hash_source(source: &Source, includes: &[&Path]) -> Result<String> {
     let mut digest = Digest::default();
     for file in read(source, None)? {
         digest.add(&file.content[..])?;
+    }
+    for path in includes {
+        digest.add(&content(path, true)?[..])?;
     }
     Ok(digest.finish())
 }

@@ -46,8 +46,11 @@ const HTML: Format = Format {
 impl Format {
     /// `--json sol.cpp` and `--html result.json` are forgotten file names, and would destroy work.
     fn may_replace(&self, path: &Path) -> bool {
-        let is_named_for_it = (path.extension())
-            .is_some_and(|own| self.extensions.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        let is_named_for_it = (path.extension()).is_some_and(|own| {
+            self.extensions
+                .iter()
+                .any(|known| own.eq_ignore_ascii_case(known))
+        });
         if is_named_for_it || is_stream(path) || !path.is_file() {
             return true;
         }

@@ -5,6 +5,7 @@ mod baseline;
 mod calibrate;
 mod contestant;
 mod explain;
+mod hashes;
 mod instructions;
 mod judging;
 mod prepare;

@@ -1,15 +1,8 @@
 //! Assembles the saved result.
 
-use std::collections::HashMap;
-
-use anyhow::{Context, Result};
-
+use super::Pipeline;
 use super::contestant::time_factor;
-use super::{Entry, Pipeline};
-use crate::build::hash_source;
-use crate::files::open_case;
-use crate::fingerprint::Digest;
-use crate::plan::{Case, Comparison, KIB, Plan, Solution, Task};
+use crate::plan::{KIB, Plan, Solution, Task};
 use crate::results::{EffectiveLimits, Machine, Report, SCHEMA, SolutionResult, Verdict};
 use crate::sys;
 
@@ -40,7 +33,7 @@ impl Pipeline<'_> {
                 time_ms: limits.time.as_nanos() as f64 / 1e6,
                 wall_ms: limits.wall.as_nanos() as f64 / 1e6,
                 memory_kb: limits.memory / KIB,
-                stack_kb: own.stack / KIB,
+                stack_kb: limits.stack / KIB,
                 output_kb: limits.output / KIB,
                 time_factor: time_factor(task, language),
                 memory_allowance_kb: (limits.memory - own.memory) / KIB,
@@ -73,78 +66,6 @@ impl Pipeline<'_> {
         })
     }
 
-    /// Gives the entries their hashes, and returns the plan's. Only a result that is saved or held
-    /// to a baseline needs them, and they cost a read of every case.
-    pub fn add_hashes(&self, plan: &Plan, entries: &mut [Entry]) -> Result<String> {
-        let mut whole = Digest::default();
-        let Self { options, .. } = self;
-        whole.add(
-            format!(
-                "{:?}",
-                (options.time_scale, options.sanitize, options.instructions)
-            )
-            .as_bytes(),
-        )?;
-        let mut by_task: HashMap<_, Vec<_>> = HashMap::new();
-        entries
-            .iter_mut()
-            .for_each(|entry| by_task.entry(&entry.task.name).or_default().push(entry));
-        for task in &plan.tasks {
-            let hashes = self.map(&task.cases, |_, case| {
-                Ok(hash_case(task, case).unwrap_or_default())
-            })?;
-            let helpers = task
-                .checkers
-                .iter()
-                .chain(&task.interactor)
-                .map(|helper| hash_source(&helper.source));
-            let helpers = helpers.collect::<Result<Vec<_>>>()?;
-            whole.add(
-                format!(
-                    "{:?}",
-                    (
-                        &task.name,
-                        task.limits,
-                        task.io,
-                        &task.file,
-                        task.comparison,
-                        &task.scoring,
-                        helpers
-                    )
-                )
-                .as_bytes(),
-            )?;
-            for (case, hash) in task.cases.iter().zip(&hashes) {
-                whole.add(format!("{} {hash}", case.name).as_bytes())?;
-            }
-            let own = by_task.entry(&task.name).or_default();
-            for solution in &task.solutions {
-                let hash = hash_source(&solution.source).unwrap_or_default();
-                let flags = self
-                    .builder()
-                    .language(&solution.source)
-                    .map(|language| language.flags.clone());
-                whole.add(
-                    format!(
-                        "{:?}",
-                        (&solution.name, &hash, &solution.expectation, flags)
-                    )
-                    .as_bytes(),
-                )?;
-                if let Some(entry) = own
-                    .iter_mut()
-                    .find(|entry| entry.solution.name == solution.name)
-                {
-                    entry.result.source_hash = hash;
-                }
-            }
-            for case in own.iter_mut().flat_map(|entry| &mut entry.result.cases) {
-                case.hash.clone_from(&hashes[case.number - 1]);
-            }
-        }
-        Ok(whole.finish())
-    }
-
     /// The report, as yet without its solutions.
     pub fn report(&self, plan: &Plan, complete: bool) -> Report {
         Report {
@@ -175,15 +96,4 @@ impl Pipeline<'_> {
     pub fn notices(&self, plan: &Plan) -> Vec<String> {
         [self.sandbox.notices(), plan.notices.clone()].concat()
     }
-}
-
-/// A case that cannot be read has no hash, and is JE when it is run.
-fn hash_case(task: &Task, case: &Case) -> Result<String> {
-    let mut digest = Digest::default();
-    for path in [&case.input].into_iter().chain(&case.answer) {
-        digest.add(
-            open_case(path, task.comparison != Comparison::Exact).context("cannot read a case")?,
-        )?;
-    }
-    Ok(digest.finish())
 }

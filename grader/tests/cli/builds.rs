@@ -152,3 +152,19 @@ fn bins_that_come_and_go_are_noticed() {
     );
     project.judge(&[]).gives("c", "AC", "");
 }
+
+#[test]
+fn a_bins_hash_covers_its_library_wherever_the_project_is() {
+    let hash = |library: &str| {
+        let project = Project::sum();
+        project
+            .write("solutions/sum/Cargo.toml", manifest("sum"))
+            .write("solutions/sum/src/lib.rs", library)
+            .write("solutions/sum/src/bin/a.rs", printing("sum::SUM"));
+        project.judge(&[]).exits(0).solution("a")["source_hash"].clone()
+    };
+    let library = "pub const SUM: u8 = 3;";
+    let original = hash(library);
+    assert_eq!(hash(library), original);
+    assert_ne!(hash(&library.replace('3', "1 + 2")), original);
+}

@@ -287,7 +287,10 @@ fn a_checkers_rejection_takes_back_the_interactors_points() {
     project
         .write("judge.toml", toml)
         .write("cases/talk/all/1.in", "")
-        .write("talk.c", c_program("", r#"fputs("points 1", stderr); return 7;"#))
+        .write(
+            "talk.c",
+            c_program("", r#"fputs("points 1", stderr); return 7;"#),
+        )
         .write("check.c", c_program("", "return 1;"))
         .write("solutions/talk/a.c", c_program("", ""));
     let outcome = project.judge(&[]).exits(1).gives("a.c", "WA", "");

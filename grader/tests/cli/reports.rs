@@ -117,9 +117,14 @@ fn a_report_replaces_an_earlier_one_and_adds_to_a_log() {
         project.run(&flags).exits(0);
     }
     project.write("log", "earlier\n");
-    let log = std::fs::File::options().append(true).open(project.root.join("log"));
+    let log = std::fs::File::options()
+        .append(true)
+        .open(project.root.join("log"));
     let mut command = project.command(&["--markdown=/dev/stderr"]);
     Outcome::of(command.stderr(log.unwrap())).exits(0);
     let log = project.read("log");
-    assert!(log.starts_with("earlier\n") && log.contains("## ✓"), "{log}");
+    assert!(
+        log.starts_with("earlier\n") && log.contains("## ✓"),
+        "{log}"
+    );
 }

@@ -86,6 +86,33 @@ fn a_bad_merge_cannot_be_judged() {
 }
 
 #[test]
+fn shards_must_share_their_headers_and_validator_flags() {
+    let project = Project::sum();
+    project
+        .case("sum/2", "2 2", "4")
+        .write("solutions/sum/a.c", format!("#include \"a.h\"\n{SUM_C}"))
+        .write("solutions/sum/a.h", "");
+    merged(&project, 2).exits(0);
+    shard(project.write("solutions/sum/a.h", "int more;"), 2, 2);
+    let report = ["report", "1-2.json", "2-2.json"];
+    project
+        .run(&report)
+        .exits(2)
+        .says("different sources of sum/a.c");
+
+    let package = Project::empty();
+    package
+        .write("problem.yaml", "limits: {time_limit: 1}")
+        .write("data/secret/1.in", "1 2")
+        .write("data/secret/1.ans", "3")
+        .write("submissions/accepted/a.c", SUM_C);
+    merged(&package, 2).exits(0);
+    let flags = "output_validator_flags: case_sensitive";
+    shard(package.write("data/secret/testdata.yaml", flags), 2, 2);
+    package.run(&report).exits(2).says("mismatched shards");
+}
+
+#[test]
 fn the_workflow_to_copy_passes_actionlint() {
     if !lacks("actionlint") {
         let workflow = repository().join("docs/ci/github.yml");

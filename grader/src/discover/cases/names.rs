@@ -137,7 +137,9 @@ fn by_inner_word(file: &str) -> Option<(String, Role)> {
         return None;
     }
     let mut start = 0;
-    let words = file.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
+    let words = file
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
     let (place, role) = words
         .filter_map(|word| {
             let place = start..start + word.len();
