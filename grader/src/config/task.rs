@@ -116,6 +116,11 @@ impl Config {
         })
     }
 
+    /// Whether a checker or an interactor decides the task's cases.
+    pub fn has_referee(&self, task: &str) -> bool {
+        self.tasks.get(task).is_some_and(TaskTable::has_referee)
+    }
+
     /// Call it with all of the task's solutions, before any is filtered out.
     pub fn set_expectations(&self, task: &mut Task) -> Result<()> {
         let Some(table) = self.tasks.get(task.name.as_str()) else {
@@ -207,6 +212,10 @@ impl Config {
 }
 
 impl TaskTable {
+    fn has_referee(&self) -> bool {
+        self.checker.is_some() || self.interactor.is_some()
+    }
+
     fn comparison(&self) -> Comparison {
         let tolerance = self
             .tolerance
@@ -237,7 +246,6 @@ impl TaskTable {
 
     /// A key that another would silently cancel.
     fn conflict(&self) -> Option<(std::ops::Range<usize>, &'static str)> {
-        let has_judge = self.checker.is_some() || self.interactor.is_some();
         let talks_kattis = self
             .interactor
             .as_ref()
@@ -255,7 +263,7 @@ impl TaskTable {
             ),
             (
                 self.tolerance.as_ref().map(Spanned::span),
-                has_judge,
+                self.has_referee(),
                 "`tolerance` does not apply to a checker or an interactor",
             ),
             (

@@ -105,7 +105,6 @@ impl Planner<'_> {
         let project = self.project;
         let mut strays = Vec::new();
         let mut names = project.task_names(&mut strays)?;
-        project.config.check_task_names(&names)?;
         if self.filters.is_empty() {
             self.plan.notices = strays;
         }
@@ -116,6 +115,7 @@ impl Planner<'_> {
                 names.push(name.clone());
             }
         }
+        project.config.check_task_names(&names)?;
 
         let mut workspaces = Workspaces::new(&self.selection.cache);
         for name in names {
@@ -198,16 +198,15 @@ impl Planner<'_> {
                 "task {name} has no cases: {} is not a folder",
                 folder.display()
             );
-            let has_judge = task.interactor.is_some() || !task.checkers.is_empty();
-            task.cases = cases::find(
-                &folder,
-                if has_judge {
-                    Answers::Optional
-                } else {
-                    Answers::Required
-                },
-            )?;
-            config.check_groups(&task)?;
+            task.cases = cases::find(&folder, Answers::of(name, config))?;
+            match config.check_groups(&task) {
+                Err(_) if selection.cases_from.is_some() => {
+                    task.scoring = None;
+                    let notice = "these cases lack some of the task's groups, so there is no score";
+                    self.plan.notices.push(notice.to_owned());
+                }
+                checked => checked?,
+            }
         }
         self.plan.case_folders.push(folder);
         self.add(task);

@@ -60,3 +60,16 @@ fn each_rule_adds_up_a_checkers_points() {
         assert_eq!(json!(scores), json!([0.0, 14.0, 20.0]), "{protocol}");
     }
 }
+
+#[test]
+fn other_cases_need_not_have_the_tasks_groups_or_folders() {
+    let project = Project::empty();
+    project
+        .write("judge.toml", "[tasks.sum]\ngroups = { small = 100 }")
+        .write("samples/1.in", "1 2")
+        .write("samples/1.out", "3")
+        .write("sum.c", SUM_C);
+    let outcome = project.judge(&["sum.c", "--cases", "samples"]).exits(0);
+    assert!(outcome.solution("sum.c")["score"].is_null());
+    outcome.says("there is no score");
+}

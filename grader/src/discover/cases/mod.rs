@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
+use crate::config::Config;
 use crate::plan::Case;
 use crate::text::printable_line;
 pub use archive::unpack;
@@ -28,6 +29,15 @@ pub enum Answers {
     Required,
     /// A checker or an interactor can decide alone.
     Optional,
+}
+
+impl Answers {
+    pub fn of(task: &str, config: &Config) -> Self {
+        match config.has_referee(task) {
+            true => Self::Optional,
+            false => Self::Required,
+        }
+    }
 }
 
 /// One half of a case.

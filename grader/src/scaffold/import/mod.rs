@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::check_name;
-use super::settings::{JUDGE_TOML, Settings};
+use crate::config::Config;
 use crate::discover::cases::{self, Answers, Role, list};
 use crate::plan::Case;
 
@@ -26,7 +26,7 @@ pub fn import(root: &Path, source: &Path, task: &str, overwrite: bool) -> Result
         .with_context(|| format!("cannot write in {}", near.display()))?;
 
     let unpacked = stage.path().join("zip");
-    let answers = answers_of(root, task)?;
+    let answers = Answers::of(task, &Config::load(root)?);
     let cases = if source.is_dir() {
         cases::find(&cases::without_wrapper(source)?, answers)?
     } else {
@@ -57,15 +57,6 @@ pub fn import(root: &Path, source: &Path, task: &str, overwrite: bool) -> Result
     }
     move_all(&moves)?;
     Ok(cases.len())
-}
-
-fn answers_of(root: &Path, task: &str) -> Result<Answers> {
-    let settings = Settings::open(&root.join(JUDGE_TOML), "")?;
-    let has = |key| settings.get(&["tasks", task, key]).is_some();
-    Ok(match has("checker") || has("interactor") {
-        true => Answers::Optional,
-        false => Answers::Required,
-    })
 }
 
 #[derive(Default)]

@@ -57,8 +57,8 @@ fn inputs_stand_alone_only_where_judge_toml_allows() {
     assert!(error.to_string().starts_with(&expected), "{error}");
     assert!(snapshot(root.path()).is_empty());
 
-    let settings = "tasks.t.interactor.program = 'talk.py'";
-    fs::write(root.path().join(JUDGE_TOML), settings).unwrap();
+    let settings = b"tasks.t.interactor = { program = 'talk.py', protocol = 'kattis' } # caf\xe9";
+    fs::write(root.path().join("judge.toml"), settings).unwrap();
     import(root.path(), &zip, "t", false).unwrap();
     assert_eq!(snapshot(&root.path().join("cases/t")), ["1.in=1.in"]);
 }
