@@ -8,6 +8,8 @@ use super::{Input, Place};
 const HEADING_LINES: usize = 3;
 /// A longer line is data, not a heading.
 const WIDEST_HEADING: usize = 8;
+/// Likewise in bytes, so that one long word is not read again for every line below it.
+const LONGEST_HEADING: usize = 256;
 const MOST_COUNTS: usize = 4;
 
 #[derive(Clone, Debug)]
@@ -190,6 +192,7 @@ impl Input {
         let nearest = top.saturating_sub(HEADING_LINES);
         let lines = (nearest..top).rev().chain((nearest > 0).then_some(0));
         lines
+            .filter(|&line| self.lines[line].len() <= LONGEST_HEADING)
             .filter(|&line| self.tokens(line).nth(WIDEST_HEADING).is_none())
             .flat_map(|line| (0..self.width(line)).map(move |token| Place { line, token }))
             .filter(|&place| {

@@ -34,6 +34,15 @@ fn a_count_follows_what_it_describes() {
 }
 
 #[test]
+fn a_long_line_is_not_searched_for_counts() {
+    let is_counted = |word: &str| {
+        let lists = Input::parse(&format!("3 {word}\n7\n8\n9\n")).lists();
+        (lists.iter()).any(|list| list.length == 3 && list.count.is_some())
+    };
+    assert!(is_counted("ab") && !is_counted(&"ab".repeat(1000)));
+}
+
+#[test]
 fn numbers_move_toward_zero_and_equal_ones_together() {
     let values = lower_values(-970);
     assert!([0, -97, -969].iter().all(|value| values.contains(value)));
