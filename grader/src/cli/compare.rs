@@ -18,7 +18,8 @@ pub fn compare(
 ) -> Result<Exit> {
     args.outputs.check()?;
     let setup = Setup::new(&filters(args), &args.cases, &args.running, common)?;
-    let (plan, pipeline) = setup.start(console, cancel)?;
+    let mut plan = setup.plan()?;
+    let pipeline = setup.start(&mut plan, console, cancel)?;
     ensure!(
         plan.tasks.len() == 1,
         "`{}` matches {} tasks; compare one at a time",

@@ -5,7 +5,6 @@ use anyhow::{Result, ensure};
 use super::Exit;
 use super::args::{Common, Run};
 use super::setup::Setup;
-use crate::discover::Kind;
 use crate::pipeline::{Baseline, Share};
 use crate::report::terminal::Console;
 use crate::results::{Report, Shard};
@@ -16,14 +15,12 @@ pub fn run(args: &Run, common: &Common, console: &Console, cancel: &Cancel) -> R
     let baseline = args.baseline.as_deref().map(Baseline::load).transpose()?;
     let mut setup = Setup::new(&args.filters, &args.cases, &args.running, common)?;
     setup.options.fail_fast = args.fail_fast;
-    if args.shard.is_some() && setup.project.kind == Kind::KattisPackage {
-        let is_derived = setup.plan()?.calibration.is_some();
-        ensure!(
-            !is_derived,
-            "the package gives no time limit, and each shard would derive its own; pass --time"
-        );
-    }
-    let (plan, pipeline) = setup.start(console, cancel)?;
+    let mut plan = setup.plan()?;
+    ensure!(
+        args.shard.is_none() || plan.calibration.is_none(),
+        "the package gives no time limit, and each shard would derive its own; pass --time"
+    );
+    let pipeline = setup.start(&mut plan, console, cancel)?;
 
     let shares = args.shard.map_or_else(
         || Share::all(&plan),

@@ -86,16 +86,20 @@ impl Setup {
         })
     }
 
-    /// Finds what to judge, and starts the workers for it.
-    pub fn start(&self, console: &Console, cancel: &Cancel) -> Result<(Plan, Pipeline<'_>)> {
-        let mut plan = self.plan()?;
-        let pipeline = Pipeline::new(&self.project, &self.workspace, &plan, self.options, cancel)?;
-        pipeline.derive_time_limit(&mut plan, console)?;
+    /// Starts the workers, and gives the plan its time limit if that must be derived.
+    pub fn start(
+        &self,
+        plan: &mut Plan,
+        console: &Console,
+        cancel: &Cancel,
+    ) -> Result<Pipeline<'_>> {
+        let pipeline = Pipeline::new(&self.project, &self.workspace, plan, self.options, cancel)?;
+        pipeline.derive_time_limit(plan, console)?;
         pipeline
-            .notices(&plan)
+            .notices(plan)
             .iter()
             .for_each(|notice| console.notice(notice));
-        Ok((plan, pipeline))
+        Ok(pipeline)
     }
 }
 

@@ -27,7 +27,8 @@ pub fn stress(args: &Stress, common: &Common, console: &Console, cancel: &Cancel
 
     // The answer comes from the task's other variants: the reference, or else any.
     setup.selection.filters.push(matched.name.clone());
-    let (plan, pipeline) = setup.start(console, cancel)?;
+    let mut plan = setup.plan()?;
+    let pipeline = setup.start(&mut plan, console, cancel)?;
     let task = &plan.tasks[0];
     let needed = Share::of_task(task).filter(|share| {
         let name = &*share.solution.name;

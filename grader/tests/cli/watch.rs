@@ -186,3 +186,48 @@ fn a_script_is_judged_again_only_when_it_changes() {
     save(&project, "solutions/sum/a.py", "print(4)");
     round(&mut watch, &["a.py", "WA"], &["b.py"]);
 }
+
+#[test]
+fn a_checkers_module_counts_as_the_checker() {
+    if lacks("python3") {
+        return;
+    }
+    let project = Project::sum();
+    let checker = "[tasks.sum]\nchecker = { program = 'tools/check.py', protocol = 'testlib' }";
+    project
+        .write("judge.toml", checker)
+        .write("tools/check.py", "import rules; exit(rules.STATUS)")
+        .write("tools/rules.py", "STATUS = 0")
+        .write("solutions/sum/a.c", SUM_C);
+    let mut watch = start(&project, &[]);
+    save(&project, "tools/rules.py", "STATUS = 1 # strict");
+    round(&mut watch, &["a.c", "WA"], &[]);
+}
+
+#[test]
+fn it_follows_cases_borrowed_from_another_task() {
+    let project = Project::sum();
+    project
+        .case("other/1", "1 1\n", "2\n")
+        .write("solutions/sum/a.c", SUM_C);
+    let mut watch = start(&project, &["sum", "--cases", "cases/other"]);
+    save(&project, "cases/other/1.out", "5\n");
+    round(&mut watch, &["a.c", "WA"], &[]);
+}
+
+#[test]
+fn a_time_limit_is_derived_again_only_when_it_may_change() {
+    let project = Project::empty();
+    let (right, wrong) = ("submissions/accepted/a.c", "submissions/wrong_answer/b.c");
+    project
+        .write("problem.yaml", "")
+        .write("data/secret/1.in", "5 2\n")
+        .write("data/secret/1.ans", "7\n")
+        .write(right, SUM_C)
+        .write(wrong, wrong_for_five());
+    let mut watch = start(&project, &[]);
+    save(&project, wrong, SUM_C);
+    round(&mut watch, &["b.c"], &["the time limit is", "a.c"]);
+    save(&project, right, SUM_C);
+    round(&mut watch, &["the time limit is", "a.c"], &[]);
+}

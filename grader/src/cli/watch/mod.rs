@@ -7,6 +7,7 @@ mod sieve;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -19,7 +20,7 @@ use crate::plan::Plan;
 use crate::report::terminal::{Console, DIM, WARNING};
 use crate::results::Report;
 use crate::run::Cancel;
-use affects::may_affect;
+use affects::{may_affect, spares_time_limit};
 use memory::Memory;
 use saves::Saves;
 
@@ -35,6 +36,8 @@ struct Session<'a> {
     unsettled: BTreeSet<PathBuf>,
     /// Until one round has run to its end, every task is judged.
     has_settled: bool,
+    /// That of the last round, which spares a Kattis package from deriving it again.
+    time_limit: Option<Duration>,
 }
 
 pub fn watch(args: &Run, common: &Common, console: &Console, cancel: &Cancel) -> Result<Exit> {
@@ -49,6 +52,7 @@ pub fn watch(args: &Run, common: &Common, console: &Console, cancel: &Cancel) ->
         memory: Memory::default(),
         unsettled: BTreeSet::new(),
         has_settled: false,
+        time_limit: None,
     };
     loop {
         let outcome = session.judge_changes();
@@ -80,11 +84,14 @@ impl Session<'_> {
         let Self { args, console, .. } = *self;
         let mut setup = Setup::new(&args.filters, &args.cases, &args.running, self.common)?;
         setup.options.fail_fast = args.fail_fast;
-        let (plan, pipeline) = setup.start(console, self.cancel)?;
+        let mut plan = setup.plan()?;
+        self.keep_time_limit(&mut plan);
+        let pipeline = setup.start(&mut plan, console, self.cancel)?;
+        self.time_limit = plan.tasks[0].limits.time;
         let mut shares = Share::all(&plan);
         shares.retain(|share| {
             let affects = |saved: &PathBuf| may_affect(&setup.project, saved, share.task);
-            !self.has_settled || self.unsettled.iter().any(affects)
+            !self.has_settled || args.cases.from.is_some() || self.unsettled.iter().any(affects)
         });
         let mut entries = pipeline.prepare(&plan, shares, console)?;
         self.memory.narrow(&mut entries, &self.unsettled);
@@ -110,6 +117,14 @@ impl Session<'_> {
         }
         self.recall_failures(&plan, &judged);
         Ok(())
+    }
+
+    fn keep_time_limit(&self, plan: &mut Plan) {
+        let task = &mut plan.tasks[0];
+        let stands = (self.unsettled.iter()).all(|saved| spares_time_limit(saved, task));
+        if stands && self.time_limit.is_some() && plan.calibration.take().is_some() {
+            task.limits.time = self.time_limit;
+        }
     }
 
     /// A clean round must not read as a clean project.
