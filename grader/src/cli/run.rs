@@ -12,7 +12,9 @@ use crate::run::Cancel;
 
 pub fn run(args: &Run, common: &Common, console: &Console, cancel: &Cancel) -> Result<Exit> {
     args.outputs.check()?;
-    let baseline = args.baseline.as_deref().map(Baseline::load).transpose()?;
+    let baseline = (args.baseline.as_deref())
+        .map(|path| Baseline::load(path, args.cases.patterns.is_empty()))
+        .transpose()?;
     let mut setup = Setup::new(&args.filters, &args.cases, &args.running, common)?;
     setup.options.fail_fast = args.fail_fast;
     let mut plan = setup.plan()?;

@@ -19,7 +19,7 @@ pub struct Baseline(Report);
 
 impl Baseline {
     /// Refuses a part of a result, since all that it lacks would pass as new.
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path, needs_all_cases: bool) -> Result<Self> {
         let (report, file) = (results::load(path)?, path.display());
         ensure!(
             report.complete && !report.interrupted,
@@ -28,6 +28,10 @@ impl Baseline {
         ensure!(
             report.shard.is_none_or(|shard| shard.count == 1),
             "{file} is one shard; merge them all with `grader report --json`, and use that as the baseline"
+        );
+        ensure!(
+            report.all_cases || !needs_all_cases,
+            "{file} is from a run with --case; pass the same here, or make a baseline of all cases"
         );
         Ok(Self(report))
     }

@@ -98,6 +98,10 @@ fn a_baseline_fails_on_costs_past_their_thresholds_and_only_notes_what_is_new() 
         .run(&["run", "--shard=1/2", "--memory=64MB", "--json=old.json"])
         .exits(0);
     again().exits(2).says("old.json is one shard");
+    project
+        .run(&["run", "--case=1", "--memory=64MB", "--json=old.json"])
+        .exits(0);
+    again().exits(2).says("old.json is from a run with --case");
 }
 
 #[test]
