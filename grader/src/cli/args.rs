@@ -201,6 +201,9 @@ pub struct Cases {
     /// Count each passing run's instructions with Valgrind
     #[arg(long, conflicts_with = "sanitize", help_heading = "Running")]
     pub instructions: bool,
+    /// Let a TLE run on to X times the limit, to show its true time
+    #[arg(long, value_name = "X", value_parser = parse_overtime, help_heading = "Running")]
+    pub overtime: Option<f64>,
 }
 
 #[derive(Args, Default)]
@@ -218,9 +221,6 @@ pub struct Running {
     /// Multiply the time limits, for a slower or faster machine
     #[arg(long, value_name = "X", value_parser = parse_factor)]
     pub time_scale: Option<f64>,
-    /// Let a TLE run on to X times the limit, to show its true time
-    #[arg(long, value_name = "X", value_parser = parse_factor)]
-    pub overtime: Option<f64>,
     /// The solution's files are NAME.in and NAME.out
     #[arg(long, value_name = "NAME", value_parser = parse_file_name)]
     pub file: Option<String>,
@@ -296,6 +296,12 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
     shard
         .filter(is_valid)
         .ok_or_else(|| "expected K/N with K from 1 to N, such as 2/4".to_owned())
+}
+
+fn parse_overtime(text: &str) -> Result<f64, String> {
+    Some(parse_factor(text)?)
+        .filter(|&factor| factor >= 1.0)
+        .ok_or_else(|| "it is a multiple of the time limit, so at least 1".to_owned())
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {

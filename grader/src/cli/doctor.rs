@@ -24,7 +24,7 @@ const STEADY: f64 = 0.10;
 pub fn doctor(console: &Console, cancel: &Cancel) -> Result<Exit> {
     let project = Project::find(&[])?;
     let workspace = Workspace::open((project.kind != Kind::None).then_some(&project.root))?;
-    let options = Running::default().options()?;
+    let options = Running::default().options();
     let pipeline = Pipeline::new(&project, &workspace, &Plan::default(), options, cancel)?;
     let report = |finding: Result<String>| match finding {
         Ok(text) => console.item(GOOD, "ok", &text),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::args::{Cases, Common, Running};
 use crate::discover::{self, Kind, Project, Selection};
@@ -50,11 +50,12 @@ impl Setup {
             without_cases: false,
             cache: workspace.folder().to_owned(),
         };
-        let options = running.options()?;
+        let options = running.options();
         let options = Options {
             // A failure that the task's own cases bring out may not be in these.
             waives_failures: options.waives_failures || cases.from.is_some(),
             instructions: cases.instructions,
+            overtime: cases.overtime.unwrap_or(options.overtime),
             has_all_cases: cases.patterns.is_empty(),
             ..options
         };
@@ -104,19 +105,15 @@ impl Setup {
 }
 
 impl Running {
-    pub fn options(&self) -> Result<Options> {
-        ensure!(
-            self.overtime.is_none_or(|factor| factor >= 1.0),
-            "--overtime is a multiple of the time limit, so at least 1"
-        );
-        Ok(Options {
+    pub fn options(&self) -> Options {
+        Options {
             jobs: self.jobs.map_or_else(
                 || std::thread::available_parallelism().map_or(1, usize::from),
                 usize::from,
             ),
             sandbox: self.sandbox,
             time_scale: self.time_scale.unwrap_or(1.0),
-            overtime: self.overtime.unwrap_or(1.0),
+            overtime: 1.0,
             sanitize: self.sanitize,
             instructions: false,
             fail_fast: false,
@@ -125,7 +122,7 @@ impl Running {
                 || self.time_scale.is_some()
                 || self.sanitize,
             has_all_cases: true,
-        })
+        }
     }
 }
 

@@ -53,7 +53,7 @@ struct HelperTable {
     protocol: Protocol,
     time: Option<Time>,
     memory: Option<Size>,
-    max_points: Option<Amount>,
+    max_points: Option<Spanned<Amount>>,
 }
 
 impl Config {
@@ -174,11 +174,18 @@ impl Config {
             memory: table.memory,
             ..LimitsTable::default()
         };
+        let max_points = match &table.max_points {
+            Some(points) if points.get_ref().0 == 0.0 => {
+                let defect = "`max_points` is a full score, so more than 0";
+                return Err(self.document.error(points.span(), defect));
+            }
+            points => points.as_ref().map_or(1.0, |points| points.get_ref().0),
+        };
         Ok(Helper {
             source: self.program(&table.program, root)?,
             protocol: table.protocol,
             limits: limits.settings(),
-            max_points: Some(table.max_points.map_or(1.0, |points| points.0)),
+            max_points: Some(max_points),
         })
     }
 

@@ -61,6 +61,11 @@ fn it_may_be_saved_as_windows_does() {
 fn a_mistake_is_shown_with_its_line_and_a_remedy() {
     let project = project();
     for (table, line, remedy) in [
+        (
+            "[tasks.sum]",
+            "checker = { program = 'c.c', protocol = 'testlib', max_points = 0 }",
+            "more than 0",
+        ),
         ("[limits]", "memroy = 16", "did you mean `memory`?"),
         ("[limits]", "memory = 256 MB", "memory = \"256 MB\""),
         ("[limits]", "time = 1,5", "decimal point"),
