@@ -85,7 +85,7 @@ pub enum Command {
     New {
         #[arg(value_name = "TASK[/VARIANT]")]
         name: String,
-        /// c, cpp, rust, python, java, or one from judge.toml [default: the most used, or rust]
+        /// c, cpp, rust, python, java, or one from judge.toml [default: the most used]
         #[arg(long, value_name = "L")]
         lang: Option<String>,
     },

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anstyle::Style;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use crate::discover::Project;
+use crate::discover::{Kind, Project};
+use crate::plan::Io;
 use crate::report::figures::wording::count;
 use crate::report::terminal::{BOLD, Console, DIM};
 use crate::run::Cancel;
@@ -14,7 +15,12 @@ use crate::scaffold::{self, Event, Listener, Preset, Step};
 use crate::text;
 
 pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
-    list(&scaffold::init(&std::env::current_dir()?, preset)?, console);
+    let (here, (root, kind)) = (std::env::current_dir()?, Project::locate(&[])?);
+    ensure!(
+        kind != Kind::KattisPackage || root != here,
+        "this is a Kattis package, which `grader` judges as it is"
+    );
+    list(&scaffold::init(&here, preset)?, console);
     console.say(DIM, "Next: `grader new TASK` starts a task.");
     Ok(Exit::Met)
 }
@@ -56,6 +62,14 @@ pub fn new(name: &str, language: Option<&str>, console: &Console) -> Result<Exit
         &scaffold::new_solution(project.require_folders()?, task, variant, language)?,
         console,
     );
+    if let Ok(rules) = project.config.task(task, &project.root)
+        && rules.io == Io::Files
+    {
+        let file = rules.file.as_deref().unwrap_or(task);
+        console.notice(&format!(
+            "this task reads {file}.in and writes {file}.out; the built-in templates do not"
+        ));
+    }
     console.say(
         DIM,
         &format!("Next: `grader run {task} --watch` judges it on every save."),

@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, TcpStream};
 use serde_json::{Value, json};
 
 use crate::background::Background;
-use crate::support::{Project, SUM_C, lacks};
+use crate::support::{Outcome, Project, SUM_C, lacks};
 
 fn started() -> Project {
     let project = Project::empty();
@@ -60,6 +60,33 @@ fn new_uses_the_users_template_and_overwrites_nothing() {
     project.run(&["new", "../out"]).exits(2).says("cannot name");
     let misspelt = project.run(&["new", "sum", "--lang", "pyton"]).exits(2);
     misspelt.says("did you mean `python`");
+}
+
+#[test]
+fn a_first_solution_is_in_a_language_that_is_installed() {
+    let project = started();
+    let tools = project.root.join("tools");
+    std::fs::create_dir(&tools).unwrap();
+    std::os::unix::fs::symlink("/bin/sh", tools.join("python3")).unwrap();
+    Outcome::of(project.command(&["new", "sum"]).env("PATH", tools))
+        .exits(0)
+        .says("created solutions/sum/main.py");
+}
+
+#[test]
+fn new_tells_of_a_tasks_files() {
+    let project = started();
+    project.write("judge.toml", "[tasks.gates]\nio = 'files'");
+    let new = |task| project.run(&["new", task, "--lang=c"]).exits(0);
+    new("gates").says("reads gates.in and writes gates.out");
+    new("sum").omits("reads");
+}
+
+#[test]
+fn init_leaves_a_kattis_package_alone() {
+    let project = Project::copy_of("docs/examples/kattis-legacy");
+    project.run(&["init"]).exits(2).says("Kattis package");
+    assert!(!project.root.join("judge.toml").exists());
 }
 
 /// The listener, and the port that it says it took.

@@ -25,7 +25,7 @@ pub fn new_solution(
     let (language, extension) = language
         .or_else(|| template::most_used_language(&root.join(&folder)))
         .or_else(|| template::most_used_language(&root.join("solutions")))
-        .unwrap_or(("rust", "rs"));
+        .unwrap_or_else(|| template::installed_language());
     check_name("file extension", extension)?;
     let variant = match variant {
         Some(variant) => without_extension(variant, language, extension)?,

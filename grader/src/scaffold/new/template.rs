@@ -10,6 +10,7 @@ use crate::text;
 
 pub struct BuiltIn {
     language: &'static str,
+    tool: &'static str,
     /// The first is the usual one.
     extensions: &'static [&'static str],
     text: &'static str,
@@ -18,26 +19,31 @@ pub struct BuiltIn {
 const BUILT_IN: [BuiltIn; 5] = [
     BuiltIn {
         language: "rust",
+        tool: "cargo",
         extensions: &["rs"],
         text: include_str!("../templates/rust.template"),
     },
     BuiltIn {
         language: "cpp",
+        tool: "g++",
         extensions: &["cpp", "cc", "cxx"],
         text: include_str!("../templates/cpp.template"),
     },
     BuiltIn {
         language: "c",
+        tool: "gcc",
         extensions: &["c"],
         text: include_str!("../templates/c.template"),
     },
     BuiltIn {
         language: "java",
+        tool: "javac",
         extensions: &["java"],
         text: include_str!("../templates/java.template"),
     },
     BuiltIn {
         language: "python",
+        tool: "python3",
         extensions: &["py"],
         text: include_str!("../templates/python.template"),
     },
@@ -86,4 +92,11 @@ pub fn most_used_language(dir: &Path) -> Option<(&'static str, &'static str)> {
     // Reversed, so that a tie goes to the earlier row.
     let best = BUILT_IN.iter().rev().max_by_key(count)?;
     (!used.is_empty()).then_some((best.language, best.extensions[0]))
+}
+
+/// The name and extension of the first built-in language that this machine can build, if any can.
+pub fn installed_language() -> (&'static str, &'static str) {
+    let installed = BUILT_IN.iter().find(|own| which::which(own.tool).is_ok());
+    let first = installed.unwrap_or(&BUILT_IN[0]);
+    (first.language, first.extensions[0])
 }
