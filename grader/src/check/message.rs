@@ -53,8 +53,15 @@ fn name(side: &Excerpt, in_token: bool) -> String {
 
 /// Gives three digits of each figure, or as many more as it takes to tell them apart.
 fn excess(error: f64, allowed: f64) -> String {
-    let round = |value: f64, places: usize| format!("{value:.places$e}").parse().unwrap_or(value);
+    let round = |value: f64, places: usize| -> f64 {
+        format!("{value:.places$e}").parse().unwrap_or(value)
+    };
     let places = (2..16).find(|&places| round(error, places) != round(allowed, places));
-    let [error, allowed]: [f64; 2] = [error, allowed].map(|x| round(x, places.unwrap_or(16)));
-    format!(" (off by {error:?}, at most {allowed:?} allowed)")
+    let places = places.unwrap_or(16);
+    let [error, allowed] = [error, allowed].map(|value| match round(value, places) {
+        // Written out, it would end in zeros that pass for its digits.
+        large if large >= 10f64.powi(places as i32 + 1) => format!("{large:e}"),
+        rounded => format!("{rounded:?}"),
+    });
+    format!(" (off by {error}, at most {allowed} allowed)")
 }

@@ -139,6 +139,7 @@ fn messages_say_what_and_where() {
         ("1", "1\n", Exact, "line 1, column 2: the output ends early, expected a newline"),
         ("\n\n1 3", "1 2", TOKENS, r#"line 3, column 3: expected "2", got "3""#),
         ("nan", "1", CLOSE, r#"line 1, column 1: expected "1", got "nan", which is not a finite number"#),
+        ("54323", "2.0", CLOSE, r#"line 1, column 1: expected "2.0", got "54323" (off by 5.43e4, at most 0.002 allowed)"#),
         ("2.1", "2.0", CLOSE, r#"line 1, column 1: expected "2.0", got "2.1" (off by 0.1, at most 0.002 allowed)"#),
     ] {
         assert_eq!(check(got, wanted, mode).unwrap().message, message);

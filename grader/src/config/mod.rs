@@ -104,6 +104,10 @@ impl Config {
         })
     }
 
+    pub fn has_task_rules(&self) -> bool {
+        self.limits != LimitSettings::default() || !self.tasks.is_empty()
+    }
+
     pub fn check_task_names(&self, existing: &[String]) -> Result<()> {
         self.document.check_names(
             "task",

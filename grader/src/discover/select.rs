@@ -67,6 +67,10 @@ impl Planner<'_> {
         })?;
         let mut task = package.task;
         self.plan.notices = package.notices;
+        if self.project.config.has_task_rules() {
+            let notice = "a Kattis package brings its own rules, so judge.toml's [limits] and [tasks] do not apply";
+            self.plan.notices.push(notice.to_owned());
+        }
         self.plan.skips_missing_toolchains = true;
         if task.derived_time.is_some() && task.limits.time.or(self.selection.limits.time).is_none()
         {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use super::cargo::Workspaces;
 use crate::config::Languages;
-use crate::plan::{Solution, Source};
+use crate::plan::{CargoBin, Solution, Source};
 
 /// Sources that someone would expect to be judged, in languages that are not built in.
 const OTHER_LANGUAGES: [&str; 14] = [
@@ -21,6 +21,10 @@ pub fn find(
     notices: &mut Vec<String>,
 ) -> Result<Vec<Solution>> {
     let is_package = folder.join("Cargo.toml").is_file();
+    let bins = match is_package {
+        true => workspaces.bins(folder)?,
+        false => Vec::new(),
+    };
     let mut solutions = Vec::new();
     for (name, path) in entries(folder)?
         .into_iter()
@@ -31,7 +35,11 @@ pub fn find(
             .and_then(|extension| extension.to_str())
             .unwrap_or_default();
         if is_package && extension == "rs" {
-            continue;
+            if is_stray_program(&path, &bins) {
+                notices.push(format!(
+                    "{task}/{name} is not judged, as it is no bin of the package; move it into src/bin/"
+                ));
+            }
         } else if languages.of_file(&path).is_some() {
             solutions.push(Solution::new(name, Source::File(path)));
         } else if OTHER_LANGUAGES.contains(&extension) {
@@ -44,11 +52,7 @@ pub fn find(
             ));
         }
     }
-    for bin in if is_package {
-        workspaces.bins(folder)?
-    } else {
-        Vec::new()
-    } {
+    for bin in bins {
         let name = bin
             .bin
             .strip_prefix(&format!("{task}-"))
@@ -68,6 +72,13 @@ pub fn find(
         );
     }
     Ok(solutions)
+}
+
+fn is_stray_program(file: &Path, bins: &[CargoBin]) -> bool {
+    let is_bin = |bin: &CargoBin| bin.main.canonicalize().ok() == file.canonicalize().ok();
+    !file.ends_with("build.rs")
+        && !bins.iter().any(is_bin)
+        && crate::text::read_lossy(file).is_ok_and(|code| code.contains("fn main("))
 }
 
 /// A folder's entries, less hidden files and editors' leavings. An absent folder has none.

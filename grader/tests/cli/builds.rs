@@ -168,3 +168,16 @@ fn a_bins_hash_covers_its_library_wherever_the_project_is() {
     assert_eq!(hash(library), original);
     assert_ne!(hash(&library.replace('3', "1 + 2")), original);
 }
+
+#[test]
+fn a_program_that_is_no_bin_of_its_package_gets_a_notice() {
+    let project = Project::sum();
+    let listed = manifest("sum") + "\n[[bin]]\nname = 'a'\npath = 'a.rs'\n";
+    project
+        .write("solutions/sum/Cargo.toml", listed)
+        .write("solutions/sum/a.rs", printing("3"))
+        .write("solutions/sum/b.rs", printing("3"))
+        .write("solutions/sum/module.rs", "pub fn help() {}");
+    let outcome = project.run(&[]).exits(0).says("sum/b.rs is not judged");
+    outcome.omits("a.rs is not").omits("module.rs");
+}

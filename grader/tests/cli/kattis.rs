@@ -133,3 +133,24 @@ fn what_is_not_supported_is_refused_by_name() {
         .exits(2)
         .says("custom graders are not supported");
 }
+
+#[test]
+fn a_docstring_is_not_python_2() {
+    if lacks("python3") {
+        return;
+    }
+    let source = "\"\"\"Read two numbers and\nprint their sum.\"\"\"\nprint(3)\n";
+    package("limits: {time_limit: 10}")
+        .write("submissions/accepted/new.py", source)
+        .judge(&[])
+        .exits(0)
+        .gives("accepted/new.py", "AC", "");
+}
+
+#[test]
+fn limits_in_judge_toml_are_not_dropped_in_silence() {
+    let project = package("limits: {time_limit: 1}");
+    project.run(&[]).exits(0).omits("do not apply");
+    project.write("judge.toml", "[limits]\ntime = 5");
+    project.run(&[]).exits(0).says("do not apply");
+}

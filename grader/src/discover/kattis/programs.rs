@@ -192,7 +192,14 @@ fn is_python2(path: &Path, version: Version) -> bool {
         let mut uses = code.split(name).skip(1).peekable();
         uses.peek().is_some() && uses.all(|rest| rest.starts_with('('))
     };
+    // A docstring may well have a line that starts with "print the".
+    let statements = || {
+        let outside = code.split("\"\"\"").step_by(2);
+        outside
+            .flat_map(|part| part.split("'''").step_by(2))
+            .flat_map(str::lines)
+    };
     let looks_old =
-        || code.lines().any(is_print_statement) || needs("raw_input") || needs("xrange");
+        || statements().any(is_print_statement) || needs("raw_input") || needs("xrange");
     asks_for("python2") || version == Version::Legacy && !asks_for("python3") && looks_old()
 }
