@@ -10,6 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// The Jaro-Winkler similarity from which one name is taken for a misspelling of another.
 const ALIKE: f64 = 0.75;
 const MOST_CHOICES: usize = 7;
+const MOST_LISTED: usize = 4;
 
 /// Reads a settings or source file: UTF-8, or whatever its byte order mark says.
 pub fn read(path: &Path) -> Result<String> {
@@ -76,6 +77,30 @@ pub fn clipped(bytes: impl AsRef<[u8]>, most: usize) -> String {
     }
 }
 
+/// `1,234,567`.
+pub fn thousands(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", thousands(number as u64))
+}
+
+/// `a, b, c and 7 more`. Only the names that are shown are made.
+pub fn a_few(names: impl ExactSizeIterator<Item = String>) -> String {
+    let more = names.len().saturating_sub(MOST_LISTED);
+    let shown = Vec::from_iter(names.take(MOST_LISTED)).join(", ");
+    match more {
+        0 => shown,
+        _ => format!("{shown} and {more} more"),
+    }
+}
+
 /// The end of an error about a name that is not among `known`: the one meant, or else the nearest few.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let name = name.to_lowercase();
@@ -121,6 +146,17 @@ mod tests {
         assert_eq!(printable(b"a\x1b[2J\0\xff\r\n"), "a\\x1b[2J\\x00\\xff\\r\n");
         assert_eq!(printable("é\u{202e}\u{9b}"), "é\\u{202e}\\u{9b}");
         assert_eq!(printable_line("a\nb"), "a\\nb");
+    }
+
+    #[test]
+    fn numbers_and_lists_read_as_prose() {
+        assert_eq!(count(1, "case"), "1 case");
+        assert_eq!(count(1_002_030, "case"), "1,002,030 cases");
+        let up_to = |end: u8| a_few((1..end).map(|n| n.to_string()));
+        assert_eq!(
+            [up_to(5), up_to(7)],
+            ["1, 2, 3, 4", "1, 2, 3, 4 and 2 more"]
+        );
     }
 
     #[test]

@@ -8,6 +8,7 @@ use super::scan::common_prefix;
 use super::stream::{Place, Stream};
 use crate::plan::Comparison;
 use crate::results::{DiffLine, Side};
+use crate::text::{count, thousands};
 
 const COLUMNS: usize = 65;
 /// Unchanged rows before the change, and after it.
@@ -41,7 +42,7 @@ pub fn rows(
     };
     let first = got.line - actual.earlier.len() as u64;
     if first > 1 {
-        table.gap(format!("{} above", count(first - 1, "line")));
+        table.gap(format!("{} above", count((first - 1) as usize, "line")));
     }
     for (line, number) in actual.earlier.iter().zip(first..) {
         table.line(Side::Both, number, line, 0);
@@ -64,7 +65,8 @@ pub fn rows(
     }
 
     if table.cut {
-        let (output, answer) = (count(got_end.bytes, "byte"), wanted_end.bytes);
+        let output = count(got_end.bytes as usize, "byte");
+        let answer = thousands(wanted_end.bytes);
         table.gap(format!("cut at {CUT} (output: {output}, answer: {answer})"));
     }
     let left = |end: Place, side: &Lines, shown: usize| {
@@ -73,14 +75,10 @@ pub fn rows(
     let output = left(got_end, &actual, added + unchanged);
     let answer = left(wanted_end, &expected, removed + unchanged);
     if output + answer > 0 {
-        let output = count(output, "more line");
+        let (output, answer) = (count(output as usize, "more line"), thousands(answer));
         table.gap(format!("{output} in the output, {answer} in the answer"));
     }
     table.rows
-}
-
-fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// An excerpt as lines, each with its newline. Only the one that differs may be incomplete.

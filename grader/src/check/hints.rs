@@ -3,12 +3,12 @@
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use super::Output;
 use super::excerpt::Excerpt;
 use super::modes::first_difference;
 use super::stream::{Source, Stream};
 use crate::plain::Newlines;
 use crate::plan::{Comparison, TokenRules};
+use crate::run::Output;
 
 /// Whether the streams agree from here on, whitespace and letter case aside. This spares a plainly
 /// wrong output the passes from the start that [`find`] would make.

@@ -17,21 +17,14 @@ mod stream;
 mod tests;
 mod tolerance;
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use crate::plan::Comparison;
 use crate::results::DiffLine;
+use crate::run::Output;
 use excerpt::Excerpt;
 use stream::{Source, Stream};
-
-#[derive(Clone, Copy, Debug)]
-pub enum Output<'a> {
-    Bytes(&'a [u8]),
-    /// Read from its start. Its cursor is neither used nor moved.
-    File(&'a File),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mismatch {
@@ -40,8 +33,8 @@ pub struct Mismatch {
     /// In characters. A number outside the tolerance differs at its start.
     pub column: u64,
     pub message: String,
-    /// Each is true of the whole output.
-    pub hints: Vec<String>,
+    /// It is true of the whole output.
+    pub hint: Option<String>,
     pub diff: Vec<DiffLine>,
 }
 
@@ -66,13 +59,7 @@ pub fn compare(
         line: got.line,
         column: got.column,
         message: message::describe(&got, &wanted, difference.miss),
-        hints: Vec::from_iter(hints::find(
-            output,
-            answer,
-            comparison,
-            &got,
-            rest_is_close,
-        )?),
+        hint: hints::find(output, answer, comparison, &got, rest_is_close)?,
         diff: diff::rows((&got, got_end), (&wanted, wanted_end), comparison),
     }))
 }

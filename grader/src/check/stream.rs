@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::Output;
 use super::scan::{is_continuation, span};
 use crate::plain;
 use crate::plan::Comparison;
+use crate::run::Output;
 
 /// How far back a stream can always go. It can look ahead as far.
 pub const HISTORY: usize = 4 << 10;
@@ -39,28 +38,6 @@ impl<'a> Source<'a> {
             Self::Raw(path) => Box::new(File::open(path)?),
             Self::Plain(path) => Box::new(plain::open(path)?),
         })
-    }
-}
-
-impl<'a> Output<'a> {
-    pub fn reader(self) -> Box<dyn Read + 'a> {
-        match self {
-            Self::Bytes(bytes) => Box::new(bytes),
-            Self::File(file) => Box::new(ReadAt { file, offset: 0 }),
-        }
-    }
-}
-
-struct ReadAt<'a> {
-    file: &'a File,
-    offset: u64,
-}
-
-impl Read for ReadAt<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read_at(buffer, self.offset)?;
-        self.offset += count as u64;
-        Ok(count)
     }
 }
 

@@ -71,7 +71,7 @@ fn only_exact_sees_how_the_answer_was_saved() {
     for saved in [&b"\xef\xbb\xbf1\r\n"[..], b"\xff\xfe1\0\r\0\n\0"] {
         assert_eq!(check("1\n", saved, Usaco), None);
         assert_eq!(check(saved, saved, Exact), None);
-        assert_eq!(check("1\n", saved, Exact).unwrap().hints, [""; 0]);
+        assert_eq!(check("1\n", saved, Exact).unwrap().hint, None);
     }
 }
 
@@ -170,15 +170,10 @@ fn hints_are_true_of_the_whole_output() {
         ("YES 2\n", Lines, "only in whitespace and letter case"),
         ("Yes/n2/n", Lines, r#""/n""#),
     ] {
-        let hints = check(got, "Yes\n2\n", mode).unwrap().hints;
-        assert!(
-            matches!(&hints[..], [one] if one.contains(hint)),
-            "{hints:?}"
-        );
-        let hints = check(got.replace('2', "3"), "Yes\n2\n", mode)
-            .unwrap()
-            .hints;
-        assert!(hints.is_empty(), "{hints:?}");
+        let hint_for = |got: &str| check(got, "Yes\n2\n", mode).unwrap().hint;
+        let given = hint_for(got).unwrap_or_default();
+        assert!(given.contains(hint), "{given}");
+        assert_eq!(hint_for(&got.replace('2', "3")), None);
     }
 }
 
@@ -205,8 +200,8 @@ fn many_wrong_lines_are_counted_and_left_out() {
     let (got, wanted) = ("2\n".repeat(100_000), "3\n".repeat(100_001));
     assert_eq!(
         diff(&(right.clone() + &got), &(right + &wanted), Lines).join("|"),
-        "(199998 lines above)| 199999 1| 200000 1|-200001 3|-200002 3|-200003 3|\
-         +200001 2|+200002 2|+200003 2|(99997 more lines in the output, 99998 in the answer)"
+        "(199,998 lines above)| 199999 1| 200000 1|-200001 3|-200002 3|-200003 3|\
+         +200001 2|+200002 2|+200003 2|(99,997 more lines in the output, 99,998 in the answer)"
     );
 }
 
@@ -223,7 +218,10 @@ fn a_long_line_is_cut_around_the_difference() {
         };
         assert_eq!(actual.text, format!("…{}X{}…", &side[..48], &side[..45]));
         assert_eq!(expected.text, actual.text.replace('X', "Y"));
-        assert_eq!(gap.text, "cut at … (output: 600001 bytes, answer: 600001)");
+        assert_eq!(
+            gap.text,
+            "cut at … (output: 600,001 bytes, answer: 600,001)"
+        );
     }
 }
 

@@ -8,11 +8,10 @@ use anyhow::{Context, Result, ensure};
 use super::Exit;
 use crate::discover::{Kind, Project};
 use crate::plan::Io;
-use crate::report::figures::wording::count;
 use crate::report::terminal::{BOLD, Console, DIM};
 use crate::run::Cancel;
 use crate::scaffold::{self, Event, Listener, Preset, Step};
-use crate::text;
+use crate::text::{self, count};
 
 pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
     let (here, (root, kind)) = (std::env::current_dir()?, Project::locate(&[])?);

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::FILE_NAME;
+use super::JUDGE_TOML;
 use crate::text;
 
 /// Keys that are often put in the wrong table, and where they belong.
@@ -38,7 +38,7 @@ impl Document {
     pub fn error(&self, span: Range<usize>, message: &str) -> anyhow::Error {
         let (number, line) = self.line(&span);
         anyhow!(
-            "{FILE_NAME}:{number}: {message}\n{number:>5} | {}",
+            "{JUDGE_TOML}:{number}: {message}\n{number:>5} | {}",
             text::clipped(line, 200)
         )
     }

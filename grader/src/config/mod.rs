@@ -19,7 +19,7 @@ pub use language::{Language, Languages};
 use task::TaskTable;
 use values::{Percentage, Size, Time};
 
-pub const FILE_NAME: &str = "judge.toml";
+pub const JUDGE_TOML: &str = "judge.toml";
 const LARGEST_FILE: u64 = 16 * MIB;
 
 pub struct Config {
@@ -68,19 +68,19 @@ struct BaselineTable {
 impl Config {
     /// A root with no judge.toml gets the defaults.
     pub fn load(root: &Path) -> Result<Self> {
-        let path = root.join(FILE_NAME);
+        let path = root.join(JUDGE_TOML);
         let Ok(metadata) = path.symlink_metadata() else {
             for misnamed in ["judge.toml.txt", "Judge.toml", "JUDGE.TOML"] {
                 ensure!(
                     !root.join(misnamed).exists(),
-                    "{misnamed} is not read; rename it to {FILE_NAME}"
+                    "{misnamed} is not read; rename it to {JUDGE_TOML}"
                 );
             }
             return Self::parse(String::new());
         };
         ensure!(
             metadata.len() <= LARGEST_FILE,
-            "{FILE_NAME} is over {} MB",
+            "{JUDGE_TOML} is over {} MB",
             LARGEST_FILE / MIB
         );
         Self::parse(text::read_lossy(&path)?)

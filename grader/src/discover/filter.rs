@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::plan::{Plan, Solution};
+use crate::plan::{Plan, Solution, covers};
 use crate::text;
 
 pub enum Filter {
@@ -86,16 +86,6 @@ pub fn narrow_cases(plan: &mut Plan, patterns: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// The pattern is the name, a folder above it, or a glob that matches either.
-pub fn covers(pattern: &str, name: &str) -> bool {
-    let ends = name
-        .match_indices('/')
-        .map(|(end, _)| end)
-        .chain([name.len()]);
-    ends.map(|end| &name[..end])
-        .any(|part| part == pattern || fast_glob::glob_match(pattern, part))
-}
-
 /// Resolves the folders but not the last part, so that a linked file keeps its own name.
 fn absolute(path: &Path) -> Result<PathBuf> {
     let resolved = match (path.parent(), path.file_name()) {
@@ -106,24 +96,4 @@ fn absolute(path: &Path) -> Result<PathBuf> {
         _ => path.canonicalize(),
     };
     resolved.with_context(|| format!("cannot find {}", path.display()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::covers;
-
-    #[test]
-    fn a_pattern_covers_whole_parts() {
-        for pattern in [
-            "clocks",
-            "clocks/bfs-hash",
-            "c*",
-            "*/bfs-*",
-            "clocks/{linear,bfs-hash}",
-        ] {
-            assert!(covers(pattern, "clocks/bfs-hash"), "{pattern}");
-        }
-        assert!(!covers("clock", "clocks/bfs-hash") && !covers("clocks/bfs", "clocks/bfs-hash"));
-        assert!(covers("a[1]", "a[1]") && !covers("1", "10"));
-    }
 }

@@ -9,6 +9,5 @@ mod project;
 mod select;
 mod solutions;
 
-pub use filter::covers;
 pub use project::{Kind, Project};
 pub use select::{Selection, plan};

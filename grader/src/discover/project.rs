@@ -48,7 +48,7 @@ impl Project {
                     Some((folder.to_owned(), Kind::KattisPackage))
                 } else {
                     let is_root =
-                        folder.join(config::FILE_NAME).exists() || folder.join("cases").is_dir();
+                        folder.join(config::JUDGE_TOML).exists() || folder.join("cases").is_dir();
                     is_root.then(|| (folder.to_owned(), Kind::Folders))
                 }
             })

@@ -6,10 +6,10 @@ use anyhow::{Result, bail, ensure};
 
 use super::cargo::Workspaces;
 use super::cases::{self, Answers};
-use super::filter::{Filter, covers, narrow_cases};
+use super::filter::{Filter, narrow_cases};
 use super::project::{Kind, Project};
 use super::{header, kattis, solutions};
-use crate::plan::{LimitSettings, Plan, Solution, Source, Task};
+use crate::plan::{LimitSettings, Plan, Solution, Source, Task, covers};
 use crate::text;
 
 #[derive(Clone, Default)]

@@ -59,7 +59,10 @@ impl Pipeline<'_> {
         let named = header
             .clone()
             .filter(|name| *name == task.name || !opens_task_file());
-        let sanitizers_read = self.options.sanitize.then(|| PathBuf::from("/proc"));
+        let sanitizers_read = self
+            .options
+            .sanitize
+            .then(|| PathBuf::from(crate::sys::PROCESSES));
         Contestant {
             task,
             solution,

@@ -56,7 +56,7 @@ impl Pipeline<'_> {
             attempt
                 .mismatch
                 .as_ref()
-                .and_then(|mismatch| mismatch.hints.first().cloned()),
+                .and_then(|mismatch| mismatch.hint.clone()),
             (attempt.transcript.is_some() && result.reason == Some(Reason::Wall))
                 .then(|| "does it flush each query, and read each reply?".to_owned()),
         ];

@@ -37,7 +37,7 @@ impl Counter {
         let readable = ["bin", "lib", "libexec"]
             .map(|folder| prefix.join(folder))
             .into_iter()
-            .chain(["/bin", "/proc"].map(PathBuf::from));
+            .chain(["/bin", crate::sys::PROCESSES].map(PathBuf::from));
         let flags = [
             "--tool=cachegrind",
             "--cache-sim=no",

@@ -47,12 +47,9 @@ pub enum Overall {
 impl Rule {
     /// Whether the case, or a folder above it, matches `cases`.
     pub fn covers(&self, case: &str) -> bool {
-        self.cases.as_ref().is_none_or(|glob| {
-            let folders = case.match_indices('/').map(|(end, _)| &case[..end]);
-            folders
-                .chain([case])
-                .any(|path| fast_glob::glob_match(glob, path))
-        })
+        self.cases
+            .as_ref()
+            .is_none_or(|glob| super::covers(glob, case))
     }
 }
 

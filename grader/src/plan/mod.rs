@@ -2,6 +2,7 @@
 
 mod expectation;
 mod limits;
+mod pattern;
 mod scoring;
 
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use expectation::{Expectation, Overall, Rule};
 pub use limits::{KIB, LimitSettings, Limits, MIB};
+pub use pattern::covers;
 pub use scoring::{
     LegacyGroup, ScoreMode, ScoredGroup, Scoring, Subtask, SubtaskRule, VerdictMode,
 };
@@ -200,7 +202,7 @@ pub struct TokenRules {
 }
 
 /// The limit is the slowest bounding run times `multiplier`, rounded up to whole steps.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DerivedTime {
     pub multiplier: f64,
     pub step_seconds: f64,

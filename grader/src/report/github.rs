@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::figures::wording::{self, clip, count};
+use super::figures::wording::{self, clip};
 use super::figures::{exhibit::Exhibit, rerun_command};
 use super::markdown;
 use crate::results::Report;
-use crate::text::{printable, printable_line};
+use crate::text::{count, printable, printable_line};
 
 /// A step keeps this many annotations of a severity, and this many characters of each.
 const MOST_ANNOTATIONS: usize = 10;

@@ -148,9 +148,9 @@ pub struct CaseResult {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Award {
-    /// testlib's `points`, or Kattis's `score.txt`.
+    /// A Kattis package's `score.txt`.
     Points(f64),
-    /// From 0 to 1: Kattis's `score_multiplier.txt`.
+    /// From 0 to 1: a checker's points over its `max_points`, or Kattis's `score_multiplier.txt`.
     Share(f64),
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::check::Output;
+use super::Output;
 
 const MOST_IN_MEMORY: usize = 1 << 20;
 

@@ -5,6 +5,7 @@ mod cancel;
 mod capture;
 mod dialogue;
 mod monitor;
+mod output;
 mod process;
 mod scratch;
 mod slot;
@@ -22,6 +23,7 @@ pub use access::{Access, Sandbox, SandboxMode};
 pub use cancel::Cancel;
 pub use capture::{Captured, Log};
 pub use dialogue::converse;
+pub use output::Output;
 pub use slot::{Slot, Worker};
 pub use workspace::Workspace;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::project::{Project, Step};
-use super::settings::JUDGE_TOML;
+use crate::config::JUDGE_TOML;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Preset {

@@ -7,7 +7,6 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use crate::text;
 
-pub const JUDGE_TOML: &str = "judge.toml";
 const BOM: &str = "\u{feff}";
 
 pub struct Settings {

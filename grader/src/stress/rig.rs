@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::build::Program;
-use crate::discover::{cases, covers};
+use crate::discover::cases;
 use crate::pipeline::{Contestant, Entry, Manner, Pipeline};
-use crate::plan::{Case, KIB, LimitSettings, MIB, Task};
+use crate::plan::{Case, KIB, LimitSettings, MIB, Task, covers};
 use crate::report::terminal::Console;
 use crate::results::Verdict;
 

@@ -35,6 +35,9 @@ pub use machine::{
 };
 pub use probe::{Probe, ThreadClock};
 
+/// Where sanitizers and Valgrind read their own memory map.
+pub const PROCESSES: &str = "/proc";
+
 /// The sandbox's layers, as far as they are available or in force.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Layers {

@@ -1,6 +1,6 @@
 //! Kattis packages, judged in place.
 
-use crate::support::{Project, SUM_C, c_program};
+use crate::support::{Project, SUM_C, c_program, lacks};
 
 /// A package that adds two numbers, with one accepted submission.
 fn package(problem: &str) -> Project {

@@ -20,11 +20,10 @@ use crate::plan::Plan;
 use crate::report::terminal::{Console, DIM, WARNING};
 use crate::results::Report;
 use crate::run::Cancel;
+use crate::text::a_few;
 use affects::{may_affect, spares_time_limit};
 use memory::Memory;
 use saves::Saves;
-
-const MOST_NAMED: usize = 3;
 
 struct Session<'a> {
     args: &'a Run,
@@ -73,7 +72,7 @@ pub fn watch(args: &Run, common: &Common, console: &Console, cancel: &Cancel) ->
                 .display()
                 .to_string()
         };
-        let names = a_few(saved.iter().map(|path| shown(path)).collect());
+        let names = a_few(saved.iter().map(|path| shown(path)));
         console.say(DIM, &format!("\nChanged: {names}"));
         session.unsettled.extend(saved);
     }
@@ -134,14 +133,10 @@ impl Session<'_> {
             .filter(|name| !judged.contains(name) && self.memory.is_failing(name))
             .collect();
         if !failing.is_empty() {
-            (self.console).say(WARNING, &format!("Still failing: {}", a_few(failing)));
+            (self.console).say(
+                WARNING,
+                &format!("Still failing: {}", a_few(failing.into_iter())),
+            );
         }
-    }
-}
-
-fn a_few(names: Vec<String>) -> String {
-    match names.split_at_checked(MOST_NAMED) {
-        Some((few, rest @ [_, ..])) => format!("{} and {} more", few.join(", "), rest.len()),
-        _ => names.join(", "),
     }
 }

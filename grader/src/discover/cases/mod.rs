@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 
 use crate::config::Config;
 use crate::plan::Case;
-use crate::text::printable_line;
+use crate::text::{a_few, printable_line};
 pub use archive::unpack;
 use names::Meaning;
 pub use names::Role;
@@ -201,12 +201,6 @@ fn natural_order(a: &str, b: &str) -> Ordering {
 
 /// The first few paths, for a one-line message.
 pub fn list(paths: &[impl AsRef<Path>]) -> String {
-    const SHOWN: usize = 4;
-    let shown: Vec<String> = (paths.iter().take(SHOWN))
-        .map(|path| printable_line(path.as_ref().as_os_str().as_encoded_bytes()))
-        .collect();
-    match paths.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+    let shown = |path: &Path| printable_line(path.as_os_str().as_encoded_bytes());
+    a_few(paths.iter().map(|path| shown(path.as_ref())))
 }

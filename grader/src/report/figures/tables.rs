@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::wording::{self, count, thousands};
+use super::wording;
 use super::{duration, is_unexpected, near_limit, relative_times, size};
 use crate::results::{CaseResult, Report, SolutionResult, Timing, Verdict};
+use crate::text::{count, thousands};
 
 pub const REGRESSION: &str = "✗ regression";
 

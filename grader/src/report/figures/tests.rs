@@ -16,7 +16,6 @@ fn figures_round_without_gaining_a_digit() {
         [100.0, -0.0, 100.0 / 3.0].map(points),
         ["100", "0", "33.3333"]
     );
-    assert_eq!(wording::thousands(1_002_030), "1,002,030");
 }
 
 #[test]

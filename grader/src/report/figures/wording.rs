@@ -2,26 +2,13 @@
 
 use super::{duration, is_unexpected, near_limit, points, size};
 use crate::results::{CaseResult, Change, NOT_RANKED, Report, SolutionResult, Timing, Verdict};
+use crate::text::{count, thousands};
 
 pub fn clip(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
-}
-
-/// `1,234,567`.
-pub fn thousands(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
-    }
-}
-
-/// `1 case`, `2 cases`.
-pub fn count(number: usize, noun: &str) -> String {
-    let plural = if number == 1 { "" } else { "s" };
-    format!("{} {noun}{plural}", thousands(number as u64))
 }
 
 /// A sign that tells verdicts apart without colour.

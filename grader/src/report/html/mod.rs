@@ -10,7 +10,7 @@ use super::figures::tables::{self, Cell, Table};
 use super::figures::{duration, rerun_command, size, wording};
 use super::github::defuse;
 use crate::results::{CaseResult, Report, SolutionResult, Verdict};
-use crate::text::{printable, printable_line};
+use crate::text::{count, printable, printable_line, thousands};
 
 pub fn render(report: &Report) -> String {
     let (well, headline) = wording::headline(report);
@@ -37,8 +37,8 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
         header {
             h1 { span.seal.good[well].bad[!well] { @if well { "✓" } @else { "✗" } } (headline) }
             p.quiet {
-                (wording::count(wording::tasks(report).count(), "task")) " · "
-                (wording::count(runs, "run")) " · " (printable_line(wording::provenance(report)))
+                (count(wording::tasks(report).count(), "task")) " · "
+                (count(runs, "run")) " · " (printable_line(wording::provenance(report)))
             }
             @for caveat in wording::caveats(report) { p.caveat { (printable_line(caveat)) } }
         }
@@ -183,7 +183,7 @@ fn run(case: &CaseResult, narrow: bool) -> Markup {
         (badge(case.verdict))
         @if let Some(ms) = case.cpu_ms { " " (duration(ms)) }
         @if let Some(kb) = case.memory_kb { " " small { (size(kb)) } }
-        @if let Some(count) = case.instructions { small.extra { (wording::thousands(count)) " instructions" } }
+        @if let Some(count) = case.instructions { small.extra { (thousands(count)) " instructions" } }
         @if narrow { small.extra.warn { "▲ near a limit" } }
         @if case.rerun_alone { small.extra { "rerun alone" } }
     }

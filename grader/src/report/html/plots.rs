@@ -6,7 +6,7 @@ use super::axis::{Axis, Unit, tenth};
 use crate::report::figures::wording::{self, clip};
 use crate::report::figures::{duration, size, tables};
 use crate::results::{CaseResult, Report, SolutionResult, Timing};
-use crate::text::printable_line;
+use crate::text::{count, printable_line};
 
 /// A task with more variants than shapes gets more rows of plots.
 const SHAPES: [&str; 8] = [
@@ -89,7 +89,7 @@ pub fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
                 }
                 li.quiet {
                     "Hollow marks failed. Scales are logarithmic."
-                    @if stride > 1 { " Each point is the highest of " (wording::count(stride, "case")) "." }
+                    @if stride > 1 { " Each point is the highest of " (count(stride, "case")) "." }
                 }
             }
         }

@@ -4,10 +4,10 @@ use anstyle::Style;
 
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, WARNING, paint, verdict_style};
 use crate::report::figures::exhibit::Exhibit;
-use crate::report::figures::wording::{self, count, thousands};
+use crate::report::figures::wording;
 use crate::report::figures::{near_limit, seconds};
 use crate::results::{CaseResult, SolutionResult, Verdict};
-use crate::text::printable_line;
+use crate::text::{count, printable_line, thousands};
 
 /// With more cases than this, passes are folded away.
 const MOST_LISTED: usize = 30;

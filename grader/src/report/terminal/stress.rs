@@ -5,11 +5,10 @@ use anyhow::Result;
 
 use super::{BAD, Console, DIM, GOOD, Verbosity, paint};
 use crate::report::figures::exhibit::Exhibit;
-use crate::report::figures::wording::count;
 use crate::results::Verdict;
 use crate::run::Captured;
 use crate::stress::{Failure, Kept, Rig, Search};
-use crate::text;
+use crate::text::{self, count};
 
 const SHOWN_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 40;

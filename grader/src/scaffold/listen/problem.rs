@@ -7,9 +7,10 @@ use serde::Deserialize;
 use toml_edit::{Table, value};
 
 use super::Event;
+use crate::config::JUDGE_TOML;
 use crate::scaffold::check_name;
 use crate::scaffold::project::Project;
-use crate::scaffold::settings::{JUDGE_TOML, Settings};
+use crate::scaffold::settings::Settings;
 use crate::text::{self, printable_line};
 
 const MAX_SAMPLES: usize = 1000;

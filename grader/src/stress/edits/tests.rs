@@ -36,7 +36,7 @@ fn a_count_follows_what_it_describes() {
 #[test]
 fn a_long_line_is_not_searched_for_counts() {
     let is_counted = |word: &str| {
-        let lists = Input::parse(&format!("3 {word}\n7\n8\n9\n")).lists();
+        let lists = Input::parse(&format!("{word} 3\n7\n8\n9\n")).lists();
         (lists.iter()).any(|list| list.length == 3 && list.count.is_some())
     };
     assert!(is_counted("ab") && !is_counted(&"ab".repeat(1000)));
