@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use super::args::Outputs;
+use crate::discover::Project;
 use crate::files::write_atomically;
 use crate::report::figures::wording;
 use crate::report::terminal::{Console, is_github_actions};
@@ -104,7 +105,8 @@ impl Outputs {
             .map(|(path, format)| write(path, &(format.render)(report)))
             .collect();
         if is_github_actions() {
-            console.print_commands(&github::annotations(report));
+            let root = root_in_repository().unwrap_or_default();
+            console.print_commands(&github::annotations(report, &root));
         }
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
         {
@@ -114,6 +116,16 @@ impl Outputs {
         written.into_iter().collect::<Result<()>>()?;
         Ok(exit_status(report))
     }
+}
+
+fn root_in_repository() -> Option<PathBuf> {
+    let repository = PathBuf::from(std::env::var_os("GITHUB_WORKSPACE")?);
+    let (root, _) = Project::locate(&[]).ok()?;
+    Some(
+        root.strip_prefix(repository.canonicalize().ok()?)
+            .ok()?
+            .to_owned(),
+    )
 }
 
 fn exit_status(report: &Report) -> Exit {

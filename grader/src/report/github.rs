@@ -1,6 +1,7 @@
 //! What GitHub Actions reads: workflow commands and the step summary.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::figures::wording::{self, clip};
 use super::figures::{exhibit::Exhibit, rerun_command};
@@ -14,8 +15,10 @@ const LONGEST_MESSAGE: usize = 4096;
 /// A summary is dropped whole above 1 MiB. This leaves some for the rest of the step.
 const SUMMARY_BYTES: usize = 1_000_000;
 
-/// An `::error` line for each solution that fails the gate and for each regression.
-pub fn annotations(report: &Report) -> String {
+/// An `::error` line for each solution that fails the gate and for each regression. GitHub looks
+/// for files from the top of the repository, in which the project is at `root`.
+pub fn annotations(report: &Report, root: &Path) -> String {
+    let file = |source: &str| root.join(source).display().to_string();
     let troubled = report.solutions.iter().filter_map(|solution| {
         let mut lines = vec![wording::trouble(solution)?];
         let (failures, _) = wording::failures(report, solution);
@@ -23,19 +26,25 @@ pub fn annotations(report: &Report) -> String {
         lines.push(format!("Rerun: {}", rerun_command(report, solution)));
         lines.extend(Exhibit::of_solution(solution).map(|exhibit| exhibit.text));
         let title = format!("{}: {}", solution.full_name(), solution.verdict);
-        Some(error(Some(&solution.source), &title, &lines.join("\n")))
+        Some(error(
+            Some(&file(&solution.source)),
+            &title,
+            &lines.join("\n"),
+        ))
     });
     let sources = report.solutions.iter();
-    let sources: HashMap<_, _> = sources
-        .map(|s| (s.full_name(), s.source.as_str()))
-        .collect();
+    let sources: HashMap<_, _> = sources.map(|s| (s.full_name(), file(&s.source))).collect();
     let regressed = wording::regressions(report).map(|change| {
         let message = match &change.case {
             Some(case) => format!("case {case}: {}", change.message),
             None => change.message.clone(),
         };
         let title = format!("{}: regression", change.solution);
-        error(sources.get(&change.solution).copied(), &title, &message)
+        error(
+            sources.get(&change.solution).map(String::as_str),
+            &title,
+            &message,
+        )
     });
     let mut errors: Vec<_> = troubled.chain(regressed).collect();
     if errors.len() > MOST_ANNOTATIONS {

@@ -80,6 +80,22 @@ fn under_github_actions_the_only_commands_are_the_graders_own() {
 }
 
 #[test]
+fn an_annotation_names_its_file_from_the_top_of_the_repository() {
+    let project = Project::empty();
+    project
+        .write("contest/cases/sum/1.in", "1 2")
+        .write("contest/cases/sum/1.out", "4")
+        .write("contest/solutions/sum/a.c", SUM_C);
+    let mut command = project.command(&["-C", "contest"]);
+    command
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_WORKSPACE", &project.root);
+    Outcome::of(&mut command)
+        .exits(1)
+        .says("::error file=contest/solutions/sum/a.c,");
+}
+
+#[test]
 fn a_report_destroys_nothing_and_one_failure_spares_the_others() {
     let project = Project::sum();
     project

@@ -147,6 +147,7 @@ impl Project {
         for variable in [
             "GITHUB_ACTIONS",
             "GITHUB_STEP_SUMMARY",
+            "GITHUB_WORKSPACE",
             "CLICOLOR_FORCE",
             "NO_COLOR",
         ] {

@@ -7,19 +7,19 @@ fn only_what_fails_the_gate_is_annotated() {
     report.baseline = Some(vec![sample::regression("clocks/linear"); 2]);
     report.baseline.as_mut().unwrap()[1].regression = false;
     assert_eq!(
-        annotations(&report),
+        annotations(&report, Path::new("")),
         "::error file=solutions/checker/mirror.rs,title=checker/mirror%3A WA::expected AC, got WA\
          %0AWA on case 1: expected 4, got 6%0ARerun: grader run checker/mirror --case 1\n\
          ::error file=solutions/clocks/linear.rs,title=clocks/linear%3A regression::\
          case 3: instructions grew by 9%25\n"
     );
     report.solutions[0].cases[4].verdict = Verdict::JudgeError;
-    assert!(annotations(&report).contains("%0AJE on case 5"));
+    assert!(annotations(&report, Path::new("")).contains("%0AJE on case 5"));
 }
 
 #[test]
 fn hostile_text_starts_no_command_of_its_own() {
-    let commands = annotations(&sample::hostile());
+    let commands = annotations(&sample::hostile(), Path::new(""));
     assert_eq!(commands.lines().count(), 2);
     for command in commands.lines() {
         let rest = command.strip_prefix("::error file=").unwrap();
@@ -34,7 +34,7 @@ fn hostile_text_starts_no_command_of_its_own() {
 fn the_last_annotation_that_github_keeps_counts_the_rest() {
     let mut report = sample::realistic();
     report.baseline = Some(vec![sample::regression("gone/away"); 30]);
-    let commands = annotations(&report);
+    let commands = annotations(&report, Path::new(""));
     assert_eq!(commands.lines().count(), 10);
     assert!(commands.ends_with("::error title=grader::22 more failures: see the summary\n"));
 }
