@@ -239,3 +239,20 @@ fn a_generator_need_not_go_below_the_sizes_asked_for() {
     let passed = stress(&project, &["--runs", "3"]).exits(0);
     passed.says("every input was the same");
 }
+
+#[test]
+fn an_interactive_task_is_stressed_through_its_interactor() {
+    let project = Project::copy_of("docs/examples/interactive");
+    let settings = "[tasks.guess]
+interactor = { program = 'cases/guess/interact.c', protocol = 'kattis' }
+generator = 'gen.c'
+reference = 'bisect.c'";
+    project
+        .write("judge.toml", settings)
+        .write("gen.c", generator(r#"printf("%d\n", size);"#));
+    project
+        .run(&["stress", "guess", "--seed=1", "--budget=600"])
+        .exits(1)
+        .says("guess/count.c gets WA: out of guesses")
+        .says("| 8\n");
+}
