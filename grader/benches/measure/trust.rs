@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::fixture::{Fixture, figures, succeed};
 use crate::race::median;
 
-const TRIALS: usize = 40;
+const TRIALS: usize = 100;
 
 /// A program that does a fixed amount of work, and prints 3.
 fn working(steps: f64) -> String {
