@@ -22,9 +22,13 @@ const SEARCH_VARIABLES: [&str; 4] = [
     "LIBRARY_PATH",
 ];
 const SEARCH_FLAGS: [&str; 5] = ["-isystem", "-iquote", "-include", "-I", "-L"];
-pub const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
+const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
 /// Bounds the search for headers around a file that may lie in a crowded home folder.
 const MOST_NEIGHBOURS: usize = 5000;
+
+pub fn is_header(path: &Path) -> bool {
+    (path.extension()).is_some_and(|own| HEADERS.iter().any(|known| own == *known))
+}
 
 pub fn search_paths() -> [Option<OsString>; 4] {
     SEARCH_VARIABLES.map(std::env::var_os)

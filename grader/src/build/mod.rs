@@ -19,7 +19,7 @@ use crate::config::{Language, Languages};
 use crate::plan::{Limits, MIB, Source};
 use crate::run::{Sandbox, Workspace};
 pub use cargo::batches;
-pub use includes::HEADERS;
+pub use includes::is_header;
 pub use program::Program;
 pub use sources::hash_source;
 pub use toolchain::Toolchains;

@@ -132,10 +132,7 @@ impl Recipe<'_> {
 
     pub fn program(&self, folder: &Path) -> Option<Program> {
         let is_data = |place: &&PathBuf| {
-            let is_header = place.extension().is_some_and(|extension| {
-                includes::HEADERS.iter().any(|header| extension == *header)
-            });
-            !is_header && self.own_files().all(|own| own != *place)
+            !includes::is_header(place) && self.own_files().all(|own| own != *place)
         };
         let places = self.files.iter().map(|file| &file.place).filter(is_data);
         let data_files = places

@@ -74,8 +74,12 @@ impl Outputs {
             .filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.requested().map(|(path, _)| path)
+    }
+
     pub fn takes_stdout(&self) -> bool {
-        self.requested().any(|(path, _)| is_stdout(path))
+        self.paths().any(is_stdout)
     }
 
     /// Finds what would spoil the reports before the work is done, not after.

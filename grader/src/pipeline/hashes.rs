@@ -43,15 +43,8 @@ impl Pipeline<'_> {
 
     /// Every shard must come to the same, so this takes no path, and nothing that needs a build.
     fn add_task(&self, digest: &mut Digest, task: &Task, case_hashes: &[String]) -> Result<()> {
-        let rules = (
-            task.limits,
-            task.io,
-            &task.file,
-            task.comparison,
-            &task.scoring,
-        );
-        add(digest, (&task.name, rules))?;
-        for helper in task.checkers.iter().chain(&task.interactor) {
+        add(digest, (&task.name, task.rules()))?;
+        for helper in task.referees() {
             let source = hash_source(&helper.source, &[])?;
             add(
                 digest,

@@ -27,7 +27,7 @@ impl Pipeline<'_> {
     ) -> Result<Vec<Entry<'p>>> {
         let mut wanted = Vec::new();
         for task in shares.chunk_by(|a, b| a.task.name == b.task.name) {
-            let helpers = task[0].task.checkers.iter().chain(&task[0].task.interactor);
+            let helpers = task[0].task.referees();
             wanted.extend(helpers.map(|helper| (&helper.source, Role::Helper)));
             let solutions = task
                 .iter()

@@ -54,6 +54,24 @@ pub struct Task {
     pub reference: Option<String>,
 }
 
+impl Task {
+    /// The checkers, then the interactor.
+    pub fn referees(&self) -> impl Iterator<Item = &Helper> {
+        self.checkers.iter().chain(&self.interactor)
+    }
+
+    /// The settings that bear on every result, for hashing. They hold no path.
+    pub fn rules(&self) -> impl std::fmt::Debug {
+        (
+            self.limits,
+            self.io,
+            &self.file,
+            self.comparison,
+            &self.scoring,
+        )
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Case {
     /// The path below the task's folder, without the extension. Folders are groups.

@@ -3,7 +3,7 @@
 use crate::support::{Project, SUM_C, c_program, lacks};
 
 /// A package that adds two numbers, with one accepted submission.
-fn package(problem: &str) -> Project {
+pub fn package(problem: &str) -> Project {
     let project = Project::empty();
     project
         .write("problem.yaml", problem)

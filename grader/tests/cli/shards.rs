@@ -100,12 +100,7 @@ fn shards_must_share_their_headers_and_validator_flags() {
         .exits(2)
         .says("different sources of sum/a.c");
 
-    let package = Project::empty();
-    package
-        .write("problem.yaml", "limits: {time_limit: 1}")
-        .write("data/secret/1.in", "1 2")
-        .write("data/secret/1.ans", "3")
-        .write("submissions/accepted/a.c", SUM_C);
+    let package = crate::kattis::package("limits: {time_limit: 1}");
     merged(&package, 2).exits(0);
     let flags = "output_validator_flags: case_sensitive";
     shard(package.write("data/secret/testdata.yaml", flags), 2, 2);

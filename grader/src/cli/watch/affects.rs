@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::path::Path;
 
-use crate::build::HEADERS;
+use crate::build::is_header;
 use crate::discover::Project;
 use crate::fingerprint::{Key, stamp};
 use crate::pipeline::Entry;
@@ -20,30 +20,28 @@ pub fn may_affect(project: &Project, saved: &Path, task: &Task) -> bool {
     let owner = folder_in("cases")
         .or_else(|| folder_in("solutions"))
         .filter(|name| project.cases_folder(name).is_dir());
-    let is_header =
-        (saved.extension()).is_some_and(|own| HEADERS.iter().any(|known| own == *known));
-    let mut referees = task.checkers.iter().chain(&task.interactor);
     owner.is_none_or(|owner| owner == task.name)
-        || is_header
-        || referees.any(|referee| referee.source.path().parent() == saved.parent())
+        || is_header(saved)
+        || task
+            .referees()
+            .any(|referee| referee.source.path().parent() == saved.parent())
 }
 
 /// Changes with the solution's build, its referees' builds, or the task's rules.
 pub fn solution_fingerprint(entry: &Entry) -> String {
     let task = entry.task;
-    let rules = (task.limits, task.io, &task.file, task.comparison);
-    let judges = (&task.checkers, &task.interactor, &task.scoring);
+    let rules = task.rules();
+    let judges = (&task.checkers, &task.interactor);
     let own = (entry.solution, &entry.result.limits, &entry.result.message);
     let mut key = Key::default();
     key.add(format!("{rules:?} {judges:?} {own:?}"));
     if let Some(contestant) = &entry.contestant {
         let (program, referees) = (&contestant.program, &contestant.referees);
         key.add((program.identity(), format!("{:?}", program.language)));
-        let built = referees.checkers.iter().chain(&referees.interactor);
-        for (referee, helper) in built.zip(task.checkers.iter().chain(&task.interactor)) {
+        for referee in referees.checkers.iter().chain(&referees.interactor) {
             key.add(referee.program.identity());
             if !referee.program.language.is_native() {
-                key.add(neighbours(helper.source.path()));
+                key.add(neighbours(referee.helper.source.path()));
             }
         }
     }

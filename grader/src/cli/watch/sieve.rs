@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::build::HEADERS;
+use crate::build::is_header;
 use crate::cli::args::Outputs;
 
 /// All in these is a case or a solution.
@@ -32,19 +32,16 @@ pub struct Sieve {
 impl Sieve {
     /// `named` are the files and folders on the command line.
     pub fn new(root: &Path, named: &[PathBuf], outputs: &Outputs) -> Self {
-        let reports = [
-            &outputs.json,
-            &outputs.junit,
-            &outputs.markdown,
-            &outputs.html,
-        ];
-        let reports = reports.into_iter().flatten().map(PathBuf::as_path);
         let streams = ["/dev/stdout", "/dev/stderr"].map(Path::new);
         let folders = JUDGED_FOLDERS.map(|name| root.join(name));
         Self {
             root: root.to_owned(),
             judged: [&folders, named].concat(),
-            own: reports.chain(streams).filter_map(resolved).collect(),
+            own: outputs
+                .paths()
+                .chain(streams)
+                .filter_map(resolved)
+                .collect(),
         }
     }
 
@@ -55,7 +52,7 @@ impl Sieve {
         };
         let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
         let is_judged = EXTENSIONS.contains(&extension)
-            || HEADERS.contains(&extension)
+            || is_header(path)
             || self.judged.iter().any(|folder| path.starts_with(folder));
         !is_noisy && is_judged && !resolved(path).is_some_and(|path| self.own.contains(&path))
     }

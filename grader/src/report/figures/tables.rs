@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use super::wording;
 use super::{duration, is_unexpected, near_limit, relative_times, size};
-use crate::results::{CaseResult, Report, SolutionResult, Timing, Verdict};
+use crate::results::{CaseResult, Change, Report, SolutionResult, Timing, Verdict};
 use crate::text::{count, thousands};
-
-pub const REGRESSION: &str = "✗ regression";
 
 pub enum Cell<'a> {
     Empty,
@@ -256,33 +254,19 @@ pub fn growth<'a>(report: &Report, timings: &[Timing]) -> Table<'a> {
     }
 }
 
-/// What differs from the baseline, regressions first.
 pub fn baseline(report: &Report) -> Option<Table<'_>> {
-    const ROOM: usize = 200;
-    let mut changes: Vec<_> = report.baseline.as_ref()?.iter().collect();
-    changes.sort_by_key(|change| !change.regression);
-    let rows = changes.iter().take(ROOM).map(|change| {
+    let (changes, footnote) = wording::changes(report)?;
+    let row = |change: &Change| {
         [
-            Cell::Text(
-                if change.regression {
-                    REGRESSION
-                } else {
-                    "noted"
-                }
-                .to_owned(),
-            ),
+            Cell::Text(wording::gate(change).to_owned()),
             Cell::Name(change.solution.clone()),
             change.case.clone().map_or(Cell::Empty, Cell::Name),
             Cell::Text(change.message.clone()),
         ]
-    });
-    let footnote = match changes.len() {
-        0 => Some("Nothing changed.".to_owned()),
-        all if all > ROOM => Some(format!("{} not shown.", count(all - ROOM, "more change"))),
-        _ => None,
     };
+    let rows = changes.into_iter().map(row).collect();
     Some(Table {
         footnote,
-        ..Table::new(["Gate", "Solution", "Case", "Change"], rows.collect())
+        ..Table::new(["Gate", "Solution", "Case", "Change"], rows)
     })
 }

@@ -29,6 +29,28 @@ pub fn regressions(report: &Report) -> impl Iterator<Item = &Change> {
     report.baseline.iter().flatten().filter(|c| c.regression)
 }
 
+/// What differs from the baseline, regressions first, and a sentence on the rest.
+pub fn changes(report: &Report) -> Option<(Vec<&Change>, Option<String>)> {
+    const ROOM: usize = 200;
+    let mut changes: Vec<_> = report.baseline.as_ref()?.iter().collect();
+    changes.sort_by_key(|change| !change.regression);
+    let footnote = match changes.len() {
+        0 => Some("Nothing changed.".to_owned()),
+        all if all > ROOM => Some(format!("{} not shown.", count(all - ROOM, "more change"))),
+        _ => None,
+    };
+    changes.truncate(ROOM);
+    Some((changes, footnote))
+}
+
+pub fn gate(change: &Change) -> &'static str {
+    if change.regression {
+        "✗ regression"
+    } else {
+        "noted"
+    }
+}
+
 pub fn has_judge_error(solution: &SolutionResult) -> bool {
     let mut verdicts = solution.cases.iter().map(|case| case.verdict);
     solution.verdict == Verdict::JudgeError || verdicts.any(|v| v == Verdict::JudgeError)

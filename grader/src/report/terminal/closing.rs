@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, layout, paint};
 use crate::report::figures::tables::{self, Cell, Table};
 use crate::report::figures::{rerun_command, wording};
-use crate::results::{Report, SolutionResult, Timing};
+use crate::results::{Change, Report, SolutionResult, Timing};
 use crate::text::printable_line;
 
 const LONGEST_BAR: f64 = 40.0;
@@ -21,7 +21,7 @@ impl Console {
             blocks.extend(self.comparison(report, timings));
         }
         if self.verbosity > Verbosity::Quiet || wording::regressions(report).next().is_some() {
-            blocks.extend(tables::baseline(report).map(|table| self.changes(&table)));
+            blocks.extend(self.changes(report));
         }
         for solution in &report.solutions {
             if let Some(trouble) = wording::trouble(solution) {
@@ -94,42 +94,20 @@ impl Console {
     }
 
     /// A change is a sentence, which a table could not wrap.
-    fn changes(&self, table: &Table) -> String {
-        let line = |row: &Vec<Cell>| {
-            let (gate, solution, case, change) = match &row[..] {
-                [
-                    Cell::Text(gate),
-                    Cell::Name(solution),
-                    Cell::Name(case),
-                    Cell::Text(change),
-                ] => (gate, solution, format!(", test {case}"), change),
-                [
-                    Cell::Text(gate),
-                    Cell::Name(solution),
-                    ..,
-                    Cell::Text(change),
-                ] => (gate, solution, String::new(), change),
-                _ => unreachable!("a row of `tables::baseline`"),
-            };
-            let style = if gate == tables::REGRESSION {
-                BAD
-            } else {
-                Style::new()
-            };
-            self.paragraph(
-                3,
-                style,
-                &printable_line(format!("{gate}: {solution}{case}: {change}")),
-            )
+    fn changes(&self, report: &Report) -> Option<String> {
+        let (changes, footnote) = wording::changes(report)?;
+        let line = |change: &Change| {
+            let Change {
+                solution, message, ..
+            } = change;
+            let case = change.case.as_ref().map(|case| format!(", test {case}"));
+            let (gate, case) = (wording::gate(change), case.unwrap_or_default());
+            let text = printable_line(format!("{gate}: {solution}{case}: {message}"));
+            self.paragraph(3, if change.regression { BAD } else { Style::new() }, &text)
         };
-        let footnote = table
-            .footnote
-            .iter()
-            .map(|footnote| self.paragraph(3, DIM, footnote));
-        titled(
-            "Against the baseline",
-            table.rows.iter().map(line).chain(footnote).collect(),
-        )
+        let footnote = footnote.map(|footnote| self.paragraph(3, DIM, &footnote));
+        let lines = changes.into_iter().map(line).chain(footnote);
+        Some(titled("Against the baseline", lines.collect()))
     }
 
     fn table(&self, table: &Table) -> String {

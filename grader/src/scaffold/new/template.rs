@@ -94,7 +94,7 @@ pub fn most_used_language(dir: &Path) -> Option<(&'static str, &'static str)> {
     (!used.is_empty()).then_some((best.language, best.extensions[0]))
 }
 
-/// The name and extension of the first built-in language that this machine can build, if any can.
+/// The name and extension of the first built-in language that is installed, or else of Rust.
 pub fn installed_language() -> (&'static str, &'static str) {
     let installed = BUILT_IN.iter().find(|own| which::which(own.tool).is_ok());
     let first = installed.unwrap_or(&BUILT_IN[0]);

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Failure, Rig, Search, digest, stop_if};
+use crate::pipeline::lock;
 use crate::report::terminal::Console;
 use crate::run::{Captured, Worker};
 
@@ -87,12 +88,12 @@ impl Shrinker<'_> {
         trial: impl FnOnce(Captured) -> Result<Option<Failure>>,
     ) -> Result<Option<Failure>> {
         let key = digest(&input)?;
-        if (self.useless.lock()).is_ok_and(|useless| useless.contains(&key)) {
+        if lock(&self.useless).contains(&key) {
             return Ok(None);
         }
         let failure = trial(input)?;
-        if let (None, Ok(mut useless)) = (&failure, self.useless.lock()) {
-            useless.insert(key);
+        if failure.is_none() {
+            lock(&self.useless).insert(key);
         }
         Ok(failure)
     }
