@@ -51,7 +51,7 @@ impl<'a> BuildCache<'a> {
     pub fn new(builder: &'a Builder, source: &'a Path, role: Role, flags: &[String]) -> Self {
         let path = Key::of_path(builder.workspace.portable(source));
         let flags = builder.portable_flags(flags);
-        let name = Key::of((path, role, flags, builder.sanitize, &builder.layers));
+        let name = Key::of((path, role, flags, builder.kind_for(role), &builder.layers));
         let folder = builder.workspace.folder().join(format!("build/{name}"));
         Self {
             builder,

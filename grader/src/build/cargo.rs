@@ -76,12 +76,8 @@ impl Builder<'_> {
         let workspace = &batch[0].workspace;
         let mut target = TargetFolder::open(self, workspace, cancel)?;
         let began = SystemTime::now();
-        let checks = [
-            "CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS",
-            "CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS",
-        ];
-        let checks = checks.into_iter().filter(|_| self.sanitize);
-        let mut env = Vec::from_iter(checks.map(|name| (name, "true".into())));
+        let profile = self.kind.cargo_profile().into_iter();
+        let mut env = Vec::from_iter(profile.map(|(name, value)| (name, value.into())));
         // Whatever Cargo's settings say, its records must be where they are looked for.
         env.push(("CARGO_BUILD_BUILD_DIR", target.path().into()));
         env.push(("CARGO_BUILD_DEP_INFO_BASEDIR", workspace.into()));

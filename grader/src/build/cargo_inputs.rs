@@ -90,7 +90,7 @@ impl Builder<'_> {
         Key::of((
             &bin.package,
             &bin.bin,
-            self.sanitize,
+            self.kind,
             compiler,
             settings,
             variables,

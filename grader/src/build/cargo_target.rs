@@ -44,7 +44,7 @@ impl<'a> TargetFolder<'a> {
         let workspace = builder.workspace;
         let name = Key::of((
             Key::of_path(workspace.portable(cargo_workspace)),
-            builder.sanitize,
+            builder.kind,
         ));
         let folder = workspace.folder().join(format!("cargo/{name}"));
         if !folder.join(RECORD).exists() {

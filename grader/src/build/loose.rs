@@ -104,10 +104,9 @@ impl Builder<'_> {
             Ok(toolchain) => toolchain,
             Err(missing) => return Ok(Err(missing)),
         };
-        let mut flags = flags::rooted(&[&language.flags[..], &target.flags].concat(), self.root);
-        if self.sanitize && role == Role::Solution {
-            flags.extend_from_slice(&language.sanitize_flags);
-        }
+        let kind = self.kind_for(role);
+        let flags = kind.flags(&language, [&language.flags[..], &target.flags].concat());
+        let flags = flags::rooted(&flags, self.root);
         let files = sources::read(source, Some(&language))?;
         let loose = matches!(source, Source::File(_)).then(|| (source.path(), &files[0]));
         let modules = match &toolchain.site {
@@ -122,6 +121,7 @@ impl Builder<'_> {
             language,
             toolchain,
             role,
+            kind,
             flags,
             modules,
             unlisted_files: Vec::new(),

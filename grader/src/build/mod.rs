@@ -10,6 +10,7 @@ mod flags;
 mod go;
 mod includes;
 mod jvm;
+mod kind;
 mod loose;
 mod namesakes;
 mod precompiled;
@@ -32,6 +33,7 @@ use crate::terms::{Limits, MIB, Role};
 pub use admission::CaseFiles;
 pub use cargo::batches;
 pub use includes::is_header;
+pub use kind::BuildKind;
 pub use namesakes::Listings;
 pub use precompiled::{WantedHeader, serve_if_precompiler};
 pub use program::{DataFile, Program};
@@ -82,7 +84,7 @@ pub struct Builder<'a> {
     pub sandbox: Sandbox,
     /// The sandbox's layers. A build that could read anything must not stand in for one that could not.
     pub layers: Vec<String>,
-    pub sanitize: bool,
+    pub kind: BuildKind,
     pub listings: Listings,
     pub cases: CaseFiles,
     pub wanted_header: WantedHeader,
@@ -92,6 +94,13 @@ impl Builder<'_> {
     /// A path as a person in the root would type it.
     pub fn shown(&self, path: &Path) -> String {
         (path.strip_prefix(self.root).unwrap_or(path).display()).to_string()
+    }
+
+    fn kind_for(&self, role: Role) -> BuildKind {
+        match role {
+            Role::Solution => self.kind,
+            Role::Helper => BuildKind::Plain,
+        }
     }
 
     /// Flags without the root's path, so that a key holds when the project moves.

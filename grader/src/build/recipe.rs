@@ -8,7 +8,7 @@ use super::program::{Command, DataFile, Program};
 use super::python::Modules;
 use super::sources::SourceFile;
 use super::toolchain::Toolchain;
-use super::{Builder, flags, includes, jvm};
+use super::{BuildKind, Builder, flags, includes, jvm};
 use crate::config::Language;
 use crate::plan::{Bundle, Source};
 use crate::store::Key;
@@ -24,6 +24,7 @@ pub struct Recipe<'a> {
     pub language: Arc<Language>,
     pub toolchain: Arc<Toolchain>,
     pub role: Role,
+    pub kind: BuildKind,
     pub flags: Vec<String>,
     pub modules: Modules,
     /// Files that may well go into the program, though no compiler will list them.
@@ -81,6 +82,8 @@ impl Recipe<'_> {
             language,
             toolchain: _,
             role,
+            // It reaches the compiler through the flags.
+            kind: _,
             flags,
             modules,
             unlisted_files,
@@ -210,7 +213,8 @@ impl Recipe<'_> {
         program.env.extend_from_slice(&self.modules.env);
         program.unlisted_files = self.unlisted_files.clone();
         program.data_files = data_files.collect();
-        program.run = self.command(&program.run.executable, &self.language.run, folder);
+        let template = self.kind.run_template(&self.language);
+        program.run = self.command(&program.run.executable, &template, folder);
         // PyPy sizes its nursery by the processor's cache, so memory would differ between machines.
         if self.language.is_built_in("pypy") {
             program.env.push(("PYPY_GC_NURSERY", "4M".into()));

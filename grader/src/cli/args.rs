@@ -241,7 +241,7 @@ pub struct Cases {
     #[arg(long = "cases", value_name = "PATH")]
     pub from: Option<PathBuf>,
     /// Count each passing run's instructions with Valgrind
-    #[arg(long, conflicts_with = "sanitize", help_heading = "Running")]
+    #[arg(long, conflicts_with_all = ["sanitize", "debug"], help_heading = "Running")]
     pub instructions: bool,
     /// Let a TLE run on to X times the limit, to show its true time
     #[arg(long, value_name = "X", value_parser = parse_overtime, help_heading = "Running")]
@@ -266,6 +266,9 @@ pub struct Running {
     /// Build with memory, undefined-behaviour and overflow checks
     #[arg(long)]
     pub sanitize: bool,
+    /// Build with those checks, warnings and -DLOCAL, without ONLINE_JUDGE
+    #[arg(long)]
+    pub debug: bool,
     /// auto uses the layers that the kernel has, require wants them all, off uses none
     #[arg(
         long,

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::Shell;
 use super::args::{Cases, Common, Running};
+use crate::build::BuildKind;
 use crate::discover::{self, Kind, Project, Selection};
 use crate::engine::{Engine, Options, Reporter, Surroundings};
 use crate::os::{self, SandboxMode};
@@ -57,17 +58,22 @@ impl<'a> Setup<'a> {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let overrides_limits =
             running.time.is_some() || running.memory.is_some() || running.time_scale.is_some();
+        let build = match (running.debug, running.sanitize) {
+            (true, _) => BuildKind::Debug,
+            (_, true) => BuildKind::Sanitized,
+            _ => BuildKind::Plain,
+        };
         let options = Options {
             jobs: running.jobs.map_or_else(cores, usize::from),
             sandbox: running.sandbox,
             time_scale: running.time_scale.unwrap_or(1.0),
             overtime: cases.overtime.unwrap_or(1.0),
-            sanitize: running.sanitize,
+            build,
             instructions: cases.instructions,
             cached: false,
             // A failure that the task's own cases bring out may not be in others.
             waives_failures: overrides_limits
-                || running.sanitize
+                || build != BuildKind::Plain
                 || cases.from.is_some()
                 || running.rules.may_change_verdicts(),
             has_all_cases: cases.patterns.is_empty(),
@@ -149,8 +155,13 @@ fn flags(cases: &Cases, running: &Running, common: &Common) -> Vec<String> {
         ("--sandbox", sandbox),
     ];
     let given = (valued.into_iter()).filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
-    let sanitize = running.sanitize.then(|| "--sanitize".to_owned());
-    let no_user_config = common.no_user_config.then(|| "--no-user-config".to_owned());
+    let switches = [
+        ("--sanitize", running.sanitize),
+        ("--debug", running.debug),
+        ("--no-user-config", common.no_user_config),
+    ];
+    let switches =
+        (switches.into_iter()).filter_map(|(flag, is_on)| is_on.then(|| flag.to_owned()));
     let given = given.flatten().chain(running.rules.words());
-    given.chain(sanitize).chain(no_user_config).collect()
+    given.chain(switches).collect()
 }

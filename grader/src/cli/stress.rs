@@ -7,6 +7,7 @@ use super::inputs::{WholeTask, random_seed, whole_task};
 use super::outputs::JsonFile;
 use super::setup::Setup;
 use super::{Exit, Shell};
+use crate::build::BuildKind;
 use crate::plan::Solution;
 use crate::report::terminal::Rerun;
 use crate::stress::{self, Event, Search};
@@ -37,10 +38,10 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     task.solutions.retain(can_be_sanitized);
     if outcome.failure.is_none()
         && outcome.hard_inputs > 0
-        && !args.running.sanitize
+        && !setup.options.build.has_checks()
         && !task.solutions.is_empty()
     {
-        setup.options.sanitize = true;
+        setup.options.build = BuildKind::Sanitized;
         plan.notices.clear();
         match setup
             .start_quietly(plan)

@@ -43,6 +43,16 @@ pub enum Origin {
     Added,
 }
 
+/// The languages whose tools' flags and messages are known, whatever their rows are called.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    /// C and C++, by GCC or Clang.
+    C,
+    Rust,
+    Python,
+    Jvm,
+}
+
 /// docs/languages.md describes each field from `extensions` on, under the same name.
 #[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Language {
@@ -56,6 +66,7 @@ pub struct Language {
     pub run: Vec<String>,
     pub flags: Vec<String>,
     pub sanitize_flags: Vec<String>,
+    pub debug_flags: Vec<String>,
     pub read: Vec<String>,
     pub time_factor: f64,
     pub memory_allowance: u64,
@@ -76,6 +87,7 @@ pub(super) struct Row {
     run: Option<Words>,
     flags: Option<Words>,
     sanitize_flags: Option<Words>,
+    debug_flags: Option<Words>,
     read: Option<Words>,
     time_factor: Option<Factor>,
     memory_allowance: Option<Allowance>,
@@ -92,6 +104,16 @@ impl Language {
     /// It builds an executable that needs no runtime.
     pub fn is_native(&self) -> bool {
         self.run.first().is_some_and(|word| word == "{binary}")
+    }
+
+    pub fn family(&self) -> Option<Family> {
+        let has = |wanted: &[&str]| self.extensions.iter().any(|own| wanted.contains(&&**own));
+        match self.is_native() {
+            true if has(&["c", "cpp", "cc", "cxx"]) => Some(Family::C),
+            true if has(&["rs"]) => Some(Family::Rust),
+            false if has(&["py", "pypy"]) => Some(Family::Python),
+            _ => self.is_jvm().then_some(Family::Jvm),
+        }
     }
 
     pub fn claims(&self, path: &Path) -> bool {
@@ -149,6 +171,7 @@ impl Language {
             run: words(row.run, self.run),
             flags: words(row.flags, self.flags),
             sanitize_flags: words(row.sanitize_flags, self.sanitize_flags),
+            debug_flags: words(row.debug_flags, self.debug_flags),
             read: words(row.read, self.read),
             time_factor: row.time_factor.map_or(self.time_factor, |factor| factor.0),
             memory_allowance: row

@@ -17,7 +17,7 @@ use toml::Spanned;
 
 use crate::terms::LimitSettings;
 use document::Document;
-pub use language::{Language, Languages};
+pub use language::{Family, Language, Languages};
 pub use preset::{Preset, gives_extra_time};
 pub use settings::{Comparing, CompilerFlags, Mode, Settings, Tolerance};
 use task::TaskTable;

@@ -117,7 +117,7 @@ impl Engine<'_> {
         };
         let limits = SolutionLimits::new(&self.options, task, Some(&program.language), limits);
         let mut readable = program.readable.clone();
-        readable.extend(self.options.sanitize.then(|| os::OWN_MEMORY_MAP.into()));
+        readable.extend((self.options.build.has_checks()).then(|| os::OWN_MEMORY_MAP.into()));
         Ok(Ok(CaseRunner {
             task,
             solution,

@@ -47,7 +47,7 @@ impl Engine<'_> {
         let Options {
             time_scale,
             overtime,
-            sanitize,
+            build,
             instructions,
             cached: _,
             jobs: _,
@@ -68,7 +68,7 @@ impl Engine<'_> {
             )))
         };
         // A reused failure brings its hint along.
-        let options = (time_scale, overtime, sanitize, instructions, task.remedies);
+        let options = (time_scale, overtime, build, instructions, task.remedies);
         let rules = rules_key(task, solution, &with_language)?;
         Some(Key::of((
             env!("GRADER_SOURCE_HASH"),
@@ -106,7 +106,7 @@ impl Engine<'_> {
             )))
         };
         let own = &self.options;
-        let mut parts = vec![Key::of((own.time_scale, own.sanitize, own.instructions))];
+        let mut parts = vec![Key::of((own.time_scale, own.build, own.instructions))];
         for task in &self.plan.tasks {
             let keys = self.case_keys(task)?;
             let results = by_task.entry(&task.name).or_default().iter_mut();

@@ -10,6 +10,7 @@ use crate::terms::{KIB, LimitSettings, Limits, MIB};
 
 /// What sanitizers cost, in time and in memory.
 const SANITIZED_TIME_FACTOR: f64 = 5.0;
+const UNOPTIMISED_TIME_FACTOR: f64 = 10.0;
 const SANITIZED_MEMORY_FACTOR: u64 = 4;
 const SANITIZED_EXTRA_MEMORY: u64 = 512 * MIB;
 
@@ -30,8 +31,12 @@ impl SolutionLimits {
         let time_factor =
             (language.filter(|_| !task.ignores_time_factors)).map_or(1.0, |own| own.time_factor);
         let mut own = settings.resolve(options.time_scale * time_factor);
-        if options.sanitize && language.is_some_and(Language::is_native) {
-            own = settings.resolve(options.time_scale * time_factor * SANITIZED_TIME_FACTOR);
+        if options.build.has_checks() && language.is_some_and(Language::is_native) {
+            let slowness = match options.build.is_optimised() {
+                true => SANITIZED_TIME_FACTOR,
+                false => UNOPTIMISED_TIME_FACTOR,
+            };
+            own = settings.resolve(options.time_scale * time_factor * slowness);
             for size in [&mut own.memory, &mut own.stack] {
                 *size = *size * SANITIZED_MEMORY_FACTOR + SANITIZED_EXTRA_MEMORY;
             }

@@ -23,7 +23,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::build::{Builder, CaseFiles, Listings, Toolchains, WantedHeader};
+use crate::build::{BuildKind, Builder, CaseFiles, Listings, Toolchains, WantedHeader};
 use crate::config::Languages;
 use crate::os::{Abilities, Cancel, Platform, Sandbox, SandboxMode};
 use crate::plan::Plan;
@@ -87,7 +87,7 @@ pub struct Options {
     pub sandbox: SandboxMode,
     pub time_scale: f64,
     pub overtime: f64,
-    pub sanitize: bool,
+    pub build: BuildKind,
     pub instructions: bool,
     /// Results are kept, and reused while their keys hold.
     pub cached: bool,
@@ -148,7 +148,7 @@ impl<'a> Engine<'a> {
                 workspace,
                 sandbox: Sandbox::new(options.sandbox, secrets),
                 layers: machine.layers.clone(),
-                sanitize: options.sanitize,
+                kind: options.build,
                 listings: Listings::default(),
                 cases: CaseFiles::of(&plan),
                 wanted_header: WantedHeader::default(),

@@ -78,7 +78,7 @@ impl Trial {
             sandbox: SandboxMode::Off,
             time_scale: 1.0,
             overtime: 1.0,
-            sanitize: false,
+            build: Default::default(),
             instructions: false,
             cached: self.cached,
             waives_failures: false,

@@ -83,7 +83,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
 
 impl StressSetup<'_> {
     pub(super) fn at_bounds(&self, origins: &[Origin]) -> Result<AtBounds> {
-        let is_sanitized = self.engine.options.sanitize;
+        let is_sanitized = self.engine.options.build.has_checks();
         (self.tell)(Event::BeganAtBounds {
             inputs: origins.len(),
             size: self.inputs.sizes().map(|sizes| *sizes.end()),
@@ -227,7 +227,7 @@ impl StressSetup<'_> {
         let is_failure = |(variant, attempt): (&CaseRunner, &Attempt)| {
             let verdict = attempt.finding.verdict();
             // Sanitizers cost time and memory, so under them only a crash means anything.
-            let counts = !self.engine.options.sanitize
+            let counts = !self.engine.options.build.has_checks()
                 || !matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
             counts && variant.solution.expectation.forbids("stress", verdict)
         };

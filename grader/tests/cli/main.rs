@@ -10,6 +10,7 @@ mod checkers;
 mod comparing;
 mod comparison;
 mod config;
+mod debug_build;
 mod gate;
 mod growth;
 mod interactive;

@@ -1,0 +1,127 @@
+//! The kinds of build that a solution can have, and how each differs from the plain one.
+
+use crate::config::{Family, Language};
+
+/// Helpers are always built plainly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub enum BuildKind {
+    #[default]
+    Plain,
+    /// For `--sanitize`.
+    Sanitized,
+    /// For `--debug` and for a debugger. Alone of these, it is not the program that a judge builds.
+    Debug,
+    /// The plain program, with debug information.
+    Mapped,
+    /// That, with the checks that leave it fast enough for any case.
+    Checked,
+    /// That, unoptimised and with checks that can change a program's complexity.
+    FullyChecked,
+}
+
+impl BuildKind {
+    pub fn has_checks(self) -> bool {
+        !matches!(self, Self::Plain | Self::Mapped)
+    }
+
+    pub fn is_optimised(self) -> bool {
+        !matches!(self, Self::Debug | Self::FullyChecked)
+    }
+
+    /// All of a compiler's flags, given those of the plain build.
+    pub(super) fn flags(self, language: &Language, mut flags: Vec<String>) -> Vec<String> {
+        let (mapping, full_checks): (&[&str], &[&str]) = match language.family() {
+            // The checks for undefined behaviour stop the program only if it is run so.
+            Some(Family::C) => (
+                &["-g"],
+                &["-O0", "-D_GLIBCXX_DEBUG", "-fsanitize-recover=undefined"],
+            ),
+            // A panic that aborts leaves its stack to be read.
+            Some(Family::Rust) => (
+                &["-Cdebuginfo=1", "-Cstrip=none", "-Cpanic=abort"],
+                &["-Copt-level=0"],
+            ),
+            _ => (&[], &[]),
+        };
+        if language.family() == Some(Family::C) && self != Self::Plain {
+            // The one strips debug information, and the sanitizers cannot be linked with the other.
+            flags.retain(|flag| flag != "-s" && !(flag == "-static" && self.has_checks()));
+        }
+        let owned = |words: &[&str]| Vec::from_iter(words.iter().map(|&word| word.to_owned()));
+        let checks = language.sanitize_flags.clone();
+        match self {
+            Self::Plain => flags,
+            Self::Sanitized => [flags, checks].concat(),
+            Self::Debug => [without_online_judge(&flags), language.debug_flags.clone()].concat(),
+            Self::Mapped => [flags, owned(mapping)].concat(),
+            Self::Checked => [flags, checks, owned(mapping)].concat(),
+            Self::FullyChecked => [flags, checks, owned(mapping), owned(full_checks)].concat(),
+        }
+    }
+
+    /// The command that runs a program. The JVM takes here what a compiler takes as flags.
+    pub(super) fn run_template(self, language: &Language) -> Vec<String> {
+        if self != Self::Debug {
+            return language.run.clone();
+        }
+        let mut words = without_online_judge(&language.run);
+        if language.is_jvm() && words.first().is_some_and(|word| word.ends_with("java")) {
+            words.splice(1..1, ["-ea", "-DLOCAL=true"].map(String::from));
+        }
+        words
+    }
+
+    /// The keys of Cargo's release profile that it changes, as variables.
+    pub(super) fn cargo_profile(self) -> Vec<(&'static str, &'static str)> {
+        let mut profile = Vec::new();
+        if self.has_checks() {
+            profile.push(("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "true"));
+            profile.push(("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "true"));
+        }
+        if !matches!(self, Self::Plain | Self::Sanitized) {
+            let detail = if self == Self::Debug { "2" } else { "1" };
+            profile.push(("CARGO_PROFILE_RELEASE_DEBUG", detail));
+            profile.push(("CARGO_PROFILE_RELEASE_STRIP", "none"));
+            profile.push(("CARGO_PROFILE_RELEASE_SPLIT_DEBUGINFO", "off"));
+            profile.push(("CARGO_PROFILE_RELEASE_PANIC", "abort"));
+        }
+        if !self.is_optimised() {
+            profile.push(("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"));
+            profile.push(("CARGO_PROFILE_RELEASE_LTO", "off"));
+        }
+        profile
+    }
+}
+
+/// Each compiler has its own way to define it, in one word or in two.
+fn without_online_judge(words: &[String]) -> Vec<String> {
+    let mut kept: Vec<String> = Vec::new();
+    for word in words {
+        let lower = word.to_ascii_lowercase();
+        let before = (lower.split_once("online_judge"))
+            .filter(|(_, after)| after.is_empty() || after.starts_with('='));
+        match before.map(|(before, _)| before) {
+            Some("-d" | "-define:" | "-d:" | "--cfg=") => {}
+            Some("")
+                if kept
+                    .pop_if(|flag| flag == "-D" || flag == "--cfg")
+                    .is_some() => {}
+            _ => kept.push(word.clone()),
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_the_judges_own_definition_goes() {
+        let words = "-O2 -DONLINE_JUDGE -D ONLINE_JUDGE=1 --cfg online_judge --cfg=online_judge \
+                     -define:ONLINE_JUDGE -D N=1 -DONLINE_JUDGE_2 -Ionline_judge";
+        let words = Vec::from_iter(words.split(' ').map(String::from));
+        assert_eq!(
+            super::without_online_judge(&words).join(" "),
+            "-O2 -D N=1 -DONLINE_JUDGE_2 -Ionline_judge"
+        );
+    }
+}
