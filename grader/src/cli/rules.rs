@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
 use crate::config::{
-    Comparing, CompilerFlags, Languages, Mode, Preset, Settings, Tolerance, parse_amount,
+    Comparing, CompilerFlags, Languages, Links, Mode, Preset, Settings, Tolerance, parse_amount,
 };
 use crate::plan::{Helper, Protocol, Source, parse_file_name, parse_whole_file_name};
 use crate::terms::LimitSettings;
@@ -60,6 +60,9 @@ pub struct Rules {
     /// Put this file or folder where the solution runs; may be repeated
     #[arg(long, value_name = "PATH")]
     data: Vec<PathBuf>,
+    /// Build the solution with this grader or header; may be repeated
+    #[arg(long, value_name = "FILE")]
+    link: Vec<PathBuf>,
     /// Look for headers here too
     #[arg(short = 'I', value_name = "DIR", help_heading = COMPILING)]
     include: Vec<PathBuf>,
@@ -104,6 +107,7 @@ impl Rules {
                 .map(|path| data(path))
                 .collect::<Result<_>>()?,
             flags: self.compiler_flags()?,
+            link: self.links(languages)?,
             ..Settings::default()
         })
     }
@@ -139,6 +143,7 @@ impl Rules {
             ("--input-file", Vec::from_iter(self.input_file.clone())),
             ("--output-file", Vec::from_iter(self.output_file.clone())),
             ("--data", self.data.iter().map(path).collect()),
+            ("--link", self.link.iter().map(path).collect()),
             ("-I", self.include.iter().map(path).collect()),
             ("-D", self.define.clone()),
             ("--std", Vec::from_iter(self.std.clone())),
@@ -163,6 +168,16 @@ impl Rules {
             limits: LimitSettings::default(),
             max_points: Some(1.0),
         })
+    }
+
+    fn links(&self, languages: &Languages) -> Result<Links> {
+        let file = |path: &PathBuf| {
+            let is_file = existing("--link", path)?.is_file();
+            ensure!(is_file, "--link: {} is not a file", path.display());
+            Ok(std::path::absolute(path)?)
+        };
+        let files = self.link.iter().map(file).collect::<Result<_>>()?;
+        Links::by_extension(files, languages).map_err(|why| anyhow!("--link: {why}"))
     }
 
     fn compiler_flags(&self) -> Result<CompilerFlags> {

@@ -1,7 +1,9 @@
 //! Reads judge.toml.
 
 mod document;
+mod groups;
 mod language;
+mod links;
 mod preset;
 mod settings;
 mod task;
@@ -18,6 +20,7 @@ use toml::Spanned;
 use crate::terms::LimitSettings;
 use document::Document;
 pub use language::{Family, Language, Languages};
+pub use links::Links;
 pub use preset::{Preset, gives_extra_time};
 pub use settings::{Comparing, CompilerFlags, Mode, Settings, Tolerance};
 use task::TaskTable;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::Language;
+use super::{Language, Links};
 use crate::plan::{Comparison, Helper, Io, Task, TokenRules};
 use crate::terms::LimitSettings;
 
@@ -26,6 +26,7 @@ pub struct Settings {
     pub interactor: Option<Helper>,
     pub data: Vec<PathBuf>,
     pub flags: CompilerFlags,
+    pub link: Links,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -80,6 +81,7 @@ impl Settings {
             interactor: self.interactor.or(weaker.interactor),
             data: [weaker.data, self.data].concat(),
             flags: self.flags.after(weaker.flags),
+            link: self.link.or(weaker.link),
         }
     }
 
@@ -95,7 +97,7 @@ impl Settings {
         self.checker.is_some() || self.interactor.is_some()
     }
 
-    /// Gives the task these rules, all but the flags, which are its solutions' own.
+    /// Gives the task these rules, all but the flags and links, which are its solutions' own.
     pub fn shape(&self, task: Task) -> Task {
         let task = Task {
             limits: self.limits,

@@ -1,17 +1,17 @@
 //! A `[tasks.NAME]` table, and how it shapes a task.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::values::{Amount, Expected, Flags, Group, Paths, Size, Time};
-use super::{CompilerFlags, Config, LimitsTable, Mode, Settings, comparing};
+use super::groups::Groups;
+use super::values::{Amount, Expected, Flags, Linked, Paths, Size, Time};
+use super::{CompilerFlags, Config, LimitsTable, Links, Mode, Settings, comparing};
 use crate::plan::{Helper, Io, Protocol, Source, Task, parse_file_name, parse_whole_file_name};
 use crate::shape::Shape;
-use crate::terms::{Scoring, Subtask};
 use crate::text::{printable_line, suggest};
 use std::sync::Arc;
 
@@ -30,6 +30,7 @@ pub(super) struct TaskTable {
     output_file: Option<Spanned<String>>,
     data: Option<Spanned<Paths>>,
     flags: Option<Spanned<Flags>>,
+    link: Option<Spanned<Linked>>,
     compare: Option<Spanned<Mode>>,
     tolerance: Option<Spanned<Amount>>,
     ignore_case: Option<Spanned<bool>>,
@@ -41,7 +42,7 @@ pub(super) struct TaskTable {
     validator: Option<Spanned<String>>,
     reference: Option<Spanned<String>>,
     #[serde(default)]
-    groups: BTreeMap<Spanned<String>, Group>,
+    groups: Groups,
     #[serde(default)]
     expect: BTreeMap<Spanned<String>, Expected>,
 }
@@ -76,7 +77,7 @@ impl Config {
                 .map_err(|why| self.document.error(text.span(), &why.to_string()))
         };
         Ok(Task {
-            scoring: table.scoring(),
+            scoring: table.groups.scoring(&self.document)?,
             shape: table.input.as_ref().map(shape).transpose()?,
             generator: table.generator.as_ref().map(program).transpose()?,
             validator: table.validator.as_ref().map(program).transpose()?,
@@ -112,7 +113,9 @@ impl Config {
         };
         let data = table.data.as_ref().map(|paths| self.data(paths, root));
         let flags = table.flags.as_ref().map(|flags| self.flags(flags));
+        let link = table.link.as_ref().map(|own| self.links(own, root));
         Ok(Settings {
+            link: link.transpose()?.unwrap_or_default(),
             limits: limits.settings(),
             extra_time: table.extra_time,
             io: table.io.as_ref().map(|io| *io.get_ref()),
@@ -157,15 +160,22 @@ impl Config {
 
     /// Call it with all of the task's cases, before any is filtered out.
     pub fn check_groups(&self, task: &Task) -> Result<()> {
-        let Some(table) = self.tasks.get(task.name.as_str()) else {
-            return Ok(());
+        let table = self.tasks.get(task.name.as_str());
+        table.map_or(Ok(()), |own| own.groups.check(&task.cases, &self.document))
+    }
+
+    fn links(&self, linked: &Spanned<Linked>, root: &Path) -> Result<Links> {
+        let files = |paths: &Paths| self.data(&Spanned::new(linked.span(), paths.clone()), root);
+        let links = match linked.get_ref() {
+            Linked::ByExtension(paths) => Links::by_extension(files(paths)?, &self.languages),
+            Linked::ByLanguage(rows) => {
+                let rows = rows
+                    .iter()
+                    .map(|(name, paths)| Ok((&**name, files(paths)?)));
+                Links::by_language(rows.collect::<Result<_>>()?, &self.languages)
+            }
         };
-        let mut folders = BTreeSet::new();
-        for name in task.cases.iter().map(|case| &case.name) {
-            folders.extend(name.match_indices('/').map(|(end, _)| &name[..end]));
-        }
-        self.document
-            .check_names("folder of cases named", table.groups.keys(), &folders)
+        links.map_err(|why| self.document.error(linked.span(), &printable_line(why)))
     }
 
     fn data(&self, paths: &Spanned<Paths>, root: &Path) -> Result<Vec<PathBuf>> {
@@ -240,17 +250,6 @@ fn rooted(path: &str, root: &Path) -> PathBuf {
 impl TaskTable {
     fn has_helper(&self) -> bool {
         self.checker.is_some() || self.interactor.is_some()
-    }
-
-    fn scoring(&self) -> Option<Scoring> {
-        let mut groups: Vec<_> = self.groups.iter().collect();
-        groups.sort_by_key(|(name, _)| name.span().start);
-        let subtask = |(name, group): (&Spanned<String>, &Group)| Subtask {
-            name: name.get_ref().clone(),
-            points: group.points,
-            rule: group.rule,
-        };
-        (!groups.is_empty()).then(|| Scoring::Subtasks(groups.into_iter().map(subtask).collect()))
     }
 
     /// A key that another would silently cancel.

@@ -1,12 +1,13 @@
 //! The values in judge.toml that may be written in more than one way.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, de::Error};
 use toml::Value;
 
 use super::CompilerFlags;
-use crate::terms::{Expectation, SubtaskRule, Verdict};
+use crate::terms::{Expectation, Subtask, SubtaskRule, Verdict};
 use crate::text::units;
 
 macro_rules! quantity {
@@ -104,13 +105,10 @@ impl TryFrom<Value> for Paths {
     }
 }
 
-/// `30`, or `{ points = 30, rule = "min" }`.
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// `30`, or a table such as `{ points = 30, rule = "min" }`. Its key is its name.
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Value")]
-pub struct Group {
-    pub points: f64,
-    pub rule: SubtaskRule,
-}
+pub struct Group(pub Subtask);
 
 impl TryFrom<Value> for Group {
     type Error = String;
@@ -122,19 +120,43 @@ impl TryFrom<Value> for Group {
             points: Amount,
             #[serde(default)]
             rule: SubtaskRule,
+            cases: Option<Value>,
+            depends_on: Option<Value>,
         }
-        let table = match value {
-            Value::Table(_) => convert(value)?,
-            points => Table {
-                points: convert(points)?,
-                rule: SubtaskRule::default(),
-            },
+        let table: Table = convert(match value {
+            Value::Table(_) => value,
+            points => Value::Table([("points".to_owned(), points)].into_iter().collect()),
+        })?;
+        // Groups and cases are often named by numbers.
+        let name = |value| match value {
+            Value::Integer(number) => Ok(number.to_string()),
+            other => convert(other),
         };
-        Ok(Self {
+        let names = |list: Option<Value>| -> Result<Vec<String>, String> {
+            list.into_iter().flat_map(listed).map(name).collect()
+        };
+        if table.cases == Some(Value::Array(Vec::new())) {
+            return Err("`cases` needs at least one folder, case or glob".to_owned());
+        }
+        Ok(Self(Subtask {
             points: table.points.0,
             rule: table.rule,
-        })
+            cases: names(table.cases)?,
+            depends_on: names(table.depends_on)?,
+            ..Subtask::default()
+        }))
     }
+}
+
+/// Files, whose extensions tell their languages, or a table of files by language.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected a list of files, or a table such as { cpp = \"grader.cpp\" }"
+)]
+pub enum Linked {
+    ByExtension(Paths),
+    ByLanguage(BTreeMap<String, Paths>),
 }
 
 /// `"TLE"`, `["AC", "TLE"]`, or `{ verdict = "TLE", score = 30 }`, where a score may be `[low, high]`.

@@ -8,8 +8,9 @@ use super::beside::Tests;
 use super::project::{Kind, Project};
 use super::select::Selection;
 use super::{header, typed};
-use crate::config::{CompilerFlags, JUDGE_TOML, Language, Languages, Preset, Settings};
-use crate::plan::{Protocol, Remedies, Source, Task};
+use crate::config::{JUDGE_TOML, Language, Languages, Links, Preset, Settings};
+use crate::plan::{Protocol, Remedies, Solution, Source, Task};
+use crate::text;
 
 /// From the strongest layer to the weakest: the task's `own` flags and table, what its tests state,
 /// `--preset`, the project's defaults, the user's, and the usual limits of the tests' judge.
@@ -78,18 +79,13 @@ pub fn adjust_package(task: &mut Task, selection: &Selection) -> Result<()> {
     Ok(())
 }
 
-/// Gives each solution the name of its files, and the flags that are for its language.
-pub fn equip_solutions(
-    task: &mut Task,
-    flags: &CompilerFlags,
-    languages: &Languages,
-) -> Result<()> {
+/// Gives each solution the name of its files, and the flags and links that are for its language.
+pub fn equip_solutions(task: &mut Task, settings: &Settings, languages: &Languages) -> Result<()> {
     for solution in &mut task.solutions {
         solution.usaco_name = header::file_name(solution.source.path(), &task.name);
-        let language = language_of(&solution.source, languages);
-        solution
-            .flags
-            .extend(language.map(|own| flags.of(own)).unwrap_or_default());
+        if let Some(language) = language_of(&solution.source, languages) {
+            solution.flags.extend(settings.flags.of(language));
+        }
     }
     for solution in &task.solutions {
         let files = task.files(solution.usaco_name.as_deref());
@@ -110,6 +106,20 @@ pub fn equip_solutions(
         }
     }
     Ok(())
+}
+
+/// A grader that lies among the solutions is none of them. The notice names those that get none.
+pub fn set_links_aside(task: &mut Task, link: &Links, languages: &Languages) -> Option<String> {
+    (task.solutions).retain(|own| !link.contains(own.source.path()));
+    let is_alone = |solution: &&Solution| {
+        language_of(&solution.source, languages).is_none_or(|own| link.of(own).is_empty())
+    };
+    let alone = task.solutions.iter().filter(is_alone);
+    let names = Vec::from_iter(alone.map(|own| format!("{}/{}", task.name, own.name)));
+    (!link.is_empty() && !names.is_empty()).then(|| {
+        let names = text::a_few(names.into_iter());
+        format!("no linked file is in the language of {names}, which must do without")
+    })
 }
 
 /// The language whose compiler takes the source's flags. Cargo takes none.

@@ -327,6 +327,9 @@ mod tests {
                 name: name(),
                 points: 5.0,
                 rule,
+                cases: vec![name()],
+                depends_on: vec![name()],
+                weights: [(name(), 2.0)].into(),
             }]),
             Scoring::KattisLegacy {
                 scored: true,

@@ -5,14 +5,14 @@ mod expectation;
 mod limits;
 mod pattern;
 mod scoring;
+mod subtask;
 mod verdict;
 
 pub use expectation::{Expectation, Overall, Rule};
 pub use limits::{KIB, LimitSettings, Limits, MIB};
 pub use pattern::covers;
-pub use scoring::{
-    LegacyGroup, ScoreMode, ScoredGroup, Scoring, Subtask, SubtaskRule, VerdictMode,
-};
+pub use scoring::{LegacyGroup, ScoreMode, ScoredGroup, Scoring, VerdictMode};
+pub use subtask::{CaseNames, Subtask, SubtaskRule};
 pub use verdict::{Reason, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Subtask, SubtaskRule};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scoring {
-    /// Groups from judge.toml. Cases outside them score nothing.
+    /// Cases outside these groups score nothing.
     Subtasks(Vec<Subtask>),
     /// Every folder of a legacy Kattis package's `data/`. Unless `scored`, they give only a verdict.
     KattisLegacy {
@@ -17,27 +19,6 @@ pub enum Scoring {
         secret: ScoredGroup,
         groups: Vec<ScoredGroup>,
     },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Subtask {
-    /// A folder below the task's.
-    pub name: String,
-    pub points: f64,
-    pub rule: SubtaskRule,
-}
-
-/// Each case earns a share from 0 to 1: all of it for AC, or what its checker awards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SubtaskRule {
-    /// All the points if every case earns its full share, otherwise none.
-    #[default]
-    All,
-    /// The points times the mean share.
-    Sum,
-    /// The points times the smallest share.
-    Min,
 }
 
 /// The settings of `testdata.yaml`, with what it inherits filled in.

@@ -73,3 +73,32 @@ fn other_cases_need_not_have_the_tasks_groups_or_folders() {
     assert!(outcome.solution("sum.c")["score"].is_null());
     outcome.says("there is no score");
 }
+
+#[test]
+fn groups_are_globs_and_depend_on_each_other() {
+    let project = Project::empty();
+    for (name, answer) in [("1-01", "3"), ("2-01", "3"), ("2-02", "4"), ("3-01", "3")] {
+        project.case(&format!("sum/{name}"), "1 2", answer);
+    }
+    let toml = "[tasks.sum.groups]
+        '1-*' = 1
+        2 = { points = 20, cases = ['1-01', '2-*'], rule = 'all', depends_on = '1-*' }
+        3 = { points = 300, cases = '3-*', depends_on = [2] }
+        firsts = { points = 4000, cases = '*-01' }";
+    project.write("solutions/sum/sum.c", SUM_C);
+    (project.write("judge.toml", toml).run(&[]).exits(1))
+        .says("Group 3: SKIP [0 / 300]")
+        .says("4001 / 4321");
+    for (right, wrong, words) in [
+        ("[2]", "[5]", "judge.toml:4: there is no group `5`"),
+        (
+            "= '1-*'",
+            "= 3",
+            "judge.toml:3: this group depends on itself",
+        ),
+        ("'2-*'", "'4-*'", "no case or folder of cases matches `4-*`"),
+    ] {
+        project.write("judge.toml", toml.replace(right, wrong));
+        project.run(&[]).exits(2).says(words);
+    }
+}

@@ -154,7 +154,7 @@ impl Planner<'_> {
             // Its longer name only tells it from a namesake, and is not that of its files.
             task.file.get_or_insert_with(|| found.name.clone());
         }
-        rules::equip_solutions(&mut task, &settings.flags, &config.languages)?;
+        rules::equip_solutions(&mut task, &settings, &config.languages)?;
         let answers = Answers::given(settings.has_helper());
         task.new_cases = match &group.origin {
             Origin::Beside(found) => own_tests::home(found),
@@ -215,7 +215,10 @@ impl Planner<'_> {
             ensure!(!self.selection.filters.contains(name), advice);
             self.plan.notices.push(advice);
         }
-        self.choose_solutions(task, &group.files)
+        self.choose_solutions(task, &group.files)?;
+        let notice = rules::set_links_aside(task, &settings.link, &config.languages);
+        self.plan.notices.extend(notice);
+        Ok(())
     }
 
     /// Takes them from the task's folder, or from `--cases`.

@@ -86,12 +86,12 @@ pub fn add_solution(
         &mut Workspaces::new(&selection.cache),
     )?;
     let settings = rules::rank(
-        project.config.settings_of(&task.name, &project.root)?,
+        (selection.settings.clone()).or(project.config.settings_of(&task.name, &project.root)?),
         &mut Tests::default(),
         project,
         selection,
     )?;
-    rules::equip_solutions(&mut added, &settings.flags, languages)?;
+    rules::equip_solutions(&mut added, &settings, languages)?;
     task.solutions.append(&mut added.solutions);
     Ok(task.solutions[known].name.clone())
 }
@@ -123,7 +123,7 @@ impl Planner<'_> {
         }
         self.plan.skips_missing_toolchains = true;
         rules::adjust_package(&mut task, self.selection)?;
-        let flags = &self.selection.settings.flags;
+        let flags = &self.selection.settings;
         if task.derived_time.is_some() && task.limits.time.is_none() {
             let calibration = self.plan.calibration.insert(task.clone());
             rules::equip_solutions(calibration, flags, languages)?;

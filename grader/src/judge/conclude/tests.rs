@@ -1,6 +1,6 @@
 use super::*;
 use crate::results::Award;
-use crate::terms::{Expectation, Scoring, Subtask, SubtaskRule};
+use crate::terms::{Expectation, Scoring, Subtask};
 use Verdict::*;
 
 /// From words such as `a/1:AC`, `a/2:AC=7` (points) and `a/3:AC*0.5` (a share).
@@ -43,7 +43,7 @@ fn unmet(rule: &Rule, cases: &str) -> [String; 3] {
     let subtask = |name: &str| Subtask {
         name: name.into(),
         points: 50.0,
-        rule: SubtaskRule::All,
+        ..Subtask::default()
     };
     let scoring = Scoring::Subtasks(vec![subtask("a"), subtask("b")]);
     [(false, true), (true, true), (false, false)].map(|(waive, whole)| {

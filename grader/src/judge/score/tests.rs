@@ -24,6 +24,7 @@ fn subtasks_follow_their_rules() {
             name,
             points: 40.0,
             rule,
+            ..Subtask::default()
         }])
     };
     for (cases, scores) in [
@@ -44,6 +45,30 @@ fn subtasks_follow_their_rules() {
     assert_eq!((part.max_score, part.groups.len()), (Some(40.0), 1));
     conclude(&mut part, false, false);
     assert_eq!((part.score, part.groups.len()), (None, 0));
+}
+
+#[test]
+fn a_subtask_weighs_its_cases_and_needs_those_that_it_depends_on() {
+    let group = |name: &str, points, depends_on: &[&str]| Subtask {
+        name: name.into(),
+        points,
+        rule: SubtaskRule::Sum,
+        cases: vec![format!("{name}?"), format!("{name}1")],
+        depends_on: depends_on.iter().map(|&own| own.into()).collect(),
+        weights: [("a1".into(), 3.0)].into(),
+    };
+    let scoring = Scoring::Subtasks(vec![
+        group("c", 400.0, &["b"]),
+        group("a", 4.0, &[]),
+        group("b", 40.0, &["a"]),
+    ]);
+    for (cases, score) in [
+        ("a1:AC a2:AC b1:AC b2:AC c1:AC", 444.0),
+        ("a1:AC a2:AC b1:AC b2:WA c1:AC", 24.0),
+        ("a1:AC a2:WA b1:AC b2:AC c1:AC", 3.0),
+    ] {
+        assert_eq!(outcome(&scoring, cases).1, score, "{cases}");
+    }
 }
 
 fn legacy(edit: impl Fn(&mut LegacyGroup)) -> Scoring {
