@@ -4,8 +4,10 @@ use crate::results::{Growth, Order, Point};
 use crate::terms::Verdict;
 
 const FEWEST_POINTS: usize = 3;
-/// Only the largest sizes count, since lower terms and caches bend the curve below them.
-const MOST_POINTS: usize = 8;
+/// Only the largest sizes count, since lower terms bend the curve below them.
+const MOST_POINTS: usize = 12;
+/// With so many points, the one furthest above a curve is taken for noise.
+const POINTS_TO_SPARE_ONE: usize = 5;
 /// The work must grow this many times over the points.
 const LEAST_SPAN: f64 = 4.0;
 /// The most that the points may stray from a curve, as the deviation of their logarithms.
@@ -13,7 +15,7 @@ const MOST_MISFIT: f64 = 0.35;
 /// How much steeper or flatter than the curve they may rise, as a share of its slope.
 const MOST_TILT: f64 = 0.17;
 /// Any other order must fit this many times worse.
-const LEAD: f64 = 1.4;
+const LEAD: f64 = 1.3;
 /// No loop takes less for a step, so a time below this for each unit of size is not even linear.
 const STEP_MS: f64 = 0.25e-6;
 const LEAST_SIZE_FOR_CONSTANT: u64 = 1_000_000;
@@ -22,10 +24,14 @@ const SURPRISE: f64 = 0.2;
 /// A point counts half when its work is this many times the least that can be measured.
 const HALF_WEIGHT: f64 = 5.0;
 /// About what a processor keeps close at hand.
-const CACHE_KB: u64 = 3 * 1024;
+const CACHE_KB: f64 = 2048.0;
+/// As data outgrow the cache by up to this factor, each step may cost more by one of these powers of it.
+const MOST_OUTGROWN: f64 = 8.0;
+const MISS_POWERS: [f64; 5] = [0.0, 0.2, 0.4, 0.6, 0.8];
+/// What a power of 1 adds to a misfit, so that misses explain only what no plain curve does.
+const MISS_PRICE: f64 = 0.05;
 
-/// An order times a lesser factor to a power: `log n` for `n log n`, and otherwise `n`. That factor
-/// also stands for cache misses, which steepen a curve as its data grow.
+/// An order times a lesser factor to a power: `log n` for `n log n`, and otherwise `n`.
 #[derive(Clone, Copy)]
 struct Curve {
     order: Order,
@@ -93,25 +99,51 @@ struct Match {
     tilt: f64,
 }
 
+/// A measured point beside a curve, in logarithms.
+#[derive(Clone, Copy)]
+struct Sample {
+    weight: f64,
+    expected: f64,
+    measured: f64,
+}
+
 impl Match {
-    fn new(curve: Curve, growth: &Growth, points: &[Point]) -> Self {
-        // A drift in start-up distorts small times most.
-        let weight = |point: &Point| {
-            1.0 / (1.0 + (HALF_WEIGHT * growth.faintest_ms() / growth.work_ms(point)).powi(2))
+    fn new(curve: Curve, miss_power: f64, growth: &Growth, points: &[Point]) -> Self {
+        let least_kb = growth
+            .passes()
+            .iter()
+            .map(|own| own.memory_kb)
+            .min()
+            .unwrap_or(0);
+        let sample = |point: &Point| {
+            let outgrown =
+                ((point.memory_kb - least_kb) as f64 / CACHE_KB).clamp(1.0, MOST_OUTGROWN);
+            let work_ms = growth.work_ms(point);
+            Sample {
+                // A drift in start-up distorts small times most.
+                weight: 1.0 / (1.0 + (HALF_WEIGHT * growth.faintest_ms() / work_ms).powi(2)),
+                expected: curve.log_at(point.size) + miss_power * outgrown.ln(),
+                measured: work_ms.ln(),
+            }
         };
-        let mean = |term: &dyn Fn(&Point) -> f64| {
-            let sum: f64 = points.iter().map(|point| weight(point) * term(point)).sum();
-            sum / points.iter().map(weight).sum::<f64>()
+        let mut samples = Vec::from_iter(points.iter().map(sample));
+        let excess = |own: &Sample| own.measured - own.expected;
+        if samples.len() >= POINTS_TO_SPARE_ONE {
+            samples.sort_by(|a, b| excess(a).total_cmp(&excess(b)));
+            samples.pop();
+        }
+        let mean = |term: &dyn Fn(&Sample) -> f64| {
+            let sum: f64 = samples.iter().map(|own| own.weight * term(own)).sum();
+            sum / samples.iter().map(|own| own.weight).sum::<f64>()
         };
-        let mean_expected = mean(&|point| curve.log_at(point.size));
-        let mean_measured = mean(&|point| growth.work_ms(point).ln());
-        let expected = |point: &Point| curve.log_at(point.size) - mean_expected;
-        let measured = |point: &Point| growth.work_ms(point).ln() - mean_measured;
-        let slope = mean(&|at| expected(at) * measured(at)) / mean(&|at| expected(at).powi(2));
+        let (scale, middle) = (mean(&excess), mean(&|own| own.expected));
+        let stray = |own: &Sample| excess(own) - scale;
+        let tilt = mean(&|own| (own.expected - middle) * stray(own))
+            / mean(&|own| (own.expected - middle).powi(2));
         Self {
             curve,
-            misfit: mean(&|point| (measured(point) - expected(point)).powi(2)).sqrt(),
-            tilt: (slope - 1.0).abs(),
+            misfit: mean(&|own| stray(own).powi(2)).sqrt() + MISS_PRICE * miss_power,
+            tilt: tilt.abs(),
         }
     }
 }
@@ -153,40 +185,25 @@ fn constant(growth: &Growth, largest: &Point) -> Option<Curve> {
     })
 }
 
-/// Once a table of 2^n outgrows the cache, each step costs as much more as one of 3^n does. So the
-/// base of an exponential is read from the sizes before that, and so is n^1.5, which a large hash
-/// table can imitate.
 fn rising(growth: &Growth) -> Option<Curve> {
     let clear = growth.clear_passes();
-    let least_kb = growth.passes().iter().map(|point| point.memory_kb).min()?;
-    let is_cached = |point: &&Point| point.memory_kb - least_kb <= CACHE_KB;
-    let cached = &clear[..clear.iter().take_while(is_cached).count()];
-    let early = best_curve(growth, cached);
-    let is_own_doing = |curve: &Curve| match curve.order {
-        Order::RootCubed | Order::PowerOfThree => early.is_some_and(|own| own.order == curve.order),
-        _ => true,
-    };
-    early
-        .filter(|curve| matches!(curve.order, Order::PowerOfTwo | Order::PowerOfThree))
-        .or_else(|| best_curve(growth, clear).filter(is_own_doing))
-        .or_else(|| factorial(growth, clear))
-}
-
-/// A factorial may go from start-up to the limit in two sizes. A TLE only bounds a time from below,
-/// so it can stand as the third point for the steepest order alone.
-fn factorial(growth: &Growth, clear: &[Point]) -> Option<Curve> {
-    let stopped = (growth.first_failure()).filter(|point| point.verdict == Verdict::TimeLimit)?;
-    let &[first, second] = clear else { return None };
-    best_curve(growth, &[first, second, *stopped]).filter(|curve| curve.order == Order::Factorial)
+    let has_tle = (growth.first_failure()).is_some_and(|point| point.verdict == Verdict::TimeLimit);
+    match clear.len() {
+        FEWEST_POINTS.. => best_curve(growth, clear),
+        // Only a factorial goes from start-up to the limit in two sizes.
+        2 if has_tle => best_curve(growth, clear).filter(|curve| curve.order == Order::Factorial),
+        _ => None,
+    }
 }
 
 fn best_curve(growth: &Growth, clear: &[Point]) -> Option<Curve> {
     let points = &clear[clear.len().saturating_sub(MOST_POINTS)..];
     let span = growth.work_ms(points.last()?) / growth.work_ms(&points[0]);
-    if points.len() < FEWEST_POINTS || span < LEAST_SPAN {
+    if span < LEAST_SPAN {
         return None;
     }
-    let mut matches = Vec::from_iter(Curve::all().map(|curve| Match::new(curve, growth, points)));
+    let of_curve = |curve| MISS_POWERS.map(|power| Match::new(curve, power, growth, points));
+    let mut matches = Vec::from_iter(Curve::all().flat_map(of_curve));
     matches.sort_by(|a, b| a.misfit.total_cmp(&b.misfit));
     let best = &matches[0];
     let rival = (matches.iter()).find(|other| other.curve.is_rival_of(best.curve))?;

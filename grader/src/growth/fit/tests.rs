@@ -49,7 +49,7 @@ fn a_table_that_outgrows_the_cache_keeps_its_base() {
 }
 
 #[test]
-fn a_tle_is_a_third_point_only_for_a_factorial() {
+fn two_points_and_a_tle_name_only_a_factorial() {
     let stopped = |sizes: &[u64], work_ms: fn(f64) -> f64, size| {
         order(&Growth::sample("a", sizes, work_ms).failing_at(size, Verdict::TimeLimit))
     };
@@ -59,10 +59,18 @@ fn a_tle_is_a_third_point_only_for_a_factorial() {
 }
 
 #[test]
-fn a_root_is_not_named_from_sizes_past_the_cache() {
-    let mut growth = measured(&WIDE, |n| n.powf(1.5));
-    (growth.points.iter_mut()).for_each(|point| point.memory_kb += 2 * point.size);
-    assert_eq!(order(&growth), None);
+fn a_bend_where_memory_passes_the_cache_is_not_a_steeper_order() {
+    let mut growth = measured(&WIDE, |n| n * (n / 8000.0).max(1.0).powf(0.8));
+    assert_ne!(order(&growth), Some(Order::Linear));
+    (growth.points.iter_mut()).for_each(|point| point.memory_kb += point.size / 4);
+    assert_eq!(order(&growth), Some(Order::Linear));
+}
+
+#[test]
+fn one_slow_run_does_not_hide_the_order() {
+    let mut growth = measured(&WIDE, |n| n * n);
+    growth.points[5].cpu_ms *= 3.0;
+    assert_eq!(order(&growth), Some(Order::Quadratic));
 }
 
 #[test]
