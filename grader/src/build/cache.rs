@@ -31,6 +31,7 @@ pub struct Record {
     /// The neighbours that a search for one of the dependencies could find.
     pub namesakes: Key,
     pub products: Snapshot,
+    pub warnings: String,
     /// The name of its folder.
     pub name: String,
 }
@@ -93,6 +94,7 @@ impl<'a> BuildCache<'a> {
 pub struct Known {
     pub key: Key,
     pub dependencies: Vec<PathBuf>,
+    pub warnings: String,
 }
 
 impl Builder<'_> {
@@ -107,6 +109,7 @@ impl Builder<'_> {
         Some(Known {
             key: record.key(),
             dependencies,
+            warnings: record.warnings,
         })
     }
 }

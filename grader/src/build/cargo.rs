@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::cargo_target::TargetFolder;
-use super::{Builder, Built, Program, cache, compiler_limits};
+use super::{Builder, Built, Program, cache, compiler_limits, diagnostics};
 use crate::os::{self, Cancel, Job, Worker};
 use crate::plan::CargoBin;
 use crate::streams::Log;
@@ -99,11 +99,17 @@ impl Builder<'_> {
         ensure!(has_begun, "Cargo cannot build {shown}:\n{complaint}");
 
         let folder = self.workspace.new_folder()?;
+        let said = |level, is_relevant: &dyn Fn(&Message) -> bool| {
+            let words = of_level(level, messages.iter().filter(|own| is_relevant(own)))?;
+            Some(diagnostics::plain(&words, |file| {
+                self.shown(&workspace.join(file))
+            }))
+        };
         let built = batch.iter().map(|bin| {
             let mut about = messages.iter().filter(|message| message.is_about(bin));
             let Some(artifact) = about.find_map(|message| message.executable.as_ref()) else {
-                let words = errors(&messages, |own| own.is_about(bin))
-                    .or_else(|| errors(&messages, Message::is_about_a_library));
+                let words = said("error", &|own| own.is_about(bin))
+                    .or_else(|| said("error", &Message::is_about_a_library));
                 return Ok(Built::Failed(words.unwrap_or_else(|| complaint.clone())));
             };
             let own = folder.join(&bin.bin);
@@ -113,8 +119,10 @@ impl Builder<'_> {
             let dependencies = Vec::from_iter(listed.map(|path| workspace.join(path)));
             target.add_product(artifact);
             os::make_executable(&own)?;
+            let warnings = said("warning", &|own| own.is_about(bin)).unwrap_or_default();
             Ok(Built::Ready(Arc::new(Program {
-                key: self.record_bin(bin, &dependencies, began),
+                key: self.record_bin(bin, &dependencies, &warnings, began),
+                warnings,
                 dependencies,
                 ..Program::executable(own, language)
             })))
@@ -146,12 +154,11 @@ impl Message {
     }
 }
 
-fn errors(messages: &[Message], is_relevant: impl Fn(&Message) -> bool) -> Option<String> {
+fn of_level<'a>(level: &str, messages: impl Iterator<Item = &'a Message>) -> Option<String> {
     let mut log = Log::default();
-    let relevant = messages.iter().filter(|message| is_relevant(message));
-    let diagnostics = relevant.filter_map(|message| message.message.as_ref());
-    for error in diagnostics.filter(|diagnostic| diagnostic.level.starts_with("error")) {
-        log.push(error.rendered.as_deref().unwrap_or_default().as_bytes());
+    let diagnostics = messages.filter_map(|message| message.message.as_ref());
+    for own in diagnostics.filter(|own| own.level.starts_with(level)) {
+        log.push(own.rendered.as_deref().unwrap_or_default().as_bytes());
     }
     (log.len() > 0).then(|| log.first_lines(40))
 }

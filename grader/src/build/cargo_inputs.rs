@@ -33,6 +33,7 @@ impl Builder<'_> {
         &self,
         bin: &CargoBin,
         sources: &[PathBuf],
+        warnings: &str,
         began: SystemTime,
     ) -> Option<Key> {
         let folders = sources.iter().flat_map(|source| source.ancestors());
@@ -60,6 +61,7 @@ impl Builder<'_> {
             recipe: self.bin_recipe(bin),
             dependencies: Snapshot::take(self.workspace, sources),
             tools: Snapshot::take(self.workspace, &[&files[..], &toolchain.programs].concat()),
+            warnings: warnings.to_owned(),
             ..Record::default()
         };
         let cache = BuildCache::new(self, &bin.main, Role::Solution, &[]);

@@ -9,7 +9,7 @@ use super::go::{self, GoCache};
 use super::includes::{self, Includes};
 use super::precompiled::Precompiled;
 use super::recipe::{DEPENDENCIES, Recipe};
-use super::{Builder, cache, compiler_limits, flags};
+use super::{Builder, cache, compiler_limits, diagnostics, flags};
 use crate::os::{self, Execution, Job, Stop, Worker};
 use crate::streams::Log;
 use crate::terms::{Limits, MIB, Role};
@@ -22,8 +22,11 @@ const DENIED: &str = ": Permission denied";
 const MOST_TRIES: usize = 32;
 
 pub enum Compiled {
-    /// With the files outside the build's folder that went into it.
-    Done(Vec<PathBuf>),
+    Done {
+        /// The files outside the build's folder that went into it.
+        dependencies: Vec<PathBuf>,
+        warnings: String,
+    },
     /// With the compiler's words.
     Failed(String),
 }
@@ -52,7 +55,10 @@ impl Builder<'_> {
         worker: &mut dyn Worker,
     ) -> Result<Compiled> {
         let Some(compiler) = &recipe.toolchain.compiler else {
-            return Ok(Compiled::Done(Vec::new()));
+            return Ok(Compiled::Done {
+                dependencies: Vec::new(),
+                warnings: String::new(),
+            });
         };
         let follow = || {
             let admission = Admission::new(self, recipe);
@@ -80,7 +86,10 @@ impl Builder<'_> {
             execution = compilation.attempt(worker)?;
         }
         Ok(match execution.succeeded() {
-            true => Compiled::Done(compilation.dependencies()),
+            true => Compiled::Done {
+                dependencies: compilation.dependencies(),
+                warnings: compilation.words(&execution)?,
+            },
             false => Compiled::Failed(compilation.complaint(&execution)?),
         })
     }
@@ -166,18 +175,29 @@ impl Compilation<'_> {
         listed
     }
 
-    fn complaint(&self, execution: &Execution) -> Result<String> {
-        let (limits, name) = (self.limits, &self.recipe.language.name);
+    /// What the compiler said, about the user's own files rather than their copies.
+    fn words(&self, execution: &Execution) -> Result<String> {
         let mut words = compilers_words(execution)?;
         if let Some(folder) = self.header_folder().and_then(Path::to_str) {
             let lines = words.lines().filter(|line| !line.contains(folder));
             words = Vec::from_iter(lines).join("\n");
         }
-        let words = [self.folder, self.builder.root]
-            .iter()
-            .fold(words, |words, prefix| {
-                words.replace(&format!("{}/", prefix.display()), "")
-            });
+        let words = diagnostics::plain(&words, |file| {
+            let file = self.folder.join(file);
+            let place = file.strip_prefix(self.folder).ok();
+            let origin = place.and_then(|place| self.recipe.origin_of(place));
+            self.builder.shown(origin.unwrap_or(&file))
+        });
+        let without =
+            |words: String, folder: &Path| words.replace(&format!("{}/", folder.display()), "");
+        Ok([self.folder, self.builder.root]
+            .into_iter()
+            .fold(words, without))
+    }
+
+    fn complaint(&self, execution: &Execution) -> Result<String> {
+        let (limits, name) = (self.limits, &self.recipe.language.name);
+        let words = self.words(execution)?;
         let is_confined = self.builder.confines(self.recipe);
         let past = |limit: String| format!("the compiler ran past its {limit}");
         let cause = match execution.stopped {

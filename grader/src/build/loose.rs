@@ -32,6 +32,7 @@ impl Builder<'_> {
         let ready = |record: &Record, is_sure: bool| {
             Some(Built::Ready(Arc::new(Program {
                 key: is_sure.then(|| record.key()),
+                warnings: record.warnings.clone(),
                 dependencies: record.dependencies.paths(self.workspace),
                 ..recipe.program(&cache.folder.join(&record.name))?
             })))
@@ -53,13 +54,17 @@ impl Builder<'_> {
         let key = recipe.key(self);
         (cache.create().and_then(|()| recipe.lay_out(&folder))).context("cannot start a build")?;
         let compiled = self.compile(&recipe, &folder, worker);
-        let mut dependencies = match compiled.inspect_err(|_| _ = os::remove(&folder))? {
-            Compiled::Done(dependencies) => dependencies,
-            Compiled::Failed(complaint) => {
-                _ = os::remove(&folder);
-                return Ok(Built::Failed(complaint));
-            }
-        };
+        let (mut dependencies, warnings) =
+            match compiled.inspect_err(|_| _ = os::remove(&folder))? {
+                Compiled::Done {
+                    dependencies,
+                    warnings,
+                } => (dependencies, warnings),
+                Compiled::Failed(complaint) => {
+                    _ = os::remove(&folder);
+                    return Ok(Built::Failed(complaint));
+                }
+            };
         dependencies.extend_from_slice(&recipe.modules.origins);
         let products = WalkDir::new(&folder).into_iter().flatten();
         let products = products.filter(|own| own.file_type().is_file());
@@ -72,6 +77,7 @@ impl Builder<'_> {
                 self.workspace,
                 &Vec::from_iter(products.map(|own| own.into_path())),
             ),
+            warnings,
             name,
         };
         let is_sure = matches!(self.recipe(target), Ok(Ok(again)) if again.key(self) == key)

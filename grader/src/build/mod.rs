@@ -6,6 +6,7 @@ mod cargo;
 mod cargo_inputs;
 mod cargo_target;
 mod compile;
+mod diagnostics;
 mod flags;
 mod go;
 mod includes;

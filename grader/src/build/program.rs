@@ -22,6 +22,8 @@ pub struct Program {
     pub dependencies: Vec<PathBuf>,
     /// Other files that may have gone into it.
     pub unlisted_files: Vec<PathBuf>,
+    /// What its compiler said.
+    pub warnings: String,
     pub(super) run: Command,
 }
 
@@ -44,6 +46,7 @@ impl Program {
             data_files: Vec::new(),
             dependencies: Vec::new(),
             unlisted_files: Vec::new(),
+            warnings: String::new(),
             run: Command {
                 executable: path,
                 template: Vec::new(),

@@ -119,6 +119,21 @@ impl Recipe<'_> {
         Ok(())
     }
 
+    /// The user's file, of which the one at `place` in the build's folder is a copy.
+    pub fn origin_of(&self, place: &Path) -> Option<&Path> {
+        let place: PathBuf = place
+            .components()
+            .filter(|part| *part != std::path::Component::CurDir)
+            .collect();
+        match self.source {
+            Source::Bundle(bundle) => {
+                let mut files = bundle.files.iter();
+                Some(&files.find(|(own, _)| *own == place)?.1)
+            }
+            source => (self.files[0].place == place).then(|| source.path()),
+        }
+    }
+
     /// The files in the language itself, as against headers and data.
     fn own_files(&self) -> impl Iterator<Item = &Path> {
         let places = self.files.iter().map(|file| file.place.as_path());

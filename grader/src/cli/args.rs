@@ -54,7 +54,7 @@ pub struct Common {
     /// Print only what went wrong
     #[arg(short, long, global = true, overrides_with = "verbose")]
     pub quiet: bool,
-    /// List every case, with details of each failure
+    /// List every case, with warnings, standard error and each failure's details
     #[arg(short, long, global = true)]
     pub verbose: bool,
     /// When to use colour
@@ -152,6 +152,9 @@ pub struct Run {
     /// Reuse the results of runs in which nothing has changed
     #[arg(long, conflicts_with = "watch")]
     pub cached: bool,
+    /// Print each case's output, standard error and dialogue, even if it passes
+    #[arg(long, conflicts_with = "cached")]
+    pub show: bool,
     /// Judge again on every save
     #[arg(long, conflicts_with_all = ["shard", "baseline"])]
     pub watch: bool,

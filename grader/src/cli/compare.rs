@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::args::Compare;
-use super::inputs::InputFlags;
+
 use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::compare::{is_mostly_startup, time_variants};
@@ -21,11 +21,11 @@ pub fn compare(args: &Compare, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;
     let grows = args.grow || args.size.is_some();
     ensure!(
-        grows || input_words(&args.inputs).is_empty(),
+        grows || args.inputs.all_words().is_empty(),
         "--input, --gen, --reference and --validator are for --grow or --size"
     );
     let mut setup = Setup::new(&filters(args), &args.cases, &args.running, shell)?;
-    setup.options.flags.extend(input_words(&args.inputs));
+    setup.options.flags.extend(args.inputs.all_words());
     setup.selection.are_variants = true;
     setup.selection.without_cases = grows;
     let mut plan = setup.plan()?;
@@ -91,17 +91,6 @@ fn at_rising_sizes(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exi
     notices.for_each(|notice| console.notice(notice));
     (report.solutions.iter()).for_each(|solution| console.replay(solution));
     args.outputs.publish(&report, console)
-}
-
-/// The flags that a rerun needs to make the same inputs and answers.
-fn input_words(flags: &InputFlags) -> Vec<String> {
-    let generator = (flags.generator.as_ref()).map(|path| path.display().to_string());
-    let more = [
-        ("--gen", generator),
-        ("--reference", flags.reference.clone()),
-    ];
-    let more = (more.into_iter()).filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
-    flags.words().into_iter().chain(more.flatten()).collect()
 }
 
 /// Also takes `task/a task/b`, and source files.

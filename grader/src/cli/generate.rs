@@ -11,7 +11,7 @@ use super::{Exit, Shell};
 use crate::engine::RunOverrides;
 use crate::inputs::{Inputs, said};
 use crate::plan::{Plan, Task};
-use crate::shape::{Origin, Shape, Style};
+use crate::shape::{Lengths, Origin, Shape, Style, whole_number};
 use crate::terms::Verdict;
 
 /// Small enough to read.
@@ -31,6 +31,9 @@ pub struct Generate {
     /// One kind of hard input [default: the seed chooses for each part]
     #[arg(long)]
     style: Option<Style>,
+    /// Put the other lengths at a bound [default: in proportion to the size]
+    #[arg(long, requires = "size")]
+    lengths: Option<Lengths>,
     /// Add it to the task's cases, with the reference's answer
     #[arg(long)]
     save: bool,
@@ -86,8 +89,8 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
         })
         .transpose()?;
     ensure!(
-        args.style.is_none() || inputs.shape().is_some(),
-        "--style is for a shape, and a generator makes these inputs"
+        args.style.is_none() && args.lengths.is_none() || inputs.shape().is_some(),
+        "--style and --lengths are for a shape, and a generator makes these inputs"
     );
     let origin = args.origin(inputs.shape(), shell)?;
     let input = engine.pool.alone(|worker| inputs.make(worker, origin))?;
@@ -143,20 +146,17 @@ impl Generate {
             seed,
             size,
             style: self.style,
-            is_loose: self.size.is_none(),
+            lengths: self.size.map_or(Lengths::Random, |_| {
+                self.lengths.unwrap_or(Lengths::InProportion)
+            }),
         })
     }
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {
-    let in_notation = || {
-        text.parse::<f64>()
-            .ok()
-            .filter(|own| own.fract() == 0.0 && (0.0..1e19).contains(own))
-    };
     match text {
         "max" => Some(Size::Max),
-        _ => (text.parse().ok().or_else(|| Some(in_notation()? as u64))).map(Size::Number),
+        _ => whole_number(text).map(Size::Number),
     }
     .ok_or_else(|| "expected a whole number, such as 1000 or 2e5, or `max`".to_owned())
 }

@@ -58,17 +58,29 @@ impl InputFlags {
 
     /// Those that `gen` needs to make the same input again.
     pub fn words(&self) -> Vec<String> {
-        let validator = self
-            .validator
-            .as_ref()
-            .map(|path| path.display().to_string());
-        let valued = [("--input", self.input.clone()), ("--validator", validator)];
-        (valued
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.to_owned(), value?])))
-        .flatten()
-        .collect()
+        words([
+            ("--input", self.input.clone()),
+            ("--validator", shown(&self.validator)),
+        ])
     }
+
+    /// Those that a rerun needs to make the same inputs and answers.
+    pub fn all_words(&self) -> Vec<String> {
+        let more = [
+            ("--gen", shown(&self.generator)),
+            ("--reference", self.reference.clone()),
+        ];
+        [self.words(), words(more)].concat()
+    }
+}
+
+fn shown(path: &Option<PathBuf>) -> Option<String> {
+    path.as_ref().map(|path| path.display().to_string())
+}
+
+fn words(flags: [(&str, Option<String>); 2]) -> Vec<String> {
+    let given = (flags.into_iter()).filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+    given.flatten().collect()
 }
 
 /// It fits a generator's `int`.

@@ -118,10 +118,12 @@ fn console(common: &Common, command: &Command) -> Console {
         clap::ColorChoice::Always => anstream::ColorChoice::Always,
         clap::ColorChoice::Never => anstream::ColorChoice::Never,
     };
-    Console::new(
+    let mut console = Console::new(
         verbosity,
         color,
         outputs.is_some_and(args::Outputs::takes_stdout)
             || matches!(command, Command::Stress(args) if args.json.as_deref() == Some("-".as_ref())),
-    )
+    );
+    console.shows_everything = matches!(command, Command::Run(args) if args.show);
+    console
 }

@@ -6,7 +6,7 @@ use super::args::Run;
 use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::baseline::Baseline;
-use crate::engine::{Assignment, Request};
+use crate::engine::{Assignment, Request, Shown};
 use crate::plan::Plan;
 use crate::results::Shard;
 
@@ -16,8 +16,7 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
     let baseline = (args.baseline.as_deref())
         .map(|path| Baseline::load(path, has_all_cases))
         .transpose()?;
-    let mut setup = Setup::new(&args.filters, &args.cases, &args.running, shell)?;
-    setup.options.cached = args.cached;
+    let setup = args.setup(shell)?;
     let plan = setup.plan()?;
     ensure!(
         args.shard.is_none() || plan.calibration.is_none(),
@@ -40,6 +39,15 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
 }
 
 impl Run {
+    pub(super) fn setup<'a>(&self, shell: &'a Shell) -> Result<Setup<'a>> {
+        let mut setup = Setup::new(&self.filters, &self.cases, &self.running, shell)?;
+        setup.options.cached = self.cached;
+        if self.show {
+            setup.options.shown = Shown::Everything;
+        }
+        Ok(setup)
+    }
+
     pub fn request<'a>(&self, plan: &'a Plan) -> Request<'a> {
         let assignments = match self.shard {
             Some((index, count)) => Assignment::of_shard(plan, index, count),

@@ -8,7 +8,7 @@ use super::Shell;
 use super::args::{Cases, Common, Running};
 use crate::build::BuildKind;
 use crate::discover::{self, Kind, Project, Selection};
-use crate::engine::{Engine, Options, Reporter, Surroundings};
+use crate::engine::{Engine, Options, Reporter, Shown, Surroundings};
 use crate::os::{self, SandboxMode};
 use crate::plan::Plan;
 use crate::report::terminal::DIM;
@@ -34,6 +34,7 @@ impl<'a> Setup<'a> {
         shell: &'a Shell,
     ) -> Result<Self> {
         let project = Project::find(filters, shell.common.user_folder())?;
+        shell.console.set_root(&project.root);
         let is_one_off = project.kind == Kind::None
             || cases.from.is_some() && !project.root.join("solutions").is_dir();
         let workspace = Workspace::open((!is_one_off).then_some(&project.root))?;
@@ -71,6 +72,10 @@ impl<'a> Setup<'a> {
             build,
             instructions: cases.instructions,
             cached: false,
+            shown: match shell.common.verbose {
+                true => Shown::StandardError,
+                false => Shown::Failures,
+            },
             // A failure that the task's own cases bring out may not be in others.
             waives_failures: overrides_limits
                 || build != BuildKind::Plain
@@ -117,6 +122,10 @@ impl<'a> Setup<'a> {
 
     /// For a second engine, when what was found has been said already.
     pub fn start_quietly(&self, plan: Plan) -> Result<Engine<'_>> {
+        self.start_with(plan, self.options.clone())
+    }
+
+    pub fn start_with(&self, plan: Plan, options: Options) -> Result<Engine<'_>> {
         let cancel = &self.shell.cancel;
         let platform = os::Native::new(self.options.sandbox, self.workspace.folder(), cancel)?;
         let around = Surroundings {
@@ -126,7 +135,7 @@ impl<'a> Setup<'a> {
             cancel,
             reporter: self.reporter,
         };
-        Engine::new(&platform, around, plan, self.options.clone())
+        Engine::new(&platform, around, plan, options)
     }
 }
 

@@ -8,7 +8,7 @@ use super::outputs::JsonFile;
 use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::build::BuildKind;
-use crate::plan::Solution;
+use crate::engine::Options;
 use crate::report::terminal::Rerun;
 use crate::stress::{self, Event, Search};
 
@@ -16,7 +16,7 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     let filters = std::slice::from_ref(&args.filter);
     let mut setup = Setup::new(filters, &Cases::default(), &args.running, shell)?;
     let json = args.json.as_deref().map(JsonFile::new).transpose()?;
-    let WholeTask { mut plan, chosen } = whole_task(&mut setup, &args.inputs)?;
+    let WholeTask { plan, chosen } = whole_task(&mut setup, &args.inputs)?;
     let search = Search {
         first_seed: args.seed.unwrap_or_else(random_seed),
         runs: args.runs as usize,
@@ -25,35 +25,14 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     };
     let console = &shell.console;
     let tell = |event: Event| console.stress_event(event);
-    let mut outcome = stress::stress(&setup.start(plan.clone())?, &chosen, &search, &tell)?;
-
-    let (task, languages) = (&mut plan.tasks[0], &setup.project.config.languages);
-    let reference = task.reference.take();
-    let can_be_sanitized = |own: &Solution| {
-        let language = languages.of_file(own.source.path());
-        chosen.contains(&own.name)
-            && reference.as_ref() != Some(&own.name)
-            && language.is_some_and(|own| !own.sanitize_flags.is_empty())
+    let sanitizing = |plan| {
+        let options = Options {
+            build: BuildKind::Sanitized,
+            ..setup.options.clone()
+        };
+        setup.start_with(plan, options)
     };
-    task.solutions.retain(can_be_sanitized);
-    if outcome.failure.is_none()
-        && outcome.hard_inputs > 0
-        && !setup.options.build.has_checks()
-        && !task.solutions.is_empty()
-    {
-        setup.options.build = BuildKind::Sanitized;
-        plan.notices.clear();
-        match setup
-            .start_quietly(plan)
-            .and_then(|engine| stress::sanitized(&engine, &chosen, &search, &tell, &mut outcome))
-        {
-            // What was found stands, even on a machine that has no sanitizers.
-            Err(why) if !shell.cancel.is_set() && outcome.sanitized_inputs == 0 => {
-                console.notice(&format!("the sanitizers could not be used: {why:#}"))
-            }
-            done => done?,
-        }
-    }
+    let outcome = stress::stress(&setup.start(plan)?, &sanitizing, &chosen, &search, &tell)?;
     let rerun = Rerun {
         filter: &args.filter,
         flags: &setup.options.flags,

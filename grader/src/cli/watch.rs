@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::args::Run;
-use super::setup::Setup;
+
 use super::{Exit, Shell};
 use crate::discover::{Kind, Project};
 use crate::report::terminal::{DIM, WARNING};
 use crate::text::a_few;
-use crate::watch::{Rounds, Saves, WatchFilter, files_of_plan};
+use crate::watch::{Rounds, Saves, WatchFilter, files_of_plan, worth_listing};
 
 pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;
@@ -29,22 +29,30 @@ pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
         let outcome = judge_round(&mut rounds, &mut saves, args, shell);
         console.end_activity();
         if !shell.cancel.is_set() {
-            outcome.unwrap_or_else(|error| console.error(&error));
-            console.say(DIM, "Watching for saves. Ctrl-C stops.");
+            let is_as_before = outcome.unwrap_or_else(|error| {
+                console.error(&error);
+                false
+            });
+            if !is_as_before {
+                console.say(DIM, "Watching for saves. Ctrl-C stops.");
+            }
         }
         let Some(saved) = saves.next() else {
             return Ok(Exit::Interrupted);
         };
-        let names = (saved.iter()).map(|path| path.strip_prefix(&root).unwrap_or(path));
-        let names = a_few(names.map(|path| path.display().to_string()));
-        console.print("\n");
-        console.say(DIM, &format!("Changed: {names}"));
+        console.begin_screen();
+        let names = worth_listing(&saved).map(|path| path.strip_prefix(&root).unwrap_or(path));
+        let names = a_few(Vec::from_iter(names.map(|path| path.display().to_string())).into_iter());
+        if !names.is_empty() {
+            console.say(DIM, &format!("Changed: {names}"));
+        }
         rounds.unsettled.extend(saved);
     }
 }
 
-fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell) -> Result<()> {
-    let setup = Setup::new(&args.filters, &args.cases, &args.running, shell)?;
+/// Says whether the last round's report is still on the screen, and still holds.
+fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell) -> Result<bool> {
+    let setup = args.setup(shell)?;
     let mut plan = setup.plan()?;
     rounds.keep_time_limit(&mut plan);
     saves.follow(files_of_plan(&plan));
@@ -60,12 +68,18 @@ fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell
             report.complete &= round.has_every_solution;
             args.outputs.save(&report, &shell.console)?;
         }
-        None => (shell.console).say(DIM, "That changes nothing that is judged."),
+        None => {
+            let is_as_before = shell.console.keep_last_screen();
+            (shell.console).say(DIM, "That changes nothing that is judged.");
+            if is_as_before {
+                return Ok(true);
+            }
+        }
     }
     // A clean round must not read as a clean project.
     if !round.still_failing.is_empty() {
         let names = a_few(round.still_failing.into_iter());
         (shell.console).say(WARNING, &format!("Still failing: {names}"));
     }
-    Ok(())
+    Ok(false)
 }

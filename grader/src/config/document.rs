@@ -74,8 +74,13 @@ impl Document {
 
     pub fn error(&self, span: Range<usize>, message: &str) -> anyhow::Error {
         let (number, line) = self.line(&span);
+        let before = self
+            .text
+            .get(..span.start)
+            .and_then(|own| own.rsplit('\n').next());
+        let column = before.map_or(0, |own| own.chars().count()) + 1;
         anyhow!(
-            "{}:{number}: {message}\n{number:>5} | {}",
+            "{}:{number}:{column}: {message}\n{number:>5} | {}",
             self.name,
             text::clipped(line, 200)
         )

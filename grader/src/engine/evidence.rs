@@ -3,6 +3,8 @@
 use std::path::{Component, Path};
 use std::time::Duration;
 
+use anyhow::Result;
+
 use super::case_runner::RECORDING_SLACK;
 use super::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::judge::{Finding, Hint, hints};
@@ -17,11 +19,25 @@ const SHORT_INPUT: usize = 400;
 /// A failure that took longer is not run a second time just for a hint.
 const CHEAP_RUN: Duration = Duration::from_millis(250);
 
+/// So much of a stream is shown when it is asked for.
+const SHOWN_LINES: usize = 200;
+const SHOWN_BYTES: usize = 8000;
+const ERROR_LINES: usize = 12;
+
+/// What is wanted of the runs. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Shown {
+    Failures,
+    StandardError,
+    Everything,
+}
+
 pub struct Evidence {
     pub hints: Vec<Hint>,
     pub details: Details,
     /// The whole output, where that is worth keeping.
     pub output: Option<Captured>,
+    pub stderr: Option<Captured>,
 }
 
 impl CaseRunner<'_> {
@@ -31,11 +47,34 @@ impl CaseRunner<'_> {
         worker: &mut dyn Worker,
         case: CaseData,
         is_first: bool,
+        shown: Shown,
         mut attempt: Attempt,
     ) -> Evidence {
+        let hints = self.hints(worker, case, is_first, &mut attempt);
+        let (mismatch, keeps_output) = (
+            attempt.mismatch.take(),
+            is_own_doing(attempt.finding.verdict()),
+        );
+        let mut evidence = self.what_it_said(case, shown, attempt, keeps_output);
+        if let Some(mismatch) = mismatch {
+            let details = &mut evidence.details;
+            (details.line, details.column) = (Some(mismatch.line), Some(mismatch.column));
+            details.diff = mismatch.diff;
+        }
+        Evidence { hints, ..evidence }
+    }
+
+    /// It may run the case again, and add what that shows to the attempt.
+    pub fn hints(
+        &self,
+        worker: &mut dyn Worker,
+        case: CaseData,
+        is_first: bool,
+        attempt: &mut Attempt,
+    ) -> Vec<Hint> {
         let (verdict, reason) = (attempt.finding.verdict(), attempt.finding.reason());
         let (run, language) = (&mut attempt.run, &self.program.language);
-        let is_own_doing = matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError);
+        let is_own_doing = is_own_doing(verdict);
         let is_interactive = self.task.interactor().is_some();
         let gave_up = verdict == Verdict::RuntimeError
             || run.stdout.len() == 0
@@ -48,38 +87,121 @@ impl CaseRunner<'_> {
         if was_not_recorded {
             attempt.transcript = self.record_dialogue(worker, case, &attempt.finding);
         }
-        let mismatch = attempt.mismatch;
+
         let hints = [
             reason.and_then(|reason| hints::built_in_limit(reason, &self.task.limits)),
             hints::refusals(run, language).filter(|_| self.access.is_some()),
             (self.missing_data(run))
                 .or_else(|| hints::wrong_files(run, self.task.io(), &self.files, &attempt.provided))
                 .filter(|_| is_own_doing),
-            (mismatch.as_ref())
+            (attempt.mismatch.as_ref())
                 .and_then(|own| Some(Hint::OfMismatch(own.hint?.words(self.task.remedies)))),
             (is_interactive && reason == Some(Reason::Wall)).then_some(Hint::Flush),
             (was_not_recorded && attempt.transcript.is_none())
                 .then_some(Hint::DialogueDidNotRepeat),
         ];
-        // A sanitizer starts with what matters, and a runtime ends with it.
-        let stderr = match run.stderr.contains("Sanitizer") {
-            true => run.stderr.first_lines(24),
-            false => run.stderr.last_lines(12),
+        hints.into_iter().flatten().collect()
+    }
+
+    /// For a run that has not failed, and yet seems not to have read its input.
+    pub fn wrong_files(&self, worker: &mut dyn Worker, case: CaseData) -> Result<Option<Hint>> {
+        let traced = RunOverrides {
+            traced: self.program.language.is_native(),
+            ..RunOverrides::default()
         };
+        let Attempt { run, provided, .. } = self.perform(worker, case, traced)?;
+        Ok(hints::wrong_files(
+            &run,
+            self.task.io(),
+            &self.files,
+            &provided,
+        ))
+    }
+
+    pub(super) fn evidence_of_pass(
+        &self,
+        worker: &mut dyn Worker,
+        case: CaseData,
+        shown: Shown,
+        mut attempt: Attempt,
+    ) -> Option<Evidence> {
+        match shown {
+            Shown::Failures => None,
+            Shown::StandardError if attempt.run.stderr.len() == 0 => None,
+            Shown::StandardError => {
+                attempt.transcript = None;
+                let mut evidence = self.what_it_said(case, shown, attempt, false);
+                evidence.details.input = None;
+                Some(evidence)
+            }
+            Shown::Everything => {
+                if self.task.interactor().is_some() && attempt.transcript.is_none() {
+                    attempt.transcript = self.record_dialogue(worker, case, &attempt.finding);
+                }
+                Some(self.what_it_said(case, shown, attempt, false))
+            }
+        }
+    }
+
+    fn what_it_said(
+        &self,
+        case: CaseData,
+        shown: Shown,
+        attempt: Attempt,
+        keeps_output: bool,
+    ) -> Evidence {
+        let Attempt {
+            run,
+            finding,
+            transcript,
+            ..
+        } = attempt;
+        let is_all = shown == Shown::Everything;
         let unless_empty = |text: String| Some(text).filter(|text| !text.is_empty());
+        let stderr = match is_all {
+            true => self
+                .program
+                .without_build_folder(&run.stderr.first_lines(SHOWN_LINES)),
+            false => self.telling_stderr(&run),
+        };
+        let dialogue = |log: Log| match is_all {
+            true => log.first_lines(SHOWN_LINES),
+            false => log.last_lines(30),
+        };
+        let head = (is_all && self.task.interactor().is_none()).then(|| {
+            run.stdout
+                .content()
+                .head(SHOWN_BYTES + 4)
+                .unwrap_or_default()
+        });
+        let is_cut = head.as_ref().is_some_and(|head| head.len() > SHOWN_BYTES);
+        let keeps_stderr = run.stderr.len() > 0
+            && (finding.verdict().is_failure() || run.stderr.len() > stderr.len() as u64 + 1);
+        let whole_stderr = keeps_stderr.then(|| {
+            let mut whole = run.stdout.sibling();
+            whole.push(&run.stderr.kept()).ok().map(|()| whole)
+        });
         Evidence {
-            hints: hints.into_iter().flatten().collect(),
+            hints: Vec::new(),
             details: Details {
                 input: short_input(case),
-                line: mismatch.as_ref().map(|mismatch| mismatch.line),
-                column: mismatch.as_ref().map(|mismatch| mismatch.column),
-                diff: mismatch.map_or_else(Vec::new, |mismatch| mismatch.diff),
-                stderr: unless_empty(self.program.without_build_folder(&stderr)),
-                transcript: (attempt.transcript).and_then(|log| unless_empty(log.last_lines(30))),
-                output_path: None,
+                output: head.map(|head| text::clipped(&head, SHOWN_BYTES)),
+                stderr: unless_empty(stderr),
+                transcript: transcript.map(dialogue).and_then(unless_empty),
+                ..Details::default()
             },
-            output: Some(attempt.run.stdout).filter(|output| is_own_doing && output.len() > 0),
+            stderr: whole_stderr.flatten(),
+            output: Some(run.stdout).filter(|own| (keeps_output || is_cut) && own.len() > 0),
         }
+    }
+
+    /// A sanitizer starts with what matters, and a runtime ends with it.
+    pub fn telling_stderr(&self, run: &Execution) -> String {
+        let stderr = match run.stderr.contains("Sanitizer") {
+            true => run.stderr.first_lines(2 * ERROR_LINES),
+            false => run.stderr.last_lines(ERROR_LINES),
+        };
+        self.program.without_build_folder(&stderr)
     }
 
     /// Runs it again, and gives that dialogue if it ends in the same way.
@@ -146,6 +268,10 @@ impl CaseRunner<'_> {
         ];
         notes.into_iter().flatten().collect()
     }
+}
+
+fn is_own_doing(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
 }
 
 fn short_input(case: CaseData) -> Option<String> {

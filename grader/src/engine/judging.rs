@@ -10,6 +10,7 @@ use super::reuse::Reuse;
 use super::summary::{FAILURES_WITH_DETAILS, Judged, Summary};
 use super::timekeeper::{Timed, Timekeeper};
 use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter};
+use crate::build::Target;
 use crate::os::{self, Worker, lock};
 use crate::plan::Case;
 use crate::results::{CaseResult, Report, Shard, SolutionResult};
@@ -101,7 +102,10 @@ impl Engine<'_> {
         };
         let mut summary = Summary::new(self, request, &subjects, reporter);
 
-        reporter.report(Event::JudgingBegan { runs: runs.len() });
+        reporter.report(Event::JudgingBegan {
+            solutions: subjects.len(),
+            runs: runs.len(),
+        });
         let outcome = self.pool.in_order(
             runs.len(),
             |worker, run| judging.judge(worker, &subjects[runs[run].subject], runs[run].place),
@@ -170,14 +174,15 @@ impl Judging<'_> {
                         Err(obstacle) => judged.notes.push(obstacle),
                     }
                 }
-            } else if subject.failures_before(place) < FAILURES_WITH_DETAILS {
-                judged.evidence = Some(Box::new(runner.evidence(
-                    worker,
-                    case.into(),
-                    number == 1,
-                    attempt,
-                )));
             }
+            let (data, shown) = (case.into(), self.engine.options.shown);
+            judged.evidence = match judged.result.verdict {
+                Verdict::Accepted if place >= FAILURES_WITH_DETAILS => None,
+                Verdict::Accepted => runner.evidence_of_pass(worker, data, shown, attempt),
+                _ if subject.failures_before(place) >= FAILURES_WITH_DETAILS => None,
+                _ => Some(runner.evidence(worker, data, number == 1, shown, attempt)),
+            }
+            .map(Box::new);
             Ok(judged)
         })
     }
@@ -200,6 +205,16 @@ impl Subject<'_> {
 
     pub fn not_run_because(&self) -> Option<&NotRun> {
         self.runner.as_ref()?.as_ref().err()
+    }
+
+    /// Those of its latest build, even if nothing had to be built or run.
+    pub fn warnings(&self, engine: &Engine) -> Option<String> {
+        let target = Target::solution(self.assignment.solution);
+        let warnings = match &self.runner {
+            Some(runner) => runner.as_ref().ok()?.program.warnings.clone(),
+            None => engine.builder.known(&target)?.warnings,
+        };
+        Some(warnings).filter(|words| !words.is_empty())
     }
 
     /// More may follow, from runs that other jobs have not finished.

@@ -50,6 +50,7 @@ impl Engine<'_> {
             build,
             instructions,
             cached: _,
+            shown: _,
             jobs: _,
             sandbox: _,
             waives_failures: _,

@@ -32,6 +32,7 @@ use crate::store::Workspace;
 use crate::text::count;
 pub use assignment::Assignment;
 pub use case_runner::{Attempt, CaseData, CaseRunner, NotRun, RunOverrides};
+pub use evidence::Shown;
 pub use judging::Request;
 pub use keys::CaseKey;
 pub use limits::helper_limits;
@@ -45,6 +46,7 @@ pub enum Event<'a> {
     BuildingWithCargo(&'a str),
     DerivingTimeLimit,
     JudgingBegan {
+        solutions: usize,
         runs: usize,
     },
     /// From here to its end, a solution's events come in order, whatever the number of jobs.
@@ -89,6 +91,7 @@ pub struct Options {
     pub overtime: f64,
     pub build: BuildKind,
     pub instructions: bool,
+    pub shown: Shown,
     /// Results are kept, and reused while their keys hold.
     pub cached: bool,
     /// No failure is required, because limits were overridden.

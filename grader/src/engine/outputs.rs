@@ -1,4 +1,4 @@
-//! Keeps the whole outputs of failed cases, within bounds, and drops those that are outdated.
+//! Keeps the whole output and standard error of failed cases, within bounds, and drops those that are outdated.
 
 use std::path::{Path, PathBuf};
 
@@ -10,11 +10,18 @@ use crate::terms::MIB;
 /// A solution's first output may be larger, since it is the one that people open.
 const MOST_FOR_A_SOLUTION: u64 = 64 * MIB;
 
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
 #[derive(Default)]
 pub struct KeptOutputs {
     total: u64,
     /// The rest is about the solution that is being judged.
     own: u64,
+    first: Option<String>,
     folder: PathBuf,
     has_older: bool,
 }
@@ -22,12 +29,14 @@ pub struct KeptOutputs {
 impl KeptOutputs {
     pub fn begin(&mut self, workspace: &Workspace, assignment: &Assignment) {
         self.folder = (workspace.folder().join("outputs")).join(assignment.full_name());
-        (self.own, self.has_older) = (0, self.folder.is_dir());
+        (self.own, self.first, self.has_older) = (0, None, self.folder.is_dir());
     }
 
     pub fn drop_older(&self, case: &str) {
         if self.has_older {
-            _ = std::fs::remove_file(self.path(case));
+            for stream in [Stream::Output, Stream::Error] {
+                _ = std::fs::remove_file(self.path(case, stream));
+            }
         }
     }
 
@@ -37,20 +46,28 @@ impl KeptOutputs {
         workspace: &Workspace,
         source: &Path,
         case: &str,
+        stream: Stream,
         mut output: Captured,
     ) -> Option<PathBuf> {
         let (own, total) = (self.own + output.len(), self.total + output.len());
-        if total > OUTPUTS_KEPT || self.own > 0 && own > MOST_FOR_A_SOLUTION {
+        if total > OUTPUTS_KEPT
+            || self.first.as_ref().is_some_and(|first| first != case) && own > MOST_FOR_A_SOLUTION
+        {
             return None;
         } else if self.own == 0 {
             workspace.keep_for(source, &self.folder).ok()?;
         }
-        output.keep(&self.path(case)).ok()?;
+        let path = self.path(case, stream);
+        output.keep(&path).ok()?;
         (self.own, self.total) = (own, total);
-        Some(self.path(case))
+        self.first.get_or_insert_with(|| case.to_owned());
+        Some(path)
     }
 
-    fn path(&self, case: &str) -> PathBuf {
-        self.folder.join(format!("{case}.out"))
+    fn path(&self, case: &str, stream: Stream) -> PathBuf {
+        self.folder.join(match stream {
+            Stream::Output => format!("{case}.out"),
+            Stream::Error => format!("{case}.err"),
+        })
     }
 }

@@ -131,7 +131,7 @@ impl Engine<'_> {
             .filter_map(|own| own.result.details.as_mut())
         {
             // The output may since have been replaced by that of another version.
-            details.output_path = None;
+            (details.output_path, details.stderr_path) = (None, None);
         }
         let (mut stands, mut failures) = (Vec::new(), 0);
         let (mut is_whole, mut has_ended) = (true, false);
@@ -205,9 +205,12 @@ impl Reuse {
     pub fn offer(&self, result: &CaseResult, notes: &[Note]) {
         let is_new = !result.cached && result.verdict != Verdict::Skipped;
         if let Some(case) = self.case_keys[result.number - 1].filter(|_| is_new) {
+            let mut result = result.clone();
+            // Only `-v` gives a pass details, and the next run may be without it.
+            result.details.take_if(|_| !result.verdict.is_failure());
             lock(&self.fresh).push(Saved {
                 key: case.whole,
-                result: result.clone(),
+                result,
                 notes: notes.to_vec(),
             });
         }

@@ -7,11 +7,12 @@ use anyhow::Result;
 use super::evidence::Evidence;
 use super::judging::{Run, Subject};
 use super::limits::SolutionLimits;
-use super::outputs::KeptOutputs;
+use super::outputs::{KeptOutputs, Stream};
 use super::{Assignment, Engine, Event, Reporter, Request};
 use crate::results::{
     CaseResult, Details, Machine, Note, PLAN_HASH_METHOD, Report, SCHEMA, SolutionResult,
 };
+use crate::streams::Captured;
 use crate::terms::Verdict;
 use crate::{judge, os};
 
@@ -125,15 +126,18 @@ impl<'a> Summary<'a> {
 
     fn attach(&mut self, evidence: Evidence, assignment: &Assignment, case: &mut CaseResult) {
         let hints = evidence.hints.iter().map(ToString::to_string);
-        case.message =
-            Some(Vec::from_iter(case.message.take().into_iter().chain(hints)).join("; "));
+        let clauses = case.message.take().into_iter().chain(hints);
+        case.message = clauses.reduce(|all, next| format!("{all}; {next}"));
         let (builder, source) = (&self.engine.builder, assignment.solution.source.path());
-        let kept = (evidence.output).and_then(|own| {
-            self.outputs
-                .keep(builder.workspace, source, &case.name, own)
-        });
+        let mut keep = |stream, text: Option<Captured>| {
+            let path = self
+                .outputs
+                .keep(builder.workspace, source, &case.name, stream, text?)?;
+            Some(builder.shown(&path))
+        };
         case.details = Some(Box::new(Details {
-            output_path: kept.map(|path| builder.shown(&path)),
+            output_path: keep(Stream::Output, evidence.output),
+            stderr_path: keep(Stream::Error, evidence.stderr),
             ..evidence.details
         }));
     }
@@ -166,6 +170,7 @@ impl Engine<'_> {
             expected: solution.expectation.verdicts(),
             as_expected: true,
             why_not_run: not_run.map(|not_run| not_run.why.clone()),
+            warnings: subject.warnings(self),
             source: self.builder.shown(solution.source.path()),
             filter: solution.filter.clone(),
             language: language.map_or("unknown", |own| &own.name).to_owned(),

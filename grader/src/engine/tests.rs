@@ -80,6 +80,7 @@ impl Trial {
             overtime: 1.0,
             build: Default::default(),
             instructions: false,
+            shown: Shown::Failures,
             cached: self.cached,
             waives_failures: false,
             has_all_cases: true,

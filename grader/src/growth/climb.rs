@@ -3,21 +3,21 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Course;
 use super::schedule::{Climber, Sizes};
 use super::trial::Trial;
 use super::variant::Variant;
-use crate::engine::RunOverrides;
+use crate::engine::{RunOverrides, Shown};
 use crate::inputs::{AllRejected, Inputs};
 use crate::os::Worker;
 use crate::results::{Point, case_of_size};
-use crate::shape::{Origin, Style, TooLarge};
+use crate::shape::{Lengths, Origin, Style, TooLarge};
 use crate::store::Key;
 use crate::streams::Captured;
 use crate::terms::{KIB, Verdict};
-use crate::text::thousands;
+use crate::text::{count, thousands};
 
 /// One seed for all, so that a size names its input.
 const SEED: u64 = 1;
@@ -65,7 +65,15 @@ impl<'a> Climb<'a> {
         while let Some(size) = next {
             made.tried.insert(size);
             match self.make(worker, size) {
-                Ok(input) if made.is_new(&input, size)? => self.run_size(worker, size, &input)?,
+                Ok(input) if made.is_new(&input, size)? => {
+                    ensure!(
+                        self.inputs.shape().is_some() || may_be_of_size(&input, size)?,
+                        "the generator's input for size {} has only {}; it is run as `gen SEED SIZE`, and must use SIZE",
+                        thousands(size),
+                        count(input.len() as usize, "byte")
+                    );
+                    self.run_size(worker, size, &input)?
+                }
                 Ok(_) => {}
                 Err(error) => {
                     let refusal = self.refusal(&error, size, made);
@@ -139,8 +147,8 @@ impl<'a> Climb<'a> {
         let origin = Origin {
             seed: SEED,
             size,
-            style: Some(Style::Uniform),
-            is_loose: false,
+            style: self.inputs.shape().map(|_| Style::Full),
+            lengths: Lengths::InProportion,
         };
         self.inputs.make(worker, origin)
     }
@@ -199,6 +207,7 @@ impl<'a> Climb<'a> {
 
         let answers = judged.count(Verdict::Accepted) + judged.count(Verdict::WrongAnswer);
         let author = judged.author.map(|place| trial.runners[place].solution);
+        let is_disputed = judged.is_tied;
         for (variant, attempt) in due.into_iter().zip(judged.attempts) {
             let verdict = attempt.finding.verdict();
             let is_alone = verdict == Verdict::Accepted && answers == 1;
@@ -208,10 +217,18 @@ impl<'a> Climb<'a> {
                 cpu_ms: attempt.cpu_ms(),
                 memory_kb: attempt.run.peak_memory / KIB,
                 unchecked: is_alone && task.helpers().next().is_none(),
+                disputed: is_disputed
+                    && matches!(verdict, Verdict::Accepted | Verdict::WrongAnswer),
             };
             let mut case = attempt.result(&case_of_size(size), 0);
             if matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError) {
-                let evidence = (variant.runner).evidence(worker, trial.case(), false, attempt);
+                let evidence = (variant.runner).evidence(
+                    worker,
+                    trial.case(),
+                    false,
+                    Shown::Failures,
+                    attempt,
+                );
                 let source = author
                     .filter(|own| {
                         verdict == Verdict::WrongAnswer && own.name != variant.growth.name
@@ -226,6 +243,17 @@ impl<'a> Climb<'a> {
         }
         Ok(())
     }
+}
+
+/// A size shows in an input's length, or else as one of its numbers.
+fn may_be_of_size(input: &Captured, size: u64) -> Result<bool> {
+    if input.len() >= size / 20 {
+        return Ok(true);
+    }
+    let text = input.content().head(usize::MAX)?;
+    let text = String::from_utf8_lossy(&text);
+    let mut numbers = text.split_whitespace().flat_map(str::parse::<u64>);
+    Ok(numbers.any(|number| (size / 100..=size).contains(&number)))
 }
 
 #[derive(Default)]

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::results::Growth;
+use crate::shape::whole_number;
 use crate::terms::Verdict;
 
 /// An exponential needs every size up to here.
@@ -34,16 +35,7 @@ impl FromStr for Sizes {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let size = |word: &str| {
-            let word = word.trim();
-            let (digits, power) = word.split_once('e').unwrap_or((word, "0"));
-            let scale = 10_u64.checked_pow(power.parse().ok()?)?;
-            digits
-                .parse::<u64>()
-                .ok()?
-                .checked_mul(scale)
-                .filter(|&size| size > 0)
-        };
+        let size = |word: &str| whole_number(word).filter(|&size| size > 0);
         let sizes = match text.split_once("..") {
             Some((low, high)) => (size(low).zip(size(high)))
                 .filter(|(low, high)| low <= high)

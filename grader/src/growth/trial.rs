@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::variant::is_expected;
 use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::os::Worker;
 use crate::streams::Captured;
@@ -22,6 +23,8 @@ pub struct Judged {
     pub attempts: Vec<Attempt>,
     /// The runner whose output was the answer.
     pub author: Option<usize>,
+    /// Another answer would leave as many variants wrong.
+    pub is_tied: bool,
 }
 
 impl Judged {
@@ -65,7 +68,17 @@ impl Trial<'_> {
         let second = self.judge_from(worker, dissenter)?;
         Ok(match second.is_better_than(&first) {
             true => second,
-            false => first,
+            false => {
+                let is_trusted = |own: &Judged| {
+                    own.author.is_some_and(|place| {
+                        !is_expected(self.runners[place], Verdict::WrongAnswer)
+                    })
+                };
+                Judged {
+                    is_tied: !first.is_better_than(&second) && is_trusted(&second),
+                    ..first
+                }
+            }
         })
     }
 
@@ -101,7 +114,11 @@ impl Trial<'_> {
             attempts[place].get_or_insert(attempt);
         }
         let attempts = attempts.into_iter().flatten().collect();
-        Ok(Judged { attempts, author })
+        Ok(Judged {
+            attempts,
+            author,
+            is_tied: false,
+        })
     }
 
     /// Runs each pass again, in turns, for up to `allowance` each. The least time stands, since a

@@ -11,7 +11,7 @@ use crate::build::Program;
 use crate::engine::{CaseData, CaseRunner, Engine, NotRun};
 use crate::os::Worker;
 use crate::plan::{Solution, Task};
-use crate::shape::{LARGEST_INPUT, Origin, Shape, Style};
+use crate::shape::{LARGEST_INPUT, Lengths, Origin, Shape, Style};
 use crate::store::{Key, write_atomically};
 use crate::streams::{Captured, Content};
 use crate::terms::{LimitSettings, MIB};
@@ -114,9 +114,9 @@ impl<'a> Inputs<'a> {
             .is_some_and(|sizes| origin.size > *sizes.end());
         // Another input can stand in for a loose one, and a style mostly gives the same again.
         let tries = match origin.style {
-            _ if origin.is_loose => 30,
-            None | Some(Style::Uniform) if origin.size <= SMALL_SIZE => 200,
-            None | Some(Style::Uniform) => 20,
+            _ if origin.lengths == Lengths::Random => 30,
+            None | Some(Style::Uniform | Style::Full) if origin.size <= SMALL_SIZE => 200,
+            None | Some(Style::Uniform | Style::Full) => 20,
             Some(_) => 3,
         };
         let mut objection = String::new();

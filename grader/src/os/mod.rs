@@ -69,3 +69,9 @@ pub struct Abilities {
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[derive(Clone, Copy)]
+pub struct TerminalSize {
+    pub columns: usize,
+    pub rows: usize,
+}

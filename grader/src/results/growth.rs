@@ -35,6 +35,9 @@ pub struct Point {
     /// It passed with no other answer, checker or interactor to be held to.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unchecked: bool,
+    /// The variants disagreed, and nothing says which of them is right.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub disputed: bool,
 }
 
 /// An exponential or a factorial stands for itself times any polynomial.
@@ -112,7 +115,7 @@ impl Growth {
             verdict: Verdict::Accepted,
             cpu_ms: 0.5 + work_ms(size as f64),
             memory_kb: 2048,
-            unchecked: false,
+            ..Point::default()
         };
         Self {
             name: name.to_owned(),
@@ -129,7 +132,7 @@ impl Growth {
             verdict,
             cpu_ms: 1000.0,
             memory_kb: 2048,
-            unchecked: false,
+            ..Point::default()
         });
         self
     }

@@ -148,6 +148,7 @@ fn join_solutions(files: &mut [(PathBuf, Report)]) -> Result<Vec<SolutionResult>
                 whole.notes.push(Note::ShardsHadOtherLimits);
             }
             whole.why_not_run = whole.why_not_run.take().or(part.why_not_run);
+            whole.warnings = whole.warnings.take().or(part.warnings);
             whole.notes.extend(part.notes);
             whole.cases.extend(part.cases);
         }

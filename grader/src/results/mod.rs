@@ -88,6 +88,9 @@ pub struct SolutionResult {
     /// The compiler's words for CE, or the cause of a SKIP.
     #[serde(rename = "message")]
     pub why_not_run: Option<String>,
+    /// What the compiler said of a build that succeeded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warnings: Option<String>,
     pub notes: Vec<Note>,
     /// The source's path, relative to the root when it is inside.
     pub source: String,
@@ -166,7 +169,7 @@ pub enum Award {
     Share(f64),
 }
 
-/// What helps to understand a failure. Every part is bounded.
+/// What helps to understand a run. Every part is bounded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Details {
@@ -181,6 +184,11 @@ pub struct Details {
     pub transcript: Option<String>,
     /// Where the whole output was kept.
     pub output_path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr_path: Option<String>,
+    /// The start of the output, when it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

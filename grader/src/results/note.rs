@@ -45,6 +45,11 @@ impl Note {
         ) || self.to_string() == other.to_string()
     }
 
+    /// Whether it is true of every solution in a language.
+    pub fn is_on_language(&self) -> bool {
+        self.to_string() == Self::NoCountOnJvm.to_string()
+    }
+
     /// Whether it says why `compare` left the solution out.
     pub fn is_on_ranking(&self) -> bool {
         match self {

@@ -60,9 +60,35 @@ pub struct Origin {
     pub size: u64,
     /// Without one, the seed chooses a style for each part.
     pub style: Option<Style>,
-    /// Lengths other than the size are drawn at random, rather than kept in proportion.
-    #[serde(skip)]
-    pub is_loose: bool,
+    #[serde(skip_serializing_if = "Lengths::are_usual")]
+    pub lengths: Lengths,
+}
+
+/// What becomes of the lengths other than the size.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Lengths {
+    #[value(skip)]
+    Random,
+    #[value(skip)]
+    InProportion,
+    Least,
+    Most,
+}
+
+impl Lengths {
+    fn are_usual(&self) -> bool {
+        self.word().is_none()
+    }
+
+    /// As `--lengths` takes it.
+    pub fn word(self) -> Option<&'static str> {
+        match self {
+            Self::Random | Self::InProportion => None,
+            Self::Least => Some("least"),
+            Self::Most => Some("most"),
+        }
+    }
 }
 
 #[derive(Debug, derive_more::Display)]
@@ -132,15 +158,37 @@ impl Shape {
                 .any(|own| own.is_lower_end && own.purpose != Use::Length)
                 .then_some(Style::Widest),
         );
-        let is_size = |id| self.size.as_ref().is_some_and(|size| size.id == id);
+
         let has_tests = all
             .iter()
             .enumerate()
-            .any(|(id, own)| own.counts_tests && !is_size(id));
+            .any(|(id, own)| own.counts_tests && !self.is_size(id));
         styles.extend(has_tests.then_some(Style::ManyTests));
+        styles.extend(
+            (0..all.len())
+                .any(|id| self.is_parameter(id))
+                .then_some(Style::Full),
+        );
         styles.sort_by_key(|&style| style as usize);
         styles.dedup();
         styles
+    }
+
+    /// Whether anything but the size and the number of tests decides how long an input is.
+    pub fn has_other_lengths(&self) -> bool {
+        let mut all = self.variables.all.iter().enumerate();
+        all.any(|(id, own)| own.purpose == Use::Length && !own.counts_tests && !self.is_size(id))
+    }
+
+    fn is_size(&self, id: expr::Id) -> bool {
+        self.size.as_ref().is_some_and(|size| size.id == id)
+    }
+
+    /// A number that is given once beside the size, as a knapsack's capacity is.
+    fn is_parameter(&self, id: expr::Id) -> bool {
+        let all = &self.variables.all;
+        let is_beside = |size: &Size| size.id != id && all[size.id].depth == all[id].depth;
+        all[id].purpose == Use::Value { places: 0 } && self.size.as_ref().is_some_and(is_beside)
     }
 
     fn quote(&self, place: &Place) -> String {
@@ -151,8 +199,12 @@ impl Shape {
 impl std::fmt::Display for Origin {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "seed {}, size {}", self.seed, self.size)?;
-        self.style
-            .map_or(Ok(()), |style| write!(out, ", style {style}"))
+        if let Some(style) = self.style {
+            write!(out, ", style {style}")?;
+        }
+        (self.lengths.word()).map_or(Ok(()), |word| {
+            write!(out, ", other lengths at their {word}")
+        })
     }
 }
 
@@ -172,6 +224,17 @@ impl Mistake {
         let line = shown(shape[start..].lines().next().unwrap_or_default());
         let indent = " ".repeat(shown(&shape[start..self.at]).width());
         format!("in the shape, {}\n  {line}\n  {indent}^", self.words)
+    }
+}
+
+/// A number as a shape would have it, such as `2e5` or `10^5`.
+pub fn whole_number(text: &str) -> Option<u64> {
+    check_depth(text)
+        .ok()
+        .filter(|()| text.len() <= LONGEST_SHAPE)?;
+    match grammar::number(text)? {
+        expr::Expr::Number(number) => number.try_into().ok(),
+        _ => None,
     }
 }
 

@@ -200,6 +200,9 @@ impl Resolver {
         self.length(&mut graph.vertices, place)?;
         self.length(&mut graph.edges, place)?;
         let (vertices, edges, kind) = (&graph.vertices, &graph.edges, graph.kind);
+        if let Expr::Variable(id) = *edges {
+            self.table.all[id].edges_of_tree = Some(vertices.clone().plus(-1));
+        }
         self.require(edges.clone(), kind.most_edges(vertices.clone()), place)?;
         if kind.is_connected {
             self.require(vertices.clone().plus(-1), edges.clone(), place)?;
@@ -307,6 +310,9 @@ impl Resolver {
                     _ => sides = aligned(sides),
                 }
                 let [left, right] = sides;
+                if let Some(whole) = times_power_of_ten(&left, *operator, &right) {
+                    return Ok(whole);
+                }
                 Scaled {
                     places: left.places.max(right.places),
                     expr: left.expr.with(*operator, right.expr),
@@ -326,6 +332,7 @@ impl Resolver {
         let Some(&id) = named.max_by_key(|&&id| all[id].purpose != Use::Position) else {
             let words = match all.iter().any(|own| own.name == name && own.is_chosen()) {
                 true => format!("`{name}` is known only inside its own block"),
+                false if name == "i" => "a list takes its length, as in `a[n]`".to_owned(),
                 false => format!("expected an earlier name, and there is no `{name}` before this"),
             };
             return Err(Mistake::new(at, words));
@@ -363,6 +370,7 @@ impl Resolver {
 
     fn declare(&mut self, name: &str, bounds: Bounds, purpose: Use) -> Id {
         let id = self.table.add(Variable::new(name, bounds, purpose));
+        self.table.all[id].depth = self.counts.len();
         self.counts_around.push(self.counts.clone());
         self.visible.push(id);
         id
@@ -427,5 +435,19 @@ fn aligned(sides: [Scaled; 2]) -> [Scaled; 2] {
                 .with(Operator::Multiply, Expr::Number(10_i128.pow(more))),
             places,
         },
+    })
+}
+
+/// `1.5*10^9` is a whole number, as `1.5e9` is.
+fn times_power_of_ten(left: &Scaled, operator: Operator, right: &Scaled) -> Option<Scaled> {
+    let (&Expr::Number(digits), Operator::Multiply, &Expr::Number(factor)) =
+        (&left.expr, operator, &right.expr)
+    else {
+        return None;
+    };
+    let unit = 10_i128.pow(left.places);
+    (right.places == 0 && factor % unit == 0).then(|| Scaled {
+        expr: Expr::Number(digits.saturating_mul(factor / unit)),
+        places: 0,
     })
 }

@@ -18,6 +18,7 @@ pub enum Style {
     Descending,
     Colliding,
     Widest,
+    Full,
     OneLetter,
     TwoLetters,
     Periodic,
@@ -112,6 +113,7 @@ impl Drawing {
             TwoLetters => around(span.low, 1),
             Lowest | OneLetter => span.low,
             Highest | Widest => span.high,
+            Full => span.low + span.count() / 2,
             Ends => {
                 let step = around(span.low, self.few / 2) - span.low;
                 if random.coin() {

@@ -48,7 +48,7 @@ pub enum Length {
     Free(Bounds),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Notation {
     Number { places: u32 },
     Permutation,

@@ -38,6 +38,10 @@ pub struct Variable {
     pub counts_tests: bool,
     /// It is the `l` of `r: l..n`.
     pub is_lower_end: bool,
+    /// How many blocks are around it.
+    pub depth: usize,
+    /// If it counts a graph's edges, how many a tree would have.
+    pub edges_of_tree: Option<Expr>,
 }
 
 /// `small` must be at most `large`.
@@ -85,6 +89,8 @@ impl Variable {
             ends_terms: Vec::new(),
             counts_tests: false,
             is_lower_end: false,
+            depth: 0,
+            edges_of_tree: None,
         }
     }
 

@@ -52,8 +52,13 @@ impl Captured {
         self.file()?.write_all(chunk)
     }
 
+    /// Another, which spills into the same folder.
+    pub fn sibling(&self) -> Self {
+        Self::new(&self.spill_folder)
+    }
+
     pub fn clear(&mut self) {
-        *self = Self::new(&self.spill_folder);
+        *self = self.sibling();
     }
 
     pub fn len(&self) -> u64 {

@@ -26,6 +26,17 @@ impl Log {
         (self.length == self.head.len() as u64).then_some(&self.head)
     }
 
+    /// All that is kept, with a line that says how much is not.
+    pub fn kept(&self) -> Vec<u8> {
+        let rest = self.length - self.head.len() as u64;
+        let tail = &self.tail[self.tail.len().saturating_sub(rest as usize)..];
+        let gap = match rest - tail.len() as u64 {
+            0 => String::new(),
+            bytes => format!("\n[{bytes} bytes are left out]\n"),
+        };
+        [&self.head, gap.as_bytes(), tail].concat()
+    }
+
     pub fn push(&mut self, chunk: &[u8]) {
         self.length += chunk.len() as u64;
         let for_head = chunk
@@ -91,5 +102,18 @@ mod tests {
         assert_eq!(log.first_lines(2), "0\n1\n[...]");
         assert_eq!(log.last_lines(2), "[...]\n99998\n99999");
         assert!(log.head.len() + log.tail.len() <= 3 * Log::KEPT);
+        let kept = String::from_utf8(log.kept()).unwrap();
+        assert!(kept.starts_with("0\n1\n") && kept.ends_with("\n99999\n"));
+        assert!(kept.contains(" bytes are left out]"));
+    }
+
+    #[test]
+    fn ends_that_overlap_are_kept_once() {
+        let (mut log, text) = (
+            Log::default(),
+            Vec::from_iter((0..=255).cycle().take(10_000)),
+        );
+        text.chunks(999).for_each(|chunk| log.push(chunk));
+        assert_eq!(log.kept(), text);
     }
 }

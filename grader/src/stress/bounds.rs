@@ -10,7 +10,7 @@ use super::{Event, Failure, StressSetup, stop_if};
 use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::inputs::{AllRejected, digest};
 use crate::os::{Worker, lock};
-use crate::shape::{Origin, Shape, Style};
+use crate::shape::{Lengths, Origin, Shape, Style};
 use crate::store::Key;
 use crate::streams::Captured;
 use crate::terms::{KIB, Limits, Verdict};
@@ -19,6 +19,8 @@ use std::sync::Mutex;
 
 /// Inputs in which each part has a style of its own.
 const MIXED_INPUTS: u64 = 6;
+/// Those that are also tried with a small size, and the other lengths at their most.
+const LOPSIDED_STYLES: [Style; 3] = [Style::Uniform, Style::Highest, Style::OneLetter];
 
 #[derive(Default)]
 pub struct AtBounds {
@@ -35,6 +37,9 @@ pub struct Worst {
     pub variant: String,
     pub cpu_ms: Peak,
     pub memory_kb: Peak,
+    /// Its output, while that has been the same for every input.
+    #[serde(skip)]
+    only_output: Option<Key>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -64,7 +69,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
         seed: first_seed.wrapping_add(step),
         size: *size,
         style,
-        is_loose: false,
+        lengths: Lengths::InProportion,
     };
     let mut origins = Vec::new();
     for style in shape.styles() {
@@ -73,6 +78,23 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
         origins.extend(steps.map(|step| origin(step, sizes.end(), Some(style))));
     }
     origins.extend((0..MIXED_INPUTS).map(|step| origin(step, sizes.end(), None)));
+    if shape.has_other_lengths() {
+        origins.push(Origin {
+            lengths: Lengths::Least,
+            ..origin(0, sizes.end(), Some(Style::Uniform))
+        });
+        // Under a bound on a product, the root of the size gives a square.
+        for size in [*sizes.start(), sizes.end().isqrt().max(*sizes.start())] {
+            let styles = shape
+                .styles()
+                .into_iter()
+                .filter(|own| LOPSIDED_STYLES.contains(own));
+            origins.extend(styles.map(|style| Origin {
+                lengths: Lengths::Most,
+                ..origin(0, &size, Some(style))
+            }));
+        }
+    }
     if sizes.start() < sizes.end() {
         origins.extend(
             [Style::Lowest, Style::Highest].map(|style| origin(0, sizes.start(), Some(style))),
@@ -90,7 +112,7 @@ impl StressSetup<'_> {
             is_sanitized,
         });
         // A reference that could not keep up with small inputs is not worth waiting for.
-        let wants_answers = AtomicBool::new(self.pace.ceiling(true).is_none());
+        let wants_answers = AtomicBool::new(self.pace.has_kept_up());
         let (mut outcome, mut excuse) = (AtBounds::default(), None);
         // Many styles come to the same input when a shape is simple.
         let (mut next, firsts) = (0, Mutex::new(HashMap::new()));
@@ -142,9 +164,35 @@ impl StressSetup<'_> {
                 self.count(&mut outcome, round);
             }
         }
+        if outcome.failure.is_none() && outcome.checked == 0 && outcome.inputs > 1 && !is_sanitized
+        {
+            self.ensure_input_was_read(&outcome)?;
+        }
         excuse
             .filter(|_| outcome.inputs == 0)
             .map_or(Ok(outcome), Err)
+    }
+
+    /// With no answers, a program that looks for its input in the wrong file would pass everything.
+    fn ensure_input_was_read(&self, outcome: &AtBounds) -> Result<()> {
+        let unmoved = self
+            .variants
+            .iter()
+            .zip(&outcome.worst)
+            .filter(|(_, own)| own.only_output.is_some());
+        for (variant, worst) in unmoved {
+            let hint = self.engine.pool.alone(|worker| {
+                let input = self.inputs.make(worker, worst.cpu_ms.origin)?;
+                variant.wrong_files(worker, (&input).into())
+            })?;
+            if let Some(hint) = hint {
+                bail!(
+                    "{} printed the same for every input; {hint}",
+                    variant.solution.name
+                );
+            }
+        }
+        Ok(())
     }
 
     fn round(
@@ -268,6 +316,7 @@ impl StressSetup<'_> {
             };
             let own = Worst {
                 variant: variant.solution.name.clone(),
+                only_output: digest(&attempt.run.stdout).ok(),
                 cpu_ms: peak(attempt.cpu_ms(), variant.limits.time.as_secs_f64() * 1000.0),
                 memory_kb: peak(
                     (attempt.run.peak_memory / KIB) as f64,
@@ -278,6 +327,9 @@ impl StressSetup<'_> {
                 outcome.worst.push(own);
                 continue;
             };
+            worst
+                .only_output
+                .take_if(|old| Some(*old) != own.only_output);
             for (old, new) in [
                 (&mut worst.cpu_ms, own.cpu_ms),
                 (&mut worst.memory_kb, own.memory_kb),

@@ -3,6 +3,8 @@
 mod bounds;
 mod edits;
 mod outcome;
+mod pace;
+mod sanitizers;
 mod search;
 mod setup;
 mod shrink;
@@ -10,12 +12,13 @@ mod trial;
 
 use std::ops::ControlFlow;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::engine::Engine;
 use crate::terms::Verdict;
 pub use bounds::{Peak, Worst};
-pub use outcome::{Excerpt, FailingInput, Outcome, Stage};
+pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
+use sanitizers::Sanitizing;
 pub use search::Search;
 use setup::StressSetup;
 use trial::Failure;
@@ -31,8 +34,13 @@ pub enum Event<'a> {
     },
     InputTried,
     EveryInputWasTheSame,
-    /// The answers were too slow above this size.
-    SizeLowered(u64),
+    /// Above this size the answers were too slow, or the reference had this fault.
+    SizeLowered {
+        size: u64,
+        fault: Option<&'a str>,
+    },
+    ValuesLowered,
+    NoSanitizers(&'a str),
     Found(&'a FailingInput),
     SeedDoesNotRepeat,
     Shrinking {
@@ -49,24 +57,28 @@ pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 /// Tries small inputs, if their answers can be checked, and then a shape's hard ones.
 pub fn stress(
     engine: &Engine,
+    sanitizing: Sanitizing,
     chosen: &[String],
     search: &Search,
     tell: Listener,
 ) -> Result<Outcome> {
     let setup = StressSetup::new(engine, chosen, tell)?;
-    let mut outcome = Outcome::new(setup.variants.len());
+    let mut outcome = Outcome::new(&setup);
     let shape = setup.inputs.shape().filter(|_| search.sizes.is_none());
     let hard = shape.map(|shape| bounds::hard_inputs(shape, search.first_seed));
-    if let Some((shape, hard)) = shape.zip(hard.as_ref()) {
-        // A shape that is too large is refused before any time goes into it.
-        shape.generate(hard[0])?;
-    }
     if setup.checks_answers() || hard.is_none() {
-        if !setup.checks_answers() {
+        if let Some((shape, hard)) = shape.zip(hard.as_ref()) {
+            // A shape that is too large is refused before any time goes into it.
+            shape.generate(hard[0])?;
+        } else if !setup.checks_answers() {
             tell(Event::NothingToCompare);
         }
         tell(Event::Began(search));
-        let searched = search.run(&setup)?;
+        let mut searched = search.run(&setup)?;
+        while setup.is_past_reference(searched.failure.as_ref(), sanitizing, search)? {
+            searched = search.run(&setup)?;
+        }
+        search.tell_of_limits(&setup);
         outcome.small_inputs = searched.inputs;
         if let Some(failure) = searched.failure {
             setup.conclude(&mut outcome, failure, Stage::Small, search)?;
@@ -76,35 +88,44 @@ pub fn stress(
     let Some(hard) = hard else {
         return Ok(outcome);
     };
-    let found = setup.at_bounds(&hard)?;
+    let mut found = setup.at_bounds(&hard)?;
+    if setup.is_past_reference(found.failure.as_ref(), sanitizing, search)? {
+        found = setup.at_bounds(&hard)?;
+    }
     (outcome.hard_inputs, outcome.hard_inputs_checked) = (found.inputs, found.checked);
     match found.failure {
         Some(failure) => setup.conclude(&mut outcome, failure, Stage::Hard, search)?,
-        None => outcome.worst = found.worst,
+        None => {
+            outcome.worst = found.worst;
+            setup.under_sanitizers(sanitizing, search, &mut outcome)?;
+        }
     }
     Ok(outcome)
 }
 
-/// Runs the hard inputs again, on an engine that sanitizes.
-pub fn sanitized(
-    engine: &Engine,
-    chosen: &[String],
-    search: &Search,
-    tell: Listener,
-    outcome: &mut Outcome,
-) -> Result<()> {
-    let setup = StressSetup::new(engine, chosen, tell)?;
-    let Some(shape) = setup.inputs.shape() else {
-        return Ok(());
-    };
-    let found = setup.at_bounds(&bounds::hard_inputs(shape, search.first_seed))?;
-    outcome.sanitized_inputs = found.inputs;
-    found.failure.map_or(Ok(()), |failure| {
-        setup.conclude(outcome, failure, Stage::Sanitized, search)
-    })
-}
-
 impl StressSetup<'_> {
+    /// If the failure rests on an answer that cannot be trusted, no more are asked for at its size.
+    fn is_past_reference(
+        &self,
+        failure: Option<&Failure>,
+        sanitizing: Sanitizing,
+        search: &Search,
+    ) -> Result<bool> {
+        let Some(failure) = failure else {
+            return Ok(false);
+        };
+        let Some(fault) = self.fault_of_reference(sanitizing, failure)? else {
+            return Ok(false);
+        };
+        let origin = failure.origin;
+        ensure!(
+            origin.size > search.least_size(self),
+            "on {origin}, the reference is itself at fault: {fault}"
+        );
+        self.pace.note_beyond(origin, Some(fault));
+        Ok(true)
+    }
+
     fn conclude(
         &self,
         outcome: &mut Outcome,
@@ -119,7 +140,11 @@ impl StressSetup<'_> {
             (self.tell)(Event::Found(&self.describe(&failure, stage, outcome)?));
             failure = shrink::shrink(self, failure, search)?;
         }
+        let hints = self.hints(&mut failure);
         let mut found = self.describe(&failure, stage, outcome)?;
+        found
+            .message
+            .extend(hints.iter().map(|hint| format!("; {hint}")));
         (self.tell)(Event::Shrunk(&found));
         self.keep(&failure, is_wrong || stage == Stage::Small, &mut found)?;
         outcome.failure = Some(found);

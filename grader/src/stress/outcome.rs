@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Failure, StressSetup, Worst};
 use crate::inputs::write;
+use crate::judge::Hint;
 use crate::shape::Origin;
 use crate::streams::Captured;
 use crate::terms::Verdict;
@@ -12,7 +13,6 @@ use crate::text;
 
 const SHOWN_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 40;
-const SHOWN_ERROR_LINES: usize = 12;
 
 const SHOWN_DIALOGUE_LINES: usize = 30;
 const SCHEMA: u32 = 1;
@@ -25,9 +25,20 @@ pub struct Outcome {
     pub small_inputs: usize,
     pub hard_inputs: usize,
     pub hard_inputs_checked: usize,
+    #[serde(skip)]
+    pub answers: Answers,
     pub sanitized_inputs: usize,
     pub worst: Vec<Worst>,
     pub failure: Option<FailingInput>,
+}
+
+/// What an output was held to.
+#[derive(Clone, Copy)]
+pub enum Answers {
+    None,
+    /// A checker was given the output as the answer too.
+    OwnToChecker,
+    OfAnother,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -72,10 +83,16 @@ pub struct Excerpt {
 }
 
 impl Outcome {
-    pub(super) fn new(variants: usize) -> Self {
+    pub(super) fn new(setup: &StressSetup) -> Self {
+        let answers = match setup.task.checkers() {
+            _ if setup.reference.is_some() || setup.peers.len() > 1 => Answers::OfAnother,
+            [] => Answers::None,
+            _ => Answers::OwnToChecker,
+        };
         Self {
             stress_schema: SCHEMA,
-            variants,
+            answers,
+            variants: setup.variants.len(),
             small_inputs: 0,
             hard_inputs: 0,
             hard_inputs_checked: 0,
@@ -87,6 +104,11 @@ impl Outcome {
 }
 
 impl StressSetup<'_> {
+    pub fn hints(&self, failure: &mut Failure) -> Vec<Hint> {
+        let (runner, case) = (&self.variants[failure.variant], (&failure.input).into());
+        (self.engine.pool).alone(|worker| runner.hints(worker, case, true, &mut failure.attempt))
+    }
+
     pub fn describe(
         &self,
         failure: &Failure,
@@ -96,11 +118,6 @@ impl StressSetup<'_> {
         let (run, finding) = (&failure.attempt.run, &failure.attempt.finding);
         let runner = &self.variants[failure.variant];
         let variant = &runner.solution.name;
-        // A sanitizer starts with what matters, and a runtime ends with it.
-        let stderr = match run.stderr.contains("Sanitizer") {
-            true => run.stderr.first_lines(SHOWN_ERROR_LINES),
-            false => run.stderr.last_lines(SHOWN_ERROR_LINES),
-        };
         let answer = (failure.answer.as_ref()).map(|answer| (&answer.author, &answer.output));
         let outputs = (answer.into_iter().chain([(variant, &run.stdout)]))
             .filter(|_| self.task.interactor().is_none());
@@ -127,7 +144,7 @@ impl StressSetup<'_> {
             input: start_of(&failure.input)?,
             input_bytes: failure.input.len(),
             outputs: outputs.map(excerpt).collect::<Result<_>>()?,
-            stderr: runner.program.without_build_folder(&stderr),
+            stderr: runner.telling_stderr(run),
             transcript: (failure.attempt.transcript.as_ref())
                 .map(|log| log.last_lines(SHOWN_DIALOGUE_LINES)),
             input_path: String::new(),

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
-use std::sync::Mutex;
+
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::trial::BeyondReference;
+use super::pace::SURELY_SMALL;
+use super::trial::NoAnswer;
 use super::{Event, Failure, StressSetup, stop_if};
 use crate::inputs::{AllRejected, digest};
-use crate::os::{Worker, lock};
-use crate::shape::Origin;
+use crate::os::Worker;
+use crate::shape::{Lengths, Origin};
 use crate::store::Key;
 
 /// Sizes climb from the least to the greatest over this many seeds, then start again.
@@ -19,8 +20,6 @@ const CLIMB: u64 = 50;
 const GENERATOR_SIZES: RangeInclusive<u64> = 1..=100;
 /// How far above a shape's least size each climb goes. Most stay tiny, where most bugs show.
 const SHAPE_CLIMBS: [u64; 8] = [7, 30, 7, 150, 7, 15, 7, 2000];
-/// An answer that takes this much longer than the quickest holds the search up.
-const SLOW_ANSWER: Duration = Duration::from_millis(150);
 
 pub struct Search {
     pub first_seed: u64,
@@ -38,48 +37,9 @@ pub struct Searched {
     pub inputs: usize,
 }
 
-/// The sizes at which the giver of answers keeps up.
-#[derive(Default)]
-pub struct Pace(Mutex<Timings>);
-
-#[derive(Default)]
-struct Timings {
-    quickest: Option<Duration>,
-    least_slow: Option<u64>,
-    least_beyond: Option<u64>,
-}
-
 enum Trial {
     Judged(Key, Option<Box<Failure>>),
     PassedOver(anyhow::Error),
-}
-
-impl Pace {
-    pub fn note(&self, size: u64, cpu: Duration) {
-        let mut own = lock(&self.0);
-        let quickest = lesser(own.quickest, cpu);
-        own.quickest = Some(quickest);
-        if cpu > 2 * quickest + SLOW_ANSWER {
-            own.least_slow = Some(lesser(own.least_slow, size));
-        }
-    }
-
-    fn note_beyond(&self, size: u64) {
-        let mut own = lock(&self.0);
-        own.least_beyond = Some(lesser(own.least_beyond, size));
-    }
-
-    /// The largest size still to be tried, if some size has proved too much.
-    pub fn ceiling(&self, minds_slowness: bool) -> Option<u64> {
-        let own = lock(&self.0);
-        let slow = own.least_slow.filter(|_| minds_slowness);
-        let too_much = slow.into_iter().chain(own.least_beyond).min()?;
-        Some(too_much.saturating_sub((too_much / 4).max(1)))
-    }
-}
-
-fn lesser<T: Ord + Copy>(old: Option<T>, new: T) -> T {
-    old.map_or(new, |old| old.min(new))
 }
 
 impl Search {
@@ -106,10 +66,20 @@ impl Search {
         } else if searched.inputs > 1 && inputs.len() == 1 && setup.inputs.shape().is_none() {
             (setup.tell)(Event::EveryInputWasTheSame);
         }
-        if let Some(size) = self.ceiling(setup) {
-            (setup.tell)(Event::SizeLowered(size.max(self.least_size(setup))));
-        }
         Ok(searched)
+    }
+
+    pub(super) fn tell_of_limits(&self, setup: &StressSetup) {
+        if setup.pace.style().is_some() {
+            (setup.tell)(Event::ValuesLowered);
+        }
+        if let Some(size) = self.ceiling(setup) {
+            let (size, fault) = (size.max(self.least_size(setup)), setup.pace.fault());
+            (setup.tell)(Event::SizeLowered {
+                size,
+                fault: fault.as_deref(),
+            });
+        }
     }
 
     fn trial(&self, setup: &StressSetup, worker: &mut dyn Worker, run: u64) -> Result<Trial> {
@@ -119,18 +89,20 @@ impl Search {
             input => input?,
         };
         let key = digest(&input)?;
-        match setup.judge(worker, input, origin, None) {
-            Err(why) if why.is::<BeyondReference>() && origin.size > self.least_size(setup) => {
-                setup.pace.note_beyond(origin.size);
-                Ok(Trial::PassedOver(why))
+        let why = match setup.judge(worker, input, origin, None) {
+            Ok(failure) => return Ok(Trial::Judged(key, failure.map(Box::new))),
+            Err(why) => why.context(format!("on {origin}")),
+        };
+        let is_least = origin.size <= self.least_size(setup);
+        let may_be_values = setup.inputs.shape().is_some() && origin.style.is_none();
+        match why.downcast_ref::<NoAnswer>().map(|own| &own.crash) {
+            Some(None) if is_least && may_be_values => setup.pace.keep_values_small(),
+            Some(crash) if !is_least && (crash.is_none() || origin.size > SURELY_SMALL) => {
+                setup.pace.note_beyond(origin, crash.clone())
             }
-            judged => Ok(Trial::Judged(
-                key,
-                judged
-                    .with_context(|| format!("on {origin}"))?
-                    .map(Box::new),
-            )),
+            _ => return Err(why),
         }
+        Ok(Trial::PassedOver(why))
     }
 
     /// Sizes grow geometrically, since most bugs show at small ones, which are also the quickest.
@@ -167,12 +139,12 @@ impl Search {
             } else {
                 size.clamp(least, greatest)
             },
-            style: None,
-            is_loose: true,
+            style: setup.pace.style(),
+            lengths: Lengths::Random,
         }
     }
 
-    fn least_size(&self, setup: &StressSetup) -> u64 {
+    pub(super) fn least_size(&self, setup: &StressSetup) -> u64 {
         *(self.sizes.clone().or(setup.inputs.sizes()))
             .unwrap_or(GENERATOR_SIZES)
             .start()

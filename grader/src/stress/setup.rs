@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Listener;
-use super::search::Pace;
+use super::pace::Pace;
 use crate::engine::{Assignment, CaseRunner, Engine, RunOverrides};
 use crate::inputs::Inputs;
 use crate::plan::{Case, Solution, Task};
@@ -11,6 +11,11 @@ use crate::terms::{KIB, Verdict, covers};
 
 /// The reference is checked on this many of the task's cases, of up to this size.
 const VOUCHING_CASES: (usize, u64) = (5, KIB);
+
+#[derive(Debug, derive_more::Display)]
+pub struct DoesNotCompile(String);
+
+impl std::error::Error for DoesNotCompile {}
 
 pub struct StressSetup<'a> {
     pub engine: &'a Engine<'a>,
@@ -114,12 +119,10 @@ fn built<'a>(engine: &'a Engine, solution: &'a Solution) -> Result<Option<CaseRu
     match engine.runner(task, solution, task.limits)? {
         Ok(runner) => Ok(Some(runner)),
         Err(not_run) if is_meant(not_run.verdict) => Ok(None),
-        Err(not_run) => bail!(
+        Err(not_run) => bail!(DoesNotCompile(format!(
             "{}/{} does not compile:\n{}",
-            task.name,
-            solution.name,
-            not_run.why
-        ),
+            task.name, solution.name, not_run.why
+        ))),
     }
 }
 

@@ -32,11 +32,16 @@ pub struct Answer {
     pub cpu: Duration,
 }
 
-/// The input is too large for the reference.
+/// The reference did not run to its end.
 #[derive(Debug, derive_more::Display)]
-pub struct BeyondReference(String);
+#[display("{words}")]
+pub struct NoAnswer {
+    words: String,
+    /// Absent if it was too slow, too large or too deep.
+    pub crash: Option<String>,
+}
 
-impl std::error::Error for BeyondReference {}
+impl std::error::Error for NoAnswer {}
 
 impl Failure {
     fn is_repeated_by(&self, attempt: &Attempt, author: Option<&str>) -> bool {
@@ -65,7 +70,7 @@ impl StressSetup<'_> {
         let mut authors = self.reference.iter().chain(&self.peers);
         let mut answer = self.next_answer(worker, case, &mut authors)?;
         if let Some(answer) = answer.as_ref().filter(|_| like.is_none()) {
-            self.pace.note(origin.size, answer.cpu);
+            self.pace.note(origin, answer.cpu);
         }
         loop {
             let author = answer.as_ref().map(|answer| &*answer.author);
@@ -124,10 +129,16 @@ impl StressSetup<'_> {
                     attempt.finding
                 );
                 let is_too_deep = attempt.run.stderr.contains("RecursionError");
-                if is_too_deep || matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit) {
-                    return Err(BeyondReference(words).into());
-                }
-                bail!("{words}{}", said(&attempt.run));
+                let is_beyond =
+                    is_too_deep || matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
+                bail!(NoAnswer {
+                    words: if is_beyond {
+                        words
+                    } else {
+                        words + &said(&attempt.run)
+                    },
+                    crash: (!is_beyond).then(|| attempt.finding.to_string()),
+                });
             }
         }
         Ok(None)

@@ -1,11 +1,13 @@
 //! Text as people write it on the way in, and as they read it on the way out.
 
+mod located;
 mod paths;
 mod printable;
 mod read;
 pub mod units;
 mod words;
 
+pub use located::LocatedLine;
 pub use paths::{as_typed, typed};
 pub use printable::{clipped, printable, printable_line};
 pub use read::{ensure_regular, read, read_lossy, read_stream};

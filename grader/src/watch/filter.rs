@@ -1,6 +1,6 @@
 //! Tells a save from what editors, builds and the grader itself write.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,16 @@ const EXTENSIONS: [&str; 14] = [
     "toml", "yaml", "c", "cc", "cpp", "cxx", "rs", "py", "java", "go", "kt", "in", "out", "ans",
 ];
 const TEST_EXTENSIONS: [&str; 3] = ["txt", "yml", "zip"];
-const NOISY_ENDINGS: [&str; 6] = ["~", ".swp", ".tmp", ".bak", "___", ".previous"];
+const NOISY_ENDINGS: [&str; 8] = [
+    "~",
+    ".swp",
+    "-swp",
+    ".crswap",
+    ".tmp",
+    ".bak",
+    "___",
+    ".previous",
+];
 /// Vim tests a folder by writing `4913`.
 const NOISY_NAMES: [&str; 5] = [
     "target",
@@ -84,6 +93,17 @@ impl WatchFilter {
         let is_own = |path: PathBuf| self.own.contains(&path);
         !is_noisy && is_judged && !resolved(path).is_some_and(is_own)
     }
+}
+
+/// Editors save through files of many names, but each is gone once the save is done. So what is gone
+/// is listed only when nothing else changed, and if it is named like a source or a test.
+pub fn worth_listing(saved: &BTreeSet<PathBuf>) -> impl Iterator<Item = &PathBuf> {
+    let any_exists = saved.iter().any(|path| path.exists());
+    saved.iter().filter(move |path| match any_exists {
+        true => path.exists(),
+        false => (path.extension().and_then(OsStr::to_str))
+            .is_some_and(|own| EXTENSIONS.contains(&own) || TEST_EXTENSIONS.contains(&own)),
+    })
 }
 
 pub fn is_noise(name: &OsStr) -> bool {

@@ -13,7 +13,7 @@ use anyhow::Result;
 use crate::engine::{Assignment, Engine, Request};
 use crate::plan::{Plan, Source, Task};
 use crate::results::Report;
-pub use filter::WatchFilter;
+pub use filter::{WatchFilter, worth_listing};
 use memory::Memory;
 pub use saves::Saves;
 

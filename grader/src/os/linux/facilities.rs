@@ -1,5 +1,6 @@
 //! What the rest of the grader needs from the system, other than running programs.
 
+use crate::os::TerminalSize;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -89,8 +90,12 @@ pub fn move_to_background() {
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
 }
 
-pub fn terminal_width(stream: impl AsFd) -> Option<usize> {
-    Some(rustix::termios::tcgetwinsize(stream).ok()?.ws_col.into())
+pub fn terminal_size(stream: impl AsFd) -> Option<TerminalSize> {
+    let size = rustix::termios::tcgetwinsize(stream).ok()?;
+    Some(TerminalSize {
+        columns: size.ws_col.into(),
+        rows: size.ws_row.into(),
+    })
 }
 
 pub fn thread_cpu_time() -> Duration {

@@ -18,6 +18,8 @@ use crate::terms::{MIB, Role};
 
 /// Debugging output gets at least this much, however small the output limit is.
 const STDERR_ALLOWANCE: u64 = 64 * MIB;
+/// So much of a solution's standard error is kept whole, and then its end.
+const STDERR_KEPT: usize = 4 << 20;
 /// A checker's points may stand anywhere in what it says.
 const LONGEST_HELPER_MESSAGE: usize = 80 << 20;
 const MOST_FINDINGS: usize = 8;
@@ -118,7 +120,7 @@ impl<'a> Process<'a> {
             log: Log::keeping(if job.role == Role::Helper {
                 LONGEST_HELPER_MESSAGE
             } else {
-                0
+                STDERR_KEPT
             }),
             may_have_signalled_itself: false,
             stack_at_stop: 0,

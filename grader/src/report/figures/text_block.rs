@@ -25,8 +25,11 @@ impl TextBlock {
         }
     }
 
-    /// The compiler's words, or the cause of a SKIP.
+    /// The compiler's errors, its warnings on a solution that fails, or the cause of a SKIP.
     pub fn of_solution(solution: &SolutionResult) -> Option<Self> {
+        if let Some(warnings) = solution.warnings.as_ref().filter(|_| !solution.as_expected) {
+            return Some(Self::plain("The compiler warned", warnings));
+        }
         let caption = match solution.verdict {
             Verdict::CompileError => "The compiler said",
             Verdict::Skipped => "Skipped",
@@ -40,24 +43,24 @@ impl TextBlock {
         let message = case.message.iter().filter(|text| gist(text) != text.trim());
         message
             .map(|text| Self::plain("Message", text))
-            .chain(Self::of_details(case))
+            .chain(case.details.iter().flat_map(|details| {
+                let kept = kept_files(details).map(|own| Self::plain(own.caption, own.path));
+                Self::of_details(details).into_iter().chain(kept)
+            }))
             .collect()
     }
 
-    pub fn of_details(case: &CaseResult) -> Vec<Self> {
-        let Some(details) = &case.details else {
-            return Vec::new();
-        };
+    pub fn of_details(details: &Details) -> Vec<Self> {
         let plain = |caption, text: &Option<String>| Some(Self::plain(caption, text.as_ref()?));
         let text_blocks = [
             plain("Input", &details.input),
+            plain("Output", &details.output),
             Self::diff(details),
             plain(
                 "Dialogue (> from the solution, < to it)",
                 &details.transcript,
             ),
             plain("Standard error", &details.stderr),
-            plain("The whole output is kept in", &details.output_path),
         ];
         text_blocks.into_iter().flatten().collect()
     }
@@ -85,4 +88,22 @@ impl TextBlock {
             ..Self::plain(&caption, &lines.collect::<String>())
         })
     }
+}
+
+pub struct KeptFile<'a> {
+    pub caption: &'static str,
+    pub path: &'a str,
+}
+
+pub fn kept_files(details: &Details) -> impl Iterator<Item = KeptFile<'_>> {
+    let files = [
+        ("The whole output is kept in", &details.output_path),
+        ("The whole standard error is kept in", &details.stderr_path),
+    ];
+    (files.into_iter()).filter_map(|(caption, path)| {
+        Some(KeptFile {
+            caption,
+            path: path.as_ref()?,
+        })
+    })
 }

@@ -1,5 +1,7 @@
 //! Sentences that the saved reports share. They hold users' text, which each format escapes.
 
+use std::collections::HashSet;
+
 use super::{duration, growth, is_unexpected, near_limit, points, size};
 use crate::results::{CaseResult, Change, Report, SolutionResult, Timing};
 use crate::terms::Verdict;
@@ -102,7 +104,13 @@ pub fn headline(report: &Report) -> (bool, String) {
 
 /// What a reader should know before trusting the rest.
 pub fn caveats(report: &Report) -> Vec<String> {
-    [gaps(report), report.notices.clone()].concat()
+    let mut said = HashSet::new();
+    let on_languages = report.solutions.iter().flat_map(on_language);
+    let on_languages = on_languages.filter(|remark| said.insert(remark.clone()));
+    let on_languages = on_languages
+        .map(|remark| format!("Note: {remark}."))
+        .collect();
+    [gaps(report), report.notices.clone(), on_languages].concat()
 }
 
 /// The ways in which the run is less than a whole one.
@@ -192,18 +200,30 @@ pub fn score(score: f64, max_score: Option<f64>) -> String {
     }
 }
 
-/// A solution's notes, its language's allowances, its narrow passes and its reruns.
+/// What holds for every solution in its language, and is said once in a run.
+pub fn on_language(solution: &SolutionResult) -> Vec<String> {
+    let limits = &solution.limits;
+    let allowances = [
+        (limits.time_factor != 1.0).then(|| format!("{}× the time", points(limits.time_factor))),
+        (limits.memory_allowance_kb > 0)
+            .then(|| format!("{} more memory", size(limits.memory_allowance_kb))),
+    ];
+    let allowances = allowances.into_iter().flatten();
+    let allowances = allowances.reduce(|first, second| format!("{first} and {second}"));
+    let notes = solution.notes.iter().filter(|note| note.is_on_language());
+    (allowances
+        .map(|words| format!("{} gets {words}", solution.language))
+        .into_iter())
+    .chain(notes.map(ToString::to_string))
+    .filter(|_| solution.why_not_run.is_none())
+    .collect()
+}
+
+/// A solution's own notes, its narrow passes and its reruns.
 pub fn remarks(solution: &SolutionResult) -> Vec<String> {
-    let (limits, language) = (&solution.limits, &solution.language);
-    let mut remarks = Vec::from_iter(solution.notes.iter().map(ToString::to_string));
-    if limits.time_factor != 1.0 {
-        let (factor, limit) = (points(limits.time_factor), duration(limits.time_ms));
-        remarks.push(format!("{language} gets {factor}× the time: {limit}"));
-    }
-    if limits.memory_allowance_kb > 0 {
-        let (extra, limit) = (size(limits.memory_allowance_kb), size(limits.memory_kb));
-        remarks.push(format!("{language} gets {extra} more memory: {limit}"));
-    }
+    let limits = &solution.limits;
+    let notes = solution.notes.iter().filter(|note| !note.is_on_language());
+    let mut remarks = Vec::from_iter(notes.map(ToString::to_string));
     let cases = solution.cases.iter();
     let narrow = cases
         .clone()

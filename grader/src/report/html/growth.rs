@@ -75,7 +75,7 @@ pub fn section(report: &Report, growths: &[Growth]) -> Markup {
         section.met[is_met] {
             h2 { (printable_line(&first.task)) " " small { (wording::task_limits(first)) } }
             @if let Some(closing) = findings::closing(report, growths) { p { b { (printable_line(closing)) } } }
-            @for some in growths.chunks(SHAPES.len()) {
+            @for some in growths.chunks(SHAPES.len()).filter(|some| some.iter().flat_map(|own| &own.points).count() > 1) {
                 .plots { @for measure in &MEASURES { (plot.draw(measure, some)) } }
                 ul.legend {
                     @for (series, growth) in some.iter().enumerate() {

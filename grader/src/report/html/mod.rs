@@ -60,7 +60,7 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
             @if let Some(timings) = &report.comparison {
                 section {
                     h2 { "Comparison " small { "time over the fastest variant's, with 95% intervals" } }
-                    @if !timings.is_empty() { (plots::intervals(timings)) }
+                    @if timings.len() > 1 { (plots::intervals(timings)) }
                     (table(&tables::comparison(report, timings)))
                     @if !timings.is_empty() {
                         details {

@@ -74,11 +74,14 @@ pub fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
         .filter(|s| s.slowest_ms().is_some())
         .collect();
     html! {
-        @for variants in ran.chunks(SHAPES.len()) {
+        // A single point shows nothing that the tables do not.
+        @for variants in ran.chunks(SHAPES.len()).filter(|own| own.len() > 1 || cases.len() > 1) {
             .plots {
-                (per_case(&TIME, variants, &cases, stride))
-                (per_case(&MEMORY, variants, &cases, stride))
-                (time_against_memory(variants, timings))
+                @if cases.len() > 1 {
+                    (per_case(&TIME, variants, &cases, stride))
+                    (per_case(&MEMORY, variants, &cases, stride))
+                }
+                @if variants.len() > 1 { (time_against_memory(variants, timings)) }
             }
             ul.legend {
                 @for (series, variant) in variants.iter().enumerate() {

@@ -3,10 +3,12 @@
 use anstyle::Style;
 
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, layout, paint};
+use crate::os::lock;
 use crate::report::figures::growth::findings;
 use crate::report::figures::tables::{self, Cell, Table};
 use crate::report::figures::{rerun_command, wording};
 use crate::results::{Change, Report, SolutionResult, Timing};
+use crate::terms::Verdict;
 use crate::text::printable_line;
 
 const LONGEST_BAR: f64 = 40.0;
@@ -14,6 +16,21 @@ const LONGEST_BAR: f64 = 40.0;
 impl Console {
     pub fn closing(&self, report: &Report) {
         self.end_activity();
+        self.show_new_screen();
+        let listing = std::mem::take(&mut *lock(&self.listing));
+        if let [solution] = &report.solutions[..]
+            && listing.is_alone
+            && listing.fold.has_ended
+            && report.growth.is_none()
+            && report.comparison.is_none()
+            && report.baseline.is_none()
+            && report.shard.is_none()
+            && !report.interrupted
+            && solution.verdict != Verdict::Skipped
+        {
+            let rerun = wording::trouble(solution).map(|_| rerun_line(report, solution));
+            return self.print(&(rerun.unwrap_or_default() + &self.gaps(report)));
+        }
         let mut blocks = Vec::new();
         if let Some(growths) = &report.growth {
             blocks.extend(self.growth(report, growths));
@@ -33,17 +50,10 @@ impl Console {
                     BAD,
                     &printable_line(format!("{}: {trouble}", solution.full_name())),
                 );
-                blocks.push(format!(
-                    "{summary}   {}\n",
-                    printable_line(rerun_command(report, solution))
-                ));
+                blocks.push(summary + &rerun_line(report, solution));
             }
         }
-        // The notices were given at the start.
-        let caveats: String = (wording::gaps(report).into_iter())
-            .filter(|_| self.verbosity > Verbosity::Quiet)
-            .map(|caveat| self.paragraph(0, DIM, &caveat))
-            .collect();
+        let caveats = self.gaps(report);
         let (is_good, headline) = wording::headline(report);
         let headline = self.paragraph(0, if is_good { GOOD } else { BAD }, &format!("{headline}."));
         let finding = (report.growth.as_ref()).and_then(|all| findings::closing(report, all));
@@ -53,6 +63,14 @@ impl Console {
             finding => caveats + &finding.unwrap_or_default() + &headline,
         });
         self.print(&blocks.join("\n"));
+    }
+
+    /// The notices are not among these, since they were given at the start.
+    fn gaps(&self, report: &Report) -> String {
+        (wording::gaps(report).into_iter())
+            .filter(|_| self.verbosity > Verbosity::Quiet)
+            .map(|caveat| self.paragraph(0, DIM, &caveat))
+            .collect()
     }
 
     fn task(&self, report: &Report, task: &[SolutionResult]) -> String {
@@ -119,8 +137,13 @@ impl Console {
             .footnote
             .as_ref()
             .map(|footnote| self.paragraph(0, DIM, footnote));
-        layout::table(table, self.width.unwrap_or(usize::MAX)) + &footnote.unwrap_or_default()
+        layout::table(table, self.width().unwrap_or(usize::MAX)) + &footnote.unwrap_or_default()
     }
+}
+
+/// It is not wrapped, so that it can be copied.
+fn rerun_line(report: &Report, solution: &SolutionResult) -> String {
+    format!("   {}\n", printable_line(rerun_command(report, solution)))
 }
 
 fn titled(title: &str, body: String) -> String {

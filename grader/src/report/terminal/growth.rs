@@ -55,7 +55,9 @@ impl Console {
         let limits = Vec::from_iter(drawn.map(|own| own.limits.time_ms));
         let points = growths.iter().flat_map(|growth| shown.points(growth));
         let times = points.map(|point| point.cpu_ms).chain(limits.clone());
-        let columns = self.width.map_or(MOST_COLUMNS, |width| width - GUTTER - 1);
+        let columns = self
+            .width()
+            .map_or(MOST_COLUMNS, |width| width - GUTTER - 1);
         let mut canvas = Canvas::new(shown, times, columns.min(MOST_COLUMNS));
         limits.iter().for_each(|&limit| canvas.limit(limit));
         let series = || {
@@ -206,7 +208,7 @@ mod tests {
         ];
         let solution = sample::solution("task/square", Verdict::Accepted, Vec::new());
         let console = Console {
-            width: None,
+            size: None,
             ..Console::new(Verbosity::Tables, anstream::ColorChoice::Never, false)
         };
         let report = sample::report(vec![solution]);

@@ -1,12 +1,14 @@
 //! The lines that appear as each case is judged, in the style of USACO's training grader.
 
+use std::collections::HashSet;
+
 use anstyle::Style;
 
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, WARNING, paint, verdict_style};
 use crate::engine::{Event, Reporter};
 use crate::os::lock;
 use crate::report::figures::text_block::TextBlock;
-use crate::report::figures::{near_limit, points, seconds, wording};
+use crate::report::figures::{duration, is_unexpected, near_limit, points, seconds, size, wording};
 use crate::results::{CaseResult, SolutionResult};
 use crate::terms::Verdict;
 use crate::text::units::show_size;
@@ -15,6 +17,19 @@ use crate::text::{count, printable_line, thousands};
 /// With more cases than this, passes are folded away.
 const MOST_LISTED: usize = 30;
 const MOST_FAILURES_LISTED: usize = 12;
+/// Left free under a lone solution's evidence: its last words, the rerun, where it failed, and a prompt.
+const ROWS_BELOW: usize = 8;
+const ROWS_AROUND_ERRORS: usize = 6;
+
+/// What has been shown of the run.
+#[derive(Default)]
+pub struct Listing {
+    /// There is only one solution, whose own lines say all that a closing table would.
+    pub is_alone: bool,
+    /// The remarks on languages.
+    said: HashSet<String>,
+    pub fold: Fold,
+}
 
 /// What has been shown of the current solution.
 #[derive(Default)]
@@ -22,9 +37,13 @@ pub struct Fold {
     hides_passes: bool,
     listed: usize,
     hidden_failures: usize,
+    hidden_passes: usize,
     has_shown_details: bool,
+    /// How many more rows may follow before the evidence leaves the screen.
+    rows_left: Option<usize>,
     /// Printed before the first line about the solution.
     heading: Option<String>,
+    pub has_ended: bool,
 }
 
 impl Reporter for Console {
@@ -38,7 +57,14 @@ impl Reporter for Console {
             Event::DerivingTimeLimit => {
                 self.activity("Timing the submissions that set the time limit")
             }
-            Event::JudgingBegan { runs } => self.begin_judging(runs),
+            Event::JudgingBegan { solutions, runs } => {
+                self.show_new_screen();
+                *lock(&self.listing) = Listing {
+                    is_alone: solutions == 1 && self.verbosity != Verbosity::Tables,
+                    ..Listing::default()
+                };
+                self.begin_judging(runs)
+            }
             Event::SolutionBegan { solution, cases } => self.begin_solution(solution, cases),
             Event::CaseJudged { solution, case } => self.case(solution, case),
             Event::SolutionEnded(solution) => self.end_solution(solution),
@@ -65,72 +91,114 @@ impl Console {
         let name = paint(BOLD, printable_line(solution.full_name()));
         let terms = paint(DIM, format!("({}, {time} s, {memory})", solution.language));
         let mut fold = Fold {
-            hides_passes: cases > MOST_LISTED && self.verbosity < Verbosity::Verbose,
+            hides_passes: cases > MOST_LISTED,
             heading: Some(format!("{name} {terms}\n")),
             ..Fold::default()
         };
         if self.verbosity >= Verbosity::Normal {
             self.print(&fold.heading.take().unwrap_or_default());
         }
-        *lock(&self.fold) = fold;
+        lock(&self.listing).fold = fold;
+        if let Some(warnings) = solution.warnings.as_ref().filter(|_| self.is_verbose()) {
+            self.print(&self.text_block(3, &TextBlock::plain("The compiler warned", warnings)));
+        }
+    }
+
+    fn is_verbose(&self) -> bool {
+        self.verbosity == Verbosity::Verbose
+    }
+
+    /// The height of the screen, if a lone solution's evidence should be made to fit it.
+    fn rows_to_fit(&self, listing: &Listing) -> Option<usize> {
+        let rows = self.size.map(|size| size.rows);
+        rows.filter(|&rows| rows > 0 && listing.is_alone && !self.is_verbose())
     }
 
     fn case(&self, solution: &SolutionResult, case: &CaseResult) {
         self.advance();
-        let mut fold = lock(&self.fold);
         if matches!(case.verdict, Verdict::CompileError | Verdict::Skipped) {
             return;
         }
-        let is_verbose = self.verbosity == Verbosity::Verbose;
+        let mut listing = lock(&self.listing);
+        let (rows, fold) = (self.rows_to_fit(&listing), &mut listing.fold);
         let is_unexpected = solution.expectation.forbids(&case.name, case.verdict);
+        let is_first = is_unexpected && !fold.has_shown_details;
+        let is_asked_for = self.is_verbose() || self.shows_everything;
         let is_plain_pass = case.verdict == Verdict::Accepted
             && !case.rerun_alone
             && near_limit(case, &solution.limits).is_none();
-        let is_crowded = fold.listed >= MOST_FAILURES_LISTED
-            && !is_verbose
-            && (fold.hides_passes || case.verdict.is_failure());
-        let wants_details = is_verbose || is_unexpected && !fold.has_shown_details;
-        if self.verbosity < Verbosity::Normal && !is_unexpected
+        let is_crowded =
+            fold.listed >= MOST_FAILURES_LISTED && (fold.hides_passes || case.verdict.is_failure());
+
+        let mut text = case_line(solution, case, is_unexpected);
+        // An expected failure is explained once.
+        let needs_message =
+            is_asked_for || is_unexpected || fold.listed == 0 && case.verdict.is_failure();
+        if let Some(message) = case.message.as_ref().filter(|_| needs_message) {
+            text += &self.paragraph(6, Style::new(), message);
+        }
+        let is_hidden = self.verbosity < Verbosity::Normal && !is_unexpected
             || is_plain_pass && fold.hides_passes
-            || is_crowded && !wants_details
-        {
+            || is_crowded
+            || fold.rows_left.is_some_and(|left| self.rows(&text) > left);
+        if is_hidden && !is_first && !is_asked_for {
+            fold.rows_left = fold.rows_left.map(|_| 0);
             fold.hidden_failures += usize::from(case.verdict.is_failure());
+            fold.hidden_passes += usize::from(
+                case.verdict == Verdict::Accepted && self.verbosity >= Verbosity::Normal,
+            );
             return;
         }
         fold.listed += usize::from(!is_plain_pass);
-        fold.has_shown_details |= is_unexpected;
-        let mut text =
-            fold.heading.take().unwrap_or_default() + &case_line(solution, case, is_unexpected);
-        // An expected failure is explained once.
-        if let Some(message) = case.message.as_ref().filter(|_| {
-            is_verbose || is_unexpected || fold.listed == 1 && case.verdict.is_failure()
-        }) {
-            text += &self.paragraph(6, Style::new(), message);
+        if is_first {
+            fold.has_shown_details = true;
+            fold.rows_left = rows
+                .filter(|_| !is_asked_for)
+                .map(|rows| rows.saturating_sub(ROWS_BELOW + 1));
+            text = self.warnings_of_failure(solution) + &text;
         }
-        if wants_details {
-            text += &self.details(case);
+        if let Some(details) = case.details.as_ref().filter(|_| is_first || is_asked_for) {
+            let rows = fold
+                .rows_left
+                .map(|left| left.saturating_sub(self.rows(&text)));
+            text += &self.details(details, rows);
         }
-        self.print(&text);
+        fold.rows_left = fold
+            .rows_left
+            .map(|left| left.saturating_sub(self.rows(&text)));
+        self.print(&(fold.heading.take().unwrap_or_default() + &text));
+    }
+
+    fn warnings_of_failure(&self, solution: &SolutionResult) -> String {
+        let warnings = solution.warnings.as_ref().filter(|_| !self.is_verbose());
+        warnings
+            .map(|own| self.brief_warnings(own))
+            .unwrap_or_default()
     }
 
     fn end_solution(&self, solution: &SolutionResult) {
-        let mut fold = lock(&self.fold);
+        let mut listing = lock(&self.listing);
+        let rows = self.rows_to_fit(&listing);
+        let Listing {
+            is_alone,
+            said,
+            fold,
+        } = &mut *listing;
+        fold.has_ended = true;
         if self.verbosity < Verbosity::Normal && solution.as_expected {
             return;
         }
         let mut text = fold.heading.take().unwrap_or_default();
-        if fold.hidden_failures > 0 {
-            let failures = count(fold.hidden_failures, "more failure");
-            let line = format!("{failures} not listed; -v lists every case.");
-            text += &self.paragraph(3, DIM, &line);
+        let unlisted = fold.unlisted(solution, *is_alone);
+        text.extend(unlisted.map(|words| self.paragraph(3, DIM, &words)));
+        if let Some(block) =
+            TextBlock::of_solution(solution).filter(|_| solution.why_not_run.is_some())
+        {
+            text += &self.compilers_words(
+                &block,
+                rows.map(|rows| rows.saturating_sub(ROWS_AROUND_ERRORS)),
+            );
         }
-        if fold.hides_passes && solution.passes() > 0 {
-            let passes = count(solution.passes(), "test");
-            text += &self.paragraph(3, DIM, &format!("{passes} OK; -v lists them."));
-        }
-        text.extend(
-            TextBlock::of_solution(solution).map(|text_block| self.text_block(3, &text_block)),
-        );
         for group in &solution.groups {
             let is_expected = solution.as_expected || !group.verdict.is_failure();
             let style = verdict_style(group.verdict, is_expected);
@@ -139,30 +207,18 @@ impl Console {
             let score = wording::score(group.score, group.max_score);
             text += &format!("   Group {name}: {verdict} [{score}]\n");
         }
-        for remark in wording::remarks(solution) {
-            if solution.verdict != Verdict::CompileError {
-                text += &self.paragraph(3, DIM, &printable_line(format!("Note: {remark}.")));
-            }
+        let on_language = wording::on_language(solution).into_iter();
+        let on_language = on_language.filter(|remark| said.insert(remark.clone()));
+        for remark in wording::remarks(solution).into_iter().chain(on_language) {
+            text += &self.paragraph(3, DIM, &printable_line(format!("Note: {remark}.")));
         }
         let score = solution
             .score
             .map(|score| format!(" Score: {}.", wording::score(score, solution.max_score)));
-        let (style, outcome) = match (solution.verdict, wording::trouble(solution)) {
-            (Verdict::Accepted, None) if solution.first_failure().is_some() => {
-                let (passed, all) = (solution.passes(), count(solution.cases.len(), "test"));
-                (
-                    WARNING,
-                    format!("AC by the package's rules, with {passed} of {all} OK"),
-                )
-            }
-            (Verdict::Accepted, None) => (GOOD, "All tests OK".to_owned()),
-            (Verdict::Skipped, None) => (DIM, "SKIP".to_owned()),
-            (_, None) => (WARNING, wording::outcome(solution)),
-            (_, Some(trouble)) if solution.has_judge_error() => (BAD, format!("JE: {trouble}")),
-            (_, Some(trouble)) => (BAD, capitalised(&trouble)),
-        };
+        let (style, outcome) = outcome(solution, *is_alone);
         let last = printable_line(format!("{outcome}.{}", score.unwrap_or_default()));
-        self.print(&(text + &self.paragraph(0, style, &last) + "\n"));
+        text += &self.paragraph(0, style, &last);
+        self.print(&if *is_alone { text } else { text + "\n" });
     }
 
     /// Renders a saved solution as if it were being judged.
@@ -174,32 +230,55 @@ impl Console {
             .for_each(|case| self.case(solution, case));
         self.end_solution(solution);
     }
+}
 
-    fn details(&self, case: &CaseResult) -> String {
-        let text_blocks = TextBlock::of_details(case);
-        text_blocks
-            .iter()
-            .map(|text_block| self.text_block(6, text_block))
-            .collect()
+impl Fold {
+    /// A sentence on the cases that had no line. With no table to follow, it gives their figures.
+    fn unlisted(&self, solution: &SolutionResult, is_alone: bool) -> Option<String> {
+        let parts = [
+            (self.hidden_failures > 0).then(|| count(self.hidden_failures, "more failure")),
+            (self.hidden_passes > 0).then(|| format!("{} OK", count(self.hidden_passes, "test"))),
+        ];
+        let parts = parts
+            .into_iter()
+            .flatten()
+            .reduce(|first, second| format!("{first} and {second}"))?;
+        let worst = solution
+            .slowest_ms()
+            .zip(solution.peak_kb())
+            .filter(|_| is_alone && solution.as_expected);
+        let worst = worst.map(|(ms, kb)| format!(", in up to {} and {}", duration(ms), size(kb)));
+        Some(format!(
+            "{parts}{}; -v lists them.",
+            worst.unwrap_or_default()
+        ))
     }
+}
 
-    /// Preformatted text is never wrapped, and a gutter sets it off from the grader's own words.
-    pub fn text_block(&self, indent: usize, text_block: &TextBlock) -> String {
-        let line = |line: &str| {
-            let style = match line.chars().next().filter(|_| text_block.is_diff) {
-                Some('-') => GOOD,
-                Some('+') => BAD,
-                _ => Style::new(),
-            };
-            let gutter = if text_block.is_diff {
-                String::new()
-            } else {
-                paint(DIM, "| ")
-            };
-            format!("{:indent$}{gutter}{}\n", "", paint(style, line))
-        };
-        self.paragraph(indent, DIM, &format!("{}:", text_block.caption))
-            + &text_block.text.lines().map(line).collect::<String>()
+fn outcome(solution: &SolutionResult, is_alone: bool) -> (Style, String) {
+    let all = count(solution.cases.len(), "test");
+    let is_told = is_alone
+        && solution.why_not_run.is_none()
+        && solution.expected == [Verdict::Accepted]
+        && solution
+            .cases
+            .iter()
+            .any(|case| is_unexpected(solution, case));
+    match (solution.verdict, wording::trouble(solution)) {
+        (Verdict::Accepted, None) if solution.first_failure().is_some() => {
+            let passed = solution.passes();
+            (
+                WARNING,
+                format!("AC by the package's rules, with {passed} of {all} OK"),
+            )
+        }
+        (Verdict::Accepted, None) => (GOOD, "All tests OK".to_owned()),
+        (Verdict::Skipped, None) => (DIM, "SKIP".to_owned()),
+        (_, None) => (WARNING, wording::outcome(solution)),
+        (_, Some(trouble)) if solution.has_judge_error() => (BAD, format!("JE: {trouble}")),
+        // The failing case's own line has given the verdict.
+        _ if is_told => (BAD, format!("Passed {} of {all}", solution.passes())),
+        (_, Some(trouble)) => (BAD, capitalised(&trouble)),
     }
 }
 

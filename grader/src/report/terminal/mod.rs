@@ -1,6 +1,7 @@
 //! The report that people read as a run goes on.
 
 mod closing;
+mod evidence;
 mod growth;
 mod layout;
 mod live;
@@ -9,6 +10,7 @@ mod stress;
 pub use stress::Rerun;
 
 use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anstream::adapter::strip_str;
@@ -17,15 +19,16 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::os::{self, lock};
+use crate::os::{self, TerminalSize, lock};
 use crate::terms::Verdict;
-use crate::text::{printable, printable_line};
+use crate::text::{LocatedLine, printable, printable_line};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
+const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verbosity {
@@ -42,11 +45,22 @@ pub struct Console {
     verbosity: Verbosity,
     /// A report has taken standard output.
     uses_stderr: bool,
+    /// Every case is listed with its details.
+    pub shows_everything: bool,
     color: ColorChoice,
     /// Absent when piped, so that lines stay whole for grep.
-    width: Option<usize>,
+    size: Option<TerminalSize>,
+    /// Where a result's paths start.
+    root: Mutex<PathBuf>,
     progress: Mutex<Option<ProgressBar>>,
-    fold: Mutex<live::Fold>,
+    listing: Mutex<live::Listing>,
+    /// What waits for a clear screen, while it is not known whether anything will be judged.
+    held: Mutex<Option<Vec<Held>>>,
+}
+
+struct Held {
+    text: String,
+    is_for_stderr: bool,
 }
 
 /// Escapes the text, then colours it.
@@ -69,19 +83,52 @@ fn verdict_style(verdict: Verdict, is_expected: bool) -> Style {
 
 impl Console {
     pub fn new(verbosity: Verbosity, color: ColorChoice, uses_stderr: bool) -> Self {
-        let width = match uses_stderr {
-            true => os::terminal_width(std::io::stderr()),
-            false => os::terminal_width(std::io::stdout()),
+        let size = match uses_stderr {
+            true => os::terminal_size(std::io::stderr()),
+            false => os::terminal_size(std::io::stdout()),
         };
-        let width = width.filter(|&columns| columns >= 40);
         Self {
             verbosity,
             uses_stderr,
+            shows_everything: false,
             color,
-            width,
+            size: size.filter(|size| size.columns >= 40),
+            root: Mutex::default(),
             progress: Mutex::default(),
-            fold: Mutex::default(),
+            listing: Mutex::default(),
+            held: Mutex::default(),
         }
+    }
+
+    pub fn set_root(&self, root: &Path) {
+        root.clone_into(&mut lock(&self.root));
+    }
+
+    fn width(&self) -> Option<usize> {
+        self.size.map(|size| size.columns)
+    }
+
+    /// On a terminal, holds all text back, to go on a clear screen once there is something new to show.
+    pub fn begin_screen(&self) {
+        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        match self.size.filter(|_| !is_dumb) {
+            Some(_) => *lock(&self.held) = Some(Vec::new()),
+            None => self.print("\n"),
+        }
+    }
+
+    /// Leaves the last screen as it is, if it has not been cleared yet, and says whether that was so.
+    pub fn keep_last_screen(&self) -> bool {
+        lock(&self.held).take().is_some()
+    }
+
+    fn show_new_screen(&self) {
+        let Some(held) = lock(&self.held).take() else {
+            return;
+        };
+        self.write_as(ColorChoice::Always, CLEAR_SCREEN, self.uses_stderr);
+        held.iter()
+            .for_each(|own| self.write(&own.text, own.is_for_stderr));
     }
 
     /// Prints text whose parts have been through [`paint`].
@@ -110,14 +157,22 @@ impl Console {
 
     pub fn error(&self, error: &anyhow::Error) {
         self.end_activity();
+        self.show_new_screen();
         let message = os::describe_error(error);
         let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
         // Indented, so that no name with a newline in it can pass for a line of the grader's.
         let rest = String::from_iter(rest.lines().map(|line| format!("  {}\n", printable(line))));
-        self.write(
-            &defused(&(self.paragraph(0, BAD, &format!("error: {first}")) + &rest)),
-            true,
-        );
+        let first = match LocatedLine::parse(first).filter(|own| own.column.is_some()) {
+            Some(located) => {
+                let words = &format!("error: {}", located.words);
+                paint(
+                    BAD,
+                    self.located(&LocatedLine { words, ..located }).trim_end(),
+                ) + "\n"
+            }
+            None => self.paragraph(0, BAD, &format!("error: {first}")),
+        };
+        self.write(&defused(&(first + &rest)), true);
     }
 
     /// Workflow commands, which are meant to be obeyed.
@@ -126,6 +181,7 @@ impl Console {
     }
 
     pub fn compiling(&self, source: &str) {
+        self.show_new_screen();
         if self.verbosity >= Verbosity::Tables {
             let line = format!("Compiling {}", printable_line(source));
             self.write(&defused(&self.paragraph(0, DIM, &line)), true);
@@ -166,13 +222,24 @@ impl Console {
         lock(&self.progress).clone()
     }
 
+    fn write(&self, text: &str, is_for_stderr: bool) {
+        if let Some(held) = &mut *lock(&self.held) {
+            let text = text.to_owned();
+            return held.push(Held {
+                text,
+                is_for_stderr,
+            });
+        }
+        self.write_as(self.color, text, is_for_stderr);
+    }
+
     /// Errors are dropped: after `grader | head`, the exit status and the report files still count.
-    fn write(&self, text: &str, to_stderr: bool) {
+    fn write_as(&self, color: ColorChoice, text: &str, is_for_stderr: bool) {
         let write = || {
-            _ = if to_stderr {
-                write_whole(std::io::stderr(), self.color, text)
+            _ = if is_for_stderr {
+                write_whole(std::io::stderr(), color, text)
             } else {
-                write_whole(std::io::stdout(), self.color, text)
+                write_whole(std::io::stdout(), color, text)
             };
         };
         match self.bar() {
@@ -182,7 +249,7 @@ impl Console {
     }
 
     fn paragraph(&self, indent: usize, style: Style, text: &str) -> String {
-        let room = self.width.map_or(usize::MAX, |width| width - indent);
+        let room = self.width().map_or(usize::MAX, |width| width - indent);
         let text = printable(text);
         let lines = text.lines().flat_map(|line| layout::wrap(line, room));
         lines

@@ -6,7 +6,7 @@ use super::{BAD, Console, DIM, GOOD, Verbosity, paint};
 use crate::report::figures::run_command;
 use crate::report::figures::text_block::TextBlock;
 use crate::shape::Origin;
-use crate::stress::{Event, Excerpt, FailingInput, Outcome, Peak, Stage, Worst};
+use crate::stress::{Answers, Event, Excerpt, FailingInput, Outcome, Peak, Stage, Worst};
 use crate::terms::{KIB, Verdict};
 use crate::text::units::{show_size, show_time};
 use crate::text::{count, printable_line, thousands};
@@ -45,6 +45,10 @@ impl Rerun<'_> {
                 .style
                 .into_iter()
                 .flat_map(|style| ["--style".to_owned(), style.to_string()]),
+        );
+        words.extend(
+            (origin.lengths.word().into_iter())
+                .flat_map(|word| ["--lengths", word].map(String::from)),
         );
         words.extend(
             self.flags
@@ -89,11 +93,22 @@ impl Console {
                 );
                 self.begin_judging(inputs);
             }
-            Event::SizeLowered(size) => self.notice(&format!(
-                "larger inputs took too long to answer, \
-                 so their size was kept to {}",
-                thousands(size)
-            )),
+            Event::SizeLowered { size, fault } => {
+                let cause = fault.map_or(
+                    "larger inputs took too long to answer".to_owned(),
+                    |fault| format!("the reference fails on larger inputs ({fault})"),
+                );
+                self.notice(&format!(
+                    "{cause}, so their size was kept to {}",
+                    thousands(size)
+                ))
+            }
+            Event::ValuesLowered => {
+                self.notice("large values took too long to answer, so they were kept small")
+            }
+            Event::NoSanitizers(why) => {
+                self.notice(&format!("the sanitizers could not be used: {why}"))
+            }
             Event::ShapeWouldHelp => self.notice(
                 "a generator can only be asked for other inputs; \
                  with a shape in --input, this one could be shrunk further",
@@ -131,7 +146,7 @@ impl Console {
         let Some(found) = &outcome.failure else {
             return self.no_failure(outcome);
         };
-        let path = &found.input_path;
+        let path = self.path(&found.input_path);
         let (words, command) = match &found.case {
             Some(case) => (
                 format!("Saved as {path}, with its answer. To rerun it:"),
@@ -176,6 +191,7 @@ impl Console {
             variant,
             cpu_ms,
             memory_kb,
+            ..
         } in &outcome.worst
         {
             let line = |what: &str, peak: &Peak, show: &dyn Fn(f64) -> String| {
@@ -200,24 +216,29 @@ impl Console {
             });
             line("largest", memory_kb, &|kb| show_size(kb as u64 * KIB));
         }
-        let unchecked = match (small_inputs, hard_inputs - checked) {
+        let caveat = match (outcome.answers, hard_inputs - checked) {
+            (Answers::OwnToChecker, _) => {
+                "The checker had no answer but the solution's own; --reference FILE gives it one."
+                    .to_owned()
+            }
             (_, 0) => return,
-            (0, _) => "; --reference FILE checks them against a brute force".to_owned(),
-            (_, some) => format!(" on {some} of the hard inputs, which were beyond the reference"),
+            (Answers::None, _) => {
+                "Answers were not checked; --reference FILE checks them against a brute force."
+                    .to_owned()
+            }
+            (Answers::OfAnother, some) => format!(
+                "Answers were not checked on {some} of the hard inputs, which were beyond the reference."
+            ),
         };
-        self.unless_quiet(
-            Style::new(),
-            &format!("Answers were not checked{unchecked}."),
-        );
+        self.unless_quiet(Style::new(), &caveat);
     }
 
     fn failing_input(&self, found: &FailingInput) {
         self.end_activity();
         let headline = format!("\n{}: {}", printable_line(headline(found)), found.message);
         self.print(&self.paragraph(0, BAD, &headline));
-        let show = |caption: &str, text: &str| match text {
-            "" => self.say(DIM, &format!("{caption}: nothing")),
-            _ => self.print(&self.text_block(0, &TextBlock::plain(caption, text))),
+        let show = |caption: &str, text: &str| {
+            self.print(&self.text_block(0, &TextBlock::plain(caption, text)))
         };
         if found.stage == Stage::Small || found.verdict == Verdict::WrongAnswer {
             let edited = found.is_edited.then_some("cut down from ");

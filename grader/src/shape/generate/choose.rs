@@ -1,10 +1,10 @@
 //! Chooses lengths by the size, and keeps single values within their rules and sums.
 
 use super::{Stop, Writer, Written, impossible};
-use crate::shape::Style;
 use crate::shape::expr::Span;
 use crate::shape::syntax::{Field, Sum};
 use crate::shape::variables::narrowed;
+use crate::shape::{Lengths, Style};
 
 impl Writer<'_> {
     pub(super) fn length(&mut self, field: &Field) -> Written<i128> {
@@ -23,24 +23,18 @@ impl Writer<'_> {
                     / i128::from(most)
             }
         };
-        let counts_tests = variables.all[id].counts_tests && !self.is_size(id);
+        let counts_tests = variables.all[id].counts_tests && !self.shape.is_size(id);
         let has_many_tests = self.origin.style == Some(Style::ManyTests);
-        let wanted = match self.origin.is_loose {
-            _ if self.is_lean && !self.is_size(id) => span.low,
-            false if has_many_tests => {
-                if counts_tests {
-                    in_proportion
-                } else {
-                    span.low
-                }
-            }
-            false if counts_tests => 1,
-            false if self.is_size(id) => size,
-            false => in_proportion,
-            true if self.is_size(id) && self.blocks.is_empty() => size,
+        let (is_size, style) = (self.shape.is_size(id), self.origin.style);
+        // Extra edges would be shortcuts, and take away what makes a path hard.
+        let tree = (variables.all[id].edges_of_tree.as_ref())
+            .filter(|_| style.is_some_and(|own| own.is_of_graphs() && own != Style::Dense));
+        let wanted = match self.origin.lengths {
+            _ if self.is_lean && !is_size => span.low,
+            Lengths::Random if is_size && self.blocks.is_empty() => size,
             // Even the smallest inputs need a few tests, queries or edges.
-            true => {
-                let reach = match self.is_size(id) {
+            Lengths::Random => {
+                let reach = match is_size {
                     true => size,
                     false if counts_tests => 4,
                     false if self.shape.grows() => {
@@ -48,13 +42,22 @@ impl Writer<'_> {
                     }
                     false => 10,
                 };
-                let high = span.nearest(reach.max(span.low + i128::from(!self.is_size(id))));
+                let high = span.nearest(reach.max(span.low + i128::from(!is_size)));
                 let drawn = self.random.within(Span { high, ..span });
                 if self.random.below(4) == 0 {
                     high
                 } else {
                     drawn
                 }
+            }
+            _ if has_many_tests && counts_tests => in_proportion,
+            _ if has_many_tests => span.low,
+            _ if counts_tests => 1,
+            _ if is_size => size,
+            Lengths::Least => span.low,
+            Lengths::Most => span.high,
+            Lengths::InProportion => {
+                tree.map_or(in_proportion, |own| own.value(&self.choices.values))
             }
         };
         self.settle(field, span, wanted)

@@ -8,7 +8,7 @@ use super::syntax::{
     Field, Graph, Item, Length, Line, Notation, Place, separate, write_edge, write_literal,
 };
 use super::variables::{Choices, Pinned, Use};
-use super::{LARGEST_INPUT, Origin, Shape, graphs};
+use super::{LARGEST_INPUT, Lengths, Origin, Shape, graphs};
 
 /// An unlucky choice can leave no way on, as when an early test takes what a sum has for the rest.
 const TRIES: usize = 6;
@@ -53,7 +53,7 @@ struct Column {
 
 pub fn generate(shape: &Shape, origin: Origin) -> Written<Vec<u8>> {
     let mut random = Random::new(origin.seed);
-    let is_exact = !origin.is_loose && origin.style != Some(Style::ManyTests);
+    let is_exact = origin.lengths != Lengths::Random && origin.style != Some(Style::ManyTests);
     let pinned = shape.size.as_ref().filter(|_| is_exact).and_then(|size| {
         let (id, wanted) = (size.id, origin.size.into());
         let is_past = origin.size > *size.range.end();
@@ -248,7 +248,7 @@ impl Writer<'_> {
     }
 
     fn single(&mut self, field: &Field) -> Written<i128> {
-        let (id, is_size) = (field.id, self.is_size(field.id));
+        let (id, is_size) = (field.id, self.shape.is_size(field.id));
         let Progress {
             index,
             count,
@@ -324,6 +324,13 @@ impl Writer<'_> {
             Some(Style::Widest) if field.bounds.low.variables().is_empty() => Style::Uniform,
             Some(Style::Widest) => Style::Widest,
             Some(Style::Highest) => Style::Highest,
+            // A window as long as its whole list is as easy as one of a single value.
+            Some(Style::Full) if self.shape.is_parameter(field.id) => {
+                match field.bounds.high.variables().is_empty() {
+                    true => Style::Highest,
+                    false => Style::Full,
+                }
+            }
             _ => self.style(if is_word { &OF_WORDS } else { &OF_VALUES }),
         };
         let reach = self.random.below(10) + 1;
@@ -347,10 +354,6 @@ impl Writer<'_> {
                 _ => styles[self.random.below(styles.len())],
             },
         }
-    }
-
-    fn is_size(&self, id: Id) -> bool {
-        self.shape.size.as_ref().is_some_and(|size| size.id == id)
     }
 }
 

@@ -1,10 +1,13 @@
 //! Reads an input by its shape, and says where it does not fit.
 //!
-//! Lines count, since many solutions read by them. Blank lines and extra spaces do not.
+//! Lines count, since many solutions read by them. Extra spaces do not, nor does a blank line
+//! unless it may stand for an empty word or list.
 
 mod graph;
 
 use std::collections::HashSet;
+use std::iter::{Enumerate, Peekable};
+use std::str::Lines;
 
 use super::Shape;
 use super::expr::{Id, Span};
@@ -68,7 +71,7 @@ type Read<T> = Result<T, Misfit>;
 
 struct Reader<'a, 't> {
     shape: &'a Shape,
-    lines: std::iter::Enumerate<std::str::Lines<'t>>,
+    lines: Peekable<Enumerate<Lines<'t>>>,
     line: usize,
     /// The current line's words, once one is asked for.
     words: Option<Vec<&'t str>>,
@@ -89,7 +92,11 @@ pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<Input<'_>> {
     let text = String::from_utf8_lossy(&bytes);
     let mut reader = Reader {
         shape,
-        lines: text.trim_start_matches('\u{feff}').lines().enumerate(),
+        lines: text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .enumerate()
+            .peekable(),
         line: 0,
         words: None,
         used: 0,
@@ -195,6 +202,9 @@ impl<'a, 't> Reader<'a, 't> {
                 quoted(extra)
             )));
         }
+        if self.words.is_none() {
+            self.lines.next_if(|(_, line)| line.trim().is_empty());
+        }
         (self.words, self.used) = (None, 0);
         Ok(())
     }
@@ -205,7 +215,9 @@ impl<'a, 't> Reader<'a, 't> {
             Some(Length::Given(count)) => {
                 Some(self.count(count.value(&self.values), &field.place)?)
             }
-            Some(Length::Free(_)) => None,
+            Some(Length::Free(bounds)) => {
+                (bounds.span(&self.values).contains(0) && self.is_at_end_of_line()).then_some(0)
+            }
         };
         let mut values = Vec::new();
         match &field.notation {
@@ -304,6 +316,13 @@ impl<'a, 't> Reader<'a, 't> {
             self.columns[field.id] = order;
         }
         Ok(simplest)
+    }
+
+    fn is_at_end_of_line(&mut self) -> bool {
+        match &self.words {
+            Some(words) => self.used == words.len(),
+            None => (self.lines.peek()).is_none_or(|(_, line)| line.trim().is_empty()),
+        }
     }
 
     fn peek(&mut self) -> Option<&'t str> {

@@ -15,7 +15,11 @@ impl Shrinker<'_> {
         if self.best.input.len() > LARGEST_EDITED {
             return Ok(());
         }
-        let mut input = shape.read(self.best.input.content().text_if(true).head(usize::MAX)?)?;
+        // A finding is worth more than its smaller form.
+        let Ok(mut input) = shape.read(self.best.input.content().text_if(true).head(usize::MAX)?)
+        else {
+            return Ok(());
+        };
         let (mut next, mut has_gained) = (0, false);
         while self.has_time() {
             let edits = Vec::from_iter(input.edits().skip(next).take(BATCH));

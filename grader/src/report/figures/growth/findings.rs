@@ -72,6 +72,20 @@ fn leads(point: &Point, other: &Point) -> bool {
 /// Which variants pass at the bound or, where the runs leave that open, at the largest size run.
 pub fn closing(report: &Report, growths: &[Growth]) -> Option<String> {
     let largest = *sizes(growths).last()?;
+    let is_disputed = |point: &&Point| point.disputed;
+    let disputes = growths
+        .iter()
+        .filter_map(|own| own.points.iter().find(is_disputed));
+    if let Some(size) = disputes.map(|point| point.size).min() {
+        let parties = growths
+            .iter()
+            .filter(|own| own.at(size).is_some_and(|at| at.disputed));
+        return Some(format!(
+            "At size {}, {} disagree; --reference names the one to trust.",
+            thousands(size),
+            list(parties.map(|own| &*own.name))
+        ));
+    }
     let fails_by = |growth: &Growth, size| growth.first_failure().is_some_and(|at| at.size <= size);
     let is_settled = |&bound: &u64| {
         let passes = |growth: &Growth| growth.largest_passing >= Some(bound);

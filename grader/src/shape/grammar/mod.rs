@@ -1,5 +1,7 @@
 //! Parses a shape. Each parser also takes the spaces after what it matches.
 
+mod arithmetic;
+
 use winnow::Parser;
 use winnow::ascii::{digit1, till_line_ending};
 use winnow::combinator::{
@@ -10,22 +12,29 @@ use winnow::stream::{LocatingSlice, Location};
 use winnow::token::{one_of, take_till, take_while};
 
 use super::Mistake;
-use super::expr::{Bounds, Expr, Operator};
+use super::expr::{Bounds, Expr};
 use super::syntax::{Field, Graph, GraphKind, Item, Length, Line, Notation, Repeat, Sum};
+use arithmetic::expression;
 
 type Text<'a> = LocatingSlice<&'a str>;
 /// Its context is what was expected.
 type Fault = ErrMode<ContextError<&'static str>>;
 type Parsed<T> = Result<T, Fault>;
 
-const MOST_PLACES: u32 = 18;
-
 pub fn parse(text: &str) -> Result<Vec<Line>, Mistake> {
     let mut shape = terminated(lines, expect(eof, "`,`, `;` or the end"));
     shape.parse(LocatingSlice::new(text)).map_err(|error| {
         let expected = error.inner().context().next().unwrap_or(&"something else");
-        Mistake::new(error.offset(), format!("expected {expected}"))
+        let hint = match text[error.offset()..].starts_with(['<', '≤']) {
+            true => "; `1 ≤ n ≤ 100` is written `n: 1..100`",
+            false => "",
+        };
+        Mistake::new(error.offset(), format!("expected {expected}{hint}"))
     })
+}
+
+pub fn number(text: &str) -> Option<Expr> {
+    expression.parse(LocatingSlice::new(text.trim())).ok()
 }
 
 fn lines(text: &mut Text) -> Parsed<Vec<Line>> {
@@ -45,7 +54,7 @@ fn lines(text: &mut Text) -> Parsed<Vec<Line>> {
 fn line(text: &mut Text) -> Parsed<Line> {
     let bar = (opt(symbol("\n")), symbol("|"), opt(symbol("\n")));
     let forms = separated(1.., items, bar).map(Line::Items);
-    alt((block, sum, graph, forms)).parse_next(text)
+    alt((sum, block, graph, forms)).parse_next(text)
 }
 
 fn block(text: &mut Text) -> Parsed<Line> {
@@ -66,8 +75,13 @@ fn block(text: &mut Text) -> Parsed<Line> {
 }
 
 fn sum(text: &mut Text) -> Parsed<Line> {
-    let start = (keyword("sum"), not(one_of([':', '['])));
-    let parts = (start, expression, expect(symbol("<="), "`<=`"), expression);
+    let start = (keyword("sum"), not(one_of([':', '[', '{', ','])));
+    let parts = (
+        start,
+        expression,
+        expect(alt((symbol("<="), symbol("≤"))), "`<=`"),
+        expression,
+    );
     let ((_, term, _, bound), place) = parts.with_span().parse_next(text)?;
     Ok(Line::Sum(Sum {
         place,
@@ -148,15 +162,17 @@ fn numbered_from(text: &mut Text) -> Parsed<i128> {
 
 fn items(text: &mut Text) -> Parsed<Vec<Item>> {
     let number = terminated((opt('-'), digit1, opt(('.', digit1))).take(), spaces);
-    let literal = alt((number, quoted)).map(|own: &str| Item::Literal(own.to_owned()));
-    let item = expect(alt((literal, field)), "a name, as in `n: 1..100`");
-    separated(1.., item, (symbol(","), opt(symbol("\n")))).parse_next(text)
+    let literal = alt((number, quoted)).map(|own: &str| vec![Item::Literal(own.to_owned())]);
+    let item = expect(alt((literal, fields)), "a name, as in `n: 1..100`");
+    let items: Vec<_> = separated(1.., item, (symbol(","), opt(symbol("\n")))).parse_next(text)?;
+    Ok(items.into_iter().flatten().collect())
 }
 
-fn field(text: &mut Text) -> Parsed<Item> {
+/// Several names may share their values, as in `n, m: 1..100`.
+fn fields(text: &mut Text) -> Parsed<Vec<Item>> {
     let start = text.current_token_start();
-    let name = name(text)?.to_owned();
-    let length = opt(preceded(symbol("["), length)).parse_next(text)?;
+    let head = (name, opt(preceded(symbol("["), length)));
+    let heads: Vec<_> = separated(1.., head, symbol(",")).parse_next(text)?;
     expect(symbol(":"), "`:` and its values, as in `: 1..100`").parse_next(text)?;
     let mut is_distinct = false;
     let (bounds, mut notation) = if let Some(letters) = opt(letters).parse_next(text)? {
@@ -200,18 +216,21 @@ fn field(text: &mut Text) -> Parsed<Item> {
         letters.sort_unstable();
     }
     let place = start..text.current_token_start();
-    Ok(Item::Field(Box::new(Field {
-        name,
-        place,
-        id: 0,
-        position: 0,
-        length,
-        bounds,
-        notation,
-        excluded,
-        is_distinct,
-        is_sorted,
-    })))
+    let field = |(name, length): (&str, _)| {
+        Item::Field(Box::new(Field {
+            name: name.to_owned(),
+            place: place.clone(),
+            id: 0,
+            position: 0,
+            length,
+            bounds: bounds.clone(),
+            notation: notation.clone(),
+            excluded: excluded.clone(),
+            is_distinct,
+            is_sorted,
+        }))
+    };
+    Ok(heads.into_iter().map(field).collect())
 }
 
 fn length(text: &mut Text) -> Parsed<Length> {
@@ -227,9 +246,14 @@ fn length(text: &mut Text) -> Parsed<Length> {
 fn letters(text: &mut Text) -> Parsed<Vec<char>> {
     peek(quoted).parse_next(text)?;
     let is_word = |own: &str| !own.is_empty() && !own.contains(char::is_whitespace);
-    let written = expect(
-        quoted.verify(is_word),
+    expect(
+        peek(quoted.verify(is_word)),
         "the characters of a word, with no spaces",
+    )
+    .parse_next(text)?;
+    let written = expect(
+        quoted.verify(|own: &str| !has_other_notation(own)),
+        "the characters alone, as in \"a-z\" or \"RGB\"",
     )
     .parse_next(text)?;
     let classes = [
@@ -254,6 +278,18 @@ fn letters(text: &mut Text) -> Parsed<Vec<char>> {
     Ok(letters)
 }
 
+/// In `[a-z]`, `a..z` and `R,G,B`, the signs are not meant as characters of the word.
+fn has_other_notation(letters: &str) -> bool {
+    let inner = letters
+        .strip_prefix('[')
+        .and_then(|own| own.strip_suffix(']'));
+    let are_single =
+        |sign| letters.contains(sign) && letters.split(sign).all(|own| own.chars().count() == 1);
+    inner.is_some_and(|own| own.contains(char::is_alphanumeric))
+        || letters.contains("..")
+        || are_single(',')
+}
+
 /// Brackets that an operator follows are the start of a bound instead.
 fn words(text: &mut Text) -> Parsed<Vec<String>> {
     let is_end = |own: char| own.is_whitespace() || "(),\"".contains(own);
@@ -264,115 +300,20 @@ fn words(text: &mut Text) -> Parsed<Vec<String>> {
     preceded(symbol("("), terminated(words, end)).parse_next(text)
 }
 
-fn expression(text: &mut Text) -> Parsed<Expr> {
-    chain(
-        text,
-        product,
-        [("+", Operator::Add), ("-", Operator::Subtract)],
-    )
-}
-
-fn product(text: &mut Text) -> Parsed<Expr> {
-    chain(
-        text,
-        power,
-        [("*", Operator::Multiply), ("/", Operator::Divide)],
-    )
-}
-
-fn chain(
-    text: &mut Text,
-    side: fn(&mut Text) -> Parsed<Expr>,
-    operators: [(&'static str, Operator); 2],
-) -> Parsed<Expr> {
-    let mut left = side(text)?;
-    let operators = || alt(operators.map(|(sign, operator)| symbol(sign).value(operator)));
-    while let Some(operator) = opt(operators()).parse_next(text)? {
-        left = left.with(operator, side(text)?);
-    }
-    Ok(left)
-}
-
-fn power(text: &mut Text) -> Parsed<Expr> {
-    let (minus, mut value) = (opt(symbol("-")), atom).parse_next(text)?;
-    if let Some(exponent) =
-        opt(preceded(alt((symbol("^"), symbol("**"))), atom)).parse_next(text)?
-    {
-        value = value.with(Operator::Power, exponent);
-    }
-    Ok(match minus {
-        Some(_) => Expr::Number(0).with(Operator::Subtract, value),
-        None => value,
-    })
-}
-
-fn atom(text: &mut Text) -> Parsed<Expr> {
-    let close = || expect(symbol(")"), "`)`");
-    let which = alt((
-        keyword("min").value(Operator::Min),
-        keyword("max").value(Operator::Max),
-    ));
-    let sides = terminated(separated(1.., expression, symbol(",")), close());
-    let extreme =
-        (which, symbol("("), sides).verify_map(|(operator, _, sides): (_, _, Vec<Expr>)| {
-            sides
-                .into_iter()
-                .reduce(|left, right| left.with(operator, right))
-        });
-    let no_index = expect(
-        not('['),
-        "a single number; a validator can state rules about a list's values",
-    );
-    let named = terminated(name, no_index)
-        .with_span()
-        .map(|(text, place)| Expr::Name {
-            text: text.to_owned(),
-            at: place.start,
-        });
-    let bracketed = preceded(symbol("("), terminated(expression, close()));
-    expect(
-        alt((number, extreme, named, bracketed)),
-        "a number or an earlier name",
-    )
-    .parse_next(text)
-}
-
-/// `2.5e5` is a whole number, and `2.0` is not.
-fn number(text: &mut Text) -> Parsed<Expr> {
-    peek(digit1).parse_next(text)?;
-    let exponent = preceded(one_of(['e', 'E']), (opt(one_of(['+', '-'])), digit1).take());
-    let parts = (digit1, opt(preceded('.', digit1)), opt(exponent));
-    let number = parts.verify_map(
-        |(whole, fraction, exponent): (&str, Option<&str>, Option<&str>)| {
-            let fraction = fraction.unwrap_or_default();
-            let scaled: i128 = [whole, fraction].concat().parse().ok()?;
-            let shift =
-                i32::from(exponent.unwrap_or("0").parse::<i16>().ok()?) - fraction.len() as i32;
-            match shift.unsigned_abs() {
-                places if shift < 0 => {
-                    (places <= MOST_PLACES).then_some(Expr::Decimal { scaled, places })
-                }
-                zeros => Some(Expr::Number(
-                    scaled.checked_mul(10_i128.checked_pow(zeros)?)?,
-                )),
-            }
-        },
-    );
-    terminated(
-        expect(number, "a number of 64 bits, with up to 18 decimals"),
-        spaces,
-    )
-    .parse_next(text)
-}
-
 fn quoted<'a>(text: &mut Text<'a>) -> Parsed<&'a str> {
-    let quote = one_of(['"', '\'']).parse_next(text)?;
+    let quote = match one_of(['"', '\'', '“', '‘']).parse_next(text)? {
+        '“' => '”',
+        '‘' => '’',
+        same => same,
+    };
     let end = (expect(quote, "the closing quote"), spaces);
     terminated(take_till(0.., [quote, '\n']), end).parse_next(text)
 }
 
 fn name<'a>(text: &mut Text<'a>) -> Parsed<&'a str> {
-    let rest = take_while(0.., |own: char| own.is_alphanumeric() || own == '_');
+    let rest = take_while(0.., |own: char| {
+        own.is_alphabetic() || own.is_ascii_digit() || own == '_'
+    });
     let first = one_of(|own: char| own.is_alphabetic() || own == '_');
     terminated((first, rest).take(), spaces).parse_next(text)
 }
