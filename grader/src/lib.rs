@@ -8,6 +8,7 @@ mod compare;
 mod config;
 mod discover;
 mod engine;
+mod explain;
 mod growth;
 mod inputs;
 mod judge;

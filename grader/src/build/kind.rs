@@ -2,6 +2,13 @@
 
 use crate::config::{Family, Language};
 
+/// These checks need no library.
+const TRAPS: [&str; 3] = [
+    "-g",
+    "-fsanitize=signed-integer-overflow,shift,bounds",
+    "-fsanitize-undefined-trap-on-error",
+];
+
 /// Helpers are always built plainly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub enum BuildKind {
@@ -17,6 +24,8 @@ pub enum BuildKind {
     Checked,
     /// That, unoptimised and with checks that can change a program's complexity.
     FullyChecked,
+    /// What is left of that for a C or C++ compiler whose sanitizers are not installed.
+    Trapping,
 }
 
 impl BuildKind {
@@ -25,16 +34,16 @@ impl BuildKind {
     }
 
     pub fn is_optimised(self) -> bool {
-        !matches!(self, Self::Debug | Self::FullyChecked)
+        !matches!(self, Self::Debug | Self::FullyChecked | Self::Trapping)
     }
 
     /// All of a compiler's flags, given those of the plain build.
     pub(super) fn flags(self, language: &Language, mut flags: Vec<String>) -> Vec<String> {
         let (mapping, full_checks): (&[&str], &[&str]) = match language.family() {
-            // The checks for undefined behaviour stop the program only if it is run so.
+            // An overflow then stops the program only if it is run so.
             Some(Family::C) => (
-                &["-g"],
-                &["-O0", "-D_GLIBCXX_DEBUG", "-fsanitize-recover=undefined"],
+                &["-g", "-fsanitize-recover=signed-integer-overflow,shift"],
+                &["-O0", "-D_GLIBCXX_DEBUG"],
             ),
             // A panic that aborts leaves its stack to be read.
             Some(Family::Rust) => (
@@ -56,6 +65,7 @@ impl BuildKind {
             Self::Mapped => [flags, owned(mapping)].concat(),
             Self::Checked => [flags, checks, owned(mapping)].concat(),
             Self::FullyChecked => [flags, checks, owned(mapping), owned(full_checks)].concat(),
+            Self::Trapping => [flags, owned(&TRAPS), owned(full_checks)].concat(),
         }
     }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::error::ContextKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use super::explain::ExplainFlags;
 use super::generate::Generate;
 use super::inputs::InputFlags;
 use super::rules::Rules;
@@ -164,6 +165,8 @@ pub struct Run {
     /// Fail on what is worse than in this JSON result
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub explain: ExplainFlags,
     #[command(flatten)]
     pub cases: Cases,
     #[command(flatten)]

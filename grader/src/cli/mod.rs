@@ -3,6 +3,7 @@
 mod args;
 mod compare;
 mod doctor;
+mod explain;
 mod generate;
 mod inputs;
 mod outputs;

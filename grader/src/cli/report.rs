@@ -26,5 +26,9 @@ pub fn report(args: &Report, console: &Console) -> Result<Exit> {
         }
         console.replay(solution);
     }
-    args.outputs.publish(&report, console)
+    console.closing(&report);
+    for solution in &report.solutions {
+        console.explanation(solution, report.solutions.len() == 1);
+    }
+    args.outputs.save(&report, console)
 }

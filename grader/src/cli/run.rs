@@ -22,7 +22,7 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         args.shard.is_none() || plan.calibration.is_none(),
         "the package gives no time limit, and each shard would derive its own; pass --time"
     );
-    let engine = setup.start(plan)?;
+    let mut engine = setup.start(plan)?;
     let mut report = engine.judge(args.request(&engine.plan))?;
 
     if let Some(baseline) = baseline.filter(|_| !shell.cancel.is_set()) {
@@ -35,7 +35,13 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         (notices.iter()).for_each(|notice| shell.console.notice(notice));
         report.notices.extend(notices);
     }
-    args.outputs.publish(&report, &shell.console)
+    shell.console.closing(&report);
+    if !shell.cancel.is_set() {
+        args.explain.apply(&mut engine, &mut report, shell);
+        // The judging was over, so its exit status stands.
+        shell.cancel.forget_interrupt();
+    }
+    args.outputs.save(&report, &shell.console)
 }
 
 impl Run {

@@ -15,7 +15,7 @@ use crate::check::{self, Mismatch};
 use crate::judge::{self, Conditions, Finding, HelperKind};
 use crate::os::{
     self, Abilities, Access, Crash, Execution, Input, Job, Overflow, Provided, Refusal, Status,
-    Worker,
+    Tracing, Worker,
 };
 use crate::plan::{Case, CaseOptions, CheckKind, FileNames, Helper, Io, Solution, Task};
 use crate::results::CaseResult;
@@ -62,7 +62,9 @@ pub struct RunOverrides<'a> {
     /// A command to run it under, and what the two may read.
     pub wrapper: &'a [OsString],
     pub access: Option<&'a Arc<Access>>,
-    pub traced: bool,
+    /// Variables to add to the program's own, or to set in their place.
+    pub env: &'a [(&'static str, OsString)],
+    pub tracing: Option<Tracing>,
     pub needs_transcript: bool,
     /// There is no answer, so the output is not judged.
     pub is_unchecked: bool,
@@ -171,14 +173,17 @@ impl CaseRunner<'_> {
         let (case, files) = (self.as_seen(case), self.data_files(case)?);
         let mut args = [overrides.wrapper, &self.args].concat();
         args.extend((case.options.iter().flat_map(|own| &own.solution_args)).map(Into::into));
+        let mut env = self.program.env.clone();
+        env.retain(|(name, _)| overrides.env.iter().all(|(own, _)| own != name));
+        env.extend_from_slice(overrides.env);
         let job = Job {
-            env: &self.program.env,
+            env: &env,
             access: overrides.access.or(self.access.as_ref()),
             files: Vec::from_iter(files.iter().map(|file| Provided {
                 place: file.place.clone(),
                 content: Some(Content::file(&file.path)),
             })),
-            traced: overrides.traced,
+            tracing: overrides.tracing,
             needs_transcript: overrides.needs_transcript,
             ..Job::new(
                 Role::Solution,
@@ -326,7 +331,7 @@ impl CaseRunner<'_> {
     pub(super) fn trace(&self, worker: &mut dyn Worker, case: CaseData, run: &mut Execution) {
         let (time, memory) = (2 * self.limits.time, 2 * self.limits.memory);
         let overrides = RunOverrides {
-            traced: true,
+            tracing: Some(Tracing::Calls),
             stop_at: Some(Limits {
                 time,
                 memory,

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::case_runner::RECORDING_SLACK;
 use super::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::judge::{Finding, Hint, hints};
-use crate::os::{Execution, Worker};
+use crate::os::{Execution, Tracing, Worker};
 use crate::plan::Io;
 use crate::results::{Details, Note};
 use crate::streams::{Captured, Log};
@@ -106,7 +106,7 @@ impl CaseRunner<'_> {
     /// For a run that has not failed, and yet seems not to have read its input.
     pub fn wrong_files(&self, worker: &mut dyn Worker, case: CaseData) -> Result<Option<Hint>> {
         let traced = RunOverrides {
-            traced: self.program.language.is_native(),
+            tracing: self.program.language.is_native().then_some(Tracing::Calls),
             ..RunOverrides::default()
         };
         let Attempt { run, provided, .. } = self.perform(worker, case, traced)?;

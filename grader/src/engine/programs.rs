@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 
-use super::{Assignment, Engine, Event};
-use crate::build::{self, Built, Program, Target};
+use super::{Assignment, Engine, Event, Silence};
+use crate::build::{self, BuildKind, Built, Program, Target};
 use crate::os::lock;
 use crate::plan::{CargoBin, Source};
+use crate::terms::Role;
 
 #[derive(Default)]
 pub struct Programs(Mutex<HashMap<Target, Built>>);
@@ -37,6 +38,16 @@ impl Engine<'_> {
             wanted.extend((solution.skip.is_none()).then(|| Target::solution(solution)));
         }
         self.build_sources(wanted)
+    }
+
+    /// From here on, solutions are built in this way. That is no part of the judging, so the
+    /// reporter hears no more.
+    pub fn switch_build(&mut self, kind: BuildKind) {
+        self.reporter = &Silence;
+        if kind != self.options.build {
+            (self.options.build, self.builder.kind) = (kind, kind);
+            lock(&self.programs.0).retain(|target, _| target.role == Role::Helper);
+        }
     }
 
     pub fn built(&self, target: &Target) -> Result<Built> {

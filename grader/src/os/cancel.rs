@@ -30,6 +30,11 @@ impl Cancel {
         self.outdated.store(outdated, Relaxed);
     }
 
+    /// For an interrupt that has ended only some work that could be done without.
+    pub fn forget_interrupt(&self) {
+        self.interrupted.store(false, Relaxed);
+    }
+
     pub fn is_interrupted(&self) -> bool {
         self.interrupted.load(Relaxed)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Access;
+use super::{Access, Stack, Tracing};
 use crate::streams::{Captured, Content, Log};
 use crate::terms::{Limits, Role};
 
@@ -26,7 +26,7 @@ pub struct Job<'a> {
     /// These do not count as its output.
     pub files: Vec<Provided<'a>>,
     /// Fills in [`Execution::trace`], at the cost of true figures.
-    pub traced: bool,
+    pub tracing: Option<Tracing>,
     /// Fills in [`Dialogue::transcript`] however long the dialogue, at the cost of true figures.
     pub needs_transcript: bool,
 }
@@ -58,7 +58,7 @@ impl<'a> Job<'a> {
             directory: None,
             input: None,
             files: Vec::new(),
-            traced: false,
+            tracing: None,
             needs_transcript: false,
         }
     }
@@ -179,6 +179,8 @@ pub struct Trace {
     /// Relative paths that it tried to open and that do not exist.
     pub missing: Vec<String>,
     pub stack_at_fault: Option<u64>,
+    /// In the order in which they were read.
+    pub stacks: Vec<Stack>,
 }
 
 impl Execution {

@@ -7,6 +7,7 @@ pub mod fake;
 mod job;
 mod linux;
 mod sandbox;
+mod stack;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -22,6 +23,7 @@ pub use job::{
 pub use linux::facilities::*;
 pub use linux::{Linux as Native, describe_error, serve_if_launcher};
 pub use sandbox::{Access, Sandbox, SandboxMode};
+pub use stack::{End, Frame, Moment, Stack, Tracing, Wait};
 
 pub trait Platform {
     fn abilities(&self) -> Abilities;

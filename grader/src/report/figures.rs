@@ -1,5 +1,6 @@
 //! Figures that every report shows, worked out and worded once.
 
+pub mod explanation;
 pub mod growth;
 pub mod tables;
 pub mod text_block;

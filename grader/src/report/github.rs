@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::figures::explanation::{explained_case, plain_text};
 use super::figures::wording::{self, clip};
 use super::figures::{rerun_command, text_block::TextBlock};
 use super::markdown;
-use crate::results::Report;
+use crate::results::{Location, Report};
 use crate::text::{count, printable, printable_line};
 
 /// A step keeps this many annotations of a severity, and this many characters of each.
@@ -23,11 +24,15 @@ pub fn annotations(report: &Report, root: &Path) -> String {
         let mut lines = vec![wording::trouble(solution)?];
         let (failures, _) = wording::failures(report, solution);
         lines.extend(failures.first().map(|case| wording::failure(case)));
+        let explained = explained_case(solution);
+        lines.extend(explained.map(|(_, explanation)| plain_text(explanation)));
+        let location = explained.and_then(|(case, _)| case.location.as_ref());
         lines.push(format!("Rerun: {}", rerun_command(report, solution)));
         lines.extend(TextBlock::of_solution(solution).map(|text_block| text_block.text));
         let title = format!("{}: {}", solution.full_name(), solution.verdict);
         Some(error(
-            Some(&file(&solution.source)),
+            Some(&file(location.map_or(&solution.source, |own| &own.file))),
+            location,
             &title,
             &lines.join("\n"),
         ))
@@ -42,6 +47,7 @@ pub fn annotations(report: &Report, root: &Path) -> String {
         let title = format!("{}: regression", change.solution);
         error(
             sources.get(&change.solution).map(String::as_str),
+            None,
             &title,
             &message,
         )
@@ -49,12 +55,17 @@ pub fn annotations(report: &Report, root: &Path) -> String {
     let mut errors: Vec<_> = troubled.chain(regressed).collect();
     if errors.len() > MOST_ANNOTATIONS {
         let rest = count(errors.drain(MOST_ANNOTATIONS - 1..).count(), "more failure");
-        errors.push(error(None, "grader", &format!("{rest}: see the summary")));
+        errors.push(error(
+            None,
+            None,
+            "grader",
+            &format!("{rest}: see the summary"),
+        ));
     }
     errors.concat()
 }
 
-fn error(file: Option<&str>, title: &str, message: &str) -> String {
+fn error(file: Option<&str>, location: Option<&Location>, title: &str, message: &str) -> String {
     // A command has no escape for `##[`, so it is spelled out as a control character would be.
     let data = |text: &str| {
         let text = text.replace("##[", "##\\x5b");
@@ -66,10 +77,12 @@ fn error(file: Option<&str>, title: &str, message: &str) -> String {
             .replace(',', "%2C")
     };
     let file = file.map(|file| format!("file={},", property(file)));
+    let line = location.map(|own| format!("line={},col={},", own.line, own.column));
     let message = data(&clip(&printable(message), LONGEST_MESSAGE - 1));
     format!(
-        "::error {}title={}::{message}\n",
+        "::error {}{}title={}::{message}\n",
         file.unwrap_or_default(),
+        line.unwrap_or_default(),
         property(title)
     )
 }

@@ -2,6 +2,7 @@
 //!
 //! Text in here may come from a solution or from another machine, so renderers escape all of it.
 
+mod explanation;
 mod growth;
 mod load;
 mod merge;
@@ -12,6 +13,7 @@ pub mod sample;
 use serde::{Deserialize, Serialize};
 
 use crate::terms::{Expectation, Reason, Scoring, Verdict};
+pub use explanation::{ExplainedLine, Explanation, Location};
 pub use growth::{Growth, Order, Point, case_of_size};
 pub use load::load;
 pub use merge::merge;
@@ -157,6 +159,11 @@ pub struct CaseResult {
     pub award: Option<Award>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<Details>>,
+    /// The first line of the explanation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
 }
 
 /// Points from a checker.

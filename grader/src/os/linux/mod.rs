@@ -15,6 +15,7 @@ compile_error!(
 );
 
 mod cores;
+mod debug_info;
 mod dialogue;
 pub mod facilities;
 mod files;

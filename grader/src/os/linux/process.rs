@@ -11,8 +11,8 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use super::launcher::{Ending, Launcher, Reply};
 use super::monitor::{Monitor, SLOW_BEAT};
 use super::runner::{Runner, Streams};
-use super::{files, machine, probe, shortage};
-use crate::os::{Execution, Job, Overflow, Refusal, Status, Stop, Trace};
+use super::{debug_info, files, machine, probe, shortage};
+use crate::os::{Execution, Job, Moment, Overflow, Refusal, Status, Stop, Trace};
 use crate::streams::{Captured, Log};
 use crate::terms::{MIB, Role};
 
@@ -37,6 +37,8 @@ pub struct Process<'a> {
     stack_at_stop: u64,
     refusals: Vec<Refusal>,
     trace: Trace,
+    /// Addresses in the executable, which are looked up once the run is over.
+    stacks: Vec<(Moment, Vec<u32>)>,
     may_have_signalled_itself: bool,
 }
 
@@ -126,6 +128,7 @@ impl<'a> Process<'a> {
             stack_at_stop: 0,
             refusals: Vec::new(),
             trace: Trace::default(),
+            stacks: Vec::new(),
         })
     }
 
@@ -232,7 +235,8 @@ impl<'a> Process<'a> {
         let was_signalled_by_others =
             self.launcher.calls().is_some() && !self.may_have_signalled_itself;
         // Tracing has made the launcher larger, which would show in later memory figures.
-        self.runner.launcher = Some(self.launcher).filter(|_| !self.job.traced);
+        self.runner.launcher = Some(self.launcher).filter(|_| self.job.tracing.is_none());
+        self.trace.stacks = debug_info::resolve(self.job.args[0].as_ref(), self.stacks);
         let monitor = self.monitor.as_ref();
         let mut run = Execution {
             status: machine::status(ending.wait_status),
@@ -282,6 +286,7 @@ impl<'a> Process<'a> {
             Reply::Missing(path) if !path.starts_with('/') => {
                 remember(&mut self.trace.missing, path)
             }
+            Reply::Stack(moment, addresses) => self.stacks.push((moment, addresses)),
             Reply::Faulted(depth) => self.trace.stack_at_fault = Some(depth),
             _ => {}
         }

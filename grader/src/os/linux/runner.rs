@@ -97,7 +97,7 @@ impl Runner {
             rlimits: self.rlimits(job),
             wall_limit: job.limits.wall,
             core: streams.core,
-            traced: job.traced,
+            tracing: job.tracing,
         })?;
         Ok(launcher)
     }

@@ -175,6 +175,7 @@ fn conditional(cookie: Cookie, has_listener: bool) -> Result<Vec<(c_long, Vec<Co
         (SYS_clone, vec![bits(0, CLONE_THREAD, CLONE_THREAD)?]),
         (SYS_clone, vec![has_cookie(3)?]),
         (SYS_kill, vec![has_cookie(4)?]),
+        (SYS_tgkill, vec![has_cookie(4)?]),
         (SYS_setpgid, vec![has_cookie(4)?]),
         (SYS_ptrace, vec![has_cookie(4)?]),
         (SYS_seccomp, vec![has_cookie(4)?]),

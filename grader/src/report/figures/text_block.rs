@@ -1,5 +1,6 @@
 //! The evidence for a failure, as the saved reports show it.
 
+use super::explanation::plain_text;
 use super::wording::{clip, gist};
 use crate::results::{CaseResult, Details, Side, SolutionResult};
 use crate::terms::Verdict;
@@ -43,6 +44,7 @@ impl TextBlock {
         let message = case.message.iter().filter(|text| gist(text) != text.trim());
         message
             .map(|text| Self::plain("Message", text))
+            .chain((case.explanation.iter()).map(|own| Self::plain("Where", &plain_text(own))))
             .chain(case.details.iter().flat_map(|details| {
                 let kept = kept_files(details).map(|own| Self::plain(own.caption, own.path));
                 Self::of_details(details).into_iter().chain(kept)

@@ -2,6 +2,7 @@
 
 mod closing;
 mod evidence;
+mod explanation;
 mod growth;
 mod layout;
 mod live;
@@ -102,6 +103,13 @@ impl Console {
 
     pub fn set_root(&self, root: &Path) {
         root.clone_into(&mut lock(&self.root));
+    }
+
+    pub fn is_on_terminal(&self) -> bool {
+        match self.uses_stderr {
+            true => std::io::stderr().is_terminal(),
+            false => std::io::stdout().is_terminal(),
+        }
     }
 
     fn width(&self) -> Option<usize> {

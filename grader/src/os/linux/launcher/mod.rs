@@ -4,7 +4,9 @@ mod footprint;
 mod job_control;
 mod server;
 mod spawn;
+mod stacks;
 mod trace;
+mod unwind;
 mod wire;
 
 use std::ffi::OsString;
@@ -22,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use super::landlock::FileRules;
 use super::probe::Probe;
 use super::seccomp_notify;
-use crate::os::Refusal;
+use crate::os::{Refusal, Tracing};
 pub use server::serve_if_launcher;
 pub use wire::Reply;
 
@@ -40,8 +42,7 @@ pub struct Launch<'a> {
     pub wall_limit: Duration,
     /// The one core that it may use.
     pub core: Option<usize>,
-    /// Reports failed paths and the stack at a fault. It slows the program and spoils its figures.
-    pub traced: bool,
+    pub tracing: Option<Tracing>,
 }
 
 /// `u64::MAX` asks for as much as the user is allowed.

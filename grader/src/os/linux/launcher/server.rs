@@ -12,9 +12,11 @@ use rustix::process::{Resource, Rlimit};
 use rustix::thread::CapabilitySet;
 
 use super::spawn::Spawner;
+use super::stacks::StackReader;
 use super::trace::Tracer;
 use super::wire::{self, Order, Reply};
 use super::{Ending, footprint, job_control};
+use crate::os::Tracing;
 use crate::os::linux::own_signals::OwnSignals;
 use crate::os::linux::seccomp::{Cookie, Filter};
 use crate::os::linux::{landlock, probe};
@@ -104,14 +106,14 @@ impl<'a> Server<'a> {
     }
 
     fn run(&mut self, order: Order) -> io::Result<Reply> {
-        let (traced, wall_limit) = (order.terms.traced, order.terms.wall_limit);
+        let (tracing, wall_limit) = (order.terms.tracing, order.terms.wall_limit);
         self.footprint.shrink();
         let start = Instant::now();
         let pid = match self.spawner.spawn(order) {
             Ok(pid) => pid,
             Err(errno) => return Ok(Reply::Failed(errno)),
         };
-        let outcome = self.await_exit(pid, traced.then(|| Tracer::new(pid, self.cookie)));
+        let outcome = self.await_exit(pid, tracing);
         let wall = start.elapsed() - *outcome.as_ref().unwrap_or(&Duration::ZERO);
         let mut ending = Ending {
             wait_status: 0,
@@ -130,15 +132,20 @@ impl<'a> Server<'a> {
 
     /// Returns when the program has exited, or when the grader no longer wants it, with the time
     /// for which it was suspended.
-    fn await_exit(&self, pid: i32, mut tracer: Option<Tracer>) -> io::Result<Duration> {
+    fn await_exit(&self, pid: i32, tracing: Option<Tracing>) -> io::Result<Duration> {
+        let mut tracer = (tracing == Some(Tracing::Calls)).then(|| Tracer::new(pid, self.cookie));
+        let mut stacks = (tracing.filter(|_| tracer.is_none()))
+            .map(|own| StackReader::new(pid, self.cookie, own == Tracing::Samples));
         let (mut suspended, mut suspended_since) = (Duration::ZERO, None);
         let mut announced = false;
         let start = Instant::now();
         loop {
             let mut watched = [self.control, self.signals.as_fd()]
                 .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            let timeout = (!announced).then_some(&ANNOUNCE_AFTER);
-            rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, timeout))?;
+            let sampling = stacks.as_ref().filter(|_| suspended_since.is_none());
+            let until_sample = sampling.and_then(|own| own.patience()?.try_into().ok());
+            let timeout = (!announced).then_some(ANNOUNCE_AFTER).or(until_sample);
+            rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, timeout.as_ref()))?;
             if !watched[0].revents().is_empty() {
                 return Ok(suspended);
             }
@@ -161,6 +168,11 @@ impl<'a> Server<'a> {
                 let tracer = tracer.as_mut().filter(|_| suspended_since.is_none());
                 if let Some(finding) = tracer.and_then(Tracer::step) {
                     wire::send_reply(self.control, &finding, None)?;
+                }
+            }
+            if let Some(stacks) = stacks.as_mut().filter(|_| suspended_since.is_none()) {
+                for stack in stacks.step() {
+                    wire::send_reply(self.control, &stack, None)?;
                 }
             }
             if !announced && start.elapsed().as_nanos() >= ANNOUNCE_AFTER.tv_nsec as u128 {

@@ -158,7 +158,7 @@ impl Child<'_> {
                 let rules = rules.as_raw_fd();
                 check(libc::syscall(libc::SYS_landlock_restrict_self, rules, 0))?;
             }
-            if order.terms.traced {
+            if order.terms.tracing.is_some() {
                 let request = libc::PTRACE_TRACEME as usize;
                 check(libc::syscall(libc::SYS_ptrace, request, 0, 0, 0, cookie))?;
             }

@@ -15,6 +15,7 @@ use rustix::net::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Ending, Launch, Rlimits};
+use crate::os::{Moment, Tracing};
 
 const MOST_DESCRIPTORS: usize = 5;
 const ANCILLARY_SPACE: usize = rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS));
@@ -38,6 +39,8 @@ pub enum Reply {
     Missing(String),
     /// From a traced run: it faulted with its stack this deep.
     Faulted(u64),
+    /// From a traced run: the addresses in its executable that a thread's stack holds.
+    Stack(Moment, Vec<u32>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +55,7 @@ pub struct Terms {
     pub rlimits: Rlimits,
     pub wall_limit: Duration,
     pub core: Option<usize>,
-    pub traced: bool,
+    pub tracing: Option<Tracing>,
     has_named_input: bool,
 }
 
@@ -90,7 +93,7 @@ pub fn send_launch(socket: BorrowedFd, launch: &Launch) -> io::Result<()> {
         rlimits: launch.rlimits,
         wall_limit: launch.wall_limit,
         core: launch.core,
-        traced: launch.traced,
+        tracing: launch.tracing,
         has_named_input: launch.named_input.is_some(),
     });
     send(socket, &request, &strings, &descriptors)

@@ -1,0 +1,54 @@
+//! The files of a program that are its author's, as against its compiler's and the system's.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Builder, Program, Target};
+use crate::os;
+use crate::plan::Source;
+
+pub struct OwnFile {
+    /// The real path of what was compiled or is run, which may be a copy.
+    pub built: PathBuf,
+    /// The file that a person edits.
+    pub original: PathBuf,
+}
+
+impl Builder<'_> {
+    pub fn own_files(&self, target: &Target, program: &Program) -> Result<Vec<OwnFile>> {
+        let (source, mut files) = (target.source.path(), Vec::new());
+        let mut add = |built: &Path, original: &Path| {
+            files.extend(built.canonicalize().map(|built| OwnFile {
+                built,
+                original: original.to_owned(),
+            }))
+        };
+        add(source, source);
+        let toolchain = self.toolchains.find(&program.language).ok();
+        let installed = (toolchain.iter())
+            .flat_map(|own| own.readable.iter().filter(|it| !own.granted.contains(it)))
+            .filter(|folder| !source.starts_with(folder));
+        let is_installed = |file: &Path| installed.clone().any(|own| file.starts_with(own));
+        let listed = program.dependencies.iter().flat_map(std::fs::canonicalize);
+        let listed =
+            Vec::from_iter(listed.filter(|file| !os::is_system_path(file) && !is_installed(file)));
+        listed.iter().for_each(|file| add(file, file));
+
+        let folder = match program.language.is_native() {
+            true => program.readable[0].parent().unwrap_or(source),
+            false => &program.readable[0],
+        };
+        if let Source::Bundle(bundle) = &target.source {
+            (bundle.files.iter()).for_each(|(place, file)| add(&folder.join(place), file));
+        } else if let (Source::File(_), Ok(recipe)) = (&target.source, self.recipe(target)?) {
+            add(&folder.join(&recipe.files[0].place), source);
+            for place in recipe.modules.copies.iter().map(|copy| &copy.place) {
+                if let Some(file) = listed.iter().find(|file| file.ends_with(place)) {
+                    add(&folder.join(place), file);
+                }
+            }
+        }
+        Ok(files)
+    }
+}

@@ -1,0 +1,42 @@
+//! `--explain`, which comes between showing a run's verdicts and saving its reports.
+
+use clap::Args;
+
+use super::Shell;
+use crate::engine::Engine;
+use crate::explain;
+use crate::results::Report;
+
+#[derive(Args)]
+pub struct ExplainFlags {
+    /// Find the line of a crash, a TLE or an overflow [default: for one solution on a terminal]
+    #[arg(long, overrides_with = "no_explain")]
+    explain: bool,
+    /// Do not look for that line
+    #[arg(long)]
+    no_explain: bool,
+}
+
+impl ExplainFlags {
+    /// Adds the explanations to the report, and shows each. It stops at an interrupt.
+    pub fn apply(&self, engine: &mut Engine, report: &mut Report, shell: &Shell) {
+        let (console, is_alone) = (&shell.console, report.solutions.len() == 1);
+        let is_usual = is_alone && console.is_on_terminal() && !shell.common.quiet;
+        if self.no_explain || !(self.explain || is_usual) {
+            return;
+        }
+        for solution in &mut report.solutions {
+            let place = explain::case_to_explain(engine, solution, self.explain);
+            let Some(place) = place.filter(|_| !shell.cancel.is_set()) else {
+                continue;
+            };
+            let name = &solution.cases[place].name;
+            console.activity(&format!(
+                "Looking for the line, in test {name}. Ctrl-C skips this."
+            ));
+            explain::explain(engine, solution, place);
+            console.end_activity();
+            console.explanation(solution, is_alone);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Runs a failed case again, to find the line of the solution that is to blame.
+//!
+//! It adds a location and an explanation to a finished report, and changes nothing else in it.
+
+mod cause;
+mod jvm;
+mod messages;
+mod native;
+mod profile;
+mod python;
+mod rerun;
+mod sources;
+
+use anyhow::{Context, Result};
+
+use crate::config::Family;
+use crate::engine::Engine;
+use crate::os;
+use crate::results::{CaseResult, ExplainedLine, Explanation, SolutionResult};
+use crate::terms::{Reason, Verdict};
+use rerun::Subject;
+
+/// What there is to ask of a failure.
+#[derive(Clone, Copy, PartialEq)]
+enum Question {
+    Crash,
+    /// Whether recursion is what used the memory or the stack.
+    Memory,
+    Time,
+    /// Where a program waits that is hardly running.
+    Idleness,
+    UndefinedBehaviour,
+}
+
+/// Why there is no line to show.
+#[derive(derive_more::Display)]
+enum Nothing {
+    #[display("the crash did not happen again")]
+    DidNotRepeat,
+    #[display("the crash is at no line of the solution's own")]
+    NoOwnLine,
+    #[display("it exits with {_0}, and nothing crashes")]
+    Exited(u8),
+    #[display("a run with checks found no undefined behaviour or overflow")]
+    Clean,
+    #[display("a run found no overflow, but this compiler's sanitizers are not installed")]
+    CleanWithoutSanitizers,
+    #[display("a run with checks broke a limit before it found anything")]
+    ChecksOverLimit,
+    #[display("no recursion was found that uses up the memory")]
+    NoRecursion,
+    #[display("none of the time was found in the solution's own lines")]
+    NoSamples,
+    /// With the compiler's words.
+    #[display("the debugging build failed: {}", first_error(_0))]
+    NotBuilt(String),
+    #[display("{_0} cannot be explained in {_1}")]
+    Unsupported(Verdict, String),
+}
+
+type Found = Result<Vec<ExplainedLine>, Nothing>;
+
+/// The place among a solution's cases of the failure to explain: its first unexpected crash, or else
+/// its first unexpected failure. Unless one `insists`, it must be a kind that its language can tell of.
+pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool) -> Option<usize> {
+    let is_worth_asking = |case: &CaseResult| {
+        !solution.as_expected
+            && solution.expectation.forbids(&case.name, case.verdict)
+            && Question::of(engine, solution, case)
+                .is_some_and(|own| insists || own.family_that_tells(engine, solution).is_some())
+    };
+    let cases = solution.cases.iter().enumerate();
+    let (place, _) = (cases.filter(|(_, case)| is_worth_asking(case)))
+        .min_by_key(|(_, case)| case.verdict != Verdict::RuntimeError)?;
+    Some(place)
+}
+
+/// Explains the case at `place`, unless it is interrupted. The engine is left as it was found.
+pub fn explain(engine: &mut Engine, solution: &mut SolutionResult, place: usize) {
+    let judged_build = engine.options.build;
+    let found = find(engine, solution, &solution.cases[place]);
+    engine.switch_build(judged_build);
+    let explanation = match found {
+        _ if engine.pool.cancel.is_set() => return,
+        Ok(Ok(lines)) => Explanation::Lines(lines),
+        Ok(Err(nothing)) => Explanation::Nothing(nothing.to_string()),
+        Err(error) => Explanation::Nothing(os::describe_error(&error)),
+    };
+    let case = &mut solution.cases[place];
+    case.location = explanation.lines().first().map(|own| own.location.clone());
+    case.explanation = Some(explanation);
+}
+
+fn find(engine: &mut Engine, solution: &SolutionResult, case: &CaseResult) -> Result<Found> {
+    let question = Question::of(engine, solution, case).context("there is nothing to explain")?;
+    let Some(family) = question.family_that_tells(engine, solution) else {
+        let language = solution.language.clone();
+        return Ok(Err(Nothing::Unsupported(case.verdict, language)));
+    };
+    let subject = Subject::new(engine, solution, case, question, family)?;
+    match family {
+        Family::C | Family::Rust => native::explain(engine, &subject),
+        Family::Python => python::explain(engine, &subject),
+        Family::Jvm => jvm::explain(engine, &subject),
+    }
+}
+
+impl Question {
+    fn of(engine: &Engine, solution: &SolutionResult, case: &CaseResult) -> Option<Self> {
+        let language = engine.builder.languages.named(&solution.language)?;
+        // Python and Java exit with 0 when a thread dies, and leave only its stack as a sign.
+        let has_stack = |text: &str| text.contains("\n  File \"") || text.contains("\n\tat ");
+        let lost_a_thread = !language.is_native() && has_stack(stderr_of(case));
+        let is_idle = case.cpu_ms < case.wall_ms.map(|wall| wall / 2.0);
+        Some(match (case.verdict, case.reason) {
+            (Verdict::MemoryLimit, _) | (_, Some(Reason::Stack)) => Self::Memory,
+            (Verdict::RuntimeError, _) => Self::Crash,
+            (Verdict::TimeLimit, Some(Reason::Wall)) if is_idle => Self::Idleness,
+            (Verdict::TimeLimit, _) => Self::Time,
+            (Verdict::WrongAnswer, _) if lost_a_thread => Self::Crash,
+            (Verdict::WrongAnswer, _) => Self::UndefinedBehaviour,
+            _ => return None,
+        })
+    }
+
+    /// The family of the solution's language, if that has a way to answer.
+    fn family_that_tells(self, engine: &Engine, solution: &SolutionResult) -> Option<Family> {
+        let language = engine.builder.languages.named(&solution.language)?;
+        language.family().filter(|family| match family {
+            Family::C | Family::Rust => true,
+            Family::Python => self != Self::UndefinedBehaviour,
+            Family::Jvm => matches!(self, Self::Crash | Self::Memory),
+        })
+    }
+}
+
+fn first_error(complaint: &str) -> &str {
+    let error = complaint.lines().find(|line| line.contains("error: "));
+    error.or(complaint.lines().next()).unwrap_or_default()
+}
+
+fn stderr_of(case: &CaseResult) -> &str {
+    let stderr = case.details.as_ref().and_then(|own| own.stderr.as_deref());
+    stderr.unwrap_or_default()
+}

@@ -1,0 +1,192 @@
+//! C, C++ and Rust. The stack comes from tracing the program, and the cause from its last words.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::cause::Cause;
+use super::messages::{self, Message};
+use super::rerun::{Instruments, Rerun, Subject};
+use super::{Found, Nothing, Question, profile, stderr_of};
+use crate::build::BuildKind;
+use crate::config::Family;
+use crate::engine::Engine;
+use crate::os::{End, Frame, Moment, Stop, Tracing};
+use crate::results::ExplainedLine;
+use crate::terms::Reason;
+
+/// A longer run would take too long with every check.
+const LONGEST_FULLY_CHECKED: Duration = Duration::from_millis(200);
+/// A finding aborts, which leaves the stack to be read. Signals are left to kill the program.
+const SANITIZER_OPTIONS: &str = "abort_on_error=1:symbolize=0:handle_segv=0:handle_sigbus=0:\
+                                 handle_sigfpe=0:color=never";
+
+pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let (same, question) = (same_program(subject), subject.question);
+    Ok(match question {
+        Question::Time | Question::Idleness => rerun(engine, subject, same)?
+            .and_then(|own| profile::busiest_lines(&own.run.trace.stacks, &own.sources, question)),
+        Question::Memory => rerun(engine, subject, same)?.and_then(|own| use_of_memory(&own)),
+        Question::Crash => crash(engine, subject)?,
+        Question::UndefinedBehaviour => {
+            rerun_checked(engine, subject)?.and_then(|own| undefined_behaviour(&own))
+        }
+    })
+}
+
+/// The build that behaves as the judged one did, and has debug information.
+fn same_program(subject: &Subject) -> BuildKind {
+    match subject.judged_build {
+        BuildKind::Plain => BuildKind::Mapped,
+        BuildKind::Sanitized => BuildKind::Checked,
+        other => other,
+    }
+}
+
+/// Tries the builds with checks, the most telling first, until one runs to its end or its crash.
+fn rerun_checked(engine: &mut Engine, subject: &Subject) -> Result<Result<Rerun, Nothing>> {
+    let is_c = subject.family == Family::C;
+    let mut build = match subject.judged_build {
+        // Only this one has LOCAL in place of ONLINE_JUDGE.
+        BuildKind::Debug => BuildKind::Debug,
+        _ if is_c && subject.judged_cpu() < LONGEST_FULLY_CHECKED => BuildKind::FullyChecked,
+        _ => BuildKind::Checked,
+    };
+    loop {
+        let outcome = rerun(engine, subject, build)?.and_then(|rerun| {
+            let was_stopped = rerun.run.stopped.is_some_and(|why| why != Stop::Dismissed);
+            // Checks make frames larger, so they can fill a stack that was deep enough.
+            match Ending::of(&rerun).map(|ending| ending.cause) {
+                Some(Cause::End(End::FullStack)) => Err(Nothing::ChecksOverLimit),
+                None if was_stopped => Err(Nothing::ChecksOverLimit),
+                _ => Ok(rerun),
+            }
+        });
+        build = match (&outcome, build) {
+            (Err(Nothing::NotBuilt(words)), BuildKind::FullyChecked | BuildKind::Checked)
+                if is_c && words.contains("asan") =>
+            {
+                BuildKind::Trapping
+            }
+            (Err(_), BuildKind::FullyChecked) => BuildKind::Checked,
+            _ => return Ok(outcome),
+        };
+    }
+}
+
+fn rerun(
+    engine: &mut Engine,
+    subject: &Subject,
+    build: BuildKind,
+) -> Result<Result<Rerun, Nothing>> {
+    // An overflow on the way to a crash may be harmless, as in a hash, and must not hide it.
+    let halts = subject.question != Question::Crash || subject.judged_build.has_checks();
+    let address = format!("{SANITIZER_OPTIONS}:detect_leaks=0:detect_stack_use_after_return=0");
+    let undefined = format!("{SANITIZER_OPTIONS}:halt_on_error={}", u8::from(halts));
+    subject.rerun(engine, build, |_| Instruments {
+        tracing: Some(match subject.question {
+            Question::Crash | Question::UndefinedBehaviour => Tracing::Ending,
+            _ => Tracing::Samples,
+        }),
+        env: vec![
+            ("ASAN_OPTIONS", address.into()),
+            ("UBSAN_OPTIONS", undefined.into()),
+        ],
+        ..Instruments::default()
+    })
+}
+
+fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let said = messages::last(stderr_of(subject.judged));
+    let was_deliberate = said.is_some_and(|own| own.cause.is_deliberate());
+    // A panic tells all that checks could, and an overflow check could end the run before it.
+    let panicked = subject.family == Family::Rust && subject.judged.reason == Some(Reason::Exit);
+    let mut earlier = None;
+    if !panicked && let Ok(rerun) = rerun_checked(engine, subject)? {
+        let ending = Ending::of(&rerun);
+        earlier = messages::all_undefined(&rerun.stderr)
+            .filter(|own| ending.as_ref().is_none_or(|end| end.cause != own.cause))
+            .find_map(|own| line_before(&rerun, own.frame.as_slice(), own.cause));
+        if let Some(Ending { frames, cause }) = ending {
+            if cause == Cause::Trapped || was_deliberate && cause.is_undefined() {
+                earlier = line_before(&rerun, &frames, cause).or(earlier);
+            } else if let Some(lines) = blame(&rerun, &frames, &cause) {
+                return Ok(Ok(lines.into_iter().chain(earlier).collect()));
+            } else if let Cause::End(End::Exit(code)) = cause {
+                return Ok(Err(Nothing::Exited(code)));
+            }
+        }
+    }
+    let found = rerun(engine, subject, same_program(subject))?.and_then(|rerun| {
+        let Ending { frames, cause } = Ending::of(&rerun).ok_or(Nothing::DidNotRepeat)?;
+        blame(&rerun, &frames, &cause).ok_or(match cause {
+            Cause::End(End::Exit(code)) => Nothing::Exited(code),
+            _ => Nothing::NoOwnLine,
+        })
+    });
+    Ok(match (found, earlier) {
+        (Err(_), Some(earlier)) => Ok(vec![earlier]),
+        (found, earlier) => found.map(|lines| lines.into_iter().chain(earlier).collect()),
+    })
+}
+
+fn undefined_behaviour(rerun: &Rerun) -> Found {
+    let Ending { frames, cause } = Ending::of(rerun).ok_or(match rerun.build {
+        BuildKind::Trapping => Nothing::CleanWithoutSanitizers,
+        _ => Nothing::Clean,
+    })?;
+    blame(rerun, &frames, &cause).ok_or(Nothing::NoOwnLine)
+}
+
+fn use_of_memory(rerun: &Rerun) -> Found {
+    let last = rerun.run.trace.stacks.last();
+    match Ending::of(rerun) {
+        Some(Ending { frames, cause }) => blame(rerun, &frames, &cause),
+        None => last.and_then(|stack| rerun.sources.recursion(&stack.frames)),
+    }
+    .ok_or(Nothing::NoRecursion)
+}
+
+fn blame(rerun: &Rerun, frames: &[Frame], cause: &Cause) -> Option<Vec<ExplainedLine>> {
+    let is_full = *cause == Cause::End(End::FullStack);
+    (is_full.then(|| rerun.sources.recursion(frames)).flatten())
+        .or_else(|| rerun.sources.blame(frames, cause))
+}
+
+fn line_before(rerun: &Rerun, frames: &[Frame], cause: Cause) -> Option<ExplainedLine> {
+    let place = rerun.sources.places(frames).next()?;
+    Some(place.explained(&Cause::Earlier(cause.into())))
+}
+
+/// How a run failed.
+struct Ending {
+    frames: Vec<Frame>,
+    cause: Cause,
+}
+
+impl Ending {
+    fn of(rerun: &Rerun) -> Option<Self> {
+        let mut stacks = rerun.run.trace.stacks.iter();
+        let (end, mut frames) = stacks.find_map(|stack| match stack.moment {
+            Moment::Ending(end) => Some((end, stack.frames.clone())),
+            _ => None,
+        })?;
+        let said = (end == End::Abort).then(|| messages::last(&rerun.stderr));
+        let Some(Message { cause, frame }) = said.flatten() else {
+            let cause = match (end, rerun.build) {
+                (End::Trap, BuildKind::Trapping) => Cause::Trapped,
+                _ => Cause::End(end),
+            };
+            return Some(Self { frames, cause });
+        };
+        // An optimiser merges calls that abort, while each message keeps its own line. The stack
+        // bears the claim out if it passes through the same file.
+        let in_its_file = |claim: &Frame| {
+            (frames.iter()).position(|own| rerun.sources.are_in_one_file(own, claim))
+        };
+        if let Some((place, claim)) = frame.and_then(|own| Some((in_its_file(&own)?, own))) {
+            (frames[place].line, frames[place].column) = (claim.line, claim.column);
+        }
+        Some(Self { frames, cause })
+    }
+}

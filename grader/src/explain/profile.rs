@@ -1,0 +1,60 @@
+//! From samples of a stack to the few lines that the time goes to.
+
+use super::cause::Cause;
+use super::sources::{Place, Sources};
+use super::{Found, Nothing, Question};
+use crate::os::{Moment, Stack};
+
+const MOST_LINES: usize = 3;
+/// A line after the first is shown only if it has this share, in per cent.
+const LEAST_SHARE: usize = 10;
+
+struct Tally<'a> {
+    place: Place<'a>,
+    samples: usize,
+    /// The last wait that was seen there.
+    moment: Moment,
+}
+
+/// A library's time is charged to the line that called it.
+pub fn busiest_lines(stacks: &[Stack], sources: &Sources, question: Question) -> Found {
+    let counts = |stack: &&Stack| match stack.moment {
+        Moment::Running => true,
+        Moment::Waiting(_) => question == Question::Idleness,
+        Moment::Ending(_) => false,
+    };
+    let (mut tallies, mut total) = (Vec::<Tally>::new(), 0);
+    for Stack { moment, frames } in stacks.iter().filter(counts) {
+        let own = frames.iter().find(|frame| sources.holds(frame));
+        let place = own.and_then(|frame| sources.place(frame));
+        // Code that the optimiser has left with no line is taken to be spread like the rest.
+        total += usize::from(own.is_some() == place.is_some());
+        let Some(place) = place else { continue };
+        match tallies.iter_mut().find(|tally| tally.place.is_on(&place)) {
+            Some(tally) => {
+                tally.samples += 1;
+                if *moment != Moment::Running {
+                    tally.moment = *moment;
+                }
+            }
+            None => tallies.push(Tally {
+                place,
+                samples: 1,
+                moment: *moment,
+            }),
+        }
+    }
+    tallies.sort_by_key(|tally| std::cmp::Reverse(tally.samples));
+    let share = |tally: &Tally| (100 * tally.samples + total / 2) / total;
+    let shown = (tallies.iter().take(MOST_LINES).enumerate())
+        .filter(|&(rank, tally)| rank == 0 || share(tally) >= LEAST_SHARE);
+    let lines = Vec::from_iter(shown.map(|(_, tally)| {
+        tally.place.explained(&match tally.moment {
+            Moment::Waiting(wait) => Cause::Waiting(wait, share(tally)),
+            _ => Cause::Time(share(tally)),
+        })
+    }));
+    (!lines.is_empty())
+        .then_some(lines)
+        .ok_or(Nothing::NoSamples)
+}

@@ -1,0 +1,155 @@
+//! Python, which runs the solution as it was judged, after a module of ours that watches it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::cause::Cause;
+use super::messages::{fields, index};
+use super::rerun::{Instruments, Rerun, Subject};
+use super::sources::Sources;
+use super::{Found, Nothing, Question, profile};
+use crate::engine::Engine;
+use crate::os::{End, Frame, Moment, Stack, Status, Wait};
+
+const WATCHER: &str = include_str!("sitecustomize.py");
+const REPORT: &str = ".grader-report";
+const SEARCH_PATH: &str = "PYTHONPATH";
+
+/// A line of JSON in the report.
+#[derive(Deserialize)]
+struct Failure {
+    kind: String,
+    message: String,
+    index: Option<BadIndex>,
+    frames: Vec<Frame>,
+}
+
+#[derive(Deserialize)]
+struct BadIndex {
+    at: String,
+    container: String,
+    length: String,
+}
+
+pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let folder = engine.builder.workspace.new_folder()?;
+    std::fs::write(folder.join("sitecustomize.py"), WATCHER)?;
+    let clock = match subject.question {
+        Question::Time | Question::Memory => Some("cpu"),
+        Question::Idleness => Some("wall"),
+        _ => None,
+    };
+    let rerun = subject.rerun(engine, subject.judged_build, |program| {
+        let listed = program.env.iter().filter(|(name, _)| *name == SEARCH_PATH);
+        let listed = listed.flat_map(|(_, list)| std::env::split_paths(list));
+        let list = std::env::join_paths([folder.clone()].into_iter().chain(listed));
+        let mut env = vec![("GRADER_REPORT", REPORT.into())];
+        env.extend(list.map(|list| (SEARCH_PATH, list)));
+        env.extend(clock.map(|clock| ("GRADER_CLOCK", clock.into())));
+        Instruments {
+            env,
+            readable: vec![folder],
+            report: Some(REPORT),
+            ..Instruments::default()
+        }
+    })?;
+    Ok(rerun.and_then(|rerun| read(&rerun, subject)))
+}
+
+fn read(rerun: &Rerun, subject: &Subject) -> Found {
+    let (sources, question) = (&rerun.sources, subject.question);
+    let mut stacks = dumped_stacks(&rerun.report, sources);
+    if question == Question::Idleness {
+        stacks.retain_mut(|stack| mark_wait(stack, sources));
+    }
+    if let Question::Time | Question::Idleness = question {
+        return profile::busiest_lines(&stacks, sources, question);
+    }
+    let mut lines = rerun.report.lines().filter(|line| line.starts_with('{'));
+    if let Some(failure) = lines.find_map(|line| serde_json::from_str::<Failure>(line).ok()) {
+        let (frames, cause) = (&failure.frames, failure.cause());
+        let recursion = (cause == Cause::Recursion).then(|| sources.recursion(frames));
+        let found = recursion
+            .flatten()
+            .or_else(|| sources.blame(frames, &cause));
+        return found.ok_or(Nothing::NoOwnLine);
+    }
+    // The interpreter itself has crashed, or the memory has run out.
+    let frames = stacks.pop().map(|stack| stack.frames).unwrap_or_default();
+    (sources.recursion(&frames)).map_or_else(
+        || match rerun.run.status {
+            _ if question == Question::Memory => Err(Nothing::NoRecursion),
+            Status::Exited(0) => Err(Nothing::DidNotRepeat),
+            Status::Exited(code) => Err(Nothing::Exited(code as u8)),
+            Status::Crashed(_) => {
+                (sources.blame(&frames, &Cause::Interpreter)).ok_or(Nothing::NoOwnLine)
+            }
+        },
+        Ok,
+    )
+}
+
+impl Failure {
+    fn cause(&self) -> Cause {
+        let bounds = self.index.as_ref();
+        let bounds = bounds.and_then(|own| index(&own.at, &own.container, &own.length));
+        let (kind, message) = (self.kind.clone(), self.message.clone());
+        bounds.unwrap_or_else(|| match (&*kind, message.parse()) {
+            ("RecursionError", _) => Cause::Recursion,
+            ("ZeroDivisionError", _) => Cause::End(End::Division),
+            ("AssertionError", _) => Cause::Assertion(message),
+            ("SystemExit", Ok(code)) => Cause::End(End::Exit(code)),
+            _ => Cause::Exception { kind, message },
+        })
+    }
+}
+
+/// Reads what `faulthandler` wrote, with only the frames that are the solution's.
+fn dumped_stacks(report: &str, sources: &Sources) -> Vec<Stack> {
+    let paths = sources.built_paths().map(|path| (as_dumped(path), path));
+    let paths: HashMap<_, _> = paths.collect();
+    let frame = |line| {
+        let [file, line, function] = fields(line, "  File \"{}\", line {} in {}")?;
+        Some(Frame {
+            file: PathBuf::from(paths.get(file)?),
+            line: line.parse().ok()?,
+            column: None,
+            function: Some(function.to_owned()),
+        })
+    };
+    let dumps = report.split("(most recent call first").skip(1);
+    let stacks = dumps.map(|dump| Stack {
+        moment: Moment::Running,
+        frames: dump.lines().filter_map(frame).collect(),
+    });
+    stacks.collect()
+}
+
+/// `faulthandler` writes only ASCII.
+fn as_dumped(path: &Path) -> String {
+    let escaped = |character: char| match character as u32 {
+        0x20..0x7f => character.to_string(),
+        code @ ..0x100 => format!("\\x{code:02x}"),
+        code @ ..0x10000 => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
+    };
+    path.to_string_lossy().chars().map(escaped).collect()
+}
+
+/// A dump does not show the call that waits, so this goes by the line's own words. It is false for a
+/// thread that only waits for another.
+fn mark_wait(stack: &mut Stack, sources: &Sources) -> bool {
+    let Some(place) = sources.places(&stack.frames).next() else {
+        return false;
+    };
+    let has = |words: &[&str]| words.iter().any(|word| place.code().contains(word));
+    stack.moment = match () {
+        () if has(&["sleep"]) => Moment::Waiting(Wait::Sleep),
+        () if has(&["input", "read", "stdin"]) && !has(&["hread"]) => Moment::Waiting(Wait::Input),
+        () => Moment::Running,
+    };
+    !has(&[".join()"])
+}
