@@ -205,6 +205,8 @@ pub struct Solution {
     pub filter: Option<String>,
     /// For its compiler, after those of its language.
     pub flags: Vec<String>,
+    /// The grader files and headers that it is built with, all for its language.
+    pub link: Vec<PathBuf>,
 }
 
 impl Solution {
@@ -219,6 +221,7 @@ impl Solution {
             usaco_name: None,
             filter: None,
             flags: Vec::new(),
+            link: Vec::new(),
         }
     }
 }

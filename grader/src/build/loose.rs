@@ -10,7 +10,7 @@ use super::cache::{self, BuildCache, Record};
 use super::compile::Compiled;
 use super::python::Modules;
 use super::recipe::Recipe;
-use super::{Builder, Built, Program, Target, flags, sources};
+use super::{Builder, Built, Program, Target, flags, link, sources};
 use crate::os::{self, Worker};
 use crate::plan::Source;
 use crate::store::Snapshot;
@@ -49,6 +49,7 @@ impl Builder<'_> {
         }
 
         on_compile();
+        let failed = |words| Built::Failed(link::with_advice(words, target, &recipe.language));
         let (began, name) = (SystemTime::now(), format!("{:016x}", fastrand::u64(..)));
         let folder = cache.folder.join(&name);
         let key = recipe.key(self);
@@ -62,7 +63,7 @@ impl Builder<'_> {
                 } => (dependencies, warnings),
                 Compiled::Failed(complaint) => {
                     _ = os::remove(&folder);
-                    return Ok(Built::Failed(complaint));
+                    return Ok(failed(complaint));
                 }
             };
         dependencies.extend_from_slice(&recipe.modules.origins);
@@ -86,10 +87,10 @@ impl Builder<'_> {
             cache.save(&record);
         }
         let lack = match recipe.language.needs_main_class() {
-            true => "no class has a `main` method",
+            true => link::NO_MAIN_CLASS,
             false => "the compiler made no program",
         };
-        Ok(ready(&record, is_sure).unwrap_or_else(|| Built::Failed(lack.to_owned())))
+        Ok(ready(&record, is_sure).unwrap_or_else(|| failed(lack.to_owned())))
     }
 
     pub(super) fn current_record(&self, cache: &BuildCache, recipe: &Recipe) -> Option<Record> {
@@ -124,6 +125,7 @@ impl Builder<'_> {
         let mut recipe = Recipe {
             source,
             files,
+            start: None,
             language,
             toolchain,
             role,
@@ -132,7 +134,8 @@ impl Builder<'_> {
             modules,
             unlisted_files: Vec::new(),
         };
-        recipe.unlisted_files = recipe.find_unlisted_files();
+        recipe.link(&target.link)?;
+        recipe.unlisted_files = [recipe.find_unlisted_files(), target.link.clone()].concat();
         Ok(Ok(recipe))
     }
 }

@@ -12,6 +12,7 @@ mod go;
 mod includes;
 mod jvm;
 mod kind;
+mod link;
 mod loose;
 mod namesakes;
 mod own_files;
@@ -59,6 +60,8 @@ pub struct Target {
     pub role: Role,
     /// For its compiler, after those of its language.
     pub flags: Vec<String>,
+    /// The grader files and headers that it is built with.
+    pub link: Vec<PathBuf>,
 }
 
 impl Target {
@@ -67,6 +70,7 @@ impl Target {
             source: solution.source.clone(),
             role: Role::Solution,
             flags: solution.flags.clone(),
+            link: solution.link.clone(),
         }
     }
 
@@ -75,6 +79,7 @@ impl Target {
             source: source.clone(),
             role: Role::Helper,
             flags: Vec::new(),
+            link: Vec::new(),
         }
     }
 }

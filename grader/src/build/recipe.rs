@@ -21,6 +21,8 @@ pub const DEPENDENCIES: &str = "program.d";
 pub struct Recipe<'a> {
     pub source: &'a Source,
     pub files: Vec<SourceFile>,
+    /// The one to start from, where linking has settled that.
+    pub start: Option<PathBuf>,
     pub language: Arc<Language>,
     pub toolchain: Arc<Toolchain>,
     pub role: Role,
@@ -79,6 +81,7 @@ impl Recipe<'_> {
         let Self {
             source: _,
             files,
+            start: _,
             language,
             toolchain: _,
             role,
@@ -137,10 +140,14 @@ impl Recipe<'_> {
     /// The files in the language itself, as against headers and data.
     fn own_files(&self) -> impl Iterator<Item = &Path> {
         let places = self.files.iter().map(|file| file.place.as_path());
-        places.filter(|place| self.files.len() == 1 || self.language.claims(place))
+        let is_all_code = self.files.len() == 1 || matches!(self.source, Source::File(_));
+        places.filter(move |place| is_all_code || self.language.claims(place))
     }
 
-    fn entry(&self) -> PathBuf {
+    pub fn entry(&self) -> PathBuf {
+        if let Some(start) = &self.start {
+            return start.clone();
+        }
         if let Source::Bundle(Bundle {
             entry: Some(entry), ..
         }) = self.source

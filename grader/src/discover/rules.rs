@@ -85,6 +85,10 @@ pub fn equip_solutions(task: &mut Task, settings: &Settings, languages: &Languag
         solution.usaco_name = header::file_name(solution.source.path(), &task.name);
         if let Some(language) = language_of(&solution.source, languages) {
             solution.flags.extend(settings.flags.of(language));
+            let link = settings.link.of(language);
+            if !link.is_empty() {
+                solution.link = link;
+            }
         }
     }
     for solution in &task.solutions {

@@ -100,8 +100,9 @@ impl Engine<'_> {
         }
         let by_source = |target: &Target| {
             let flags = self.builder.language(&target.source).map(|own| &own.flags);
+            let linked = Vec::from_iter(target.link.iter().map(|path| path.as_path()));
             Some(Key::of((
-                hash_source(&target.source, &[]).ok(),
+                hash_source(&target.source, &linked).ok(),
                 flags,
                 &target.flags,
             )))
@@ -133,10 +134,11 @@ impl Engine<'_> {
             None => (self.builder.known(&Target::solution(solution)))
                 .map_or_else(Vec::new, |own| own.dependencies),
         };
-        let own = (listed.iter().map(|path| path.as_path())).filter(|path| {
+        let own = listed.iter().filter(|path| {
             path.starts_with(self.builder.root) && *path != source.path() && path.is_file()
         });
-        hash_source(source, &Vec::from_iter(own))
+        let all = own.chain(&solution.link).map(|path| path.as_path());
+        hash_source(source, &Vec::from_iter(all))
     }
 }
 
@@ -164,12 +166,13 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
         validator: _,
         reference: _,
     } = task;
-    // The source and the flags go in as the program.
+    // The source, the flags and the links go in as the program.
     let Solution {
         name,
         skip,
         source: _,
         flags: _,
+        link: _,
         usaco_name,
         expectation: _,
         sets_time_limit: _,

@@ -89,6 +89,7 @@ pub fn files_of_plan(plan: &Plan) -> Vec<PathBuf> {
     for task in &plan.tasks {
         let data = task.data.iter().flat_map(walkdir::WalkDir::new).flatten();
         files.extend(data.map(|entry| entry.into_path()));
+        files.extend(task.solutions.iter().flat_map(|own| own.link.clone()));
         let solutions = task.solutions.iter().map(|own| &own.source);
         for source in solutions.chain(task.helpers().map(|own| &own.source)) {
             match source {

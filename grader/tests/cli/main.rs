@@ -18,6 +18,7 @@ mod kattis;
 mod languages;
 mod layouts;
 mod libraries;
+mod linking;
 mod machine;
 mod memory;
 mod one_off;

@@ -2,6 +2,7 @@
 //! modules are copied beside the solution's copy, since cases may lie among them.
 
 mod imports;
+mod linked;
 mod site;
 
 use std::ffi::OsString;

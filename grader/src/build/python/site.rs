@@ -14,6 +14,7 @@ const QUESTION: &str = "import site, sys
 print(getattr(sys, 'base_prefix', sys.prefix))
 print(site.ENABLE_USER_SITE and site.getuserbase() or '')
 print(site.getusersitepackages())
+print(' '.join(sys.builtin_module_names))
 print('\\n'.join(sys.path[1:] if sys.path[0] == '' else sys.path))";
 const DECIDING_VARIABLES: [&str; 3] = ["HOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE"];
 
@@ -25,6 +26,8 @@ pub struct Site {
     pub linked: Vec<PathBuf>,
     /// Covers the names in `installed`, among which are the packages' versions.
     pub key: Key,
+    /// The modules that are part of the interpreter, with a space between each two.
+    built_in: String,
     /// Above the user's own packages, if the interpreter has any.
     user_base: Option<PathBuf>,
     /// The answer holds while these do.
@@ -49,7 +52,7 @@ impl Site {
             .output();
         let answer = String::from_utf8(output.ok()?.stdout).ok()?;
         let lines = Vec::from_iter(answer.lines().map(PathBuf::from));
-        let [prefix, user_base, user_site, folders @ ..] = &lines[..] else {
+        let [prefix, user_base, user_site, built_in, folders @ ..] = &lines[..] else {
             return None;
         };
         let is_installed = |folder: &PathBuf| {
@@ -70,11 +73,20 @@ impl Site {
         }
         Some(Self {
             user_base: folders.contains(user_site).then(|| user_base.clone()),
+            built_in: built_in.display().to_string(),
             key: Key::of(contents),
             stamps: Vec::from_iter(watched.into_iter().map(|path| (path.clone(), stamp(&path)))),
             installed,
             linked,
         })
+    }
+
+    /// Whether the module is part of the interpreter, or a shared library.
+    pub fn has_compiled(&self, module: &str) -> bool {
+        let start = format!("{module}.");
+        let mut files = self.installed.iter().flat_map(|folder| names(folder));
+        self.built_in.split(' ').any(|own| own == module)
+            || files.any(|file| file.starts_with(&start) && file.ends_with(".so"))
     }
 
     /// A confined program has another home, so it is told where the user's packages are.

@@ -1,0 +1,107 @@
+//! Solutions that are built with a task's grader.
+
+use crate::support::{Project, lacks};
+
+const GRADER_C: &str = r#"#include <stdio.h>
+#include "sum.h"
+int main(void) { int a, b; scanf("%d %d", &a, &b); printf("%d\n", add(a, b) + EXTRA); }"#;
+const HEADER: &str = "#define EXTRA 0\nint add(int, int);\n";
+const ADD_C: &str = "#include \"sum.h\"\nint add(int a, int b) { return a + b; }\n";
+
+fn with_c_grader() -> Project {
+    let project = Project::sum();
+    project
+        .write("graders/grader.c", GRADER_C)
+        .write("graders/sum.h", HEADER)
+        .write("solutions/sum/add.c", ADD_C);
+    project
+}
+
+#[test]
+fn a_grader_in_c_serves_c_and_cpp_and_is_named_when_it_is_missing() {
+    let project = with_c_grader();
+    project.write("solutions/sum/add.cpp", ADD_C);
+    (project.run(&["sum/add.c"]).exits(1)).says("`--link graders/grader.c` builds");
+    let outcome = project.judge(&["--link", "graders/grader.c"]).exits(0);
+    outcome.gives("add.c", "AC", "").gives("add.cpp", "AC", "");
+}
+
+#[test]
+fn a_change_to_a_linked_file_or_its_header_is_judged_again() {
+    let project = with_c_grader();
+    project.write("judge.toml", "[tasks.sum]\nlink.c = 'graders/grader.c'");
+    let plan_hash = |code| project.judge(&["--cached"]).exits(code).json["plan_hash"].clone();
+    let first = plan_hash(0);
+    project.write("graders/sum.h", HEADER.replace('0', "1"));
+    plan_hash(1);
+    project.write("graders/grader.c", GRADER_C.replace("EXTRA", "0"));
+    assert_ne!(plan_hash(0), first);
+
+    project.write("graders/other.c", GRADER_C);
+    project.run(&["--link", "graders/other.c"]).exits(1);
+}
+
+#[test]
+fn a_python_grader_imports_the_solution_under_any_name() {
+    let project = Project::sum();
+    let grader = "import sys, math, os.path\nfrom adding import add\n\
+        print(add(*map(int, sys.stdin.read().split())))";
+    project
+        .write(
+            "judge.toml",
+            "[tasks.sum]\nlink = ['solutions/sum/grader.py']",
+        )
+        .write("solutions/sum/grader.py", grader)
+        .write("solutions/sum/adding.py", "add = lambda a, b: a + b")
+        .write("solutions/sum/main.py", "add = lambda a, b: a - b");
+    let outcome = project.judge(&[]).exits(1);
+    assert_eq!(outcome.json["solutions"].as_array().unwrap().len(), 2);
+    (outcome.gives("adding.py", "AC", "")).gives("main.py", "WA", "-1");
+
+    project
+        .write(
+            "lib/reader.py",
+            "numbers = lambda: map(int, input().split())",
+        )
+        .write("sum.py", "import reader\nprint(sum(reader.numbers()))");
+    project.run(&["sum.py", "--link", "lib/reader.py"]).exits(0);
+}
+
+#[test]
+fn a_java_graders_main_comes_before_the_solutions_own() {
+    if lacks("javac") {
+        return;
+    }
+    let project = Project::sum();
+    let grader = "public class grader { public static void main(String[] args) {
+        var in = new java.util.Scanner(System.in);
+        System.out.println(new Main().add(in.nextInt(), in.nextInt())); } }";
+    let solution = "public class Main { int add(int a, int b) { return a + b; }
+        public static void main(String[] args) {} }";
+    project
+        .write(
+            "judge.toml",
+            "[tasks.sum]\nlink = { java = ['g/stub.java', 'g/Main.java'] }",
+        )
+        .write("g/stub.java", grader)
+        .write("g/Main.java", "public class Main {}")
+        .write("solutions/sum/good.java", solution)
+        .write("solutions/sum/whole.py", "print(3)");
+    (project.run(&[]).exits(0)).says("no linked file is in the language of sum/whole.py");
+}
+
+#[test]
+fn what_cannot_be_linked_is_refused() {
+    let project = with_c_grader();
+    project.write("notes.txt", "");
+    for (link, words) in [
+        ("'grader.c'", "no such file"),
+        ("'notes.txt'", "notes.txt is not a source"),
+        ("{ rust = 'graders/grader.c' }", "not `rust`"),
+        ("{ java = 'graders/grader.c' }", "cannot be built with java"),
+        ("3", "expected a list of files"),
+    ] {
+        project.write("judge.toml", format!("[tasks.sum]\nlink = {link}"));
+        project.run(&[]).exits(2).says(words).says("judge.toml:2");
+    }
+}
