@@ -63,7 +63,7 @@ impl Display for Cause {
         match self {
             Self::End(End::NullPointer) => write!(f, "a null pointer is used"),
             Self::End(End::BadAddress) => write!(f, "it touches memory that is not its own"),
-            Self::End(End::FullStack) => write!(f, "local variables overflow the stack"),
+            Self::End(End::FullStack) => write!(f, "this function's variables overflow the stack"),
             Self::End(End::Division) => write!(f, "division by zero"),
             Self::End(End::Abort) => write!(f, "it aborts"),
             Self::End(End::Trap) => write!(f, "it reaches an illegal instruction"),

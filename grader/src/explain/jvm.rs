@@ -21,22 +21,28 @@ pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
 }
 
 fn read(rerun: &Rerun, question: Question) -> Found {
-    let Some((_, report)) = rerun.stderr.rsplit_once("Exception in thread \"") else {
+    let lines = Vec::from_iter(rerun.stderr.lines());
+    let is_frame = |line: &str| line.starts_with("\tat ");
+    // A template may catch an exception and print it. The last is the one that others wrap.
+    let stacks = lines.chunk_by(|above, line| is_frame(line) || !is_frame(above));
+    let mut stacks = (stacks
+        .rev()
+        .filter(|own| own.iter().any(|line| is_frame(line))))
+    .peekable();
+    if stacks.peek().is_none() {
         return Err(match rerun.run.status {
             _ if question == Question::Memory => Nothing::NoRecursion,
             Status::Exited(code @ 1..) => Nothing::Exited(code as u8),
             _ => Nothing::DidNotRepeat,
         });
-    };
-    let report = report.split_once("\" ").unwrap_or_default().1;
-    // An exception that wraps another says less than that one does.
-    let found = report.rsplit("\nCaused by: ").find_map(|exception| {
-        let frames = Vec::from_iter(exception.lines().filter_map(frame));
-        match cause(exception.lines().next()?) {
-            Cause::Recursion => (rerun.sources.recursion(&frames))
-                .or_else(|| rerun.sources.blame(&frames, &Cause::Recursion)),
-            cause => rerun.sources.blame(&frames, &cause),
-        }
+    }
+    let found = stacks.find_map(|lines| {
+        let frames = Vec::from_iter(lines.iter().filter_map(|line| frame(line)));
+        let mut above = lines.iter().rev().filter(|line| !is_frame(line));
+        let last = above.clone().next();
+        let is_headline = |line: &&&str| line.contains("Exception") || line.contains("Error");
+        let cause = cause(above.find(is_headline).or(last)?);
+        rerun.sources.blame(&frames, &cause)
     });
     found.ok_or(Nothing::NoOwnLine)
 }
@@ -58,6 +64,8 @@ fn frame(line: &str) -> Option<Frame> {
 }
 
 fn cause(headline: &str) -> Cause {
+    let in_thread = fields(headline, "Exception in thread \"{}\" {}").map(|[_, rest]| rest);
+    let headline = in_thread.unwrap_or(headline.trim_start_matches("Caused by: "));
     let (kind, message) = headline.split_once(": ").unwrap_or((headline, ""));
     let kind = kind.rsplit('.').next().unwrap_or(kind);
     let container = match kind {

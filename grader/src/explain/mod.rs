@@ -37,7 +37,7 @@ enum Question {
 enum Nothing {
     #[display("the crash did not happen again")]
     DidNotRepeat,
-    #[display("the crash is at no line of the solution's own")]
+    #[display("the crash could not be traced to the solution's own source")]
     NoOwnLine,
     #[display("it exits with {_0}, and nothing crashes")]
     Exited(u8),

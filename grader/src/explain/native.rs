@@ -17,6 +17,8 @@ use crate::terms::Reason;
 
 /// A longer run would take too long with every check.
 const LONGEST_FULLY_CHECKED: Duration = Duration::from_millis(200);
+/// How Rust ends when a person's own flags let a panic unwind.
+const PANICKED: End = End::Exit(101);
 /// A finding aborts, which leaves the stack to be read. Signals are left to kill the program.
 const SANITIZER_OPTIONS: &str = "abort_on_error=1:symbolize=0:handle_segv=0:handle_sigbus=0:\
                                  handle_sigfpe=0:color=never";
@@ -26,7 +28,8 @@ pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
     Ok(match question {
         Question::Time | Question::Idleness => rerun(engine, subject, same)?
             .and_then(|own| profile::busiest_lines(&own.run.trace.stacks, &own.sources, question)),
-        Question::Memory => rerun(engine, subject, same)?.and_then(|own| use_of_memory(&own)),
+        Question::Memory => rerun(engine, subject, same)?
+            .and_then(|own| use_of_memory(&own, subject.judged.reason == Some(Reason::Stack))),
         Question::Crash => crash(engine, subject)?,
         Question::UndefinedBehaviour => {
             rerun_checked(engine, subject)?.and_then(|own| undefined_behaviour(&own))
@@ -110,7 +113,7 @@ fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
         if let Some(Ending { frames, cause }) = ending {
             if cause == Cause::Trapped || was_deliberate && cause.is_undefined() {
                 earlier = line_before(&rerun, &frames, cause).or(earlier);
-            } else if let Some(lines) = blame(&rerun, &frames, &cause) {
+            } else if let Some(lines) = rerun.sources.blame(&frames, &cause) {
                 return Ok(Ok(lines.into_iter().chain(earlier).collect()));
             } else if let Cause::End(End::Exit(code)) = cause {
                 return Ok(Err(Nothing::Exited(code)));
@@ -119,7 +122,7 @@ fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
     }
     let found = rerun(engine, subject, same_program(subject))?.and_then(|rerun| {
         let Ending { frames, cause } = Ending::of(&rerun).ok_or(Nothing::DidNotRepeat)?;
-        blame(&rerun, &frames, &cause).ok_or(match cause {
+        rerun.sources.blame(&frames, &cause).ok_or(match cause {
             Cause::End(End::Exit(code)) => Nothing::Exited(code),
             _ => Nothing::NoOwnLine,
         })
@@ -135,22 +138,21 @@ fn undefined_behaviour(rerun: &Rerun) -> Found {
         BuildKind::Trapping => Nothing::CleanWithoutSanitizers,
         _ => Nothing::Clean,
     })?;
-    blame(rerun, &frames, &cause).ok_or(Nothing::NoOwnLine)
+    rerun
+        .sources
+        .blame(&frames, &cause)
+        .ok_or(Nothing::NoOwnLine)
 }
 
-fn use_of_memory(rerun: &Rerun) -> Found {
-    let last = rerun.run.trace.stacks.last();
+fn use_of_memory(rerun: &Rerun, was_the_stack: bool) -> Found {
+    // With more memory it may get past its deepest call, so the last sample need not show that.
+    let samples = rerun.run.trace.stacks.iter().rev();
+    let mut samples = samples.take(if was_the_stack { usize::MAX } else { 1 });
     match Ending::of(rerun) {
-        Some(Ending { frames, cause }) => blame(rerun, &frames, &cause),
-        None => last.and_then(|stack| rerun.sources.recursion(&stack.frames)),
+        Some(Ending { frames, cause }) => rerun.sources.blame(&frames, &cause),
+        None => samples.find_map(|stack| rerun.sources.recursion(&stack.frames)),
     }
     .ok_or(Nothing::NoRecursion)
-}
-
-fn blame(rerun: &Rerun, frames: &[Frame], cause: &Cause) -> Option<Vec<ExplainedLine>> {
-    let is_full = *cause == Cause::End(End::FullStack);
-    (is_full.then(|| rerun.sources.recursion(frames)).flatten())
-        .or_else(|| rerun.sources.blame(frames, cause))
 }
 
 fn line_before(rerun: &Rerun, frames: &[Frame], cause: Cause) -> Option<ExplainedLine> {
@@ -171,7 +173,7 @@ impl Ending {
             Moment::Ending(end) => Some((end, stack.frames.clone())),
             _ => None,
         })?;
-        let said = (end == End::Abort).then(|| messages::last(&rerun.stderr));
+        let said = matches!(end, End::Abort | PANICKED).then(|| messages::last(&rerun.stderr));
         let Some(Message { cause, frame }) = said.flatten() else {
             let cause = match (end, rerun.build) {
                 (End::Trap, BuildKind::Trapping) => Cause::Trapped,
@@ -179,13 +181,13 @@ impl Ending {
             };
             return Some(Self { frames, cause });
         };
-        // An optimiser merges calls that abort, while each message keeps its own line. The stack
-        // bears the claim out if it passes through the same file.
-        let in_its_file = |claim: &Frame| {
-            (frames.iter()).position(|own| rerun.sources.are_in_one_file(own, claim))
-        };
-        if let Some((place, claim)) = frame.and_then(|own| Some((in_its_file(&own)?, own))) {
-            (frames[place].line, frames[place].column) = (claim.line, claim.column);
+        // An optimiser merges calls that abort, while each message keeps its own line.
+        if let Some(claim) = frame {
+            let is_in_its_file = |own: &&mut Frame| rerun.sources.are_in_one_file(own, &claim);
+            match frames.iter_mut().find(is_in_its_file) {
+                Some(own) => (own.line, own.column) = (claim.line, claim.column),
+                None => frames.push(claim),
+            }
         }
         Some(Self { frames, cause })
     }

@@ -70,26 +70,21 @@ fn read(rerun: &Rerun, subject: &Subject) -> Found {
     }
     let mut lines = rerun.report.lines().filter(|line| line.starts_with('{'));
     if let Some(failure) = lines.find_map(|line| serde_json::from_str::<Failure>(line).ok()) {
-        let (frames, cause) = (&failure.frames, failure.cause());
-        let recursion = (cause == Cause::Recursion).then(|| sources.recursion(frames));
-        let found = recursion
-            .flatten()
-            .or_else(|| sources.blame(frames, &cause));
-        return found.ok_or(Nothing::NoOwnLine);
+        return (sources.blame(&failure.frames, &failure.cause())).ok_or(Nothing::NoOwnLine);
     }
     // The interpreter itself has crashed, or the memory has run out.
     let frames = stacks.pop().map(|stack| stack.frames).unwrap_or_default();
-    (sources.recursion(&frames)).map_or_else(
-        || match rerun.run.status {
-            _ if question == Question::Memory => Err(Nothing::NoRecursion),
-            Status::Exited(0) => Err(Nothing::DidNotRepeat),
-            Status::Exited(code) => Err(Nothing::Exited(code as u8)),
-            Status::Crashed(_) => {
-                (sources.blame(&frames, &Cause::Interpreter)).ok_or(Nothing::NoOwnLine)
-            }
-        },
-        Ok,
-    )
+    if let Some(call) = sources.recursion(&frames) {
+        return Ok(call);
+    }
+    match rerun.run.status {
+        _ if question == Question::Memory => Err(Nothing::NoRecursion),
+        Status::Exited(0) => Err(Nothing::DidNotRepeat),
+        Status::Exited(code) if !rerun.stderr.contains("  File ") => {
+            Err(Nothing::Exited(code as u8))
+        }
+        _ => (sources.blame(&frames, &Cause::Interpreter)).ok_or(Nothing::NoOwnLine),
+    }
 }
 
 impl Failure {

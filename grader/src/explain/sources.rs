@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::cause::Cause;
 use crate::build::{Builder, OwnFile};
-use crate::os::Frame;
+use crate::os::{End, Frame};
 use crate::results::{ExplainedLine, Location};
 use crate::text;
 
@@ -89,8 +89,12 @@ impl Sources {
         frames.iter().filter_map(|frame| self.place(frame))
     }
 
-    /// The innermost own line. If that is in a header or a module, the main file's call follows.
+    /// The innermost own line, or the call that recurses. If that is in a header or a module, the main file's call follows.
     pub fn blame(&self, frames: &[Frame], cause: &Cause) -> Option<Vec<ExplainedLine>> {
+        let is_too_deep = matches!(cause, Cause::Recursion | Cause::End(End::FullStack));
+        if is_too_deep && let Some(call) = self.recursion(frames) {
+            return Some(call);
+        }
         let mut places = self.places(frames);
         let first = places.next()?;
         let caller = places.find(|own| !first.file.is_main && own.file.is_main);
