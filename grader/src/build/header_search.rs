@@ -1,0 +1,83 @@
+//! Finds a header where the compiler would, and tells the user's own from those that a judge has.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+
+use super::{Builder, Target, flags};
+
+pub struct HeaderSearch {
+    /// The folders in the order that they are searched.
+    folders: Vec<PathBuf>,
+    /// How many of the first are only for names in quotes.
+    for_quotes: usize,
+    /// Those that the compiler searches unasked.
+    system: Vec<PathBuf>,
+    /// The headers that the flags put before the source.
+    pub forced: Vec<String>,
+}
+
+impl Builder<'_> {
+    /// Asks the compiler of a C or C++ source.
+    pub fn header_search(&self, target: &Target, is_c: bool) -> Result<HeaderSearch> {
+        let recipe = self.recipe(target)?.map_err(anyhow::Error::msg)?;
+        let (tool, kind) = (&recipe.toolchain.tool, if is_c { "c" } else { "c++" });
+        let ask = |flags: &[String], knows_paths: bool| {
+            let kept = flags::environment(knows_paths);
+            let output = (Command::new(tool).env_clear().envs(kept))
+                .args(flags)
+                .args(["-E", "-v", "-x", kind, "-"])
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .output()
+                .with_context(|| format!("cannot run {}", tool.display()))?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            let lists = folders_after("#include \"...\"", &said).zip(folders_after("#include <...>", &said));
+            lists.with_context(|| {
+                let last = said.lines().last().unwrap_or_default();
+                format!("{} does not say where it looks for headers: {last}", tool.display())
+            })
+        };
+        let (quoted, angled) = ask(&recipe.flags, true)?;
+        let forced = flags::forced_headers(&recipe.flags).into_iter();
+        Ok(HeaderSearch {
+            for_quotes: quoted.len(),
+            folders: [quoted, angled].concat(),
+            system: ask(&flags::without_paths(&recipe.flags), false)?.1,
+            forced: forced.map(str::to_owned).collect(),
+        })
+    }
+}
+
+fn folders_after(heading: &str, said: &str) -> Option<Vec<PathBuf>> {
+    let lines = said.split_once(heading)?.1.lines().skip(1);
+    let folders = lines.map_while(|line| line.strip_prefix(' '));
+    Some(folders.map(PathBuf::from).collect())
+}
+
+impl HeaderSearch {
+    /// `None` for a header that is missing or is the system's. `includer` is for a name in quotes.
+    pub fn find(&self, name: &str, includer: Option<&Path>) -> Option<PathBuf> {
+        let beside = includer.and_then(Path::parent);
+        let skipped = includer.map_or(self.for_quotes, |_| 0);
+        let folders = self.folders[skipped..].iter().map(PathBuf::as_path);
+        self.first_own(name, beside.into_iter().chain(folders))
+    }
+
+    /// For `#include_next`.
+    pub fn find_next(&self, name: &str, includer: &Path) -> Option<PathBuf> {
+        let own = (self.folders.iter()).position(|folder| folder.join(name) == includer);
+        let folders = &self.folders[own.map_or(0, |place| place + 1)..];
+        self.first_own(name, folders.iter().map(PathBuf::as_path))
+    }
+
+    fn first_own<'a>(&self, name: &str, mut folders: impl Iterator<Item = &'a Path>) -> Option<PathBuf> {
+        let path = folders.find_map(|folder| Some(folder.join(name)).filter(|own| own.is_file()))?;
+        let is_atcoders = |below: &Path| below.starts_with("atcoder");
+        let mut below_system = self.system.iter().flat_map(|own| path.strip_prefix(own));
+        let is_systems = below_system.clone().next().is_some() && !below_system.any(is_atcoders);
+        // People without GCC keep a copy of this one, which every judge has.
+        (!is_systems && name != "bits/stdc++.h").then_some(path)
+    }
+}

@@ -1,0 +1,169 @@
+//! `grader bundle`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+
+use super::args::{Cases, Running};
+use super::outputs::{is_stdout, to_stdout, write};
+use super::setup::Setup;
+use super::{Exit, Shell};
+use crate::build::Built;
+use crate::bundle::{self, ATCODER_LIMIT, CODEFORCES_LIMIT, Candidate, Form};
+use crate::engine::{Assignment, Event, Reporter, Request};
+use crate::plan::{Plan, Task};
+use crate::report::figures::text_block::TextBlock;
+use crate::report::terminal::{BAD, Console, DIM, GOOD};
+use crate::results::Outcome;
+use crate::text::units::show_size;
+use crate::text::{a_few, count, thousands, typed};
+
+pub const EXAMPLES: &str = "Examples:
+  grader bundle A.cpp -o submit.cpp
+  grader bundle A.cpp -I ~/ac-library | xclip -selection clipboard
+  grader bundle src/bin/a.rs -o submit.rs
+
+Exit status: 0 bundled, 1 the bundle fails, 2 could not bundle.";
+
+#[derive(Args)]
+pub struct Bundle {
+    /// A source file in C, C++ or Rust, or a task/variant
+    #[arg(value_name = "FILE")]
+    source: String,
+    /// Write the bundle here, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    cases: Cases,
+    #[command(flatten)]
+    running: Running,
+}
+
+/// The bundle is built in a folder whose name would tell a person nothing.
+struct Progress<'a>(&'a Console);
+
+impl Reporter for Progress<'_> {
+    fn report(&self, event: Event) {
+        self.0.report(match event {
+            Event::Compiling(path) if path.contains("bundle-") => Event::Compiling("the bundle"),
+            event => event,
+        });
+    }
+}
+
+pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
+    let (console, progress) = (&shell.console, Progress(&shell.console));
+    let output = args.output.as_deref().filter(|path| !is_stdout(path));
+    let mut setup = Setup::new(std::slice::from_ref(&args.source), &args.cases, &args.running, shell)?;
+    setup.reporter = &progress;
+    let plan = plan(args, &mut setup, console)?;
+    let engine = setup.start(plan)?;
+    let task = &engine.plan.tasks[0];
+    let candidate = bundle::make(&engine, &task.solutions[0])?;
+    if let Some(output) = output {
+        ensure_replaceable(output, &candidate, task)?;
+    }
+    let failed = |why: &str| {
+        let kept = typed(candidate.solution.source.path());
+        console.say(BAD, &format!("The bundle {why}, so it is not written."));
+        console.say(DIM, &format!("It is kept as {kept}"));
+        Ok(Exit::Unmet)
+    };
+    match &candidate.built {
+        Built::Ready(_) => {}
+        Built::NoToolchain(cause) => bail!("{cause}"),
+        Built::Failed(complaint) => {
+            console.print(&console.text_block(3, &TextBlock::of_compiler(complaint)));
+            return failed("does not compile by itself");
+        }
+    }
+    if !task.cases.is_empty() {
+        let task = Task {
+            solutions: vec![candidate.solution.clone()],
+            ..task.clone()
+        };
+        let report = engine.judge(Request {
+            assignments: Assignment::of_task(&task).collect(),
+            ..Request::default()
+        })?;
+        match report.outcome() {
+            Outcome::Met => {}
+            Outcome::Unmet => return failed("fails"),
+            Outcome::CouldNotJudge => bail!("the bundle could not be judged, so it is not written"),
+        }
+    }
+    shell.cancel.check()?;
+    match output {
+        Some(path) => write(path, &candidate.bundled.text)?,
+        None => to_stdout(&candidate.bundled.text)?,
+    }
+    describe(&candidate, output, task.cases.len(), shell);
+    Ok(Exit::Met)
+}
+
+/// A source that cannot be judged can still be submitted, unless its cases were asked for.
+fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<Plan> {
+    let obstacle = match setup.plan_of_one() {
+        Err(obstacle) if args.cases.from.is_none() && args.cases.patterns.is_empty() => obstacle,
+        plan => return plan,
+    };
+    setup.selection.leave_unjudged();
+    let mut plan = setup.plan_of_one()?;
+    plan.tasks[0].cases.clear();
+    let why = format!("{obstacle:#}");
+    console.notice(&format!("the bundle is not judged: {}", why.lines().next().unwrap_or_default()));
+    Ok(plan)
+}
+
+fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Result<()> {
+    let shown = output.display();
+    ensure!(!output.is_dir(), "cannot write the bundle to {shown}, which is a folder");
+    let Ok(real) = output.canonicalize() else {
+        return Ok(());
+    };
+    let cases = (task.cases.iter()).flat_map(|case| [&case.input].into_iter().chain(&case.answer));
+    let helpers = task.helpers().map(|own| own.source.path());
+    let bundled = &candidate.bundled;
+    let files = (bundled.files.iter().chain(&bundled.left_out).chain(cases)).map(PathBuf::as_path);
+    let mut needed = files.chain(helpers).flat_map(Path::canonicalize);
+    (needed.all(|own| own != real).then_some(())).with_context(|| {
+        format!("will not write over {shown}, which the bundle is made from or judged by")
+    })
+}
+
+fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &Shell) {
+    let (console, bundled) = (&shell.console, &candidate.bundled);
+    let size = bundled.text.len();
+    let limits = [(ATCODER_LIMIT, "AtCoder"), (CODEFORCES_LIMIT, "Codeforces")];
+    if let Some((limit, judge)) = limits.into_iter().find(|(limit, _)| size > *limit) {
+        let limit = show_size(limit as u64);
+        console.notice(&format!("the bundle is over the {limit} that {judge} takes"));
+    }
+    if let Some(cargo) = bundled.cargo.as_ref().filter(|own| !own.crates.is_empty()) {
+        let crates = Vec::from_iter(cargo.crates.iter().cloned()).join(", ");
+        console.notice(&format!("the judge must have these crates: {crates}"));
+    }
+    if shell.common.quiet {
+        return;
+    }
+    if !bundled.left_out.is_empty() {
+        let headers = a_few(bundled.left_out.iter().map(|own| typed(own)));
+        console.say(DIM, &format!("Left out, since no judge takes that branch: {headers}."));
+    }
+    match candidate.form {
+        Form::Whole => {}
+        Form::Short => console.say(DIM, "For size, the libraries have lost their comments."),
+        Form::Pruned => console.say(DIM, "For size, the libraries have lost their comments and unused modules."),
+    }
+    let files = count(bundled.files.len(), "file");
+    let place = output.map_or(String::new(), |path| format!(" into {}", path.display()));
+    let edition = (bundled.cargo.as_ref()).map_or(String::new(), |own| format!(", Rust {}", own.edition));
+    let (bytes, kilobytes) = (thousands(size as u64), size as f64 / 1024.0);
+    let proof = match cases {
+        0 => "It compiles by itself".to_owned(),
+        _ => format!("It was judged by itself on {}", count(cases, "test")),
+    };
+    let words = format!("Bundled {files}{place}: {kilobytes:.1} KB ({bytes} bytes){edition}. {proof}.");
+    console.say(GOOD, &words);
+}
