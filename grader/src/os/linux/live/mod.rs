@@ -1,0 +1,146 @@
+//! A run on the grader's own standard streams.
+//!
+//! The program gets pipes or a terminal of its own, and threads pass the bytes on. So its limits
+//! hold however slow the reader is, and it can change nothing about the grader's own streams.
+
+mod terminal;
+
+use std::io::{self, IsTerminal, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::process::{Channel, Process, wait};
+use super::runner::{Runner, Streams};
+use crate::os::screen::Screen;
+use crate::os::{Execution, Job, Live};
+use crate::streams::{self, Log};
+use terminal::Terminal;
+
+/// Output waits in memory for a slow reader, and the job's output limit bounds it.
+struct Outlet {
+    chunks: Sender<Vec<u8>>,
+    writer: JoinHandle<()>,
+}
+
+pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
+    let is_typed = live != Live::Output && io::stdin().is_terminal();
+    let is_seen = io::stdout().is_terminal();
+    // On one screen, the two streams must keep their order.
+    let is_joined = is_seen && io::stderr().is_terminal();
+    let takes_keys = live == Live::Terminal && is_typed && is_seen;
+    let terminal = (live != Live::Output && (is_typed || is_seen)).then(Terminal::open);
+    let terminal = terminal.transpose().context("cannot open a pseudo-terminal")?;
+    let _keys = match &terminal {
+        Some(terminal) if takes_keys => Some(terminal.take_keys()?),
+        Some(terminal) => terminal.pass_lines().map(|()| None)?,
+        None => None,
+    };
+
+    let (stdin, feeder) = match (&terminal, live) {
+        (_, Live::Output) => (None, None),
+        (Some(terminal), _) if is_typed => {
+            let ours = terminal.ours.try_clone()?;
+            let feeder = spawn(move || _ = terminal::pass_typing(ours, !takes_keys))?;
+            (Some(OwnedFd::from(terminal.theirs.try_clone()?)), Some(feeder))
+        }
+        _ => {
+            let (reader, writer) = io::pipe()?;
+            let feeder = spawn(move || _ = pass_input(writer, live == Live::Text))?;
+            (Some(reader.into()), Some(feeder))
+        }
+    };
+    let (reader, writer): (OwnedFd, OwnedFd) = match terminal.as_ref().filter(|_| is_seen) {
+        Some(own) => (own.ours.try_clone()?.into(), own.theirs.try_clone()?.into()),
+        None => io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?,
+    };
+    let theirs = writer.try_clone()?;
+    let streams = Streams {
+        stdin: stdin.as_ref().map(AsFd::as_fd),
+        stderr: is_joined.then(|| theirs.as_fd()),
+        terminal: terminal.as_ref().map(|own| &*own.path),
+        takes_terminal: takes_keys,
+        core: None,
+    };
+    let cancel = runner.cancel.clone();
+    let mut process = Process::start(runner, job, streams, (reader.into(), writer.into()))?;
+    // Its output ends only when nobody here holds the other end.
+    drop((stdin, theirs));
+    let terminal = terminal.map(|own| own.ours);
+
+    let stdout = Outlet::new(io::stdout(), is_seen && !takes_keys)?;
+    let (stderr, mut joined) = (Outlet::new(io::stderr(), io::stderr().is_terminal())?, Log::default());
+    while process.status().is_none() || !process.stdout.is_drained || !process.stderr.is_drained {
+        let mut ready = match process.status() {
+            None => wait(process.watched(true), process.patience())?,
+            Some(_) => vec![Channel::Stdout, Channel::Stderr],
+        };
+        if ready.contains(&Channel::Stdout) {
+            let chunk = process.read_stdout()?;
+            joined.push(chunk);
+            stdout.send(chunk);
+        }
+        if ready.contains(&Channel::Stderr) {
+            stderr.send(process.read_stderr()?);
+            ready.retain(|own| *own != Channel::Stderr);
+        }
+        // For as long as more input may come, it may be waiting for a person.
+        if let Some(monitor) = &mut process.monitor
+            && feeder.as_ref().is_some_and(|own| !own.is_finished())
+        {
+            monitor.excuse(Duration::from_secs(3600));
+        }
+        terminal.iter().filter(|_| takes_keys).for_each(terminal::copy_size);
+        process.attend(&ready)?;
+    }
+    let mut run = process.finish()?;
+    if is_joined {
+        run.stderr = joined;
+    }
+    for Outlet { chunks, writer } in [stdout, stderr] {
+        drop(chunks);
+        while !writer.is_finished() {
+            cancel.pause(Duration::from_millis(1))?;
+        }
+    }
+    Ok(run)
+}
+
+/// Such a thread may be blocked for good, and ends with the grader.
+fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
+    thread::Builder::new().spawn(work).context("cannot start a thread")
+}
+
+fn pass_input(mut pipe: io::PipeWriter, is_text: bool) -> io::Result<u64> {
+    let mut input: Box<dyn Read> = match is_text {
+        true => Box::new(streams::plain_text(io::stdin().lock())?),
+        false => Box::new(io::stdin().lock()),
+    };
+    io::copy(&mut input, &mut pipe)
+}
+
+impl Outlet {
+    fn new(mut stream: impl Write + Send + 'static, is_screen: bool) -> Result<Self> {
+        let (chunks, arrivals) = mpsc::channel::<Vec<u8>>();
+        let writer = spawn(move || {
+            let mut screen = is_screen.then(Screen::default);
+            // After `| head`, the run still goes on to its figures.
+            let mut write = |bytes: &[u8]| _ = stream.write_all(bytes).and_then(|()| stream.flush());
+            for chunk in arrivals {
+                match &mut screen {
+                    Some(screen) => write(screen.pass(&chunk).as_bytes()),
+                    None => write(&chunk),
+                }
+            }
+            write(screen.map(Screen::finish).unwrap_or_default().as_bytes());
+        })?;
+        Ok(Self { chunks, writer })
+    }
+
+    fn send(&self, chunk: &[u8]) {
+        _ = self.chunks.send(chunk.to_vec());
+    }
+}
