@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{CaseData, CaseRunner, RunOverrides};
+use crate::build::DataFile;
 use crate::judge::hints;
 use crate::os::{Job, Live, Provided, Worker};
 use crate::plan::Io;
@@ -23,6 +24,12 @@ pub struct LiveRun {
     pub result: CaseResult,
     /// What it wrote to the task's output file.
     pub file: Captured,
+}
+
+impl<'a> CaseData<'a> {
+    pub fn of_input(input: Content<'a>) -> Self {
+        Self { input, answer: None, options: None }
+    }
 }
 
 impl CaseRunner<'_> {
@@ -60,7 +67,7 @@ impl CaseRunner<'_> {
     pub fn debug(&self, worker: &mut dyn Worker, gdb: &Path, case: Option<CaseData>) -> Result<bool> {
         let data = self.as_seen(case.unwrap_or(CaseData::of_input(Content::bytes(b""))));
         let data_files = self.data_files(data)?;
-        let mut files = Vec::from_iter(data_files.iter().map(Provided::from));
+        let mut files = Vec::from_iter(data_files.iter().map(DataFile::provided));
         files.extend(case.map(|_| Provided {
             place: self.files.input.clone().into(),
             content: Some(data.input),

@@ -22,7 +22,8 @@ use lines::{Directive, Line, first_word};
 /// GCC's own bound.
 const DEEPEST: usize = 200;
 /// Headers that include each other twice over can take any time, and yet write nothing.
-const MOST_LINES: usize = 5_000_000;
+const MOST_INCLUDES: usize = 20_000;
+const MOST_LINES: usize = 2_000_000;
 const HAS_INCLUDE: &str = "__has_include";
 
 struct File {
@@ -42,6 +43,7 @@ struct Inliner<'a> {
     /// The branches around this point that a judge may or may not take, each by a number of its own.
     open_branches: Vec<usize>,
     lines: usize,
+    includes: usize,
     /// For each guard, the innermost branch that was open when it was last defined.
     guards: HashMap<String, usize>,
     /// The number of the macro that stands in for each `#pragma once`.
@@ -66,6 +68,7 @@ pub fn bundle(
         open_files: Vec::new(),
         open_branches: vec![0],
         lines: 0,
+        includes: 0,
         guards: HashMap::new(),
         numbers: HashMap::new(),
         macros: HashMap::new(),
@@ -139,6 +142,8 @@ impl File {
 impl Inliner<'_> {
     /// `path` is the way by which it was found, where its own includes start.
     fn file(&mut self, path: &Path) -> Result<()> {
+        self.includes += 1;
+        ensure!(self.includes < MOST_INCLUDES, "the source is over the limit of {MOST_INCLUDES} includes");
         let real = (path.canonicalize()).with_context(|| format!("cannot find {}", typed(path)))?;
         if !self.files.contains_key(&real) {
             self.files.insert(real.clone(), Rc::new(File::read(path)?));

@@ -57,10 +57,9 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         Some(own) => (own.ours.try_clone()?.into(), own.theirs.try_clone()?.into()),
         None => io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?,
     };
-    let theirs = writer.try_clone()?;
     let streams = Streams {
         stdin: stdin.as_ref().map(AsFd::as_fd),
-        stderr: is_joined.then(|| theirs.as_fd()),
+        joins_stderr: is_joined,
         terminal: terminal.as_ref().map(|own| &*own.path),
         takes_terminal: takes_keys,
         core: None,
@@ -68,11 +67,12 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
     let cancel = runner.cancel.clone();
     let mut process = Process::start(runner, job, streams, (reader.into(), writer.into()))?;
     // Its output ends only when nobody here holds the other end.
-    drop((stdin, theirs));
+    drop(stdin);
     let terminal = terminal.map(|own| own.ours);
 
     let stdout = Outlet::new(io::stdout(), is_seen && !takes_keys)?;
     let (stderr, mut joined) = (Outlet::new(io::stderr(), io::stderr().is_terminal())?, Log::default());
+    let mut is_in_line = false;
     while process.status().is_none() || !process.stdout.is_drained || !process.stderr.is_drained {
         let mut ready = match process.status() {
             None => wait(process.watched(true), process.patience())?,
@@ -84,7 +84,9 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
             stdout.send(chunk);
         }
         if ready.contains(&Channel::Stderr) {
-            stderr.send(process.read_stderr()?);
+            let chunk = process.read_stderr()?;
+            is_in_line = chunk.last().map_or(is_in_line, |&last| last != b'\n');
+            stderr.send(chunk);
             ready.retain(|own| *own != Channel::Stderr);
         }
         // For as long as more input may come, it may be waiting for a person.
@@ -96,6 +98,8 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         terminal.iter().filter(|_| takes_keys).for_each(terminal::copy_size);
         process.attend(&ready)?;
     }
+    // The grader's own words come next there.
+    stderr.send(if is_in_line { b"\n" } else { b"" });
     let mut run = process.finish()?;
     if is_joined {
         run.stderr = joined;
