@@ -156,7 +156,6 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
         Form::Short => console.say(DIM, "For size, the libraries have lost their comments."),
         Form::Pruned => console.say(DIM, "For size, the libraries have lost their comments and unused modules."),
     }
-    let files = count(bundled.files.len(), "file");
     let place = output.map_or(String::new(), |path| format!(" into {}", path.display()));
     let edition = (bundled.cargo.as_ref()).map_or(String::new(), |own| format!(", Rust {}", own.edition));
     let (bytes, kilobytes) = (thousands(size as u64), size as f64 / 1024.0);
@@ -164,6 +163,6 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
         0 => "It compiles by itself".to_owned(),
         _ => format!("It was judged by itself on {}", count(cases, "test")),
     };
-    let words = format!("Bundled {files}{place}: {kilobytes:.1} KB ({bytes} bytes){edition}. {proof}.");
+    let words = format!("Bundled{place}: {kilobytes:.1} KB ({bytes} bytes){edition}. {proof}.");
     console.say(GOOD, &words);
 }

@@ -47,15 +47,13 @@ impl CaseRunner<'_> {
             (None, true) => self.perform(worker, data, overrides(Live::Bytes))?,
             (None, false) => self.perform(worker, data, overrides(Live::Text))?,
         };
-        let (mut result, run) = (attempt.result("", 1), &mut attempt.run);
-        let has_failed = result.verdict != Verdict::Accepted;
-        let hints = [
-            (result.reason).and_then(|own| hints::built_in_limit(own, &self.task.limits)),
-            hints::refusals(run, &self.program.language).filter(|_| has_failed && self.access.is_some()),
-            hints::wrong_files(run, self.task.io(), &self.files, &attempt.provided)
-                .filter(|_| run.stdout.len() == 0),
-        ];
-        let hints = hints.iter().flatten().map(ToString::to_string);
+        let mut result = attempt.result("", 1);
+        let hints = match result.verdict {
+            Verdict::Accepted if attempt.run.stdout.len() > 0 => Vec::new(),
+            Verdict::Accepted => Vec::from_iter(hints::wrong_files(&attempt.run, self.task.io(), &self.files, &attempt.provided)),
+            _ => self.hints(worker, data, false, &mut attempt),
+        };
+        let hints = hints.iter().map(ToString::to_string);
         let words = Vec::from_iter(result.message.take().into_iter().chain(hints));
         result.message = (!words.is_empty()).then(|| words.join("; "));
         let file = attempt.run.stdout;

@@ -36,7 +36,7 @@ fn each_header_comes_once_by_whatever_path_and_only_the_bundle_is_on_stdout() {
     project.write("my lib/add.h", add).write("my lib/base.h", base);
     std::os::unix::fs::symlink("my lib/add.h", project.root.join("link.h")).unwrap();
     let outcome = project.run(&["bundle", "A.c", "-I", "my lib"]).exits(0);
-    let outcome = outcome.says("Bundled 3 files").says("on 1 test");
+    let outcome = outcome.says("on 1 test");
     let bundle = outcome.stdout.clone();
     outcome.says(&format!("({} bytes)", bundle.len())).omits("\r").omits("#pragma once");
     assert_eq!(bundle.matches(ADD).count(), 1);
