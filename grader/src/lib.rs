@@ -2,6 +2,7 @@
 
 mod baseline;
 mod build;
+mod bundle;
 mod check;
 mod cli;
 mod compare;

@@ -172,7 +172,7 @@ pub struct Case {
     /// The path below the task's folder, without the extension. Folders are groups.
     pub name: String,
     pub input: PathBuf,
-    /// Absent only where a checker or an interactor decides alone.
+    /// Absent where a checker or an interactor decides alone, or where `--case` has named the case.
     pub answer: Option<PathBuf>,
     pub options: Option<Arc<CaseOptions>>,
 }
@@ -255,6 +255,10 @@ pub enum Source {
 }
 
 impl Source {
+    pub fn is_alone(&self) -> bool {
+        matches!(self, Self::Bundle(bundle) if bundle.is_alone)
+    }
+
     /// The file or folder that a person would open.
     pub fn path(&self) -> &std::path::Path {
         match self {
@@ -277,6 +281,8 @@ pub struct Bundle {
     pub entry: Option<String>,
     /// `{{name}}` in a file is replaced by its value.
     pub constants: Vec<(String, String)>,
+    /// It is built as a judge would build it, with none of the user's libraries in reach.
+    pub is_alone: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

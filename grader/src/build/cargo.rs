@@ -137,6 +137,7 @@ fn command(batch: &[&CargoBin], target: &Path) -> Result<Vec<OsString>> {
     let fixed = "build --release --keep-going --message-format=json --color=never --target-dir";
     let mut args = vec![cargo.into()];
     args.extend(fixed.split(' ').map(OsString::from).chain([target.into()]));
+    args.extend(["--manifest-path".into(), batch[0].manifest.clone().into()]);
     let packages = batch.iter().map(|bin| format!("--package={}", bin.package));
     let bins = batch.iter().map(|bin| format!("--bin={}", bin.bin));
     args.extend((BTreeSet::from_iter(packages).into_iter().chain(bins)).map(OsString::from));

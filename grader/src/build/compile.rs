@@ -103,7 +103,7 @@ impl Compilation<'_> {
         let command = recipe.command(self.compiler, &recipe.language.compile, self.folder);
         let mut args = command.args();
         args.extend(self.header.iter().flat_map(|header| header.args.clone()));
-        let mut env = flags::environment();
+        let mut env = flags::environment(!recipe.source.is_alone());
         let is_go = recipe.role == Role::Solution && recipe.language.is_built_in("go");
         if is_go {
             env.extend(go::SETTINGS.map(|(name, value)| (name, value.into())));

@@ -87,6 +87,13 @@ pub fn without_paths(flags: &[String]) -> Vec<String> {
         .collect()
 }
 
+/// The flags that a judge could have too.
+pub fn as_on_a_judge(flags: &[String]) -> Vec<String> {
+    let mut flags = without_paths(flags);
+    flags.retain(|flag| flag != "-DLOCAL");
+    flags
+}
+
 /// Where GCC looks for a header's precompiled form.
 pub fn precompiled(header: &Path) -> PathBuf {
     OsString::from_iter([header.as_os_str(), ".gch".as_ref()]).into()
@@ -111,11 +118,11 @@ pub fn search_paths() -> [Vec<PathBuf>; 4] {
 }
 
 /// The part of the user's environment that a compiler keeps.
-pub fn environment() -> Vec<(&'static str, OsString)> {
+pub fn environment(has_search_paths: bool) -> Vec<(&'static str, OsString)> {
     // Some of conda's compilers are scripts that start from its prefix.
     let kept = ["PATH", "CONDA_PREFIX"].into_iter();
     let lists = SEARCH_VARIABLES.into_iter().zip(search_paths());
-    (lists.filter(|(_, folders)| !folders.is_empty()))
+    (lists.filter(|(_, folders)| has_search_paths && !folders.is_empty()))
         .filter_map(|(name, folders)| Some((name, std::env::join_paths(folders).ok()?)))
         .chain(kept.filter_map(|name| Some((name, std::env::var_os(name)?))))
         .collect()

@@ -46,7 +46,12 @@ impl GoCache {
             args.extend(recipe.flags.iter().chain(&packages).map(OsString::from));
             let settings = SETTINGS.map(|(name, value)| (name, value.into()));
             let job = Job {
-                env: &[&settings[..], &cache.environment(), &flags::environment()].concat(),
+                env: &[
+                    &settings[..],
+                    &cache.environment(),
+                    &flags::environment(true),
+                ]
+                .concat(),
                 ..Job::new(Role::Helper, args, compiler_limits(TIME_LIMIT, 8192 * MIB))
             };
             // After a failure, the solution's own build compiles them or says what is wrong.

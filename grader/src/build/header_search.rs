@@ -14,14 +14,19 @@ pub struct HeaderSearch {
     for_quotes: usize,
     /// Those that the compiler searches unasked.
     system: Vec<PathBuf>,
+    /// The task's grader and its headers, which the judge has too.
+    linked: Vec<PathBuf>,
     /// The headers that the flags put before the source.
     pub forced: Vec<String>,
 }
 
 impl Builder<'_> {
     /// Asks the compiler of a C or C++ source.
-    pub fn header_search(&self, target: &Target, is_c: bool) -> Result<HeaderSearch> {
+    pub fn header_search(&self, target: &Target) -> Result<HeaderSearch> {
         let recipe = self.recipe(target)?.map_err(anyhow::Error::msg)?;
+        let language = &recipe.language;
+        let is_c = language.extensions.iter().any(|own| own == "c")
+            && !language.claims("any.cpp".as_ref());
         let (tool, kind) = (&recipe.toolchain.tool, if is_c { "c" } else { "c++" });
         let ask = |flags: &[String], knows_paths: bool| {
             let kept = flags::environment(knows_paths);
@@ -33,10 +38,14 @@ impl Builder<'_> {
                 .output()
                 .with_context(|| format!("cannot run {}", tool.display()))?;
             let said = String::from_utf8_lossy(&output.stderr);
-            let lists = folders_after("#include \"...\"", &said).zip(folders_after("#include <...>", &said));
+            let lists = folders_after("#include \"...\"", &said)
+                .zip(folders_after("#include <...>", &said));
             lists.with_context(|| {
                 let last = said.lines().last().unwrap_or_default();
-                format!("{} does not say where it looks for headers: {last}", tool.display())
+                format!(
+                    "{} does not say where it looks for headers: {last}",
+                    tool.display()
+                )
             })
         };
         let (quoted, angled) = ask(&recipe.flags, true)?;
@@ -45,6 +54,7 @@ impl Builder<'_> {
             for_quotes: quoted.len(),
             folders: [quoted, angled].concat(),
             system: ask(&flags::without_paths(&recipe.flags), false)?.1,
+            linked: target.link.clone(),
             forced: forced.map(str::to_owned).collect(),
         })
     }
@@ -72,12 +82,18 @@ impl HeaderSearch {
         self.first_own(name, folders.iter().map(PathBuf::as_path))
     }
 
-    fn first_own<'a>(&self, name: &str, mut folders: impl Iterator<Item = &'a Path>) -> Option<PathBuf> {
-        let path = folders.find_map(|folder| Some(folder.join(name)).filter(|own| own.is_file()))?;
+    fn first_own<'a>(
+        &self,
+        name: &str,
+        mut folders: impl Iterator<Item = &'a Path>,
+    ) -> Option<PathBuf> {
+        let path =
+            folders.find_map(|folder| Some(folder.join(name)).filter(|own| own.is_file()))?;
         let is_atcoders = |below: &Path| below.starts_with("atcoder");
         let mut below_system = self.system.iter().flat_map(|own| path.strip_prefix(own));
         let is_systems = below_system.clone().next().is_some() && !below_system.any(is_atcoders);
+        let is_linked = (self.linked.iter()).any(|own| own.file_name() == path.file_name());
         // People without GCC keep a copy of this one, which every judge has.
-        (!is_systems && name != "bits/stdc++.h").then_some(path)
+        (!is_systems && !is_linked && name != "bits/stdc++.h").then_some(path)
     }
 }

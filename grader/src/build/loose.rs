@@ -113,7 +113,10 @@ impl Builder<'_> {
         };
         let kind = self.kind_for(role);
         let flags = kind.flags(&language, [&language.flags[..], &target.flags].concat());
-        let flags = flags::rooted(&flags, self.root);
+        let mut flags = flags::rooted(&flags, self.root);
+        if source.is_alone() {
+            flags = flags::as_on_a_judge(&flags);
+        }
         let files = sources::read(source, Some(&language))?;
         let loose = matches!(source, Source::File(_)).then(|| (source.path(), &files[0]));
         let modules = match &toolchain.site {

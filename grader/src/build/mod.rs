@@ -9,6 +9,7 @@ mod compile;
 mod diagnostics;
 mod flags;
 mod go;
+mod header_search;
 mod includes;
 mod jvm;
 mod kind;
@@ -35,13 +36,14 @@ use crate::store::Workspace;
 use crate::terms::{Limits, MIB, Role};
 pub use admission::CaseFiles;
 pub use cargo::batches;
+pub use header_search::HeaderSearch;
 pub use includes::is_header;
 pub use kind::BuildKind;
 pub use namesakes::Listings;
 pub use own_files::OwnFile;
 pub use precompiled::{WantedHeader, serve_if_precompiler};
 pub use program::{DataFile, Program};
-pub use sources::hash_source;
+pub use sources::{content as source_content, hash_source};
 pub use toolchain::Toolchains;
 
 #[derive(Clone)]

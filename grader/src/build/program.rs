@@ -34,6 +34,15 @@ pub struct DataFile {
     pub path: PathBuf,
 }
 
+impl DataFile {
+    pub fn provided(&self) -> crate::os::Provided<'_> {
+        crate::os::Provided {
+            place: self.place.clone(),
+            content: Some(crate::streams::Content::file(&self.path)),
+        }
+    }
+}
+
 impl Program {
     /// A program that is run as it is.
     pub(super) fn executable(path: PathBuf, language: &Arc<Language>) -> Self {

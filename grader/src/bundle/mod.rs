@@ -6,9 +6,10 @@ mod rust;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::build::{Built, Target};
+use crate::config::Family;
 use crate::engine::Engine;
 use crate::plan::{self, CargoBin, Solution, Source};
 use crate::store::{Key, write_atomically};
@@ -83,17 +84,27 @@ pub fn make(engine: &Engine, solution: &Solution) -> Result<Candidate> {
 
 fn inline(engine: &Engine, solution: &Solution, form: Form) -> Result<Bundled> {
     let (builder, path) = (&engine.builder, solution.source.path());
-    let is_in = |name| (builder.languages.named(name)).is_some_and(|own| own.claims(path));
-    let language = builder.language(&solution.source).map_or("", |own| &own.name);
-    match &solution.source {
-        Source::CargoBin(bin) => rust::bundle_bin(bin, form),
-        _ if is_in("rust") => rust::bundle_file(path),
-        _ if is_in("c") || is_in("cpp") => {
-            let is_c = language != "cpp" && is_in("c");
-            let search = builder.header_search(&Target::solution(solution), is_c)?;
-            c::bundle(path, &search, &take_definitions(&mut solution.flags.clone()), form)
+    let language = builder
+        .language(&solution.source)
+        .context("the source is in no known language")?;
+    ensure!(
+        !path.is_dir(),
+        "{} is a program of several sources",
+        typed(path)
+    );
+    match (&solution.source, language.family()) {
+        (Source::CargoBin(bin), _) => rust::bundle_bin(bin, form),
+        (_, Some(Family::Rust)) => rust::bundle_file(path),
+        (_, Some(Family::C)) => {
+            let search = builder.header_search(&Target::solution(solution))?;
+            let definitions = take_definitions(&mut solution.flags.clone());
+            c::bundle(path, &search, &definitions, form)
         }
-        _ => bail!("{} is in {language}, and only C, C++ and Rust can be bundled", typed(path)),
+        _ => bail!(
+            "{} is in {}, and only C, C++ and Rust can be bundled",
+            typed(path),
+            language.name
+        ),
     }
 }
 
@@ -133,7 +144,12 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
         }),
     };
     let built = engine.built(&Target::solution(&solution))?;
-    Ok(Candidate { bundled, form, solution, built })
+    Ok(Candidate {
+        bundled,
+        form,
+        solution,
+        built,
+    })
 }
 
 /// Makes a package around `main`. It is built from the bin's workspace, for that one's toolchain

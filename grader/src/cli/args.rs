@@ -8,6 +8,8 @@ use std::time::Duration;
 use clap::error::ContextKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use super::bundle::{self, Bundle};
+use super::exec::{self, Exec};
 use super::explain::ExplainFlags;
 use super::generate::Generate;
 use super::inputs::InputFlags;
@@ -20,7 +22,7 @@ use crate::scaffold::DEFAULT_PORT;
 use crate::text;
 use crate::text::units::{parse_factor, parse_size, parse_time};
 
-const LATER_COMMANDS: [&str; 1] = ["gen"];
+const LATER_COMMANDS: [&str; 3] = ["gen", "exec", "bundle"];
 const RUN_EXAMPLES: &str = "Examples:
   grader                              judge every solution in the project
   grader run clocks/linear --case 3   one solution on one case
@@ -91,6 +93,12 @@ pub enum Command {
         after_help = "Examples:\n  grader gen --input 'n: 1..2e5; a[n]: 1..1e9' --size max\n  grader gen clocks --seed 7 --save"
     )]
     Gen(Generate),
+    /// Run a solution on any input, or under gdb, without judging its output
+    #[command(after_help = exec::EXAMPLES)]
+    Exec(Exec),
+    /// Make one file to submit from a source and its libraries, and judge that
+    #[command(after_help = bundle::EXAMPLES)]
+    Bundle(Bundle),
     /// Start a project in this folder
     #[command(after_help = "Examples:\n  grader init\n  grader init --preset usaco")]
     Init {

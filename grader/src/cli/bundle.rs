@@ -55,7 +55,12 @@ impl Reporter for Progress<'_> {
 pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
     let (console, progress) = (&shell.console, Progress(&shell.console));
     let output = args.output.as_deref().filter(|path| !is_stdout(path));
-    let mut setup = Setup::new(std::slice::from_ref(&args.source), &args.cases, &args.running, shell)?;
+    let mut setup = Setup::new(
+        std::slice::from_ref(&args.source),
+        &args.cases,
+        &args.running,
+        shell,
+    )?;
     setup.reporter = &progress;
     let plan = plan(args, &mut setup, console)?;
     let engine = setup.start(plan)?;
@@ -74,7 +79,8 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
         Built::Ready(_) => {}
         Built::NoToolchain(cause) => bail!("{cause}"),
         Built::Failed(complaint) => {
-            console.print(&console.text_block(3, &TextBlock::plain("The compiler said", complaint)));
+            console
+                .print(&console.text_block(3, &TextBlock::plain("The compiler said", complaint)));
             return failed("does not compile by itself");
         }
     }
@@ -112,13 +118,19 @@ fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<Plan> {
     let mut plan = setup.plan_of_one()?;
     plan.tasks[0].cases.clear();
     let why = format!("{obstacle:#}");
-    console.notice(&format!("the bundle is not judged: {}", why.lines().next().unwrap_or_default()));
+    console.notice(&format!(
+        "the bundle is not judged: {}",
+        why.lines().next().unwrap_or_default()
+    ));
     Ok(plan)
 }
 
 fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Result<()> {
     let shown = output.display();
-    ensure!(!output.is_dir(), "cannot write the bundle to {shown}, which is a folder");
+    ensure!(
+        !output.is_dir(),
+        "cannot write the bundle to {shown}, which is a folder"
+    );
     let Ok(real) = output.canonicalize() else {
         return Ok(());
     };
@@ -138,7 +150,9 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
     let limits = [(ATCODER_LIMIT, "AtCoder"), (CODEFORCES_LIMIT, "Codeforces")];
     if let Some((limit, judge)) = limits.into_iter().find(|(limit, _)| size > *limit) {
         let limit = show_size(limit as u64);
-        console.notice(&format!("the bundle is over the {limit} that {judge} takes"));
+        console.notice(&format!(
+            "the bundle is over the {limit} that {judge} takes"
+        ));
     }
     if let Some(cargo) = bundled.cargo.as_ref().filter(|own| !own.crates.is_empty()) {
         let crates = Vec::from_iter(cargo.crates.iter().cloned()).join(", ");
@@ -149,15 +163,22 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
     }
     if !bundled.left_out.is_empty() {
         let headers = a_few(bundled.left_out.iter().map(|own| typed(own)));
-        console.say(DIM, &format!("Left out, since no judge takes that branch: {headers}."));
+        console.say(
+            DIM,
+            &format!("Left out, since no judge takes that branch: {headers}."),
+        );
     }
     match candidate.form {
         Form::Whole => {}
         Form::Short => console.say(DIM, "For size, the libraries have lost their comments."),
-        Form::Pruned => console.say(DIM, "For size, the libraries have lost their comments and unused modules."),
+        Form::Pruned => console.say(
+            DIM,
+            "For size, the libraries have lost their comments and unused modules.",
+        ),
     }
     let place = output.map_or(String::new(), |path| format!(" into {}", path.display()));
-    let edition = (bundled.cargo.as_ref()).map_or(String::new(), |own| format!(", Rust {}", own.edition));
+    let edition =
+        (bundled.cargo.as_ref()).map_or(String::new(), |own| format!(", Rust {}", own.edition));
     let (bytes, kilobytes) = (thousands(size as u64), size as f64 / 1024.0);
     let proof = match cases {
         0 => "It compiles by itself".to_owned(),

@@ -55,11 +55,18 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         from: args.cases.clone(),
         ..Cases::default()
     };
-    let mut setup = Setup::new(std::slice::from_ref(&args.source), &cases, &args.running, shell)?;
+    let mut setup = Setup::new(
+        std::slice::from_ref(&args.source),
+        &cases,
+        &args.running,
+        shell,
+    )?;
     setup.selection.leave_unjudged();
     setup.options.jobs = 1;
     let gdb = args.gdb.then(|| which::which("gdb")).transpose();
-    let gdb = gdb.ok().context("--gdb needs `gdb`, which is not on PATH")?;
+    let gdb = gdb
+        .ok()
+        .context("--gdb needs `gdb`, which is not on PATH")?;
     if args.gdb {
         setup.options.build = BuildKind::Debug;
     }
@@ -86,14 +93,28 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         return run(&engine, &runner, case.as_ref(), shell);
     };
     let language = &runner.program.language;
-    ensure!(language.is_native(), "gdb cannot debug {}, which is not compiled to machine code", language.name);
-    let input = case.as_ref().map_or("what you type".to_owned(), |own| format!("test {}", own.name));
-    shell.console.say(DIM, &format!("`run` starts the program on {input}, and `quit` leaves."));
+    ensure!(
+        language.is_native(),
+        "gdb cannot debug {}, which is not compiled to machine code",
+        language.name
+    );
+    let input = case.as_ref().map_or("what you type".to_owned(), |own| {
+        format!("test {}", own.name)
+    });
+    shell.console.say(
+        DIM,
+        &format!("`run` starts the program on {input}, and `quit` leaves."),
+    );
     let case = case.as_ref().map(CaseData::from);
-    Ok(match engine.pool.alone(|worker| runner.debug(worker, &gdb, case))? {
-        true => Exit::Met,
-        false => Exit::Unmet,
-    })
+    Ok(
+        match engine
+            .pool
+            .alone(|worker| runner.debug(worker, &gdb, case))?
+        {
+            true => Exit::Met,
+            false => Exit::Unmet,
+        },
+    )
 }
 
 fn chosen_case(task: &Task, name: Option<&str>, is_single: bool) -> Result<Option<Case>> {
@@ -119,9 +140,14 @@ fn run(engine: &Engine, runner: &CaseRunner, case: Option<&Case>, shell: &Shell)
     let (console, task) = (&shell.console, runner.task);
     let is_talkative = !shell.common.quiet;
     // As a case, a file can be sought and mapped, which some fast readers count on.
-    let held = case.is_none().then(|| os::file_on_stdin(LARGEST_HELD_INPUT)).transpose();
+    let held = case
+        .is_none()
+        .then(|| os::file_on_stdin(LARGEST_HELD_INPUT))
+        .transpose();
     let held = held.context("cannot read standard input")?.flatten();
-    let case = (case.map(CaseData::from)).or(held.as_deref().map(|own| CaseData::of_input(Content::bytes(own))));
+    let case = (case.map(CaseData::from)).or(held
+        .as_deref()
+        .map(|own| CaseData::of_input(Content::bytes(own))));
     let files = task.files(runner.solution.usaco_name.as_deref());
     if case.is_none() && std::io::stdin().is_terminal() && is_talkative {
         let input = match task.io() {
@@ -129,7 +155,10 @@ fn run(engine: &Engine, runner: &CaseRunner, case: Option<&Case>, shell: &Shell)
             _ => "its input",
         };
         let source = typed(runner.solution.source.path());
-        console.say(DIM, &format!("Running {source}. Type {input}; Ctrl-D ends it."));
+        console.say(
+            DIM,
+            &format!("Running {source}. Type {input}; Ctrl-D ends it."),
+        );
     }
     let LiveRun { result, file } = engine.pool.alone(|worker| runner.live(worker, case))?;
     if file.len() > 0 {
@@ -142,7 +171,10 @@ fn run(engine: &Engine, runner: &CaseRunner, case: Option<&Case>, shell: &Shell)
             false => to_stdout(&content)?,
         }
     }
-    let (time, memory) = (result.cpu_ms.unwrap_or_default(), result.memory_kb.unwrap_or_default());
+    let (time, memory) = (
+        result.cpu_ms.unwrap_or_default(),
+        result.memory_kb.unwrap_or_default(),
+    );
     let figures = format!("[{} secs, {memory} KB]", seconds(time));
     if result.verdict != Verdict::Accepted {
         let words = result.message.unwrap_or_default();

@@ -1,8 +1,10 @@
 //! The commands, a file each.
 
 mod args;
+mod bundle;
 mod compare;
 mod doctor;
+mod exec;
 mod explain;
 mod generate;
 mod inputs;
@@ -84,6 +86,8 @@ fn dispatch(command: Command, shell: &Shell) -> Result<Exit> {
         Command::Report(args) => report::report(&args, console),
         Command::Stress(args) => stress::stress(&args, shell),
         Command::Gen(args) => generate::generate(&args, shell),
+        Command::Exec(args) => exec::exec(&args, shell),
+        Command::Bundle(args) => bundle::bundle(&args, shell),
         Command::Init { preset } => project::init(preset, console),
         Command::New { name, lang } => project::new(&name, lang.as_deref(), shell),
         Command::Import {
@@ -123,6 +127,7 @@ fn console(common: &Common, command: &Command) -> Console {
         verbosity,
         color,
         outputs.is_some_and(args::Outputs::takes_stdout)
+            || matches!(command, Command::Exec(_) | Command::Bundle(_))
             || matches!(command, Command::Stress(args) if args.json.as_deref() == Some("-".as_ref())),
     );
     console.shows_everything = matches!(command, Command::Run(args) if args.show);

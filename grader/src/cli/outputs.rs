@@ -64,7 +64,7 @@ impl<'a> JsonFile<'a> {
     }
 
     pub fn write(self, content: &impl serde::Serialize) -> Result<()> {
-        write(self.0, &(serde_json::to_string_pretty(content)? + "\n"))
+        write(self.0, serde_json::to_string_pretty(content)? + "\n")
     }
 }
 
@@ -141,9 +141,9 @@ impl Outputs {
         let save = |(path, format): (&Path, Format)| match self.json.as_deref() == Some(path) {
             true => write(
                 &place_for_result(path, report, console)?,
-                &(format.render)(report),
+                (format.render)(report),
             ),
-            false => write(path, &(format.render)(report)),
+            false => write(path, (format.render)(report)),
         };
         let mut written = Vec::from_iter(self.requested().map(save));
         if is_github_actions() {
@@ -152,7 +152,7 @@ impl Outputs {
         }
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
         {
-            let appended = append(path.as_ref(), &github::step_summary(report));
+            let appended = append(path.as_ref(), github::step_summary(report).as_bytes());
             written.push(appended.context("cannot write to GITHUB_STEP_SUMMARY"));
         }
         written.into_iter().collect::<Result<()>>()?;
@@ -203,7 +203,7 @@ fn root_in_repository() -> Option<PathBuf> {
     )
 }
 
-fn is_stdout(path: &Path) -> bool {
+pub fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new(OPEN_STREAMS[0])
 }
 
@@ -212,20 +212,21 @@ fn is_stream(path: &Path) -> bool {
     OPEN_STREAMS.iter().any(|stream| path.starts_with(stream))
 }
 
-fn write(path: &Path, content: &str) -> Result<()> {
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let content = content.as_ref();
     if is_stdout(path) {
-        return to_stdout(content.as_bytes());
+        return to_stdout(content);
     }
     let written = match is_stream(path) {
         true => append(path, content),
-        false => write_atomically(path, content.as_bytes()),
+        false => write_atomically(path, content),
     };
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn append(path: &Path, content: &str) -> io::Result<()> {
+fn append(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = File::options().append(true).create(true).open(path)?;
-    file.write_all(content.as_bytes())
+    file.write_all(content)
 }
 
 pub fn to_stdout(content: &[u8]) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::Shell;
 use super::args::{Cases, Common, Running};
@@ -52,6 +52,7 @@ impl<'a> Setup<'a> {
             preset: running.rules.preset,
             are_variants: false,
             without_cases: false,
+            is_unjudged: false,
             cache: workspace.folder().to_owned(),
             scratch: workspace.new_folder()?,
             cancel: shell.cancel.clone(),
@@ -104,6 +105,22 @@ impl<'a> Setup<'a> {
             let typed = typed.components().as_path().to_string_lossy();
             anyhow!(format!("{error:#}").replace(&*real.to_string_lossy(), &typed))
         })
+    }
+
+    /// For a command that takes one solution.
+    pub fn plan_of_one(&self) -> Result<Plan> {
+        let plan = self.plan()?;
+        let names = plan.tasks.iter().flat_map(|task| {
+            (task.solutions.iter()).map(|own| format!("{}/{}", task.name, own.name))
+        });
+        match Vec::from_iter(names) {
+            names if names.len() == 1 => Ok(plan),
+            names => bail!(
+                "`{}` matches {}; name one",
+                self.selection.filters.join(" "),
+                crate::text::a_few(names.into_iter())
+            ),
+        }
     }
 
     pub fn start(&self, mut plan: Plan) -> Result<Engine<'_>> {

@@ -12,16 +12,18 @@ use crate::plan::{Case, CaseHome, Plan, Task};
 use crate::text::units::{show_size, show_time};
 use crate::text::{self, a_few, count};
 
-/// Returns the words for what was found.
+/// Returns the words for what was found. A case that is `named` in full need have no answer.
 pub fn give(
     task: &mut Task,
     found: &Found,
     tests: Tests,
     settings: &Settings,
+    named: &[String],
     plan: &mut Plan,
 ) -> Result<String> {
     let stated = stated(&tests, settings);
-    let is_whole = |case: &Case| case.answer.is_some() || settings.has_helper();
+    let is_whole =
+        |case: &Case| case.answer.is_some() || settings.has_helper() || named.contains(&case.name);
     let (cases, lone): (Vec<_>, Vec<_>) = tests.cases.into_iter().partition(is_whole);
     let places = places(found);
     let lone = a_few(lone.into_iter().map(|case| case.name));

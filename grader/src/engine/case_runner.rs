@@ -14,7 +14,7 @@ use crate::build::{Built, DataFile, Program, Target};
 use crate::check::{self, Mismatch};
 use crate::judge::{self, Conditions, Finding, HelperKind};
 use crate::os::{
-    self, Abilities, Access, Crash, Execution, Input, Job, Overflow, Provided, Refusal, Status,
+    self, Abilities, Access, Crash, Execution, Input, Job, Live, Overflow, Refusal, Status,
     Tracing, Worker,
 };
 use crate::plan::{Case, CaseOptions, CheckKind, FileNames, Helper, Io, Solution, Task};
@@ -34,7 +34,7 @@ pub struct CaseRunner<'a> {
     pub limits: Limits,
     pub(super) files: FileNames,
     pub(super) access: Option<Arc<Access>>,
-    args: Vec<OsString>,
+    pub(super) args: Vec<OsString>,
     checkers: Vec<BuiltHelper<'a>>,
     interactor: Option<BuiltHelper<'a>>,
     machine: &'a Abilities,
@@ -68,6 +68,7 @@ pub struct RunOverrides<'a> {
     pub needs_transcript: bool,
     /// There is no answer, so the output is not judged.
     pub is_unchecked: bool,
+    pub live: Option<Live>,
 }
 
 /// A run that has been judged.
@@ -179,12 +180,10 @@ impl CaseRunner<'_> {
         let job = Job {
             env: &env,
             access: overrides.access.or(self.access.as_ref()),
-            files: Vec::from_iter(files.iter().map(|file| Provided {
-                place: file.place.clone(),
-                content: Some(Content::file(&file.path)),
-            })),
+            files: Vec::from_iter(files.iter().map(DataFile::provided)),
             tracing: overrides.tracing,
             needs_transcript: overrides.needs_transcript,
+            live: overrides.live,
             ..Job::new(
                 Role::Solution,
                 args,
@@ -297,7 +296,7 @@ impl CaseRunner<'_> {
         Ok(())
     }
 
-    fn as_seen<'c>(&self, case: CaseData<'c>) -> CaseData<'c> {
+    pub(super) fn as_seen<'c>(&self, case: CaseData<'c>) -> CaseData<'c> {
         let seen = |content: Content<'c>| content.text_if(!self.task.keeps_bytes);
         CaseData {
             input: seen(case.input),
@@ -307,7 +306,7 @@ impl CaseRunner<'_> {
     }
 
     /// The case's files, then those of the task and the program that they do not replace.
-    fn data_files(&self, case: CaseData) -> Result<Vec<DataFile>> {
+    pub(super) fn data_files(&self, case: CaseData) -> Result<Vec<DataFile>> {
         let mut files = files_of_case(case.options)?;
         for own in files_of_task(self.task)?
             .iter()

@@ -9,13 +9,15 @@ use super::instructions::Counter;
 use super::reuse::Reuse;
 use super::summary::{FAILURES_WITH_DETAILS, Judged, Summary};
 use super::timekeeper::{Timed, Timekeeper};
-use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter};
+use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter, Shown};
 use crate::build::Target;
 use crate::os::{self, Worker, lock};
-use crate::plan::Case;
+use crate::plan::{Case, CheckKind};
 use crate::results::{CaseResult, Report, Shard, SolutionResult};
 use crate::terms::{Reason, Verdict};
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+const NO_ANSWER: &str = "there is no answer to compare its output with";
 
 #[derive(Default)]
 pub struct Request<'a> {
@@ -165,6 +167,12 @@ impl Judging<'_> {
         } = self.timekeeper.attempt(worker, runner, case.into())?;
         let mut judged = Judged::from(attempt.result(&case.name, number));
         judged.result.rerun_alone = was_rerun_alone;
+        let is_compared = matches!(runner.task.check, CheckKind::Comparison(_));
+        let is_unanswered = is_compared && case.answer.is_none();
+        if is_unanswered && judged.result.verdict == Verdict::Accepted {
+            judged.result.verdict = Verdict::Skipped;
+            judged.result.message = Some(NO_ANSWER.to_owned());
+        }
         self.timekeeper.beside_others(|| {
             if judged.result.verdict == Verdict::Accepted {
                 judged.notes = runner.notes_on_passing(&attempt);
@@ -175,10 +183,15 @@ impl Judging<'_> {
                     }
                 }
             }
-            let (data, shown) = (case.into(), self.engine.options.shown);
+            let (data, shown) = match is_unanswered {
+                true => (case.into(), Shown::Everything),
+                false => (case.into(), self.engine.options.shown),
+            };
             judged.evidence = match judged.result.verdict {
                 Verdict::Accepted if place >= FAILURES_WITH_DETAILS => None,
-                Verdict::Accepted => runner.evidence_of_pass(worker, data, shown, attempt),
+                Verdict::Accepted | Verdict::Skipped => {
+                    runner.evidence_of_pass(worker, data, shown, attempt)
+                }
                 _ if subject.failures_before(place) >= FAILURES_WITH_DETAILS => None,
                 _ => Some(runner.evidence(worker, data, number == 1, shown, attempt)),
             }

@@ -28,7 +28,11 @@ pub struct LiveRun {
 
 impl<'a> CaseData<'a> {
     pub fn of_input(input: Content<'a>) -> Self {
-        Self { input, answer: None, options: None }
+        Self {
+            input,
+            answer: None,
+            options: None,
+        }
     }
 }
 
@@ -50,7 +54,12 @@ impl CaseRunner<'_> {
         let mut result = attempt.result("", 1);
         let hints = match result.verdict {
             Verdict::Accepted if attempt.run.stdout.len() > 0 => Vec::new(),
-            Verdict::Accepted => Vec::from_iter(hints::wrong_files(&attempt.run, self.task.io(), &self.files, &attempt.provided)),
+            Verdict::Accepted => Vec::from_iter(hints::wrong_files(
+                &attempt.run,
+                self.task.io(),
+                &self.files,
+                &attempt.provided,
+            )),
             _ => self.hints(worker, data, false, &mut attempt),
         };
         let hints = hints.iter().map(ToString::to_string);
@@ -62,7 +71,12 @@ impl CaseRunner<'_> {
 
     /// Gives the terminal to gdb, and says whether that ended well. A debugger cannot work in the
     /// sandbox, so it is trusted as a helper is.
-    pub fn debug(&self, worker: &mut dyn Worker, gdb: &Path, case: Option<CaseData>) -> Result<bool> {
+    pub fn debug(
+        &self,
+        worker: &mut dyn Worker,
+        gdb: &Path,
+        case: Option<CaseData>,
+    ) -> Result<bool> {
         let data = self.as_seen(case.unwrap_or(CaseData::of_input(Content::bytes(b""))));
         let data_files = self.data_files(data)?;
         let mut files = Vec::from_iter(data_files.iter().map(DataFile::provided));
@@ -70,8 +84,16 @@ impl CaseRunner<'_> {
             place: self.files.input.clone().into(),
             content: Some(data.input),
         }));
-        let given = self.args[1..].iter().map(|own| own.to_string_lossy().into_owned());
-        let given = Vec::from_iter(given.chain(data.options.iter().flat_map(|own| own.solution_args.clone())));
+        let given = self.args[1..]
+            .iter()
+            .map(|own| own.to_string_lossy().into_owned());
+        let given = Vec::from_iter(
+            given.chain(
+                data.options
+                    .iter()
+                    .flat_map(|own| own.solution_args.clone()),
+            ),
+        );
         let mut line = shlex::try_join(given.iter().map(String::as_str))?;
         if case.is_some() && self.task.io() != Io::Files {
             line += &format!(" < {}", shlex::try_quote(&self.files.input)?);

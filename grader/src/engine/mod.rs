@@ -9,6 +9,7 @@ mod instructions;
 mod judging;
 mod keys;
 mod limits;
+mod live;
 mod outputs;
 mod pool;
 mod programs;
@@ -36,6 +37,7 @@ pub use evidence::Shown;
 pub use judging::Request;
 pub use keys::CaseKey;
 pub use limits::helper_limits;
+pub use live::LiveRun;
 pub use pool::Pool;
 use programs::Programs;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Abilities, Dialogue, Execution, Job, Platform, Status, Trace, Worker};
+use super::{Abilities, Dialogue, Execution, Job, Live, Platform, Status, Trace, Worker};
 use crate::streams::{Captured, Log};
 use crate::terms::{MIB, Role};
 
@@ -71,7 +71,13 @@ impl Worker for Fake {
         let name = Path::new(&job.args[1]).file_name().unwrap_or_default();
         let input = job.input.map(|input| input.content.head(usize::MAX));
         let input = String::from_utf8(input.transpose()?.unwrap_or_default())?;
-        (self.script)(&name.to_string_lossy(), &input)
+        // Nobody types at a fake, and nobody reads it.
+        let is_given = job.live.is_none_or(|live| live == Live::Output);
+        let mut run = (self.script)(&name.to_string_lossy(), if is_given { &input } else { "" })?;
+        if job.live.is_some() {
+            run.stdout.clear();
+        }
+        Ok(run)
     }
 
     fn converse(

@@ -29,6 +29,21 @@ pub struct Job<'a> {
     pub tracing: Option<Tracing>,
     /// Fills in [`Dialogue::transcript`] however long the dialogue, at the cost of true figures.
     pub needs_transcript: bool,
+    /// Its standard streams are the grader's own, so [`Execution::stdout`] stays empty.
+    pub live: Option<Live>,
+}
+
+/// What a live job reads. With all but the first, the grader's own input takes the place of
+/// [`Input::content`], and the wall limit waits for that input to end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Live {
+    /// Only its output is live.
+    Output,
+    Bytes,
+    /// As [`Content::text_if`] would give it.
+    Text,
+    /// Every key, Ctrl-C too, and it may draw what it likes. This is for a trusted program.
+    Terminal,
 }
 
 /// The program cannot change it.
@@ -60,6 +75,7 @@ impl<'a> Job<'a> {
             files: Vec::new(),
             tracing: None,
             needs_transcript: false,
+            live: None,
         }
     }
 

@@ -7,6 +7,7 @@ pub mod fake;
 mod job;
 mod linux;
 mod sandbox;
+mod screen;
 mod stack;
 
 use std::path::Path;
@@ -18,7 +19,7 @@ use crate::streams::Captured;
 use crate::terms::Role;
 pub use cancel::Cancel;
 pub use job::{
-    Crash, Dialogue, Execution, Input, Job, Overflow, Provided, Refusal, Status, Stop, Trace,
+    Crash, Dialogue, Execution, Input, Job, Live, Overflow, Provided, Refusal, Status, Stop, Trace,
 };
 pub use linux::facilities::*;
 pub use linux::{Linux as Native, describe_error, serve_if_launcher};

@@ -19,7 +19,8 @@ impl Screen {
         let bytes = [&std::mem::take(&mut self.held), chunk].concat();
         let (mut rest, mut shown) = (&bytes[..], String::new());
         while !rest.is_empty() {
-            let plain = memchr::memchr2(ESCAPE, b'\r', rest).unwrap_or_else(|| whole_characters(rest));
+            let plain =
+                memchr::memchr2(ESCAPE, b'\r', rest).unwrap_or_else(|| whole_characters(rest));
             let length = match rest {
                 _ if plain > 0 => Some(plain),
                 [ESCAPE, ..] => colour_length(rest),
@@ -35,7 +36,11 @@ impl Screen {
                 false => shown += &printable(piece),
             }
             self.has_colour |= is_colour;
-            self.is_in_line = if is_colour { self.is_in_line } else { !piece.ends_with(b"\n") };
+            self.is_in_line = if is_colour {
+                self.is_in_line
+            } else {
+                !piece.ends_with(b"\n")
+            };
             rest = after;
         }
         self.held = rest.to_vec();
@@ -45,13 +50,20 @@ impl Screen {
     /// What leaves the terminal at the start of a line, in its own colours.
     pub fn finish(self) -> String {
         let reset = if self.has_colour { "\x1b[0m" } else { "" };
-        let end = if self.is_in_line || !self.held.is_empty() { "\n" } else { "" };
+        let end = if self.is_in_line || !self.held.is_empty() {
+            "\n"
+        } else {
+            ""
+        };
         printable(self.held) + reset + end
     }
 }
 
 fn whole_characters(bytes: &[u8]) -> usize {
-    let last = bytes.utf8_chunks().last().map_or(&[][..], |own| own.invalid());
+    let last = bytes
+        .utf8_chunks()
+        .last()
+        .map_or(&[][..], |own| own.invalid());
     let is_unfinished = str::from_utf8(last).is_err_and(|error| error.error_len().is_none());
     bytes.len() - if is_unfinished { last.len() } else { 0 }
 }

@@ -123,6 +123,7 @@ fn case_test(solution: &SolutionResult, case: &CaseResult) -> Test {
             (Status::Passed, wording::measurements(case))
         }
         Verdict::Accepted => (Status::Passed, String::new()),
+        _ if case.is_unanswered() => (Status::Skipped, wording::failure(case)),
         Verdict::Skipped | Verdict::CompileError => (Status::Skipped, "not run".to_owned()),
         Verdict::JudgeError => (Status::Error, wording::failure(case)),
         _ if is_unexpected(solution, case) => (Status::Failed, wording::failure(case)),

@@ -271,6 +271,8 @@ impl Report {
             Outcome::CouldNotJudge
         } else if solutions().any(|s| !s.as_expected) || self.regressions().next().is_some() {
             Outcome::Unmet
+        } else if solutions().any(SolutionResult::has_unanswered_case) {
+            Outcome::CouldNotJudge
         } else {
             Outcome::Met
         }
@@ -285,6 +287,10 @@ impl SolutionResult {
     pub fn has_judge_error(&self) -> bool {
         let mut verdicts = self.cases.iter().map(|case| case.verdict);
         self.verdict == Verdict::JudgeError || verdicts.any(|v| v == Verdict::JudgeError)
+    }
+
+    pub fn has_unanswered_case(&self) -> bool {
+        self.cases.iter().any(CaseResult::is_unanswered)
     }
 
     pub fn passes(&self) -> usize {
@@ -310,6 +316,11 @@ impl SolutionResult {
 }
 
 impl CaseResult {
+    /// It ran well, and there was no answer to judge its output by.
+    pub fn is_unanswered(&self) -> bool {
+        self.verdict == Verdict::Skipped && self.cpu_ms.is_some()
+    }
+
     /// A case with no figures.
     pub fn not_run(name: &str, number: usize, verdict: Verdict) -> Self {
         Self {

@@ -8,4 +8,4 @@ mod plain;
 pub use captured::Captured;
 pub use content::Content;
 pub use log::Log;
-pub use plain::Newlines;
+pub use plain::{Newlines, text as plain_text};

@@ -4,7 +4,8 @@ use std::process::Command;
 
 use crate::support::{Outcome, Project, SUM_C, lacks};
 
-const MAIN: &str = "int main(void) { long a, b; scanf(\"%ld %ld\", &a, &b); printf(\"%ld\\n\", add(a, b)); }\n";
+const MAIN: &str =
+    "int main(void) { long a, b; scanf(\"%ld %ld\", &a, &b); printf(\"%ld\\n\", add(a, b)); }\n";
 const ADD: &str = "static long add(long a, long b) { return a + b; }\n";
 
 /// `A.c` has these lines before its `main`, and one test beside it.
@@ -21,7 +22,8 @@ fn assert_compiles(bundle: &str, flags: &[&str]) {
     let alone = Project::empty();
     alone.write("main.c", bundle);
     let mut gcc = Command::new("gcc");
-    gcc.args(["-Werror=implicit-function-declaration", "main.c"]).args(flags);
+    gcc.args(["-Werror=implicit-function-declaration", "main.c"])
+        .args(flags);
     Outcome::of(gcc.current_dir(&alone.root)).exits(0);
 }
 
@@ -33,12 +35,17 @@ fn each_header_comes_once_by_whatever_path_and_only_the_bundle_is_on_stdout() {
     );
     let add = format!("\u{feff}#pragma once\n#include \"base.h\"\n{ADD}").replace('\n', "\r\n");
     let base = "#ifndef BASE\n#define BASE\n#include \"add.h\"\nstruct base { int n; };\n#endif // no newline";
-    project.write("my lib/add.h", add).write("my lib/base.h", base);
+    project
+        .write("my lib/add.h", add)
+        .write("my lib/base.h", base);
     std::os::unix::fs::symlink("my lib/add.h", project.root.join("link.h")).unwrap();
     let outcome = project.run(&["bundle", "A.c", "-I", "my lib"]).exits(0);
     let outcome = outcome.says("on 1 test");
     let bundle = outcome.stdout.clone();
-    outcome.says(&format!("({} bytes)", bundle.len())).omits("\r").omits("#pragma once");
+    outcome
+        .says(&format!("({} bytes)", bundle.len()))
+        .omits("\r")
+        .omits("#pragma once");
     assert_eq!(bundle.matches(ADD).count(), 1);
     assert_eq!(bundle.matches("struct base").count(), 1);
     assert!(bundle.contains("#include \"missing.h\"") && bundle.contains("\n#include <add.h>\";"));
@@ -67,7 +74,10 @@ fn a_file_with_no_guard_comes_each_time_and_flags_become_lines() {
     let project = contest(
         "#define NAME one\n#include \"make.inc\"\n#define NAME add\n#define MAKER \"make.inc\"\n#include MAKER",
     );
-    project.write("make.inc", "static number NAME(long a, long b) { return a + b + OFFSET; }\n#undef NAME\n");
+    project.write(
+        "make.inc",
+        "static number NAME(long a, long b) { return a + b + OFFSET; }\n#undef NAME\n",
+    );
     project.write("first.h", "typedef long number;\n");
     let args = ["bundle", "A.c", "-DOFFSET=0", "--flags", "-include first.h"];
     assert_compiles(&project.run(&args).exits(0).stdout, &[]);
@@ -79,7 +89,9 @@ fn a_source_may_include_itself() {
     let source = format!(
         "#include <stdio.h>\n#if !__INCLUDE_LEVEL__\n#include \"A.c\"\n#include \"add.h\"\n{MAIN}#else\n#include \"add.h\"\n#endif\n"
     );
-    project.write("A.c", source).write("add.h", format!("#pragma once\n{ADD}"));
+    project
+        .write("A.c", source)
+        .write("add.h", format!("#pragma once\n{ADD}"));
     assert_compiles(&project.run(&["bundle", "A.c"]).exits(0).stdout, &[]);
 }
 
@@ -87,13 +99,27 @@ fn a_source_may_include_itself() {
 fn the_atcoder_library_is_inlined_even_from_the_compilers_own_folders() {
     let project = contest("#include <atcoder/add>\n#include <other.h>");
     project.write("system/atcoder/add", "#include <atcoder/add.hpp>\n");
-    project.write("system/atcoder/add.hpp", ADD).write("system/other.h", "int other;\n");
+    project
+        .write("system/atcoder/add.hpp", ADD)
+        .write("system/other.h", "int other;\n");
     let system = project.root.join("system");
-    project.write("cc", format!("#!/bin/sh\nexec gcc -isystem '{}' \"$@\"\n", system.display()));
+    project.write(
+        "cc",
+        format!(
+            "#!/bin/sh\nexec gcc -isystem '{}' \"$@\"\n",
+            system.display()
+        ),
+    );
     Outcome::of(Command::new("chmod").arg("+x").arg(project.root.join("cc"))).exits(0);
-    project.write("judge.toml", "[languages.c]\ntool = \"./cc\"\nread = [\"system\"]\n");
+    project.write(
+        "judge.toml",
+        "[languages.c]\ntool = \"./cc\"\nread = [\"system\"]\n",
+    );
     let outcome = project.run(&["bundle", "A.c", "--sandbox", "off"]).exits(0);
-    outcome.says(ADD).says("#include <other.h>").omits("int other");
+    outcome
+        .says(ADD)
+        .says("#include <other.h>")
+        .omits("int other");
 }
 
 #[test]
@@ -101,28 +127,71 @@ fn what_was_not_inlined_is_out_of_the_builds_reach() {
     let project = contest("#define QUOTED(name) #name\n#include QUOTED(add.h)");
     project.write("lib/add.h", ADD).write("old.c", "old");
     project.run(&["A.c", "-I", "lib"]).exits(0);
-    project.run(&["bundle", "A.c", "-I", "lib", "-o", "old.c"]).exits(1).says("does not compile by itself");
+    project
+        .run(&["bundle", "A.c", "-I", "lib", "-o", "old.c"])
+        .exits(1)
+        .says("does not compile by itself");
     let mut with_path = project.command(&["bundle", "A.c", "--sandbox", "off"]);
-    let outcome = Outcome::of(with_path.env("CPATH", "lib")).exits(1).says("add.h");
+    let outcome = Outcome::of(with_path.env("CPATH", "lib"))
+        .exits(1)
+        .says("add.h");
     assert_eq!((&*outcome.stdout, &*project.read("old.c")), ("", "old"));
     project.write("judge.toml", "[languages.c]\nflags = [\"-Ilib\"]\n");
     project.run(&["bundle", "A.c"]).exits(1);
 }
 
 #[test]
+fn a_tasks_grader_and_its_header_stay_the_judges() {
+    let project = contest("");
+    project.write("A.c", "#include \"task.h\"\n#include \"add.h\"\nlong solve(long a, long b) { return add(a, b); }\n");
+    project
+        .write("add.h", ADD)
+        .write("task.h", "long solve(long, long);\n");
+    project.write(
+        "grader.c",
+        format!(
+            "#include <stdio.h>\n#include \"task.h\"\n{}",
+            MAIN.replace("add", "solve")
+        ),
+    );
+    let outcome = project
+        .run(&["bundle", "A.c", "--link", "grader.c", "--link", "task.h"])
+        .exits(0);
+    outcome
+        .says("on 1 test")
+        .says(ADD)
+        .says("#include \"task.h\"")
+        .omits("main(");
+}
+
+#[test]
 fn a_wrong_bundle_replaces_nothing_and_a_right_one_no_file_of_its_own() {
     let project = contest("#include \"add.h\"");
-    project.write("add.h", ADD.replace('+', "-")).write("old.c", "old");
-    project.run(&["bundle", "A.c", "-o", "old.c"]).exits(1).says("WA");
+    project
+        .write("add.h", ADD.replace('+', "-"))
+        .write("old.c", "old");
+    project
+        .run(&["bundle", "A.c", "-o", "old.c"])
+        .exits(1)
+        .says("WA");
     assert_eq!(project.run(&["bundle", "A.c"]).exits(1).stdout, "");
     assert_eq!(project.read("old.c"), "old");
     project.write("add.h", ADD);
     for own in ["A.c", "./add.h", "A.out"] {
         let before = project.read(own);
-        project.run(&["bundle", "A.c", "-o", own]).exits(2).says("will not write over");
+        project
+            .run(&["bundle", "A.c", "-o", own])
+            .exits(2)
+            .says("will not write over");
         assert_eq!(project.read(own), before);
     }
-    assert_eq!(project.run(&["bundle", "A.c", "-o", "old.c"]).exits(0).stdout, "");
+    assert_eq!(
+        project
+            .run(&["bundle", "A.c", "-o", "old.c"])
+            .exits(0)
+            .stdout,
+        ""
+    );
     assert_compiles(&project.read("old.c"), &[]);
 }
 
@@ -132,28 +201,61 @@ fn a_large_library_loses_its_comments_and_a_large_bundle_is_named() {
         return;
     }
     let project = Project::empty();
-    project.write("a.cpp", "#include \"text.h\"\n// Mine.\nint main() { return text[0] != ' '; }\n");
+    project.write(
+        "a.cpp",
+        "#include \"text.h\"\n// Mine.\nint main() { return text[0] != ' '; }\n",
+    );
     let comments = "// Theirs.\n".repeat(7000);
     let raw = "R\"(  // kept\n\n  #include \"text.h\")\"";
     project.write("text.h", format!("{comments}const char *text = {raw};\n"));
-    let outcome = project.run(&["bundle", "a.cpp"]).exits(0).says("not judged");
-    outcome.says("// Mine.").says(raw).omits("Theirs").omits("Codeforces");
-    project.write("text.h", format!("const char *text = \"{}\";\n", " ".repeat(70_000)));
-    project.run(&["bundle", "a.cpp"]).exits(0).says("over the 64 KB that Codeforces takes");
+    let outcome = project
+        .run(&["bundle", "a.cpp"])
+        .exits(0)
+        .says("not judged");
+    outcome
+        .says("// Mine.")
+        .says(raw)
+        .omits("Theirs")
+        .omits("Codeforces");
+    project.write(
+        "text.h",
+        format!("const char *text = \"{}\";\n", " ".repeat(70_000)),
+    );
+    project
+        .run(&["bundle", "a.cpp"])
+        .exits(0)
+        .says("over the 64 KB that Codeforces takes");
 }
 
 #[test]
 fn bad_input_is_refused_by_its_cause() {
     let project = contest("#include \"0.h\"");
     project.write("0.h", "#include \"0.h\"\n");
-    project.run(&["bundle", "A.c"]).exits(1).says("includes itself");
+    project
+        .run(&["bundle", "A.c"])
+        .exits(1)
+        .says("includes itself");
     project.write("0.h", "#if 1\n");
-    project.run(&["bundle", "A.c"]).exits(2).says("0.h: it has an `#if` with no `#endif`");
+    project
+        .run(&["bundle", "A.c"])
+        .exits(2)
+        .says("0.h: it has an `#if` with no `#endif`");
     for number in 0..40 {
-        project.write(format!("{number}.h"), format!("#include \"{}.h\"\n", number + 1).repeat(2));
+        project.write(
+            format!("{number}.h"),
+            format!("#include \"{}.h\"\n", number + 1).repeat(2),
+        );
     }
-    project.write("40.h", "").run(&["bundle", "A.c"]).exits(2).says("over the limit");
-    project.write("A.py", "print(3)").run(&["bundle", "A.py"]).exits(2).says("only C, C++ and Rust");
+    project
+        .write("40.h", "")
+        .run(&["bundle", "A.c"])
+        .exits(2)
+        .says("over the limit");
+    project
+        .write("A.py", "print(3)")
+        .run(&["bundle", "A.py"])
+        .exits(2)
+        .says("only C, C++ and Rust");
 }
 
 #[test]
@@ -162,6 +264,9 @@ fn a_task_keeps_the_name_of_a_later_command() {
     for task in ["bundle", "exec"] {
         project.case(&format!("{task}/1"), "1 2\n", "3\n");
         project.write(format!("solutions/{task}/a.c"), SUM_C);
-        project.judge(&[task]).exits(0).gives(&format!("{task}/a.c"), "AC", "");
+        project
+            .judge(&[task])
+            .exits(0)
+            .gives(&format!("{task}/a.c"), "AC", "");
     }
 }

@@ -14,8 +14,15 @@ fn output_of(bundle: &str) -> String {
     let alone = Project::empty();
     alone.write("main.rs", bundle);
     let mut rustc = Command::new("rustc");
-    Outcome::of(rustc.args(["--edition=2021", "main.rs"]).current_dir(&alone.root)).exits(0);
-    Outcome::of(&mut Command::new(alone.root.join("main"))).exits(0).stdout
+    Outcome::of(
+        rustc
+            .args(["--edition=2021", "main.rs"])
+            .current_dir(&alone.root),
+    )
+    .exits(0);
+    Outcome::of(&mut Command::new(alone.root.join("main")))
+        .exits(0)
+        .stdout
 }
 
 #[test]
@@ -32,7 +39,10 @@ fn modules_and_included_files_are_inlined_and_tests_are_not() {
         }"#;
     for (path, text) in [
         ("main.rs", main),
-        ("a.rs", "\u{feff}//! A.\r\npub mod deep;\r\n#[test]\r\nfn private_test() {}"),
+        (
+            "a.rs",
+            "\u{feff}//! A.\r\npub mod deep;\r\n#[test]\r\nfn private_test() {}",
+        ),
         ("a/deep/mod.rs", "pub const N: u32 = 1; // No newline."),
         ("a/text", "\"é\\"),
         ("far/away.rs", "pub mod near;"),
@@ -43,11 +53,26 @@ fn modules_and_included_files_are_inlined_and_tests_are_not() {
     ] {
         project.write(path, text);
     }
-    let outcome = project.run(&["bundle", "main.rs"]).exits(0).omits("private_test");
+    let outcome = project
+        .run(&["bundle", "main.rs"])
+        .exits(0)
+        .omits("private_test");
     assert_eq!(output_of(&outcome.stdout), "21111 \"é\\ 4 mod quoted;\n");
-    project.write("a.rs", "mod gone;").run(&["bundle", "main.rs"]).exits(2).says("no a/gone.rs");
-    project.write("a.rs", "#[path = \"a.rs\"] mod a;").run(&["bundle", "main.rs"]).exits(2).says("includes itself");
-    project.write("a.rs", "\nfn f() {").run(&["bundle", "main.rs"]).exits(2).says("a.rs:2:");
+    project
+        .write("a.rs", "mod gone;")
+        .run(&["bundle", "main.rs"])
+        .exits(2)
+        .says("no a/gone.rs");
+    project
+        .write("a.rs", "#[path = \"a.rs\"] mod a;")
+        .run(&["bundle", "main.rs"])
+        .exits(2)
+        .says("includes itself");
+    project
+        .write("a.rs", "\nfn f() {")
+        .run(&["bundle", "main.rs"])
+        .exits(2)
+        .says("a.rs:2:");
 }
 
 #[test]
@@ -80,14 +105,24 @@ fn path_crates_are_inlined_with_their_macros_and_features() {
         #[cfg(test)] mod tests { use only_for_tests; }"#;
     let macros = "#[macro_export(local_inner_macros)] macro_rules! three { () => { $crate::twice(1) + one!() / 100 } }
         #[macro_export] macro_rules! one { () => { 100 } }";
-    let base = "pub fn one() -> u32 { 1 }\n#[macro_export] macro_rules! one { () => { $crate::one() } }";
+    let base =
+        "pub fn one() -> u32 { 1 }\n#[macro_export] macro_rules! one { () => { $crate::one() } }";
     for (path, text) in [
         ("contest/Cargo.toml", &*manifest("contest", dependencies)),
         ("contest/src/bin/a.rs", main),
-        ("contest/src/lib.rs", "pub fn own() -> u32 { short::twice(3) }"),
+        (
+            "contest/src/lib.rs",
+            "pub fn own() -> u32 { short::twice(3) }",
+        ),
         ("contest/t/1.in", ""),
         ("contest/t/1.out", "4 3 10 6 103\n"),
-        ("long/Cargo.toml", &manifest("long-name", "[features]\non = []\n[dependencies]\nbase = { path = \"../base\" }")),
+        (
+            "long/Cargo.toml",
+            &manifest(
+                "long-name",
+                "[features]\non = []\n[dependencies]\nbase = { path = \"../base\" }",
+            ),
+        ),
         ("long/src/lib.rs", long),
         ("long/src/macros.rs", macros),
         ("base/Cargo.toml", &manifest("base", "")),
@@ -98,11 +133,25 @@ fn path_crates_are_inlined_with_their_macros_and_features() {
         project.write(path, text);
     }
     let args = ["-C", "contest", "bundle", "src/bin/a.rs", "--cases", "t"];
-    let outcome = project.run(&args).exits(0).says("on 1 test").omits("must have");
-    let outcome = outcome.omits("never_called").omits("switched_off").omits("only_for_tests");
+    let outcome = project
+        .run(&args)
+        .exits(0)
+        .says("on 1 test")
+        .omits("must have");
+    let outcome = outcome
+        .omits("never_called")
+        .omits("switched_off")
+        .omits("only_for_tests");
     assert_eq!(output_of(&outcome.stdout), "4 3 10 6 103\n");
-    project.run(&[&args[..], &["-o", "../base/src/lib.rs"]].concat()).exits(2).says("will not write over");
-    project.write("contest/src/lib.rs", "pub fn own() -> u32 { 0 }").run(&args).exits(1).says("WA");
+    project
+        .run(&[&args[..], &["-o", "../base/src/lib.rs"]].concat())
+        .exits(2)
+        .says("will not write over");
+    project
+        .write("contest/src/lib.rs", "pub fn own() -> u32 { 0 }")
+        .run(&args)
+        .exits(1)
+        .says("WA");
 }
 
 #[test]
@@ -110,20 +159,41 @@ fn registry_crates_stay_and_are_named_and_a_proc_macro_is_refused() {
     let project = Project::empty();
     let dependencies = "[dependencies]\nother = { package = \"numbers-rs\", version = \"1\" }\nidle = \"1\"\n\
         derive = { path = \"derive\" }";
-    let config = "[source.crates-io]\nreplace-with = \"own\"\n[source.own]\ndirectory = \"vendor\"\n";
-    project.write("Cargo.toml", manifest("a", dependencies)).write(".cargo/config.toml", config);
+    let config =
+        "[source.crates-io]\nreplace-with = \"own\"\n[source.own]\ndirectory = \"vendor\"\n";
+    project
+        .write("Cargo.toml", manifest("a", dependencies))
+        .write(".cargo/config.toml", config);
     for (name, library) in [("numbers-rs", "numbers"), ("idle", "idle")] {
-        let manifest = manifest(name, &format!("[lib]\nname = \"{library}\"")).replace("0.1.0", "1.2.3");
+        let manifest =
+            manifest(name, &format!("[lib]\nname = \"{library}\"")).replace("0.1.0", "1.2.3");
         project.write(format!("vendor/{name}/Cargo.toml"), manifest);
-        project.write(format!("vendor/{name}/.cargo-checksum.json"), "{\"files\":{}}");
+        project.write(
+            format!("vendor/{name}/.cargo-checksum.json"),
+            "{\"files\":{}}",
+        );
         project.write(format!("vendor/{name}/src/lib.rs"), "pub const N: u32 = 3;");
     }
-    project.write("derive/Cargo.toml", manifest("derive", "[lib]\nproc-macro = true")).write("derive/src/lib.rs", "");
-    project.write("src/main.rs", "#[derive(Clone)] struct S;\nfn main() { println!(\"{}\", other::N) }");
+    project
+        .write(
+            "derive/Cargo.toml",
+            manifest("derive", "[lib]\nproc-macro = true"),
+        )
+        .write("derive/src/lib.rs", "");
+    project.write(
+        "src/main.rs",
+        "#[derive(Clone)] struct S;\nfn main() { println!(\"{}\", other::N) }",
+    );
     let outcome = project.run(&["bundle", "src/main.rs"]).exits(0);
-    outcome.says("these crates: numbers-rs 1.2.3\n").says("numbers::N").omits("const N");
+    outcome
+        .says("these crates: numbers-rs 1.2.3\n")
+        .says("numbers::N")
+        .omits("const N");
     project.write("src/main.rs", "use derive::*;\nfn main() {}");
-    project.run(&["bundle", "src/main.rs"]).exits(2).says("derive is a procedural macro crate");
+    project
+        .run(&["bundle", "src/main.rs"])
+        .exits(2)
+        .says("derive is a procedural macro crate");
 }
 
 #[test]
@@ -132,17 +202,41 @@ fn a_large_library_loses_its_unused_modules_unless_that_breaks_it() {
     project.write("Cargo.toml", manifest("lib", ""));
     let large = format!("pub const LARGE: &str = \"{}\";", "x".repeat(70_000));
     for (path, text) in [
-        ("src/lib.rs", "mod large; pub use large::LARGE; mod small; pub use small::Small; mod more; mod plain;"),
+        (
+            "src/lib.rs",
+            "mod large; pub use large::LARGE; mod small; pub use small::Small; mod more; mod plain;",
+        ),
         ("src/large.rs", &large),
-        ("src/small.rs", "pub struct Small; pub trait Plain { fn plain(&self) -> u8; }"),
-        ("src/more.rs", "impl crate::Small { pub fn more(&self) -> u8 { 1 } }"),
-        ("src/plain.rs", "impl From<crate::Small> for u8 { fn from(_: crate::Small) -> u8 { 2 } }"),
-        ("src/main.rs", "fn main() { print!(\"{}\", lib::Small.more()) }"),
+        (
+            "src/small.rs",
+            "pub struct Small; pub trait Plain { fn plain(&self) -> u8; }",
+        ),
+        (
+            "src/more.rs",
+            "impl crate::Small { pub fn more(&self) -> u8 { 1 } }",
+        ),
+        (
+            "src/plain.rs",
+            "impl From<crate::Small> for u8 { fn from(_: crate::Small) -> u8 { 2 } }",
+        ),
+        (
+            "src/main.rs",
+            "fn main() { print!(\"{}\", lib::Small.more()) }",
+        ),
     ] {
         project.write(path, text);
     }
-    let outcome = project.run(&["bundle", "src/main.rs"]).exits(0).omits("LARGE");
+    let outcome = project
+        .run(&["bundle", "src/main.rs"])
+        .exits(0)
+        .omits("LARGE");
     assert_eq!(output_of(&outcome.stdout), "1");
-    project.write("src/main.rs", "fn main() { print!(\"{}\", u8::from(lib::Small)) }");
-    assert_eq!(output_of(&project.run(&["bundle", "src/main.rs"]).exits(0).stdout), "2");
+    project.write(
+        "src/main.rs",
+        "fn main() { print!(\"{}\", u8::from(lib::Small)) }",
+    );
+    assert_eq!(
+        output_of(&project.run(&["bundle", "src/main.rs"]).exits(0).stdout),
+        "2"
+    );
 }

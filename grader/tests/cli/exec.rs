@@ -17,8 +17,13 @@ struct Session {
 
 impl Session {
     fn of(mut command: Command) -> Self {
-        let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped())).spawn().unwrap();
-        let (mut output, heard) = (child.stdout.take().unwrap(), Arc::<Mutex<Vec<u8>>>::default());
+        let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()))
+            .spawn()
+            .unwrap();
+        let (mut output, heard) = (
+            child.stdout.take().unwrap(),
+            Arc::<Mutex<Vec<u8>>>::default(),
+        );
         let (shared, mut buffer) = (Arc::clone(&heard), [0; 4096]);
         std::thread::spawn(move || {
             while let Ok(length @ 1..) = output.read(&mut buffer) {
@@ -31,14 +36,29 @@ impl Session {
     /// A shell with job control, on a terminal.
     fn at_a_prompt(project: &Project) -> Self {
         let (mut script, usual) = (Command::new("script"), project.command(&[]));
-        script.args(["-qec", "bash --norc --noediting", "/dev/null"]).current_dir(&project.root);
-        script.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        script.env("GRADER", grader()).env("NO_COLOR", "1").env("TERM", "dumb").env("HISTFILE", "");
+        script
+            .args(["-qec", "bash --norc --noediting", "/dev/null"])
+            .current_dir(&project.root);
+        script.envs(
+            usual
+                .get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
+        script
+            .env("GRADER", grader())
+            .env("NO_COLOR", "1")
+            .env("TERM", "dumb")
+            .env("HISTFILE", "");
         Self::of(script)
     }
 
     fn types(&mut self, keys: &str) -> &mut Self {
-        self.child.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(keys.as_bytes())
+            .unwrap();
         self
     }
 
@@ -47,8 +67,12 @@ impl Session {
     fn sees(&mut self, words: &str) -> &mut Self {
         eventually(words, || {
             let mut heard = self.heard.lock().unwrap();
-            let place = heard.windows(words.len()).position(|own| own == words.as_bytes());
-            place.map(|place| drop(heard.drain(..place + words.len()))).is_some()
+            let place = heard
+                .windows(words.len())
+                .position(|own| own == words.as_bytes());
+            place
+                .map(|place| drop(heard.drain(..place + words.len())))
+                .is_some()
         });
         self
     }
@@ -57,7 +81,10 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!("{}", String::from_utf8_lossy(&self.heard.lock().unwrap_or_else(|own| own.into_inner())));
+            eprintln!(
+                "{}",
+                String::from_utf8_lossy(&self.heard.lock().unwrap_or_else(|own| own.into_inner()))
+            );
         }
         _ = self.child.kill();
         _ = self.child.wait();
@@ -75,22 +102,46 @@ fn piped(project: &Project, args: &[&str], input: &str) -> Outcome {
 fn it_takes_a_file_or_a_pipe_with_no_cases_and_keeps_its_words_off_stdout() {
     let project = Project::empty();
     let echo = r#"FILE *in = fopen("/dev/stdin", "r"); for (int c; (c = getc(in)) >= 0;) putchar(c); fputs("said", stderr);"#;
-    project.write("a.c", c_program("", echo)).write("input", "\u{feff}1\r\n2");
+    project
+        .write("a.c", c_program("", echo))
+        .write("input", "\u{feff}1\r\n2");
     let file = std::fs::File::open(project.root.join("input")).unwrap();
     let from_file = Outcome::of(project.command(&["exec", "a.c"]).stdin(file)).says("Compiling");
     let from_pipe = piped(&project, &["exec", "a.c"], "\u{feff}1\r\n2").omits("Compiling");
     for outcome in [from_file, from_pipe] {
-        assert_eq!(outcome.exits(0).says("said\nFinished [").says(" KB]").omits("AC").stdout, "1\n2");
+        assert_eq!(
+            outcome
+                .exits(0)
+                .says("said\nFinished [")
+                .says(" KB]")
+                .omits("AC")
+                .stdout,
+            "1\n2"
+        );
     }
 }
 
 #[test]
 fn a_case_is_its_input_and_the_tasks_limits_and_the_sandbox_hold() {
     let project = Project::sum();
-    project.write("cases/sum/lone.in", "5 6\n").write("solutions/sum/good.c", SUM_C);
-    project.write("judge.toml", "[tasks.sum]\ntime = \"0.2s\"\nmemory = \"40MB\"\n");
-    assert_eq!(project.run(&["exec", "sum", "--case", "lone"]).exits(0).stdout, "11\n");
-    project.run(&["exec", "sum", "--case", "*"]).exits(2).says("name one");
+    project
+        .write("cases/sum/lone.in", "5 6\n")
+        .write("solutions/sum/good.c", SUM_C);
+    project.write(
+        "judge.toml",
+        "[tasks.sum]\ntime = \"0.2s\"\nmemory = \"40MB\"\n",
+    );
+    assert_eq!(
+        project
+            .run(&["exec", "sum", "--case", "lone"])
+            .exits(0)
+            .stdout,
+        "11\n"
+    );
+    project
+        .run(&["exec", "sum", "--case", "*"])
+        .exits(2)
+        .says("name one");
     for (main, words) in [
         ("for (;;);", "CPU time limit of 0.2 s"),
         ("for (;;) *(volatile char *)malloc(4000) = 1;", "40 MB"),
@@ -101,7 +152,9 @@ fn a_case_is_its_input_and_the_tasks_limits_and_the_sandbox_hold() {
         ("nonsense", "CE"),
     ] {
         project.write("solutions/sum/bad.c", c_program("", main));
-        piped(&project, &["exec", "solutions/sum/bad.c"], "").exits(1).says(words);
+        piped(&project, &["exec", "solutions/sum/bad.c"], "")
+            .exits(1)
+            .says(words);
     }
     project.run(&["exec", "sum"]).exits(2).says("name one");
 }
@@ -113,23 +166,45 @@ fn a_task_with_files_gets_its_input_there_and_shows_its_output() {
     project.write("solutions/sum/a.c", SUM_C.replace("long", opening));
     for settings in ["", "[tasks.sum]\nio = \"files\"\n"] {
         project.write("judge.toml", settings);
-        assert_eq!(piped(&project, &["exec", "sum"], "4 5\n").exits(0).says("sum.out").stdout, "9\n");
-        assert_eq!(project.run(&["exec", "sum", "--case", "1"]).exits(0).stdout, "3\n");
+        assert_eq!(
+            piped(&project, &["exec", "sum"], "4 5\n")
+                .exits(0)
+                .says("sum.out")
+                .stdout,
+            "9\n"
+        );
+        assert_eq!(
+            project.run(&["exec", "sum", "--case", "1"]).exits(0).stdout,
+            "3\n"
+        );
     }
 }
 
 #[test]
 fn another_program_can_play_the_interactor_and_take_its_time() {
     let project = Project::sum();
-    project.write("judge.toml", "[tasks.sum]\ninteractor = { program = \"judge.c\" }\nwall = \"0.2s\"\n");
+    project.write(
+        "judge.toml",
+        "[tasks.sum]\ninteractor = { program = \"judge.c\", protocol = \"testlib\" }\nwall = \"0.2s\"\n",
+    );
     project.write("judge.c", "not even C");
-    project.write("solutions/sum/a.c", c_program("", &format!("setbuf(stdout, 0); {ASKER}")));
+    project.write(
+        "solutions/sum/a.c",
+        c_program("", &format!("setbuf(stdout, 0); {ASKER}")),
+    );
     let mut session = Session::of(project.command(&["exec", "sum", "-q"]));
     session.sees("n? ");
     std::thread::sleep(Duration::from_millis(600));
-    session.types("4\n").sees("twice 8").types("end\n").sees("bye");
+    session
+        .types("4\n")
+        .sees("twice 8")
+        .types("end\n")
+        .sees("bye");
     assert_eq!(session.child.wait().unwrap().code(), Some(0));
-    project.run(&["exec", "sum", "--case", "1"]).exits(2).says("interactor's input");
+    project
+        .run(&["exec", "sum", "--case", "1"])
+        .exits(2)
+        .says("interactor's input");
 }
 
 #[test]
@@ -143,10 +218,26 @@ fn a_person_sees_prompts_at_once_and_has_the_usual_keys() {
     let mut shell = Session::at_a_prompt(&project);
     shell.types(&format!("{exec}\n")).sees("n? ");
     std::thread::sleep(Duration::from_millis(1600));
-    shell.types("19\x7f1\n").sees("twice 22").types("\x1a").sees("Stopped");
-    shell.types("fg; echo status $?\n").sees("a.c").types("3\n").sees("twice 6");
-    shell.types("\x04").sees("bye").sees("Finished [").sees("status 0");
-    shell.types(&format!("{exec}; echo status $?\n")).sees("n? ").types("\x03").sees("status 130");
+    shell
+        .types("19\x7f1\n")
+        .sees("twice 22")
+        .types("\x1a")
+        .sees("Stopped");
+    shell
+        .types("fg; echo status $?\n")
+        .sees("a.c")
+        .types("3\n")
+        .sees("twice 6");
+    shell
+        .types("\x04")
+        .sees("bye")
+        .sees("Finished [")
+        .sees("status 0");
+    shell
+        .types(&format!("{exec}; echo status $?\n"))
+        .sees("n? ")
+        .types("\x03")
+        .sees("status 130");
 }
 
 #[test]
@@ -159,7 +250,9 @@ fn a_solution_cannot_type_at_the_terminal() {
         printf("pushed %d, opened %d \033[6n", pushed, open("/dev/tty", O_RDWR));"#;
     project.write("a.c", c_program("#include <sys/ioctl.h>", main));
     let mut shell = Session::at_a_prompt(&project);
-    shell.types("\"$GRADER\" exec a.c\n").sees("pushed 0, opened -1 \\x1b[6n\r\nFinished");
+    shell
+        .types("\"$GRADER\" exec a.c\n")
+        .sees("pushed 0, opened -1 \\x1b[6n\r\nFinished");
 }
 
 #[test]
@@ -170,12 +263,38 @@ fn gdb_stops_at_the_fault_in_the_debugging_build_and_ctrl_c_reaches_it() {
     let project = Project::sum();
     let main = "int first, zero = 0; scanf(\"%d\", &first); while (first == 7) puts(\"spinning\"), sleep(1);\n\
         #ifdef LOCAL\nreturn first / zero;\n#endif";
-    project.write("solutions/sum/a b.c", c_program("", main)).write("cases/sum/spin.in", "7\n");
+    project
+        .write("solutions/sum/a b.c", c_program("", main))
+        .write("cases/sum/spin.in", "7\n");
     let mut shell = Session::at_a_prompt(&project);
-    shell.types("\"$GRADER\" exec sum --gdb --case 1; echo status $?\n").sees("(gdb) ");
-    shell.types("run\n").sees("SIGABRT").sees("(gdb) ").types("frame function main\n").sees("first / zero");
-    shell.types("print first\n").sees("$1 = 1").types("quit\n").sees("(y or n)").types("y\n").sees("status 0");
-    shell.types("\"$GRADER\" exec sum --gdb --case spin\n").sees("(gdb) ");
-    shell.types("run\n").sees("spinning").types("\x03").sees("SIGINT").sees("(gdb) ");
-    project.write("a.py", "").run(&["exec", "a.py", "--gdb"]).exits(2).says("cannot debug python");
+    shell
+        .types("\"$GRADER\" exec sum --gdb --case 1; echo status $?\n")
+        .sees("(gdb) ");
+    shell
+        .types("run\n")
+        .sees("SIGABRT")
+        .sees("(gdb) ")
+        .types("frame function main\n")
+        .sees("first / zero");
+    shell
+        .types("print first\n")
+        .sees("$1 = 1")
+        .types("quit\n")
+        .sees("(y or n)")
+        .types("y\n")
+        .sees("status 0");
+    shell
+        .types("\"$GRADER\" exec sum --gdb --case spin\n")
+        .sees("(gdb) ");
+    shell
+        .types("run\n")
+        .sees("spinning")
+        .types("\x03")
+        .sees("SIGINT")
+        .sees("(gdb) ");
+    project
+        .write("a.py", "")
+        .run(&["exec", "a.py", "--gdb"])
+        .exits(2)
+        .says("cannot debug python");
 }

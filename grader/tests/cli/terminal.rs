@@ -2,7 +2,8 @@
 
 use crate::support::{Outcome, Project, SUM_C, c_program, grader, lacks};
 
-const COMMANDS: &str = "run compare report stress init new import listen doctor completions";
+const COMMANDS: &str =
+    "run compare report stress exec bundle init new import listen doctor completions";
 
 fn project() -> Project {
     let project = Project::sum();

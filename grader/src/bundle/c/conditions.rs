@@ -75,7 +75,9 @@ impl Group {
 /// As `#if` would have it.
 pub fn condition(opening: &Line) -> String {
     match opening.directive() {
-        Some(Directive { name, operand }) if name.ends_with("ndef") => format!("!defined {operand}"),
+        Some(Directive { name, operand }) if name.ends_with("ndef") => {
+            format!("!defined {operand}")
+        }
         Some(Directive { name, operand }) if name.ends_with("def") => format!("defined {operand}"),
         Some(Directive { name, operand }) if name.ends_with("if") => operand,
         _ => "1".to_owned(),
@@ -106,7 +108,8 @@ pub fn truth(text: &str, is_absent: &dyn Fn(&str) -> bool) -> Option<bool> {
         return None;
     }
     for (operator, decisive) in [("||", true), ("&&", false)] {
-        let is_outermost = |before: &str| before.matches('(').count() == before.matches(')').count();
+        let is_outermost =
+            |before: &str| before.matches('(').count() == before.matches(')').count();
         let mut places = text.match_indices(operator).map(|(at, _)| at);
         if let Some(at) = places.find(|&at| is_outermost(&text[..at])) {
             let sides = [&text[..at], &text[at + 2..]].map(|side| truth(side, is_absent));

@@ -143,7 +143,10 @@ impl Inliner<'_> {
     /// `path` is the way by which it was found, where its own includes start.
     fn file(&mut self, path: &Path) -> Result<()> {
         self.includes += 1;
-        ensure!(self.includes < MOST_INCLUDES, "the source is over the limit of {MOST_INCLUDES} includes");
+        ensure!(
+            self.includes < MOST_INCLUDES,
+            "the source is over the limit of {MOST_INCLUDES} includes"
+        );
         let real = (path.canonicalize()).with_context(|| format!("cannot find {}", typed(path)))?;
         if !self.files.contains_key(&real) {
             self.files.insert(real.clone(), Rc::new(File::read(path)?));
@@ -167,7 +170,9 @@ impl Inliner<'_> {
             let next = self.numbers.len();
             let number = *self.numbers.entry(identity.clone()).or_insert(next);
             self.define_guard(identity);
-            self.write(&format!("#ifndef BUNDLED_{number}\n#define BUNDLED_{number}\n"));
+            self.write(&format!(
+                "#ifndef BUNDLED_{number}\n#define BUNDLED_{number}\n"
+            ));
         }
         self.parts(&file.parts, path, None)?;
         if file.once.is_some() {
@@ -183,9 +188,8 @@ impl Inliner<'_> {
             self.lines += 1;
             let is_small = self.lines < MOST_LINES && self.text.len() <= LARGEST;
             ensure!(is_small, too_large());
-            let defines_guard = |own: Directive| {
-                own.name == "define" && Some(first_word(&own.operand).0) == guard
-            };
+            let defines_guard =
+                |own: Directive| own.name == "define" && Some(first_word(&own.operand).0) == guard;
             match part {
                 Part::Line(line) if line.directive().is_some_and(defines_guard) => {
                     self.define_guard(guard.unwrap_or_default());
@@ -216,7 +220,9 @@ impl Inliner<'_> {
                 let by_macro = self.macros.get(name).cloned().flatten();
                 let operand = by_macro.as_ref().unwrap_or(&directive.operand);
                 match self.find(operand, path, directive.name == "include_next") {
-                    Some(header) if header.canonicalize().ok() == self.open_files.first().cloned() => {
+                    Some(header)
+                        if header.canonicalize().ok() == self.open_files.first().cloned() =>
+                    {
                         self.write("#include __FILE__\n");
                         return Ok(());
                     }
@@ -276,7 +282,8 @@ impl Inliner<'_> {
                 Part::Line(line) => {
                     let include = line.directive().filter(|own| own.name == "include");
                     let header = include.and_then(|own| self.find(&own.operand, path, false));
-                    self.left_out.extend(header.and_then(|own| own.canonicalize().ok()));
+                    self.left_out
+                        .extend(header.and_then(|own| own.canonicalize().ok()));
                     self.copy(line);
                 }
                 Part::Group(group) => {

@@ -9,8 +9,11 @@ pub fn settle(tokens: Vec<Token>, features: &[String]) -> Vec<Token> {
     let (mut kept, mut blanks) = (Vec::<Token>::new(), None);
     for mut token in tokens {
         token.before = blanks.take().unwrap_or(token.before);
-        let ends_with = |texts: &[&str]| starts_with(&kept[kept.len().saturating_sub(texts.len())..], texts);
-        let signs = [&["#"][..], &["#", "!"]].into_iter().find(|own| ends_with(own));
+        let ends_with =
+            |texts: &[&str]| starts_with(&kept[kept.len().saturating_sub(texts.len())..], texts);
+        let signs = [&["#"][..], &["#", "!"]]
+            .into_iter()
+            .find(|own| ends_with(own));
         if ends_with(&["cfg", "!"]) {
             truth(&mut token.inside, features);
         } else if let Some(signs) = signs.filter(|_| token.text == "[")
@@ -91,9 +94,18 @@ mod tests {
     fn features_are_settled_and_the_rest_is_left_to_the_judge() {
         for (written, settled) in [
             (r#"#[cfg(feature = "on")] a"#, "a"),
-            (r#"#[cfg(not(any(test, feature = "on")))] a"#, "#[cfg(any())] a"),
-            (r#"#[cfg(all(unix, feature = "on",))] a"#, "#[cfg(all(unix,all(),))] a"),
-            (r#"#[cfg_attr(not(test),path = "b")] a"#, r#"#[path = "b"] a"#),
+            (
+                r#"#[cfg(not(any(test, feature = "on")))] a"#,
+                "#[cfg(any())] a",
+            ),
+            (
+                r#"#[cfg(all(unix, feature = "on",))] a"#,
+                "#[cfg(all(unix,all(),))] a",
+            ),
+            (
+                r#"#[cfg_attr(not(test),path = "b")] a"#,
+                r#"#[path = "b"] a"#,
+            ),
             (r#"#![cfg_attr(feature = "off", no_std)] a"#, "a"),
             (r#"cfg!(feature = "off")"#, "cfg!(any())"),
         ] {

@@ -38,7 +38,11 @@ struct Place<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(features: &'a [String], callers_features: &'a [String], package: Option<&'a Path>) -> Self {
+    pub fn new(
+        features: &'a [String],
+        callers_features: &'a [String],
+        package: Option<&'a Path>,
+    ) -> Self {
         Self {
             features,
             callers_features,
@@ -82,7 +86,10 @@ impl<'a> Loader<'a> {
         let mut kept = Vec::new();
         for mut item in tokens::items(settle(tokens, self.features)) {
             let is_off = item.attributes().any(is_never);
-            if !item.kind().is_empty() && !place.is_in_macro && (is_off || item.attribute("test").is_some()) {
+            if !item.kind().is_empty()
+                && !place.is_in_macro
+                && (is_off || item.attribute("test").is_some())
+            {
                 continue;
             }
             let is_definition = item.kind() == "macro_rules";
@@ -119,7 +126,8 @@ impl<'a> Loader<'a> {
 
     fn module(&mut self, item: &mut Item, place: &Place) -> Result<()> {
         let name = item.name().trim_start_matches("r#").to_owned();
-        let named = (item.attribute("path")).and_then(|own| Some(place.paths.join(own.get(2)?.string()?)));
+        let named =
+            (item.attribute("path")).and_then(|own| Some(place.paths.join(own.get(2)?.string()?)));
         if let Some(inside) = item.module() {
             let folder = named.unwrap_or_else(|| place.modules.join(&name));
             let place = Place {
@@ -138,10 +146,15 @@ impl<'a> Loader<'a> {
             if place.is_optional && !file.exists() {
                 return Ok(());
             } else if !file.exists() {
-                bail!("{} has `mod {name};`, but there is no {}", typed(place.file), typed(&file));
+                bail!(
+                    "{} has `mod {name};`, but there is no {}",
+                    typed(place.file),
+                    typed(&file)
+                );
             }
             item.tokens.pop();
-            item.tokens.push(Token::group(["{", "}"], self.file(&file, modules)?));
+            item.tokens
+                .push(Token::group(["{", "}"], self.file(&file, modules)?));
         }
         item.remove_attribute("path");
         Ok(())

@@ -45,7 +45,11 @@ pub fn bundle_file(source: &Path) -> Result<Bundled> {
     let mut loader = Loader::new(&[], &[], None);
     let text = tokens::print(&loader.root(source)?, Form::Whole).into_bytes();
     let files = loader.files;
-    Ok(Bundled { text, files, ..Bundled::default() })
+    Ok(Bundled {
+        text,
+        files,
+        ..Bundled::default()
+    })
 }
 
 pub fn bundle_bin(bin: &CargoBin, form: Form) -> Result<Bundled> {
@@ -98,13 +102,20 @@ impl Bundler<'_> {
     fn load_libraries_of(&mut self, program: &Crate) -> Result<()> {
         let named_by = |own: &Crate| {
             let words = words(&own.tokens);
-            let externs = own.details.externs.iter().filter(|(name, _)| words.contains(&***name));
+            let externs = own
+                .details
+                .externs
+                .iter()
+                .filter(|(name, _)| words.contains(&***name));
             BTreeMap::from_iter(externs.map(|(name, &package)| (package, name.clone())))
         };
         let mut wanted = named_by(program);
         while let Some((place, mut name)) = wanted.pop_first() {
             let package = &self.packages.all[place];
-            if package.folder.is_none() || package.is_proc_macro || self.libraries.contains_key(&place) {
+            if package.folder.is_none()
+                || package.is_proc_macro
+                || self.libraries.contains_key(&place)
+            {
                 continue;
             }
             while self.libraries.values().any(|own| own.name == name) {
@@ -121,7 +132,8 @@ impl Bundler<'_> {
         let mut rewriter = self.rewriter(program, &root);
         rewriter.rewrite(&mut root);
         let (mut waiting, mut done) = (rewriter.used, BTreeSet::new());
-        let (mut modules, mut staying, mut files) = (String::new(), Vec::new(), program.files.clone());
+        let (mut modules, mut staying, mut files) =
+            (String::new(), Vec::new(), program.files.clone());
         while let Some(place) = waiting.pop_first() {
             let package = &self.packages.all[place];
             if !done.insert(place) {
@@ -136,7 +148,10 @@ impl Bundler<'_> {
                 package.name
             );
             let library = &self.libraries[&place];
-            let (mut rewriter, mut inside) = (self.rewriter(library, &library.tokens), library.tokens.clone());
+            let (mut rewriter, mut inside) = (
+                self.rewriter(library, &library.tokens),
+                library.tokens.clone(),
+            );
             files.extend(library.files.clone());
             modules += &format!("pub mod {}", library.name);
             rewriter.rewrite(&mut inside);
@@ -146,7 +161,10 @@ impl Bundler<'_> {
         }
         let mut text = self.with_root_items(root);
         if !modules.is_empty() {
-            text += &format!("\n#[allow(warnings)]\nmod {} {{\n{modules}}}\n", self.holder);
+            text += &format!(
+                "\n#[allow(warnings)]\nmod {} {{\n{modules}}}\n",
+                self.holder
+            );
         }
         let shown = |&place: &usize| {
             let package = &self.packages.all[place];
@@ -174,12 +192,24 @@ impl Bundler<'_> {
     fn rewriter(&self, own: &Crate, root: &[Token]) -> Rewriter {
         let other = |(name, &package): (&String, &usize)| {
             let library = self.libraries.get(&package);
-            let path = library.map_or(self.packages.all[package].library.clone(), |own| self.path_of(own));
-            (name.clone(), Extern { package, path, is_inlined: library.is_some() })
+            let path = library.map_or(self.packages.all[package].library.clone(), |own| {
+                self.path_of(own)
+            });
+            (
+                name.clone(),
+                Extern {
+                    package,
+                    path,
+                    is_inlined: library.is_some(),
+                },
+            )
         };
         let mut externs = HashMap::from_iter(own.details.externs.iter().map(other));
         let mut macros = BTreeMap::new();
-        for item in tokens::items(root.to_vec()).iter().filter(|own| own.kind() == "crate") {
+        for item in tokens::items(root.to_vec())
+            .iter()
+            .filter(|own| own.kind() == "crate")
+        {
             let Some(other) = externs.get(item.name()).cloned() else {
                 continue;
             };
@@ -188,7 +218,9 @@ impl Bundler<'_> {
             {
                 let chosen = words(&attribute[1].inside);
                 let offered = self.macros_of(library).into_iter();
-                macros.extend(offered.filter(|(name, _)| chosen.is_empty() || chosen.contains(&**name)));
+                macros.extend(
+                    offered.filter(|(name, _)| chosen.is_empty() || chosen.contains(&**name)),
+                );
             }
             externs.insert(item.imported_names().concat(), other);
         }
@@ -201,7 +233,10 @@ impl Bundler<'_> {
         Rewriter {
             own_path: self.path_of(own),
             externs,
-            macros: (macros.into_iter().map(|(name, new)| (name, format!("{ROOT}::{new}")))).collect(),
+            macros: (macros
+                .into_iter()
+                .map(|(name, new)| (name, format!("{ROOT}::{new}"))))
+            .collect(),
             escapes_gen: *self.edition >= *"2024" && *own.details.edition < *"2024",
             used: BTreeSet::new(),
         }
@@ -211,12 +246,17 @@ impl Bundler<'_> {
     fn macros_of(&self, library: &Crate) -> BTreeMap<String, String> {
         let mut macros = library.macros.clone();
         let items = tokens::items(library.tokens.clone());
-        for item in items.iter().filter(|own| own.kind() == "use" && own.is_public()) {
+        for item in items
+            .iter()
+            .filter(|own| own.kind() == "use" && own.is_public())
+        {
             let other = library.details.externs.get(item.name());
             let names = item.imported_names();
             if let Some(other) = other.and_then(|package| self.libraries.get(package)) {
                 let offered = self.macros_of(other).into_iter();
-                macros.extend(offered.filter(|(name, _)| names.contains(&"*") || names.contains(&&**name)));
+                macros.extend(
+                    offered.filter(|(name, _)| names.contains(&"*") || names.contains(&&**name)),
+                );
             }
         }
         macros
@@ -238,11 +278,18 @@ impl Bundler<'_> {
 
     fn with_root_items(&self, root: Vec<Token>) -> String {
         let items = tokens::items(root);
-        let has = |name: &str| items.iter().any(|own: &Item| own.kind() == "crate" && own.name() == name);
-        let added = self.for_root.iter().filter_map(|(name, has_macros)| match has_macros {
-            true => Some(format!("#[macro_use]\nextern crate {name} as _;\n")),
-            false => (!has(name)).then(|| format!("extern crate {name};\n")),
-        });
+        let has = |name: &str| {
+            items
+                .iter()
+                .any(|own: &Item| own.kind() == "crate" && own.name() == name)
+        };
+        let added = self
+            .for_root
+            .iter()
+            .filter_map(|(name, has_macros)| match has_macros {
+                true => Some(format!("#[macro_use]\nextern crate {name} as _;\n")),
+                false => (!has(name)).then(|| format!("extern crate {name};\n")),
+            });
         let added = String::from_iter(added);
         let text = tokens::print(&tokens::joined(items), Form::Whole);
         format!("{}\n{added}", text.trim_end())

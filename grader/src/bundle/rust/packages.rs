@@ -73,11 +73,20 @@ impl<'a> Packages<'a> {
     /// `cargo metadata` would mix in the features and the packages of tests and of other members.
     pub fn of(bin: &'a CargoBin) -> Result<Self> {
         let words = "tree --edges=normal --prefix=depth --format=|{lib}|{f}|{p}";
-        let tree = cargo(bin, &format!("{words} --package={}", bin.package), &bin.manifest)?;
-        let (mut all, mut places, mut above) = (Vec::<Package>::new(), HashMap::new(), Vec::<usize>::new());
+        let tree = cargo(
+            bin,
+            &format!("{words} --package={}", bin.package),
+            &bin.manifest,
+        )?;
+        let (mut all, mut places, mut above) =
+            (Vec::<Package>::new(), HashMap::new(), Vec::<usize>::new());
         for line in tree.lines() {
-            let (depth, rest) = line.trim_end_matches(" (*)").split_once('|').unwrap_or_default();
-            let package = Package::parse(rest).with_context(|| format!("`cargo tree` printed `{line}`"))?;
+            let (depth, rest) = line
+                .trim_end_matches(" (*)")
+                .split_once('|')
+                .unwrap_or_default();
+            let package =
+                Package::parse(rest).with_context(|| format!("`cargo tree` printed `{line}`"))?;
             let place = *places.entry(rest).or_insert(all.len());
             all.extend((place == all.len()).then_some(package));
             above.truncate(depth.parse()?);
@@ -87,16 +96,25 @@ impl<'a> Packages<'a> {
             above.push(place);
         }
         let manifests = Vec::new();
-        Ok(Self { bin, all, manifests })
+        Ok(Self {
+            bin,
+            all,
+            manifests,
+        })
     }
 
     /// Of the package's library, or else of the bin.
     pub fn details(&mut self, place: usize, is_library: bool) -> Result<Details> {
         let package = &self.all[place];
-        let path = package.folder.clone().unwrap_or_default().join("Cargo.toml");
+        let path = package
+            .folder
+            .clone()
+            .unwrap_or_default()
+            .join("Cargo.toml");
         if !self.manifests.iter().any(|own| own.manifest_path == path) {
             let said = cargo(self.bin, "metadata --no-deps --format-version=1", &path)?;
-            self.manifests.extend(serde_json::from_str::<Metadata>(&said)?.packages);
+            self.manifests
+                .extend(serde_json::from_str::<Metadata>(&said)?.packages);
         }
         let unknown = || format!("Cargo does not describe {}", typed(&path));
         let manifest = self.manifests.iter().find(|own| own.manifest_path == path);
@@ -107,9 +125,16 @@ impl<'a> Packages<'a> {
         });
         let target = target.with_context(unknown)?;
         let mut externs = HashMap::new();
-        for dependency in manifest.dependencies.iter().filter(|own| own.kind.is_none()) {
-            let namesakes = (package.dependencies.iter()).filter(|&&own| self.all[own].name == dependency.name);
-            if let Some(&own) = namesakes.min_by_key(|&&own| self.all[own].folder != dependency.path) {
+        for dependency in manifest
+            .dependencies
+            .iter()
+            .filter(|own| own.kind.is_none())
+        {
+            let namesakes =
+                (package.dependencies.iter()).filter(|&&own| self.all[own].name == dependency.name);
+            if let Some(&own) =
+                namesakes.min_by_key(|&&own| self.all[own].folder != dependency.path)
+            {
                 let name = dependency.rename.as_ref().unwrap_or(&self.all[own].library);
                 externs.insert(name.replace('-', "_"), own);
             }
@@ -128,17 +153,30 @@ impl<'a> Packages<'a> {
     pub fn table(&self, places: impl Iterator<Item = usize>) -> Result<toml::Table> {
         let (mut table, mut names) = (toml::Table::new(), BTreeMap::new());
         for package in places.map(|place| &self.all[place]) {
-            let Package { name, version, features, .. } = package;
+            let Package {
+                name,
+                version,
+                features,
+                ..
+            } = package;
             if let Some(other) = names.insert(name, version) {
-                anyhow::bail!("it uses {name} {other} and {version}, and a judge has only one of them");
+                anyhow::bail!(
+                    "it uses {name} {other} and {version}, and a judge has only one of them"
+                );
             }
             let mut row = toml::Table::new();
             row.insert("version".into(), format!("={version}").into());
             row.insert("default-features".into(), false.into());
             row.insert("features".into(), features.clone().into());
             let declared = self.manifests.iter().flat_map(|own| &own.dependencies);
-            for own in declared.filter(|own| own.name == *name && own.kind.is_none()).take(1) {
-                row.extend(own.origin().map(|(key, value)| (key.to_owned(), value.into())));
+            for own in declared
+                .filter(|own| own.name == *name && own.kind.is_none())
+                .take(1)
+            {
+                row.extend(
+                    own.origin()
+                        .map(|(key, value)| (key.to_owned(), value.into())),
+                );
             }
             table.insert(name.clone(), row.into());
         }
@@ -149,8 +187,13 @@ impl<'a> Packages<'a> {
 impl Dependency {
     /// The keys that say where it comes from, if that is not the usual registry.
     fn origin(&self) -> impl Iterator<Item = (&str, &str)> {
-        let git = self.source.as_deref().and_then(|own| own.strip_prefix("git+"));
-        let (address, choice) = git.map(|own| own.split_once('?').unwrap_or((own, ""))).unzip();
+        let git = self
+            .source
+            .as_deref()
+            .and_then(|own| own.strip_prefix("git+"));
+        let (address, choice) = git
+            .map(|own| own.split_once('?').unwrap_or((own, "")))
+            .unzip();
         let keys = [
             address.map(|own| ("git", own)),
             choice.and_then(|own| own.split_once('=')),
@@ -194,6 +237,10 @@ fn cargo(bin: &CargoBin, words: &str, manifest: &Path) -> Result<String> {
         .output()
         .context("cannot run `cargo`; install Rust, or put it on PATH")?;
     let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
-    ensure!(output.status.success(), "Cargo cannot read {}:\n{complaint}", typed(manifest));
+    ensure!(
+        output.status.success(),
+        "Cargo cannot read {}:\n{complaint}",
+        typed(manifest)
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -7,7 +7,8 @@ use crate::bundle::Form;
 
 pub const ROOT: &str = "crate";
 /// After one of these, `::` starts a path. After another word, it goes on with one.
-const KEYWORDS: &str = "use as in for impl dyn mut const return if else match while let where break pub";
+const KEYWORDS: &str =
+    "use as in for impl dyn mut const return if else match while let where break pub";
 
 /// Another crate that this one can name.
 #[derive(Clone)]
@@ -53,12 +54,19 @@ pub fn rename_macros(library: &mut Vec<Token>, prefix: &str) -> BTreeMap<String,
         new
     });
     // As one token, the lines are past the reach of the rewriting.
-    let lines = Token { text: lines, ..Token::default() };
+    let lines = Token {
+        text: lines,
+        ..Token::default()
+    };
     library.insert(library.len() - 1, lines);
     names
 }
 
-fn rename_within(block: &mut Vec<Token>, conditions: &str, rename: &mut dyn FnMut(&str, &str) -> String) {
+fn rename_within(
+    block: &mut Vec<Token>,
+    conditions: &str,
+    rename: &mut dyn FnMut(&str, &str) -> String,
+) {
     let mut items = tokens::items(std::mem::take(block));
     for item in &mut items {
         let own = item.attributes().filter(|own| own[0].text == "cfg");
@@ -67,7 +75,10 @@ fn rename_within(block: &mut Vec<Token>, conditions: &str, rename: &mut dyn FnMu
         if item.kind() == "macro_rules" && item.attribute("macro_export").is_some() {
             // `local_inner_macros` would look for the old names in the root.
             item.remove_attribute("macro_export");
-            let (name, before) = (item.keyword() + 2, std::mem::take(&mut item.tokens[0].before));
+            let (name, before) = (
+                item.keyword() + 2,
+                std::mem::take(&mut item.tokens[0].before),
+            );
             item.tokens[name].text = rename(item.name(), &conditions);
             item.tokens.splice(..0, tokens::of("#[macro_export]"));
             (item.tokens[0].before, item.tokens[2].before) = (before, " ".to_owned());
@@ -88,7 +99,10 @@ impl Rewriter {
         let mut hidden = scope.hidden.to_vec();
         hidden.extend(items.iter().flat_map(|item| self.crates_hidden_by(item)));
         for item in &mut items {
-            let mut scope = Scope { hidden: &hidden, ..scope };
+            let mut scope = Scope {
+                hidden: &hidden,
+                ..scope
+            };
             match item.kind() {
                 "crate" => {
                     self.extern_crate(item);
@@ -115,7 +129,13 @@ impl Rewriter {
         };
         // `use name::name` brings in a function or a macro, which hides no crate.
         let starts_from = |name: &str| {
-            item.kind() == "use" && item.proper().iter().skip(1).find(|own| own.is_word()).is_some_and(|own| own.text == name)
+            item.kind() == "use"
+                && item
+                    .proper()
+                    .iter()
+                    .skip(1)
+                    .find(|own| own.is_word())
+                    .is_some_and(|own| own.text == name)
         };
         names.retain(|name| self.externs.contains_key(*name) && !starts_from(name));
         names.into_iter().map(str::to_owned).collect()
@@ -134,12 +154,17 @@ impl Rewriter {
             }
             None => return,
         };
-        self.used.extend(self.externs.get(&name).map(|own| own.package));
+        self.used
+            .extend(self.externs.get(&name).map(|own| own.package));
         let bound = item.imported_names().concat();
         let before = std::mem::take(&mut item.tokens[0].before);
         let public = if item.is_public() { "pub " } else { "" };
         let text = format!("#[allow(unused_imports)] {public}use {path} as {bound};");
-        item.tokens = vec![Token { before, text, ..Token::default() }];
+        item.tokens = vec![Token {
+            before,
+            text,
+            ..Token::default()
+        }];
     }
 
     fn list(&mut self, list: &mut [Token], scope: Scope) {
@@ -149,15 +174,22 @@ impl Rewriter {
             let (written, next) = (list[place].text.clone(), text_at(list, place + 1));
             let goes_on = last == "::" && continues_a_path(second_last, list, place);
             let is_start = !goes_on && !scope.is_continued && !["$", ".", "'"].contains(&&**last);
-            let is_whole_use = scope.is_in_use && last != "as" && ["as", ";", ",", "}"].contains(&next);
+            let is_whole_use =
+                scope.is_in_use && last != "as" && ["as", ";", ",", "}"].contains(&next);
             let is_path = next == "::" && text_at(list, place + 2) != "<" || is_whole_use;
             let is_call = next == "!" && ["(", "[", "{"].contains(&text_at(list, place + 2));
             let is_hidden = last != "::" && scope.hidden.contains(&written);
-            let renamed = |path: &str| match is_whole_use && next != "as" && !path.ends_with(&format!("::{written}")) {
+            let renamed = |path: &str| match is_whole_use
+                && next != "as"
+                && !path.ends_with(&format!("::{written}"))
+            {
                 true => format!("{path} as {written}"),
                 false => path.to_owned(),
             };
-            let other = self.externs.get(&written).filter(|_| is_start && is_path && !is_hidden);
+            let other = self
+                .externs
+                .get(&written)
+                .filter(|_| is_start && is_path && !is_hidden);
             if written == ROOT && (last == "$" || is_path && !scope.is_exported) {
                 list[place].text.clone_from(&self.own_path);
             } else if let Some(other) = other {
@@ -168,7 +200,11 @@ impl Rewriter {
                 if other.is_inlined && last == "::" {
                     list[place - 1].text.clear();
                 }
-            } else if let Some(path) = self.macros.get(&written).filter(|_| is_start && (is_call || is_whole_use)) {
+            } else if let Some(path) = self
+                .macros
+                .get(&written)
+                .filter(|_| is_start && (is_call || is_whole_use))
+            {
                 list[place].text = renamed(path);
             } else if written == "gen" && self.escapes_gen && last != "$" {
                 list[place].text.insert_str(0, "r#");
@@ -180,7 +216,13 @@ impl Rewriter {
                 self.block(&mut list[place].inside, scope);
             } else {
                 let is_continued = scope.is_in_use && (scope.is_continued || goes_on);
-                self.list(&mut list[place].inside, Scope { is_continued, ..scope });
+                self.list(
+                    &mut list[place].inside,
+                    Scope {
+                        is_continued,
+                        ..scope
+                    },
+                );
             }
             earlier = [std::mem::take(&mut earlier[1]), written];
         }

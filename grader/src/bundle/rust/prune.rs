@@ -49,7 +49,8 @@ fn is_reexport(item: &Item) -> bool {
 /// Adds units for what is in a module, in the order in which [`retain`] meets them.
 fn survey(module: Vec<Token>, name: &str, own: usize, units: &mut Vec<Unit>) {
     let mut items = tokens::items(module);
-    let types = (items.iter()).filter(|item| ["struct", "enum", "trait", "type", "union"].contains(&item.kind()));
+    let types = (items.iter())
+        .filter(|item| ["struct", "enum", "trait", "type", "union"].contains(&item.kind()));
     let types = HashSet::<String>::from_iter(types.map(|item| item.name().to_owned()));
     for item in &mut items {
         let (parent, child) = (Some(own), item.name().to_owned());
@@ -57,7 +58,11 @@ fn survey(module: Vec<Token>, name: &str, own: usize, units: &mut Vec<Unit>) {
         if let Some(inside) = item.module() {
             let mut names = vec![Mention::Module(child.clone())];
             names.extend(is_for_macros.then_some(Mention::Always));
-            units.push(Unit { parent, names, ..Unit::default() });
+            units.push(Unit {
+                parent,
+                names,
+                ..Unit::default()
+            });
             survey(std::mem::take(inside), &child, units.len() - 1, units);
         } else if is_reexport(item) {
             let names = item.imported_names().into_iter().map(|own| match own {
@@ -84,12 +89,18 @@ fn survey(module: Vec<Token>, name: &str, own: usize, units: &mut Vec<Unit>) {
 
 /// The types from elsewhere that an `impl` adds to, when it has no part in its module's own.
 fn extended_types(item: &Item, own_types: &HashSet<String>) -> Vec<Mention> {
-    let header = item.proper().iter().take_while(|own| !["where", "{"].contains(&&*own.text));
+    let header = item
+        .proper()
+        .iter()
+        .take_while(|own| !["where", "{"].contains(&&*own.text));
     let words = Vec::from_iter(header.map(|own| &own.text));
     if words.iter().any(|word| own_types.contains(*word)) {
         return Vec::new();
     }
-    let after_trait = words.rsplit(|word| *word == "for").next().unwrap_or_default();
+    let after_trait = words
+        .rsplit(|word| *word == "for")
+        .next()
+        .unwrap_or_default();
     let is_type = |word: &&&String| word.len() > 1 && word.starts_with(char::is_uppercase);
     let (mut depth, mut found) = (0, Vec::new());
     for word in after_trait {
@@ -111,7 +122,8 @@ fn mentions(code: &[Token]) -> Vec<Mention> {
         } else if rest[0].is_word() {
             found.insert(Mention::Word(word.clone()));
             found.extend((text_at(rest, 1) == "::").then(|| Mention::Module(word.clone())));
-            found.extend(starts_with(&rest[1..], &["::", "*"]).then(|| Mention::Glob(word.clone())));
+            found
+                .extend(starts_with(&rest[1..], &["::", "*"]).then(|| Mention::Glob(word.clone())));
         }
     });
     found.into_iter().collect()
@@ -120,7 +132,8 @@ fn mentions(code: &[Token]) -> Vec<Mention> {
 fn kept_units(units: &[Unit]) -> Vec<bool> {
     let (mut waiting, mut children) = (HashMap::<_, Vec<_>>::new(), vec![Vec::new(); units.len()]);
     for (place, unit) in units.iter().enumerate() {
-        (unit.names.iter().chain(&unit.macros)).for_each(|name| waiting.entry(name).or_default().push(place));
+        (unit.names.iter().chain(&unit.macros))
+            .for_each(|name| waiting.entry(name).or_default().push(place));
         unit.parent.inspect(|&parent| children[parent].push(place));
     }
     let (mut kept, mut seen) = (vec![false; units.len()], HashSet::from([&Mention::Always]));

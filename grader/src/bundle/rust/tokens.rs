@@ -107,7 +107,9 @@ impl Token {
     }
 
     pub fn is_word(&self) -> bool {
-        self.text.starts_with(|c: char| c.is_alphabetic() || c == '_') && !self.text.contains(['"', '\''])
+        self.text
+            .starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && !self.text.contains(['"', '\''])
     }
 
     /// The value of a string literal that holds a path or a name.
@@ -220,7 +222,8 @@ impl Item {
         if self.is_public() {
             place += if text(place + 1) == "(" { 2 } else { 1 };
         }
-        let qualifies = |word: &str| ["unsafe", "async", "extern"].contains(&word) || word.starts_with('"');
+        let qualifies =
+            |word: &str| ["unsafe", "async", "extern"].contains(&word) || word.starts_with('"');
         while qualifies(text(place))
             || text(place) == "const" && (text(place + 1) == "fn" || qualifies(text(place + 1)))
         {
@@ -232,7 +235,10 @@ impl Item {
     /// Its keyword, or nothing if it is not an item.
     pub fn kind(&self) -> &str {
         let place = self.keyword();
-        let (word, next) = (text_at(&self.tokens, place), text_at(&self.tokens, place + 1));
+        let (word, next) = (
+            text_at(&self.tokens, place),
+            text_at(&self.tokens, place + 1),
+        );
         let is_item = match word {
             "crate" => text_at(&self.tokens, place.wrapping_sub(1)) == "extern",
             "use" => true,
@@ -265,7 +271,11 @@ impl Item {
             let is_name = rest[0].is_word() || rest[0].text == "*";
             let is_last = [",", ";", "}"].contains(&text_at(rest, 1));
             let is_self = text_at(rest, 1) == "::"
-                && rest.get(2).is_some_and(|list| list.inside.windows(2).any(|pair| pair[0].text == "self" && pair[1].text != "as"));
+                && rest.get(2).is_some_and(|list| {
+                    list.inside
+                        .windows(2)
+                        .any(|pair| pair[0].text == "self" && pair[1].text != "as")
+                });
             names.extend((is_name && (is_last || is_self)).then_some(&*rest[0].text));
         });
         names
@@ -284,7 +294,10 @@ mod tests {
         assert_eq!(print(&tokens, Form::Whole), source);
         let items = items(tokens);
         let kinds = Vec::from_iter(items.iter().map(Item::kind));
-        assert_eq!(kinds, ["", "fn", "use", "const", "crate", "macro_rules", ""]);
+        assert_eq!(
+            kinds,
+            ["", "fn", "use", "const", "crate", "macro_rules", ""]
+        );
         assert_eq!(items[2].imported_names(), ["d", "f"]);
     }
 }

@@ -73,12 +73,15 @@ pub struct Scope<'a> {
     pub left_out: &'a [PathBuf],
     /// Takes a case's name and one of its files. Only a fault in such a case stops the run.
     pub is_asked_for: &'a dyn Fn(&str, &Path) -> bool,
+    /// A case that one of these names in full need have no answer.
+    pub named: &'a [String],
 }
 
 impl Scope<'_> {
     pub const ALL: Scope<'static> = Scope {
         left_out: &[],
         is_asked_for: &|_, _| true,
+        named: &[],
     };
 }
 
@@ -175,12 +178,13 @@ pub fn find_in(
     }
     let lone_inputs: Vec<&PathBuf> = (cases.iter())
         .filter(|case| case.answer.is_none() && answers == Answers::Required)
+        .filter(|case| !scope.named.contains(&case.name))
         .map(|case| &case.input)
         .collect();
     match (list(&lone_inputs).as_str(), list(&lone_answers).as_str()) {
         ("", "") => Ok(cases),
         (inputs, "") => bail!(
-            "no answer for {inputs}; add a .out file, or give the task a checker or an interactor (--checker, --interactor)"
+            "no answer for {inputs}; add a .out file, give the task a checker or an interactor (--checker, --interactor), or name the case with --case to see its output"
         ),
         ("", answers) => bail!("no input for {answers}; add a .in file, or remove the answer"),
         (inputs, answers) => {

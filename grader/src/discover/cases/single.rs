@@ -8,7 +8,7 @@ use super::{Answers, CaseFile, Half, is_compiled_program, list, role_of, too_man
 use crate::discover::solutions::entries;
 use crate::plan::Case;
 
-pub fn single(input: &Path, answers: Answers) -> Result<Case> {
+pub fn single(input: &Path, answers: Answers, named: &[String]) -> Result<Case> {
     crate::text::ensure_regular(input)?;
     let shown = list(&[input]);
     let mut folder = input.parent().unwrap_or(input);
@@ -44,7 +44,7 @@ pub fn single(input: &Path, answers: Answers) -> Result<Case> {
     found.sort();
     ensure!(found.len() < 2, too_many(&name, Half::Answer, &found));
     ensure!(
-        !found.is_empty() || answers == Answers::Optional,
+        !found.is_empty() || answers == Answers::Optional || named.contains(&name),
         "{shown} is not a zip, or an input with an answer beside it; add a .out file, or pass --checker or --interactor"
     );
     Ok(Case {

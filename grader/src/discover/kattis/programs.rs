@@ -118,6 +118,7 @@ impl Programs<'_> {
             _ => None,
         });
         Source::Bundle(Bundle {
+            is_alone: false,
             origin: path.into(),
             files: files.into_iter().collect(),
             language,

@@ -141,7 +141,9 @@ impl Planner<'_> {
             _ => Tests::default(),
         };
         let settings = rules::rank(own, &mut tests, project, selection)?;
-        if let Some(lack) = rules::lack(name, &settings, &tests, project) {
+        if let Some(lack) = rules::lack(name, &settings, &tests, project)
+            && !selection.is_unjudged
+        {
             ensure!(!is_asked_for, lack);
             self.plan.notices.push(lack);
             return Ok(());
@@ -155,7 +157,7 @@ impl Planner<'_> {
             task.file.get_or_insert_with(|| found.name.clone());
         }
         rules::equip_solutions(&mut task, &settings, &config.languages)?;
-        let answers = Answers::given(settings.has_helper());
+        let answers = Answers::given(settings.has_helper() || selection.is_unjudged);
         task.new_cases = match &group.origin {
             Origin::Beside(found) => own_tests::home(found),
             _ => CaseHome {
@@ -172,7 +174,8 @@ impl Planner<'_> {
             Origin::Folder => self.find_cases(&mut task, answers, None)?,
             Origin::Share(share) => self.find_cases(&mut task, answers, Some(share))?,
             Origin::Beside(found) => {
-                let words = own_tests::give(&mut task, found, tests, &settings, &mut self.plan)?;
+                let (named, plan) = (&selection.case_patterns, &mut self.plan);
+                let words = own_tests::give(&mut task, found, tests, &settings, named, plan)?;
                 self.found.push(words);
             }
         }
@@ -232,7 +235,7 @@ impl Planner<'_> {
         let from =
             (selection.cases_from.clone()).unwrap_or_else(|| self.project.cases_folder(name));
         if selection.cases_from.is_some() && !from.is_dir() {
-            let case = cases::single(&from, answers)?;
+            let case = cases::single(&from, answers, &selection.case_patterns)?;
             self.plan.case_folders.extend(case.answer.clone());
             task.cases = vec![case];
         } else {
@@ -249,6 +252,7 @@ impl Planner<'_> {
             let scope = Scope {
                 left_out: share.map_or(&[], |share| &share.others),
                 is_asked_for: &is_asked_for,
+                named: patterns,
             };
             task.cases = cases::find_in(&from, answers, &scope, &mut self.plan.notices)?;
             cases::ensure_some(&task.cases, &from)?;

@@ -30,11 +30,19 @@ pub struct Selection {
     pub are_variants: bool,
     /// The command makes its own inputs, so a task need have no cases.
     pub without_cases: bool,
+    /// No output will be judged, so a task need have no answers and no interactor either.
+    pub is_unjudged: bool,
     /// A folder in which to remember what is slow to find.
     pub cache: PathBuf,
     /// A folder for cases that must be unpacked, which outlasts the plan.
     pub scratch: PathBuf,
     pub cancel: Cancel,
+}
+
+impl Selection {
+    pub fn leave_unjudged(&mut self) {
+        (self.without_cases, self.is_unjudged) = (true, true);
+    }
 }
 
 pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {

@@ -98,6 +98,14 @@ pub fn terminal_size(stream: impl AsFd) -> Option<TerminalSize> {
     })
 }
 
+/// What is left of standard input, if that is a regular file of at most `most` bytes.
+pub fn file_on_stdin(most: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut file = fs::File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (about, mut content) = (file.metadata()?, Vec::new());
+    let is_held = about.is_file() && about.len() <= most;
+    (is_held.then(|| io::Read::read_to_end(&mut file, &mut content).map(|_| content))).transpose()
+}
+
 pub fn thread_cpu_time() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
     time.try_into().unwrap_or_default()

@@ -21,6 +21,7 @@ pub mod facilities;
 mod files;
 mod landlock;
 mod launcher;
+mod live;
 mod machine;
 mod monitor;
 mod own_signals;
@@ -139,7 +140,10 @@ impl Runners {
 
 impl Worker for Runners {
     fn run(&mut self, job: &Job) -> Result<Execution> {
-        process::run(self.of(job.role), job)
+        match job.live {
+            Some(live) => live::run(self.of(job.role), job, live),
+            None => process::run(self.of(job.role), job),
+        }
     }
 
     fn converse(

@@ -32,7 +32,7 @@ pub struct Process<'a> {
     ending: Option<Ending>,
     pub stopped: Option<Stop>,
     pub stdout: Pipe,
-    stderr: Pipe,
+    pub stderr: Pipe,
     log: Log,
     stack_at_stop: u64,
     refusals: Vec<Refusal>,
@@ -69,7 +69,7 @@ pub struct Watched<'a, T> {
 
 pub fn run(runner: &mut Runner, job: &Job) -> Result<Execution> {
     let mut output = Captured::new(runner.scratch.spill_folder());
-    let mut process = Process::start(runner, job, None, io::pipe()?, None)?;
+    let mut process = Process::start(runner, job, Streams::default(), io::pipe()?)?;
     while process.status().is_none() || !process.stdout.is_drained {
         let ready = match process.status() {
             None => wait(process.watched(true), process.patience())?,
@@ -93,17 +93,16 @@ impl<'a> Process<'a> {
     pub fn start(
         runner: &'a mut Runner,
         job: &'a Job,
-        stdin: Option<BorrowedFd>,
+        streams: Streams,
         stdout: (PipeReader, PipeWriter),
-        core: Option<usize>,
     ) -> Result<Self> {
         let stderr = io::pipe()?;
-        let streams = Streams {
-            stdin,
-            stdout: stdout.1.as_fd(),
-            core,
+        let errors = if streams.joins_stderr {
+            &stdout.1
+        } else {
+            &stderr.1
         };
-        let launcher = runner.launch(job, streams, stderr.1.as_fd())?;
+        let launcher = runner.launch(job, streams, [stdout.1.as_fd(), errors.as_fd()])?;
         let pipe = |(reader, writer)| Pipe {
             reader,
             writer: Some(writer),
@@ -293,13 +292,13 @@ impl<'a> Process<'a> {
         Ok(())
     }
 
-    fn read_stderr(&mut self) -> Result<()> {
+    pub fn read_stderr(&mut self) -> Result<&[u8]> {
         let length = self.stderr.read(&mut self.runner.buffer)?;
         self.log.push(&self.runner.buffer[..length]);
         if self.stderr_is_flooded() {
             self.stop(Stop::Output(Overflow::Stderr))?;
         }
-        Ok(())
+        Ok(&self.runner.buffer[..length])
     }
 
     fn stderr_is_flooded(&self) -> bool {
@@ -310,7 +309,11 @@ impl<'a> Process<'a> {
 impl Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         const DEFAULT_CAPACITY: u64 = 64 << 10;
-        let length = self.reader.read(buffer)?;
+        let length = match self.reader.read(buffer) {
+            // That is how a pseudo-terminal ends.
+            Err(error) if error.raw_os_error() == Some(libc::EIO) => 0,
+            length => length?,
+        };
         if (self.length..self.length + length as u64).contains(&(DEFAULT_CAPACITY - 1)) {
             files::grow_pipe(&self.reader);
         }

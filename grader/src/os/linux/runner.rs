@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -30,10 +30,16 @@ pub struct Runner {
     rules: Option<(Arc<Access>, FileRules)>,
 }
 
+#[derive(Default)]
 pub struct Streams<'a> {
     /// Replaces the job's input.
     pub stdin: Option<BorrowedFd<'a>>,
-    pub stdout: BorrowedFd<'a>,
+    /// Standard error goes where standard output does.
+    pub joins_stderr: bool,
+    /// A pseudo-terminal among them, which it may open again as `/dev/stdin`.
+    pub terminal: Option<&'a Path>,
+    /// That becomes its controlling terminal.
+    pub takes_terminal: bool,
     pub core: Option<usize>,
 }
 
@@ -65,7 +71,12 @@ impl Runner {
     }
 
     /// The caller puts the launcher back once the run has ended. Dropping it kills the run.
-    pub fn launch(&mut self, job: &Job, streams: Streams, stderr: BorrowedFd) -> Result<Launcher> {
+    pub fn launch(
+        &mut self,
+        job: &Job,
+        streams: Streams,
+        [stdout, stderr]: [BorrowedFd; 2],
+    ) -> Result<Launcher> {
         self.cancel.check()?;
         let mut launcher = self.take_launcher()?;
         let input_name = job.input.and_then(|input| input.file_name);
@@ -75,28 +86,31 @@ impl Runner {
             self.file_budget += self.scratch.provide(file)?;
         }
         let copy = |input: crate::os::Input| files::sealed_copy(input.content.open()?);
-        let input = job.input.map(copy).transpose()?;
+        let copy = job.input.map(copy).transpose()?;
+        let input = streams.stdin.or(copy.as_ref().map(AsFd::as_fd));
         let nothing;
-        let stdin = match (streams.stdin, &input) {
-            (Some(stdin), _) => stdin,
-            (_, Some(input)) if job.input.is_some_and(|input| input.is_on_stdin) => input.as_fd(),
+        let stdin = match input {
+            Some(input) if job.input.is_none_or(|input| input.is_on_stdin) => input,
             _ => {
                 nothing = File::open("/dev/null").context("cannot open /dev/null")?;
                 nothing.as_fd()
             }
         };
         let access = job.access.filter(|_| self.layers.landlock);
-        access.map_or(Ok(()), |access| self.prepare_rules(access))?;
+        access.map_or(Ok(()), |access| {
+            self.prepare_rules(access, streams.terminal)
+        })?;
         launcher.launch(&Launch {
             args: &job.args,
             env: &self.environment(job),
             directory: job.directory.unwrap_or(self.scratch.path()),
-            stdio: [stdin, streams.stdout, stderr],
-            named_input: input_name.and(input.as_ref()).map(AsFd::as_fd),
+            stdio: [stdin, stdout, stderr],
+            named_input: input_name.and(input),
             file_rules: access.and(self.rules.as_ref()).map(|(_, rules)| rules),
             rlimits: self.rlimits(job),
             wall_limit: job.limits.wall,
             core: streams.core,
+            takes_terminal: streams.takes_terminal,
             tracing: job.tracing,
         })?;
         Ok(launcher)
@@ -106,10 +120,12 @@ impl Runner {
         (self.launcher.take()).map_or_else(|| Launcher::start(self.layers.seccomp), Ok)
     }
 
-    fn prepare_rules(&mut self, access: &Arc<Access>) -> Result<()> {
-        if !(self.rules.as_ref()).is_some_and(|(last, _)| Arc::ptr_eq(last, access)) {
+    fn prepare_rules(&mut self, access: &Arc<Access>, terminal: Option<&Path>) -> Result<()> {
+        let are_ready = (self.rules.as_ref()).is_some_and(|(last, _)| Arc::ptr_eq(last, access));
+        if !are_ready || terminal.is_some() {
             let mut writable = vec![self.scratch.path().to_owned(), "/dev/null".into()];
             writable.extend(access.writable.clone());
+            writable.extend(terminal.map(Path::to_owned));
             self.rules = Some((
                 Arc::clone(access),
                 FileRules::new(&access.readable, &writable, access.writable.is_some())?,

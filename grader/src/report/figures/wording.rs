@@ -98,7 +98,10 @@ pub fn headline(report: &Report) -> (bool, String) {
     match all.len() - judged {
         _ if judged == 0 => (report.shard.is_some(), "Nothing was judged".to_owned()),
         0 => (true, met),
-        skipped => (true, format!("{met}; {skipped} skipped")),
+        skipped => (
+            !all.iter().any(SolutionResult::has_unanswered_case),
+            format!("{met}; {skipped} skipped"),
+        ),
     }
 }
 
@@ -274,6 +277,9 @@ pub fn gist(message: &str) -> String {
 /// The verdict of a solution that passes the gate.
 pub fn outcome(solution: &SolutionResult) -> String {
     match solution.verdict {
+        Verdict::Skipped if solution.has_unanswered_case() => {
+            "not judged, for lack of an answer".to_owned()
+        }
         Verdict::Skipped => "skipped".to_owned(),
         verdict => format!("{verdict}, as expected"),
     }
@@ -285,8 +291,9 @@ pub fn failures<'a>(
     solution: &'a SolutionResult,
 ) -> (Vec<&'a CaseResult>, Option<String>) {
     // A failed build is told once, by the solution's message.
-    let ran =
-        |case: &&CaseResult| case.verdict.is_failure() && case.verdict != Verdict::CompileError;
+    let ran = |case: &&CaseResult| {
+        case.verdict.is_failure() && case.verdict != Verdict::CompileError || case.is_unanswered()
+    };
     let mut cases: Vec<_> = solution.cases.iter().filter(ran).collect();
     cases.sort_by_cached_key(|c| {
         (

@@ -81,7 +81,9 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
 
 fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
     let first = &solutions[0];
-    let unremarkable = |s: &SolutionResult| s.why_not_run.is_none() && s.first_failure().is_none();
+    let unremarkable = |s: &SolutionResult| {
+        s.why_not_run.is_none() && s.first_failure().is_none() && !s.has_unanswered_case()
+    };
     let is_met = solutions.iter().all(|s| wording::trouble(s).is_none());
     html! {
         section.met[is_met] {

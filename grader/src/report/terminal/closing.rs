@@ -26,7 +26,7 @@ impl Console {
             && report.baseline.is_none()
             && report.shard.is_none()
             && !report.interrupted
-            && solution.verdict != Verdict::Skipped
+            && (solution.verdict != Verdict::Skipped || solution.has_unanswered_case())
         {
             let rerun = wording::trouble(solution).map(|_| rerun_line(report, solution));
             return self.print(&(rerun.unwrap_or_default() + &self.gaps(report)));

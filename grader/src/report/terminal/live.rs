@@ -116,14 +116,15 @@ impl Console {
 
     fn case(&self, solution: &SolutionResult, case: &CaseResult) {
         self.advance();
-        if matches!(case.verdict, Verdict::CompileError | Verdict::Skipped) {
+        if matches!(case.verdict, Verdict::CompileError | Verdict::Skipped) && !case.is_unanswered()
+        {
             return;
         }
         let mut listing = lock(&self.listing);
         let (rows, fold) = (self.rows_to_fit(&listing), &mut listing.fold);
         let is_unexpected = solution.expectation.forbids(&case.name, case.verdict);
         let is_first = is_unexpected && !fold.has_shown_details;
-        let is_asked_for = self.is_verbose() || self.shows_everything;
+        let is_asked_for = self.is_verbose() || self.shows_everything || case.is_unanswered();
         let is_plain_pass = case.verdict == Verdict::Accepted
             && !case.rerun_alone
             && near_limit(case, &solution.limits).is_none();
@@ -273,6 +274,9 @@ fn outcome(solution: &SolutionResult, is_alone: bool) -> (Style, String) {
             )
         }
         (Verdict::Accepted, None) => (GOOD, "All tests OK".to_owned()),
+        (Verdict::Skipped, None) if solution.has_unanswered_case() => {
+            (WARNING, capitalised(&wording::outcome(solution)))
+        }
         (Verdict::Skipped, None) => (DIM, "SKIP".to_owned()),
         (_, None) => (WARNING, wording::outcome(solution)),
         (_, Some(trouble)) if solution.has_judge_error() => (BAD, format!("JE: {trouble}")),
@@ -290,6 +294,8 @@ fn capitalised(sentence: &str) -> String {
 fn case_line(solution: &SolutionResult, case: &CaseResult, is_unexpected: bool) -> String {
     let (mark, word) = if case.verdict == Verdict::Accepted {
         (' ', "TEST OK")
+    } else if case.is_unanswered() {
+        ('?', "NO ANSWER")
     } else {
         ('>', case.verdict.code())
     };

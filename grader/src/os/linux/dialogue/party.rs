@@ -12,7 +12,7 @@ use super::Wiring;
 use super::transcript::Transcript;
 use crate::os::linux::probe::Probe;
 use crate::os::linux::process::{Channel, Process, Watched};
-use crate::os::linux::runner::Runner;
+use crate::os::linux::runner::{Runner, Streams};
 use crate::os::{Execution, Job};
 use crate::terms::Role;
 
@@ -47,7 +47,12 @@ impl<'a> Party<'a> {
             Wiring::Direct => runner.written()?,
             Wiring::Relayed => rustix::io::ioctl_fionbio(&writer, true).map(|()| 0)?,
         };
-        let mut process = Process::start(runner, job, Some(reader.as_fd()), stdout, core)?;
+        let streams = Streams {
+            stdin: Some(reader.as_fd()),
+            core,
+            ..Streams::default()
+        };
+        let mut process = Process::start(runner, job, streams, stdout)?;
         // Its output can then end as soon as the program closes it.
         process.stdout.writer = None;
         Ok(Self {

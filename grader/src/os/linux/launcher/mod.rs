@@ -42,6 +42,8 @@ pub struct Launch<'a> {
     pub wall_limit: Duration,
     /// The one core that it may use.
     pub core: Option<usize>,
+    /// It leads a session, whose terminal is its standard input. A filtered launcher refuses that.
+    pub takes_terminal: bool,
     pub tracing: Option<Tracing>,
 }
 

@@ -152,7 +152,12 @@ impl Child<'_> {
         // ended with null, or to a zeroed and so empty signal set.
         unsafe {
             check(libc::chdir(*directory).into())?;
-            check(libc::syscall(libc::SYS_setpgid, 0, 0, 0, 0, cookie))?;
+            if order.terms.takes_terminal {
+                check(libc::setsid().into())?;
+                check(libc::ioctl(0, libc::TIOCSCTTY, 0).into())?;
+            } else {
+                check(libc::syscall(libc::SYS_setpgid, 0, 0, 0, 0, cookie))?;
+            }
             check(libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), null_mut()).into())?;
             if let Some(rules) = &order.file_rules {
                 let rules = rules.as_raw_fd();

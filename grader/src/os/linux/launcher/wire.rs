@@ -55,6 +55,7 @@ pub struct Terms {
     pub rlimits: Rlimits,
     pub wall_limit: Duration,
     pub core: Option<usize>,
+    pub takes_terminal: bool,
     pub tracing: Option<Tracing>,
     has_named_input: bool,
 }
@@ -93,6 +94,7 @@ pub fn send_launch(socket: BorrowedFd, launch: &Launch) -> io::Result<()> {
         rlimits: launch.rlimits,
         wall_limit: launch.wall_limit,
         core: launch.core,
+        takes_terminal: launch.takes_terminal,
         tracing: launch.tracing,
         has_named_input: launch.named_input.is_some(),
     });

@@ -33,7 +33,9 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
     let is_joined = is_seen && io::stderr().is_terminal();
     let takes_keys = live == Live::Terminal && is_typed && is_seen;
     let terminal = (live != Live::Output && (is_typed || is_seen)).then(Terminal::open);
-    let terminal = terminal.transpose().context("cannot open a pseudo-terminal")?;
+    let terminal = terminal
+        .transpose()
+        .context("cannot open a pseudo-terminal")?;
     let _keys = match &terminal {
         Some(terminal) if takes_keys => Some(terminal.take_keys()?),
         Some(terminal) => terminal.pass_lines().map(|()| None)?,
@@ -45,7 +47,10 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         (Some(terminal), _) if is_typed => {
             let ours = terminal.ours.try_clone()?;
             let feeder = spawn(move || _ = terminal::pass_typing(ours, !takes_keys))?;
-            (Some(OwnedFd::from(terminal.theirs.try_clone()?)), Some(feeder))
+            (
+                Some(OwnedFd::from(terminal.theirs.try_clone()?)),
+                Some(feeder),
+            )
         }
         _ => {
             let (reader, writer) = io::pipe()?;
@@ -71,7 +76,10 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
     let terminal = terminal.map(|own| own.ours);
 
     let stdout = Outlet::new(io::stdout(), is_seen && !takes_keys)?;
-    let (stderr, mut joined) = (Outlet::new(io::stderr(), io::stderr().is_terminal())?, Log::default());
+    let (stderr, mut joined) = (
+        Outlet::new(io::stderr(), io::stderr().is_terminal())?,
+        Log::default(),
+    );
     let mut is_in_line = false;
     while process.status().is_none() || !process.stdout.is_drained || !process.stderr.is_drained {
         let mut ready = match process.status() {
@@ -95,7 +103,10 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         {
             monitor.excuse(Duration::from_secs(3600));
         }
-        terminal.iter().filter(|_| takes_keys).for_each(terminal::copy_size);
+        terminal
+            .iter()
+            .filter(|_| takes_keys)
+            .for_each(terminal::copy_size);
         process.attend(&ready)?;
     }
     // The grader's own words come next there.
@@ -115,7 +126,9 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
 
 /// Such a thread may be blocked for good, and ends with the grader.
 fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
-    thread::Builder::new().spawn(work).context("cannot start a thread")
+    thread::Builder::new()
+        .spawn(work)
+        .context("cannot start a thread")
 }
 
 fn pass_input(mut pipe: io::PipeWriter, is_text: bool) -> io::Result<u64> {
@@ -132,7 +145,8 @@ impl Outlet {
         let writer = spawn(move || {
             let mut screen = is_screen.then(Screen::default);
             // After `| head`, the run still goes on to its figures.
-            let mut write = |bytes: &[u8]| _ = stream.write_all(bytes).and_then(|()| stream.flush());
+            let mut write =
+                |bytes: &[u8]| _ = stream.write_all(bytes).and_then(|()| stream.flush());
             for chunk in arrivals {
                 match &mut screen {
                     Some(screen) => write(screen.pass(&chunk).as_bytes()),

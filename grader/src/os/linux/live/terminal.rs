@@ -29,8 +29,14 @@ impl Terminal {
     pub fn open() -> io::Result<Self> {
         let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
         pty::unlockpt(&ours)?;
-        let path = PathBuf::from(OsString::from_vec(pty::ptsname(&ours, Vec::new())?.into_bytes()));
-        let theirs = rustix::fs::open(&path, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+        let path = PathBuf::from(OsString::from_vec(
+            pty::ptsname(&ours, Vec::new())?.into_bytes(),
+        ));
+        let theirs = rustix::fs::open(
+            &path,
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?;
         let (ours, theirs) = (ours.into(), theirs.into());
         copy_size(&ours);
         Ok(Self { ours, theirs, path })
@@ -44,7 +50,11 @@ impl Terminal {
         modes.output_modes = OutputModes::empty();
         modes.local_modes = LocalModes::ICANON;
         modes.special_codes[SpecialCodeIndex::VEOF] = END_OF_FILE;
-        Ok(termios::tcsetattr(&self.theirs, OptionalActions::Now, &modes)?)
+        Ok(termios::tcsetattr(
+            &self.theirs,
+            OptionalActions::Now,
+            &modes,
+        )?)
     }
 
     /// This one takes over all that the person's terminal did.
@@ -84,7 +94,10 @@ pub fn pass_typing(mut terminal: File, is_by_lines: bool) -> io::Result<()> {
         if is_by_lines && !buffer[..length].ends_with(b"\n") {
             terminal.write_all(&[END_OF_FILE])?;
         }
-        if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
+        if watched[0]
+            .revents()
+            .intersects(PollFlags::HUP | PollFlags::ERR)
+        {
             return Ok(());
         }
     }
