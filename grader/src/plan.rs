@@ -1,5 +1,8 @@
 //! What to judge and by which rules, whether it came from a project, a package or flags.
 
+mod source;
+mod validation;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::shape::Shape;
 use crate::terms::{Expectation, LimitSettings, Scoring};
+pub use source::{Answers, Bundle, CargoBin, Source};
+pub use validation::{InputValidator, Validation, ValidatorArgs};
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -36,6 +41,9 @@ pub struct Task {
     /// One time limit for every language, as in a Kattis package.
     pub ignores_time_factors: bool,
     pub run: RunKind,
+    pub rules: RunRules,
+    /// It is output-only, so a folder of answers may be a solution.
+    pub takes_answers: bool,
     /// The `NAME` of `NAME.in` and `NAME.out`, when settings give it.
     pub file: Option<String>,
     /// Whole names, which replace `NAME.in` and `NAME.out`.
@@ -50,6 +58,7 @@ pub struct Task {
     pub shape: Option<Arc<Shape>>,
     pub generator: Option<Source>,
     pub validator: Option<Source>,
+    pub validation: Validation,
     pub reference: Option<String>,
     pub new_cases: CaseHome,
     pub remedies: Remedies,
@@ -80,6 +89,20 @@ pub enum RunKind {
     Batch(Io),
     /// It talks to this interactor, which alone reads the case.
     Interactive(Box<Helper>),
+    /// It is run again on each new input that the task's Kattis helper writes, up to `most` times in all.
+    MultiPass { each: Box<RunKind>, most: usize },
+}
+
+/// The ways in which a package's judge treats a run otherwise than the grader would.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct RunRules {
+    /// Standard output, standard error and written files share the output limit.
+    pub counts_all_output: bool,
+    /// A solution may only read its folder.
+    pub forbids_writing: bool,
+    /// A solution's sources are in its folder, and in its checker's or interactor's.
+    pub shows_sources: bool,
+    pub is_timed_for_pypy: bool,
 }
 
 /// What decides on the output of a run that has ended well.
@@ -134,16 +157,31 @@ impl Task {
     }
 
     pub fn interactor(&self) -> Option<&Helper> {
-        match &self.run {
+        match self.one_pass() {
             RunKind::Interactive(interactor) => Some(interactor),
-            RunKind::Batch(_) => None,
+            _ => None,
         }
     }
 
     pub fn io(&self) -> Io {
+        match self.one_pass() {
+            RunKind::Batch(io) => *io,
+            _ => Io::Stdio,
+        }
+    }
+
+    /// Absent unless it is multi-pass.
+    pub fn most_passes(&self) -> Option<usize> {
         match self.run {
-            RunKind::Batch(io) => io,
-            RunKind::Interactive(_) => Io::Stdio,
+            RunKind::MultiPass { most, .. } => Some(most),
+            _ => None,
+        }
+    }
+
+    fn one_pass(&self) -> &RunKind {
+        match &self.run {
+            RunKind::MultiPass { each, .. } => each,
+            only => only,
         }
     }
 
@@ -184,7 +222,10 @@ pub struct CaseOptions {
     pub comparison: Option<Comparison>,
     /// For the checker or the interactor.
     pub checker_args: Vec<String>,
+    /// The place of the one checker that decides, where not all do.
+    pub only_checker: Option<usize>,
     pub solution_args: Vec<String>,
+    pub validator_args: ValidatorArgs,
     /// A folder whose files are copied into the working directory.
     pub files: Option<PathBuf>,
 }
@@ -244,60 +285,6 @@ pub fn parse_whole_file_name(name: &str) -> Result<String, String> {
         .ok_or_else(|| format!("`{name}` is not a file's name without a folder, such as input.txt"))
 }
 
-/// Where a program comes from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
-    /// One file, whose extension gives its language.
-    File(PathBuf),
-    /// Files that are laid out in one folder and built together.
-    Bundle(Bundle),
-    CargoBin(CargoBin),
-}
-
-impl Source {
-    pub fn is_alone(&self) -> bool {
-        matches!(self, Self::Bundle(bundle) if bundle.is_alone)
-    }
-
-    /// The file or folder that a person would open.
-    pub fn path(&self) -> &std::path::Path {
-        match self {
-            Self::File(path) => path,
-            Self::Bundle(bundle) => &bundle.origin,
-            Self::CargoBin(bin) => &bin.main,
-        }
-    }
-}
-
-/// A Kattis program. If it is a helper with a `build` or `run` script, those build and run it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Bundle {
-    pub origin: PathBuf,
-    /// Each file's place in the folder, and where to copy it from.
-    pub files: Vec<(PathBuf, PathBuf)>,
-    /// The grader's name for the language. Without it, extensions decide.
-    pub language: Option<String>,
-    /// The file or class to start from, when the package names one.
-    pub entry: Option<String>,
-    /// `{{name}}` in a file is replaced by its value.
-    pub constants: Vec<(String, String)>,
-    /// It is built as a judge would build it, with none of the user's libraries in reach.
-    pub is_alone: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct CargoBin {
-    pub workspace: PathBuf,
-    pub manifest: PathBuf,
-    pub package: String,
-    pub bin: String,
-    pub main: PathBuf,
-    /// The names of all the bins in its package, its own included.
-    pub siblings: Vec<String>,
-    /// One of its `required-features` that is off by default.
-    pub lacks_feature: Option<String>,
-}
-
 /// A checker or an interactor.
 #[derive(Clone, Debug)]
 pub struct Helper {
@@ -317,6 +304,8 @@ pub struct Helper {
 pub enum Protocol {
     Testlib,
     Kattis,
+    /// The IOI's, for checkers only.
+    Cms,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -103,6 +103,7 @@ impl Builder<'_> {
         let cache = BuildCache::new(self, target.source.path(), target.role, &target.flags);
         let record = match &target.source {
             Source::CargoBin(bin) => cache.current(self.bin_recipe(bin)),
+            Source::Answers(answers) => super::answers::record(answers),
             _ => self.current_record(&cache, &self.recipe(target).ok()?.ok()?),
         }?;
         let dependencies = record.dependencies.paths(self.workspace);

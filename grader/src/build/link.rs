@@ -55,8 +55,6 @@ impl Recipe<'_> {
         };
         self.start = Some(start.unwrap_or_else(|| self.entry()));
         self.files.append(&mut linked);
-        let is_free = |place: &Path| self.files.iter().all(|own| own.place != place);
-        self.modules.copies.retain(|copy| is_free(&copy.place));
         Ok(())
     }
 

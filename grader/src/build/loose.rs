@@ -10,6 +10,7 @@ use super::cache::{self, BuildCache, Record};
 use super::compile::Compiled;
 use super::python::Modules;
 use super::recipe::Recipe;
+use super::sources::SourceFile;
 use super::{Builder, Built, Program, Target, flags, link, sources};
 use crate::os::{self, Worker};
 use crate::plan::Source;
@@ -24,6 +25,9 @@ impl Builder<'_> {
         worker: &mut dyn Worker,
         on_compile: &dyn Fn(),
     ) -> Result<Built> {
+        if let Source::Answers(answers) = &target.source {
+            return Ok(Built::Ready(Arc::new(super::answers::program(answers))));
+        }
         let recipe = match self.recipe(target)? {
             Ok(recipe) => recipe,
             Err(missing) => return Ok(Built::NoToolchain(missing)),
@@ -118,7 +122,12 @@ impl Builder<'_> {
             flags = flags::as_on_a_judge(&flags);
         }
         let files = sources::read(source, Some(&language))?;
-        let loose = matches!(source, Source::File(_)).then(|| (source.path(), &files[0]));
+        let is_own = |file: &&SourceFile| Some(file.place.as_os_str()) == source.path().file_name();
+        let loose = files
+            .iter()
+            .find(is_own)
+            .filter(|_| source.path().is_file() && !source.is_alone());
+        let loose = loose.map(|file| (source.path(), file));
         let modules = match &toolchain.site {
             Some(site) if role == Role::Solution => {
                 self.python_modules(loose, site, &toolchain.granted)
@@ -138,6 +147,9 @@ impl Builder<'_> {
             unlisted_files: Vec::new(),
         };
         recipe.link(&target.link)?;
+        recipe.start_as_package();
+        let is_free = |copy: &SourceFile| recipe.files.iter().all(|own| own.place != copy.place);
+        recipe.modules.copies.retain(is_free);
         recipe.unlisted_files = [recipe.find_unlisted_files(), target.link.clone()].concat();
         Ok(Ok(recipe))
     }

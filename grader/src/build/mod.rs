@@ -1,6 +1,7 @@
 //! Turns sources into programs, and keeps them until something that affects them changes.
 
 mod admission;
+mod answers;
 mod cache;
 mod cargo;
 mod cargo_inputs;
@@ -80,7 +81,10 @@ impl Target {
         Self {
             source: source.clone(),
             role: Role::Helper,
-            flags: Vec::new(),
+            flags: match source {
+                Source::Bundle(bundle) => bundle.flags.clone(),
+                _ => Vec::new(),
+            },
             link: Vec::new(),
         }
     }
@@ -129,6 +133,7 @@ impl Builder<'_> {
         match source {
             Source::File(path) => self.languages.of_file(path),
             Source::CargoBin(_) => self.languages.named("rust"),
+            Source::Answers(_) => Some(&answers::LANGUAGE),
             Source::Bundle(bundle) => match &bundle.language {
                 Some(name) => self.languages.named(name),
                 None => {

@@ -21,7 +21,7 @@ pub const DEPENDENCIES: &str = "program.d";
 pub struct Recipe<'a> {
     pub source: &'a Source,
     pub files: Vec<SourceFile>,
-    /// The one to start from, where linking has settled that.
+    /// The one to start from, where that is settled already.
     pub start: Option<PathBuf>,
     pub language: Arc<Language>,
     pub toolchain: Arc<Toolchain>,
@@ -141,7 +141,11 @@ impl Recipe<'_> {
     fn own_files(&self) -> impl Iterator<Item = &Path> {
         let places = self.files.iter().map(|file| file.place.as_path());
         let is_all_code = self.files.len() == 1 || matches!(self.source, Source::File(_));
-        places.filter(move |place| is_all_code || self.language.claims(place))
+        // PyPy and Python 2 are given `.py` files, which are not theirs by extension.
+        let is_python = |place: &Path| {
+            self.toolchain.site.is_some() && place.extension() == Some("py".as_ref())
+        };
+        places.filter(move |place| is_all_code || self.language.claims(place) || is_python(place))
     }
 
     pub fn entry(&self) -> PathBuf {

@@ -71,6 +71,9 @@ pub fn read(source: &Source, language: Option<&Language>) -> Result<Vec<SourceFi
 /// Covers the source and the files that it `includes`. It is the same on every machine, for shards
 /// and baselines.
 pub fn hash_source(source: &Source, includes: &[&Path]) -> Result<Key> {
+    if let Source::Answers(answers) = source {
+        return super::answers::key(answers);
+    }
     let files = read(source, None)?;
     let own = files.iter().map(|file| Content::bytes(&file.content));
     let included = (includes.iter()).map(|path| Content::file(path).text_if(true));

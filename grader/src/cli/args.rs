@@ -164,6 +164,9 @@ pub struct Run {
     /// Print each case's output, standard error and dialogue, even if it passes
     #[arg(long, conflicts_with = "cached")]
     pub show: bool,
+    /// First hold each input to the task's validators or shape
+    #[arg(long, conflicts_with = "watch")]
+    pub validate: bool,
     /// Judge again on every save
     #[arg(long, conflicts_with_all = ["shard", "baseline"])]
     pub watch: bool,

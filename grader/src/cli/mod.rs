@@ -15,6 +15,7 @@ mod rules;
 mod run;
 mod setup;
 mod stress;
+mod validate;
 mod watch;
 
 use std::process::ExitCode;

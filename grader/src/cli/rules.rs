@@ -40,7 +40,7 @@ pub struct Rules {
     /// The source of a program that talks to the solution
     #[arg(long, value_name = "FILE", group = "helper")]
     interactor: Option<PathBuf>,
-    /// How those two are called: testlib or kattis [default: testlib]
+    /// How those two are called: testlib, kattis or cms [default: testlib]
     #[arg(
         long,
         value_name = "P",

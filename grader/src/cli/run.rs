@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::args::Run;
 use super::setup::Setup;
+use super::validate::validate;
 use super::{Exit, Shell};
 use crate::baseline::Baseline;
 use crate::engine::{Assignment, Request, Shown};
@@ -23,7 +24,13 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         "the package gives no time limit, and each shard would derive its own; pass --time"
     );
     let mut engine = setup.start(plan)?;
-    let mut report = engine.judge(args.request(&engine.plan))?;
+    let request = args.request(&engine.plan);
+    let omissions = args
+        .validate
+        .then(|| validate(&engine, &request.assignments, shell));
+    let omissions = omissions.transpose()?.unwrap_or_default();
+    let mut report = engine.judge(request)?;
+    report.notices.extend(omissions);
 
     if let Some(baseline) = baseline.filter(|_| !shell.cancel.is_set()) {
         let mut changes = baseline.changes(&engine, setup.project.config.thresholds, &report)?;

@@ -11,7 +11,7 @@ use crate::engine::{CaseRunner, Engine, RunOverrides};
 use crate::os::Worker;
 use crate::plan::Solution;
 use crate::results::{Note, SolutionResult, Timing};
-use crate::terms::{KIB, MIB, Verdict};
+use crate::terms::{ANSWERS, KIB, MIB, Verdict};
 pub use startup::is_mostly_startup;
 use statistics::{FEWEST_ROUNDS, Ratio};
 
@@ -77,6 +77,10 @@ impl<'a> Variant<'a> {
             return Ok(None);
         }
         let memory_lifted = verdicts().any(|verdict| verdict == Verdict::MemoryLimit);
+        if result.language == ANSWERS {
+            result.notes.push(Note::NothingToTime);
+            return Ok(None);
+        }
         let task = &engine.plan.tasks[0];
         let (own, mut limits) = (task.limits.resolve(1.0), task.limits);
         if memory_lifted {

@@ -47,6 +47,8 @@ fn idle_ms(engine: &Engine, timing: &Timing) -> Result<f64> {
         input: Content::bytes(&[]),
         answer: None,
         options: None,
+        name: None,
+        pass: None,
     };
     let overrides = RunOverrides {
         stop_at: Some(Limits {

@@ -27,6 +27,7 @@ pub struct Settings {
     pub data: Vec<PathBuf>,
     pub flags: CompilerFlags,
     pub link: Links,
+    pub is_output_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -82,6 +83,7 @@ impl Settings {
             data: [weaker.data, self.data].concat(),
             flags: self.flags.after(weaker.flags),
             link: self.link.or(weaker.link),
+            is_output_only: self.is_output_only || weaker.is_output_only,
         }
     }
 
@@ -106,6 +108,7 @@ impl Settings {
             input_file: self.input_file.clone(),
             output_file: self.output_file.clone(),
             data: self.data.clone(),
+            takes_answers: self.is_output_only,
             ..task
         };
         task.with_kinds(

@@ -35,6 +35,7 @@ pub(super) struct TaskTable {
     tolerance: Option<Spanned<Amount>>,
     ignore_case: Option<Spanned<bool>>,
     interactive: Option<bool>,
+    output_only: Option<Spanned<bool>>,
     checker: Option<Spanned<HelperTable>>,
     interactor: Option<Spanned<HelperTable>>,
     input: Option<Spanned<String>>,
@@ -50,7 +51,7 @@ pub(super) struct TaskTable {
 #[derive(Deserialize)]
 #[serde(
     deny_unknown_fields,
-    expecting = "{ program = \"PATH\", protocol = \"testlib\" or \"kattis\" }"
+    expecting = "{ program = \"PATH\", protocol = \"testlib\", \"kattis\" or \"cms\" }"
 )]
 struct HelperTable {
     program: Spanned<String>,
@@ -124,6 +125,7 @@ impl Config {
             output_file: name(&table.output_file, parse_whole_file_name)?,
             comparing,
             interactive: table.interactive,
+            is_output_only: table.output_only().is_some(),
             checker: table.checker.as_ref().map(helper).transpose()?,
             interactor: table.interactor.as_ref().map(helper).transpose()?,
             data: data.transpose()?.unwrap_or_default(),
@@ -252,6 +254,10 @@ impl TaskTable {
         self.checker.is_some() || self.interactor.is_some()
     }
 
+    fn output_only(&self) -> Option<&Spanned<bool>> {
+        self.output_only.as_ref().filter(|own| *own.get_ref())
+    }
+
     /// A key that another would silently cancel.
     fn conflict(&self) -> Option<(std::ops::Range<usize>, &'static str)> {
         let protocol = self.interactor.as_ref().map(|own| own.get_ref().protocol);
@@ -269,6 +275,8 @@ impl TaskTable {
             Some((ignore_case.span(), defect))
         } else if let Some(file) = named_file.filter(|_| is_stdio || protocol.is_some()) {
             Some((file.span(), "this task uses stdin and stdout, and no files"))
+        } else if let Some(key) = protocol.and(self.output_only()) {
+            Some((key.span(), "an interactive task cannot be output-only"))
         } else if let (Some(checker), Some(Protocol::Kattis)) = (&self.checker, protocol) {
             let defect = "a Kattis interactor decides alone, with no checker";
             Some((checker.span(), defect))

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Project;
+use super::beside::sources_below;
+use super::{Kind, Project};
 use crate::plan::{Plan, Solution};
 use crate::terms::covers;
 use crate::text;
@@ -13,14 +14,14 @@ use crate::text;
 pub enum Filter {
     /// A task, a solution, or a glob over them.
     Name(String),
-    /// A source file, canonical.
+    /// A source file or a folder of answers, canonical.
     File(PathBuf),
     /// A folder of loose sources, whose name may be a task's too.
     Folder(PathBuf, String),
 }
 
 impl Filter {
-    pub fn parse(text: &str, project: &Project) -> Result<Self> {
+    pub fn parse(text: &str, project: &Project, has_cases: bool) -> Result<Self> {
         let (path, root) = (Path::new(text), &project.root);
         // A compiled `./clocks` beside `cases/clocks/` must not hide the task.
         if path.is_file() && path.extension().is_some() {
@@ -38,6 +39,19 @@ impl Filter {
             }
         });
         let name = inside.unwrap_or(text.trim_end_matches('/')).to_owned();
+        let is_task =
+            project.cases_folder(&name).is_dir() || project.solutions_folder(&name).is_dir();
+        let is_answers = |folder: &&PathBuf| match project.has_loose_sources() {
+            _ if inside.is_some() || is_task && path.is_relative() => false,
+            true if !has_cases || project.config.is_contest => {
+                project.kind != Kind::None
+                    && sources_below(folder, &project.config.languages).is_empty()
+            }
+            _ => true,
+        };
+        if let Some(folder) = folder.as_ref().filter(is_answers) {
+            return Ok(Self::File(folder.clone()));
+        }
         let is_loose = inside.is_none() && project.has_loose_sources();
         Ok(match folder.filter(|_| is_loose) {
             Some(folder) => Self::Folder(folder, name),

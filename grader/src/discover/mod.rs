@@ -1,5 +1,6 @@
 //! Finds tasks, cases and solutions on disk.
 
+mod answers;
 mod beside;
 mod cargo;
 pub mod cases;

@@ -18,7 +18,7 @@ pub fn add(solutions: &mut Vec<Solution>, files: &[PathBuf], languages: &Languag
     };
     for file in files {
         ensure!(
-            languages.of_file(file).is_some(),
+            file.is_dir() || languages.of_file(file).is_some(),
             "{} is in no known language; add one under [languages] in judge.toml",
             file.display()
         );
@@ -32,9 +32,13 @@ pub fn add(solutions: &mut Vec<Solution>, files: &[PathBuf], languages: &Languag
         let name = names
             .find(is_free)
             .unwrap_or_else(|| ending(file, usize::MAX));
+        let source = match file.is_dir() {
+            true => Source::answers(file.clone()),
+            false => Source::File(file.clone()),
+        };
         solutions.push(Solution {
             filter: Some(typed(file)),
-            ..Solution::new(name.display().to_string(), Source::File(file.clone()))
+            ..Solution::new(name.display().to_string(), source)
         });
     }
     Ok(())

@@ -36,6 +36,10 @@ pub fn rank(
         protocol != Some(Protocol::Kattis) || settings.checker.is_none(),
         "a Kattis interactor decides alone, with no checker"
     );
+    ensure!(
+        protocol != Some(Protocol::Cms),
+        "the protocol cms is for checkers only; CMS's managers are not supported"
+    );
     Ok(settings)
 }
 
@@ -130,7 +134,7 @@ pub fn set_links_aside(task: &mut Task, link: &Links, languages: &Languages) -> 
 pub fn language_of<'a>(source: &Source, languages: &'a Languages) -> Option<&'a Language> {
     let language = match source {
         Source::File(path) => languages.of_file(path),
-        Source::CargoBin(_) => None,
+        Source::CargoBin(_) | Source::Answers(_) => None,
         Source::Bundle(bundle) => match &bundle.language {
             Some(name) => languages.named(name),
             None => (bundle.files.iter())

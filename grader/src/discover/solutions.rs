@@ -72,6 +72,17 @@ pub fn find(
     Ok(solutions)
 }
 
+/// In an output-only task, each folder beside the sources is a solution.
+pub fn answer_folders(folder: &Path) -> Result<Vec<Solution>> {
+    let is_cargos =
+        |name: &str| ["src", "target"].contains(&name) && folder.join("Cargo.toml").is_file();
+    let mut found = entries(folder)?;
+    found.retain(|(name, path)| path.is_dir() && !is_cargos(name));
+    found.sort_by(|a, b| alphanumeric_sort::compare_str(&a.0, &b.0));
+    let solution = |(name, path)| Solution::new(name, Source::answers(path));
+    Ok(found.into_iter().map(solution).collect())
+}
+
 fn is_stray_program(file: &Path, bins: &[CargoBin]) -> bool {
     let is_bin = |bin: &CargoBin| bin.main.canonicalize().ok() == file.canonicalize().ok();
     !file.ends_with("build.rs")

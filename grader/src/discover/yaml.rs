@@ -141,6 +141,20 @@ impl Node {
         self.text()?.map(parse).transpose()
     }
 
+    /// The older words of YAML 1.1 count too, as they do for the tools that write such files.
+    pub fn truth(&self) -> Result<Option<bool>> {
+        let words = [
+            ("true", true),
+            ("false", false),
+            ("yes", true),
+            ("no", false),
+        ];
+        (self
+            .text()?
+            .map(|word| self.meaning(&word.to_lowercase(), &words)))
+        .transpose()
+    }
+
     /// The meaning of the value, which must be one of `choices`.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<Option<T>> {
         (self.text()?.map(|word| self.meaning(&word, choices))).transpose()

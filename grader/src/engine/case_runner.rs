@@ -1,30 +1,24 @@
 //! One solution on one case: runs it and judges it.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
-use walkdir::WalkDir;
+use anyhow::{Result, bail};
 
-use super::Engine;
-use super::helper::{BuiltHelper, TESTLIB_RESULT};
-use super::limits::{SolutionLimits, helper_limits, milliseconds};
+use super::data_files::{self, files_of_case, files_of_source, files_of_task};
+use super::helper::BuiltHelper;
+use super::limits::{SolutionLimits, helper_limits};
+use super::{Attempt, CaseData, Engine, RunOverrides};
 use crate::build::{Built, DataFile, Program, Target};
-use crate::check::{self, Mismatch};
-use crate::judge::{self, Conditions, Finding, HelperKind};
+use crate::check;
+use crate::judge::{self, Conditions, Finding};
 use crate::os::{
-    self, Abilities, Access, Crash, Execution, Input, Job, Live, Overflow, Refusal, Status,
-    Tracing, Worker,
+    self, Abilities, Access, Crash, Execution, Input, Job, Overflow, Refusal, Status, Tracing,
+    Worker,
 };
-use crate::plan::{Case, CaseOptions, CheckKind, FileNames, Helper, Io, Solution, Task};
-use crate::results::CaseResult;
-use crate::streams::{Content, Log};
-use crate::terms::{KIB, LimitSettings, Limits, Reason, Role, Verdict};
-use std::cell::Cell;
-
-/// Recording a dialogue slows the solution, which must not turn another verdict into a TLE.
-pub(super) const RECORDING_SLACK: u32 = 3;
+use crate::plan::{CheckKind, FileNames, Helper, Io, Solution, Source, Task};
+use crate::streams::Content;
+use crate::terms::{LimitSettings, Limits, Reason, Role, Verdict};
 
 /// A built solution, with all that is the same for each of its runs.
 pub struct CaseRunner<'a> {
@@ -35,6 +29,8 @@ pub struct CaseRunner<'a> {
     pub(super) files: FileNames,
     pub(super) access: Option<Arc<Access>>,
     pub(super) args: Vec<OsString>,
+    /// Those that the program brings to its folder.
+    own_files: Vec<DataFile>,
     checkers: Vec<BuiltHelper<'a>>,
     interactor: Option<BuiltHelper<'a>>,
     machine: &'a Abilities,
@@ -44,52 +40,6 @@ pub struct CaseRunner<'a> {
 pub struct NotRun {
     pub verdict: Verdict,
     pub why: String,
-}
-
-/// A case as a run needs it, whether or not it is on disk.
-#[derive(Clone, Copy)]
-pub struct CaseData<'a> {
-    pub input: Content<'a>,
-    pub answer: Option<Content<'a>>,
-    pub options: Option<&'a CaseOptions>,
-}
-
-/// How one run differs from the usual one.
-#[derive(Clone, Copy, Default)]
-pub struct RunOverrides<'a> {
-    /// Where to stop it, if not at its limits.
-    pub stop_at: Option<Limits>,
-    /// A command to run it under, and what the two may read.
-    pub wrapper: &'a [OsString],
-    pub access: Option<&'a Arc<Access>>,
-    /// Variables to add to the program's own, or to set in their place.
-    pub env: &'a [(&'static str, OsString)],
-    pub tracing: Option<Tracing>,
-    pub needs_transcript: bool,
-    /// There is no answer, so the output is not judged.
-    pub is_unchecked: bool,
-    pub live: Option<Live>,
-}
-
-/// A run that has been judged.
-pub struct Attempt {
-    pub run: Execution,
-    pub finding: Finding,
-    pub(super) used_stdout: bool,
-    pub(super) mismatch: Option<Mismatch>,
-    pub transcript: Option<Log>,
-    /// The files that it found in its folder.
-    pub(super) provided: Vec<PathBuf>,
-}
-
-impl<'a> From<&'a Case> for CaseData<'a> {
-    fn from(case: &'a Case) -> Self {
-        Self {
-            input: Content::file(&case.input),
-            answer: case.answer.as_deref().map(Content::file),
-            options: case.options.as_deref(),
-        }
-    }
 }
 
 impl Engine<'_> {
@@ -105,10 +55,12 @@ impl Engine<'_> {
                 helper,
                 program: self.helper_program(&helper.source)?,
                 limits: helper_limits(helper.limits, self.options.time_scale),
+                most_passes: task.most_passes(),
+                sources: Vec::new(),
             })
         };
-        let checkers = task.checkers().iter().map(helper).collect::<Result<_>>()?;
-        let interactor = task.interactor().map(helper).transpose()?;
+        let mut checkers: Vec<_> = task.checkers().iter().map(helper).collect::<Result<_>>()?;
+        let mut interactor = task.interactor().map(helper).transpose()?;
         let not_run = |verdict, why| Ok(Err(NotRun { verdict, why }));
         if let Some(cause) = &solution.skip {
             return not_run(Verdict::Skipped, cause.clone());
@@ -121,12 +73,21 @@ impl Engine<'_> {
         let limits = SolutionLimits::new(&self.options, task, Some(&program.language), limits);
         let mut readable = program.readable.clone();
         readable.extend((self.options.build.has_checks()).then(|| os::OWN_MEMORY_MAP.into()));
+        let mut own_files = program.data_files.clone();
+        if task.rules.shows_sources {
+            own_files = files_of_source(&solution.source, &program);
+            (checkers.iter_mut().chain(&mut interactor)).for_each(|own| own.show(&own_files));
+        }
         Ok(Ok(CaseRunner {
+            own_files,
             task,
             solution,
             limits: limits.enforced,
             files: task.files(solution.usaco_name.as_deref()),
-            access: self.builder.sandbox.access(readable, None),
+            access: match task.rules.forbids_writing {
+                true => self.builder.sandbox.read_only_access(readable),
+                false => self.builder.sandbox.access(readable, None),
+            },
             args: program.args(&limits.own),
             program,
             checkers,
@@ -137,14 +98,17 @@ impl Engine<'_> {
 }
 
 impl CaseRunner<'_> {
-    /// Runs it and judges its output.
-    pub fn attempt(
+    /// Runs it once, and judges its output.
+    pub(super) fn attempt_pass(
         &self,
         worker: &mut dyn Worker,
         case: CaseData,
         overrides: RunOverrides,
     ) -> Result<Attempt> {
-        let mut attempt = self.perform(worker, case, overrides)?;
+        let mut attempt = match &self.solution.source {
+            Source::Answers(answers) => self.hand_in(worker, answers, case)?,
+            _ => self.run_once(worker, case, overrides)?,
+        };
         if self.may_have_overflowed(&attempt.run) {
             // Only a second run, traced, can tell a full stack from a stray pointer.
             self.trace(worker, case, &mut attempt.run);
@@ -166,6 +130,20 @@ impl CaseRunner<'_> {
 
     /// Runs it. The finding is AC when only the output is left to judge.
     pub fn perform(
+        &self,
+        worker: &mut dyn Worker,
+        case: CaseData,
+        overrides: RunOverrides,
+    ) -> Result<Attempt> {
+        match (&self.solution.source, self.task.most_passes()) {
+            (Source::Answers(_), _) => bail!(self.is_no_program()),
+            // Only the validator can say what the later passes read.
+            (_, Some(_)) if overrides.live.is_none() => self.attempt(worker, case, overrides),
+            _ => self.run_once(worker, case, overrides),
+        }
+    }
+
+    fn run_once(
         &self,
         worker: &mut dyn Worker,
         case: CaseData,
@@ -206,7 +184,9 @@ impl CaseRunner<'_> {
             is_on_stdin: io != Io::Files,
             file_name: (io != Io::Stdio).then_some(input_name),
         });
-        let mut run = worker.run(&Job { input, ..job })?;
+        let job = Job { input, ..job };
+        let mut run = worker.run(&job)?;
+        self.count_all_output(&mut run, worker, &job)?;
         let file = match io != Io::Stdio && run.files.iter().any(|name| *name == **output_name) {
             true => worker.take_file(Role::Solution, output_name)?,
             false => None,
@@ -224,58 +204,6 @@ impl CaseRunner<'_> {
         })
     }
 
-    fn converse(
-        &self,
-        worker: &mut dyn Worker,
-        case: CaseData,
-        job: &Job,
-        interactor: &BuiltHelper,
-    ) -> Result<Attempt> {
-        let mut talker = interactor.job(worker, case, TESTLIB_RESULT.as_ref());
-        // It must outlast a solution that says nothing.
-        talker.limits.wall += job.limits.wall;
-        let accepts = |status| judge::accepts(interactor.helper.protocol, status);
-        let recording = |time| Job {
-            needs_transcript: true,
-            limits: Limits { time, ..job.limits },
-            ..job.clone()
-        };
-        let mut dialogue = worker.converse(job, &talker, &accepts)?;
-        // Unrecorded, all that the solution writes counts as output, wherever it goes.
-        if dialogue.transcript.is_none() && dialogue.solution.overflow == Some(Overflow::Stdout) {
-            dialogue = worker.converse(&recording(job.limits.time), &talker, &accepts)?;
-        }
-        let is_unsure = Cell::new(false);
-        let rule = |worker: &mut dyn Worker, transcript: Option<&Log>| {
-            let said = |words: &str| {
-                is_unsure.set(transcript.is_none());
-                transcript.is_none_or(|log| log.contains(words))
-            };
-            interactor.ruling(HelperKind::Interactor, worker, &dialogue.interactor, &said)
-        };
-        let mut ruling = rule(worker, dialogue.transcript.as_ref())?;
-        let mut run = dialogue.solution;
-        run.stdout = (worker.take_file(Role::Helper, TESTLIB_RESULT)?).unwrap_or(run.stdout);
-        // Only a recording shows whether the interactor's words are its own or the solution's.
-        if is_unsure.get() {
-            let again = worker.converse(
-                &recording(RECORDING_SLACK * job.limits.time),
-                &talker,
-                &accepts,
-            )?;
-            let words = |run: &Execution| (run.status, run.stderr.last_lines(usize::MAX));
-            if words(&again.interactor) == words(&dialogue.interactor) {
-                ruling = rule(worker, again.transcript.as_ref())?;
-                dialogue.transcript = again.transcript;
-            }
-        }
-        let finding = judge::of_dialogue(ruling, self.fault(&run), dialogue.interactor_ended_first);
-        Ok(Attempt {
-            transcript: dialogue.transcript,
-            ..Attempt::new(run, finding)
-        })
-    }
-
     fn verify(&self, worker: &mut dyn Worker, case: CaseData, attempt: &mut Attempt) -> Result<()> {
         if let (&CheckKind::Comparison(usual), Some(answer)) = (&self.task.check, case.answer) {
             let comparison = (case.options.and_then(|own| own.comparison)).unwrap_or(usual);
@@ -284,9 +212,10 @@ impl CaseRunner<'_> {
                 attempt.finding = Finding::Mismatch(mismatch.message.clone());
             }
         }
-        for checker in &self.checkers {
+        let only = case.options.and_then(|own| own.only_checker);
+        for checker in only.map_or(&self.checkers[..], |place| &self.checkers[place..=place]) {
             let earlier = attempt.finding.award();
-            attempt.finding = checker.check(worker, case, &mut attempt.run.stdout)?;
+            checker.check(worker, case, attempt)?;
             // A rejection takes back what the interactor or an earlier checker gave.
             let Finding::Accepted { award, .. } = &mut attempt.finding else {
                 break;
@@ -299,24 +228,20 @@ impl CaseRunner<'_> {
     pub(super) fn as_seen<'c>(&self, case: CaseData<'c>) -> CaseData<'c> {
         let seen = |content: Content<'c>| content.text_if(!self.task.keeps_bytes);
         CaseData {
-            input: seen(case.input),
+            // What a validator wrote for the next pass may be a message in any bytes.
+            input: case.pass.map_or(seen(case.input), |_| case.input),
             answer: case.answer.map(seen),
             ..case
         }
     }
 
-    /// The case's files, then those of the task and the program that they do not replace.
     pub(super) fn data_files(&self, case: CaseData) -> Result<Vec<DataFile>> {
-        let mut files = files_of_case(case.options)?;
-        for own in files_of_task(self.task)?
-            .iter()
-            .chain(&self.program.data_files)
-        {
-            if files.iter().all(|file| file.place != own.place) {
-                files.push(own.clone());
-            }
-        }
-        Ok(files)
+        let (of_case, of_task) = (files_of_case(case.options)?, files_of_task(self.task)?);
+        Ok(data_files::merged([
+            of_case,
+            of_task,
+            self.own_files.clone(),
+        ]))
     }
 
     /// Rust's runtime may catch the fault, say so, and abort.
@@ -338,14 +263,33 @@ impl CaseRunner<'_> {
             }),
             ..RunOverrides::default()
         };
-        if let Ok(traced) = self.perform(worker, case, overrides) {
+        if let Ok(traced) = self.run_once(worker, case, overrides) {
             run.trace = traced.run.trace;
             let refusals = traced.run.refusals.into_iter();
             (run.refusals).extend(refusals.filter(|refusal| matches!(refusal, Refusal::File(_))));
         }
     }
 
-    fn fault(&self, run: &Execution) -> Option<Finding> {
+    /// Call it before any file is taken from the run's folder.
+    pub(super) fn count_all_output(
+        &self,
+        run: &mut Execution,
+        worker: &dyn Worker,
+        job: &Job,
+    ) -> Result<()> {
+        let rules = self.task.rules;
+        if rules.counts_all_output && run.overflow.is_none() {
+            let in_files = match rules.forbids_writing {
+                true => 0,
+                false => data_files::bytes_written(worker.folder(Role::Solution), &job.files)?,
+            };
+            let total = run.stdout.len() + run.stderr.len() + in_files;
+            run.overflow = (total > job.limits.output).then_some(Overflow::Together);
+        }
+        Ok(())
+    }
+
+    pub(super) fn fault(&self, run: &Execution) -> Option<Finding> {
         judge::fault(run, &self.conditions())
     }
 
@@ -355,62 +299,6 @@ impl CaseRunner<'_> {
             language: &self.program.language,
             static_data: self.program.static_data,
             machine: self.machine,
-        }
-    }
-}
-
-pub fn files_of_case(options: Option<&CaseOptions>) -> Result<Vec<DataFile>> {
-    let folder = options.and_then(|options| options.files.as_deref());
-    folder.map_or(Ok(Vec::new()), |folder| files_below(folder, folder))
-}
-
-pub fn files_of_task(task: &Task) -> Result<Vec<DataFile>> {
-    let below = |path: &PathBuf| files_below(path, path.parent().unwrap_or(path));
-    Ok(task
-        .data
-        .iter()
-        .map(below)
-        .collect::<Result<Vec<_>>>()?
-        .concat())
-}
-
-/// Each gets the place that it has in `base`.
-fn files_below(top: &Path, base: &Path) -> Result<Vec<DataFile>> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(top).follow_links(true).sort_by_file_name() {
-        let path = entry?.into_path();
-        let place = path.strip_prefix(base)?.to_owned();
-        files.extend(path.is_file().then_some(DataFile { place, path }));
-    }
-    Ok(files)
-}
-
-impl Attempt {
-    fn new(run: Execution, finding: Finding) -> Self {
-        Self {
-            run,
-            finding,
-            used_stdout: false,
-            mismatch: None,
-            transcript: None,
-            provided: Vec::new(),
-        }
-    }
-
-    pub fn cpu_ms(&self) -> f64 {
-        milliseconds(self.run.cpu)
-    }
-
-    /// The result, with figures and without details.
-    pub fn result(&self, name: &str, number: usize) -> CaseResult {
-        CaseResult {
-            reason: self.finding.reason(),
-            message: Some(self.finding.to_string()).filter(|words| !words.is_empty()),
-            award: self.finding.award(),
-            cpu_ms: Some(self.cpu_ms()),
-            wall_ms: Some(milliseconds(self.run.wall)),
-            memory_kb: Some(self.run.peak_memory / KIB),
-            ..CaseResult::not_run(name, number, self.finding.verdict())
         }
     }
 }

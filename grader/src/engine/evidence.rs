@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::case_runner::RECORDING_SLACK;
+use super::dialogue::RECORDING_SLACK;
 use super::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::judge::{Finding, Hint, hints};
 use crate::os::{Execution, Tracing, Worker};
@@ -72,6 +72,9 @@ impl CaseRunner<'_> {
         is_first: bool,
         attempt: &mut Attempt,
     ) -> Vec<Hint> {
+        // A second run must repeat the pass that failed.
+        let pass = attempt.pass.take();
+        let case = case.in_pass(pass.as_ref());
         let (verdict, reason) = (attempt.finding.verdict(), attempt.finding.reason());
         let (run, language) = (&mut attempt.run, &self.program.language);
         let is_own_doing = is_own_doing(verdict);
@@ -90,12 +93,13 @@ impl CaseRunner<'_> {
 
         let hints = [
             reason.and_then(|reason| hints::built_in_limit(reason, &self.task.limits)),
-            hints::refusals(run, language).filter(|_| self.access.is_some()),
+            hints::refusals(run, language, self.task.rules).filter(|_| self.access.is_some()),
             (self.missing_data(run))
                 .or_else(|| hints::wrong_files(run, self.task.io(), &self.files, &attempt.provided))
                 .filter(|_| is_own_doing),
             (attempt.mismatch.as_ref())
                 .and_then(|own| Some(Hint::OfMismatch(own.hint?.words(self.task.remedies)))),
+            hints::slow_python(reason, language, self.task.rules),
             (is_interactive && reason == Some(Reason::Wall)).then_some(Hint::Flush),
             (was_not_recorded && attempt.transcript.is_none())
                 .then_some(Hint::DialogueDidNotRepeat),

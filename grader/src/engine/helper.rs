@@ -1,14 +1,16 @@
 //! Runs a checker or an interactor by its protocol.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use walkdir::WalkDir;
 
-use super::CaseData;
-use crate::build::Program;
-use crate::judge::{self, Feedback, Finding, HelperKind};
+use super::{Attempt, CaseData};
+use crate::build::{DataFile, Program};
+use crate::judge::{self, Feedback, Finding, HelperKind, NextPass};
 use crate::os::{Execution, Job, Provided, Worker};
 use crate::plan::{Helper, Protocol};
 use crate::streams::{Captured, Content};
@@ -18,34 +20,46 @@ use crate::text;
 /// What a testlib interactor writes for the checker.
 pub const TESTLIB_RESULT: &str = "result";
 const KATTIS_FEEDBACK: &str = "feedback/";
+const MESSAGES: [&str; 3] = ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"];
+const SCORE: &str = "score.txt";
+const MULTIPLIER: &str = "score_multiplier.txt";
+const NEXT_INPUT: &str = "nextpass.in";
 const LONGEST_FEEDBACK: usize = 4000;
 
 pub struct BuiltHelper<'a> {
     pub helper: &'a Helper,
     pub program: Arc<Program>,
     pub limits: Limits,
+    pub most_passes: Option<usize>,
+    /// The solution's files that it finds in its folder.
+    pub sources: Vec<DataFile>,
 }
 
 impl BuiltHelper<'_> {
+    /// Replaces the attempt's finding.
     pub fn check(
         &self,
         worker: &mut dyn Worker,
         case: CaseData,
-        output: &mut Captured,
-    ) -> Result<Finding> {
+        attempt: &mut Attempt,
+    ) -> Result<()> {
+        let output = &mut attempt.run.stdout;
         let job = match self.helper.protocol {
-            Protocol::Testlib => self.job(worker, case, output.path()?),
+            Protocol::Testlib | Protocol::Cms => self.job(worker, case, output.path()?),
             Protocol::Kattis => {
                 (self.job(worker, case, Path::new(""))).reading(Some(output.content()))
             }
         };
         let run = worker.run(&job)?;
         let said = |words: &str| output.content().contains(words.as_bytes()).unwrap_or(true);
-        self.ruling(HelperKind::Checker, worker, &run, &said)
+        let feedback = self.take_feedback(worker)?;
+        attempt.finding = self.ruling(HelperKind::Checker, case, &run, &feedback, &said)?;
+        attempt.feedback.push(feedback);
+        Ok(())
     }
 
-    /// It gets copies of the case, so that it cannot change the originals. Only testlib's protocol
-    /// names the `output`.
+    /// It gets copies of the case, so that it cannot change the originals. Kattis's protocol
+    /// does not name the `output`.
     pub fn job<'j>(&'j self, worker: &dyn Worker, case: CaseData<'j>, output: &Path) -> Job<'j> {
         let folder = worker.folder(Role::Helper);
         let file = |name: &str, content| Provided {
@@ -57,10 +71,16 @@ impl BuiltHelper<'_> {
             file("case.in", Some(case.input)),
             file("case.ans", Some(answer)),
         ];
+        files.extend(self.sources.iter().map(DataFile::provided));
         let paths = match self.helper.protocol {
             Protocol::Testlib => [Path::new("case.in"), output, Path::new("case.ans")],
+            Protocol::Cms => [Path::new("case.in"), Path::new("case.ans"), output],
             Protocol::Kattis => {
                 files.push(file(KATTIS_FEEDBACK, None));
+                for (name, left) in case.pass.iter().flat_map(|pass| &pass.feedback.0) {
+                    let content = left.as_ref().map(Captured::content);
+                    files.push(file(&format!("{KATTIS_FEEDBACK}{name}"), content));
+                }
                 ["case.in", "case.ans", KATTIS_FEEDBACK].map(Path::new)
             }
         };
@@ -74,17 +94,63 @@ impl BuiltHelper<'_> {
         }
     }
 
+    /// Puts the solution's sources in its folder, but for any that is named like a file of the protocol.
+    pub fn show(&mut self, sources: &[DataFile]) {
+        let is_free = |file: &&DataFile| {
+            !["case.in", "case.ans", KATTIS_FEEDBACK]
+                .iter()
+                .any(|own| file.place.starts_with(own))
+        };
+        self.sources = sources.iter().filter(is_free).cloned().collect();
+    }
+
     /// Call it before the worker runs another helper.
+    pub fn take_feedback(&self, worker: &mut dyn Worker) -> Result<FeedbackFolder> {
+        let mut taken = FeedbackFolder::default();
+        let known = MESSAGES.iter().chain(&[SCORE, MULTIPLIER, NEXT_INPUT]);
+        let mut names = Vec::from_iter(known.map(|&name| name.to_owned()));
+        if self.helper.protocol != Protocol::Kattis {
+            names.clear();
+        } else if self.most_passes.is_some() {
+            names.clear();
+            let folder = worker.folder(Role::Helper).join(KATTIS_FEEDBACK);
+            for entry in WalkDir::new(&folder).min_depth(1).into_iter().flatten() {
+                let name = entry.path().strip_prefix(&folder)?.display().to_string();
+                match entry.file_type().is_dir() {
+                    true => _ = taken.0.insert(name, None),
+                    false => names.push(name),
+                }
+            }
+        }
+        for name in names {
+            let file = worker.take_file(Role::Helper, &format!("{KATTIS_FEEDBACK}{name}"))?;
+            taken.0.extend(file.map(|file| (name, Some(file))));
+        }
+        Ok(taken)
+    }
+
     pub fn ruling(
         &self,
         kind: HelperKind,
-        worker: &mut dyn Worker,
+        case: CaseData,
         run: &Execution,
+        folder: &FeedbackFolder,
         solution_said: &dyn Fn(&str) -> bool,
     ) -> Result<Finding> {
-        let feedback = match self.helper.protocol {
-            Protocol::Testlib => Feedback::default(),
-            Protocol::Kattis => feedback(worker)?,
+        let mut messages = Vec::new();
+        for name in MESSAGES {
+            messages.extend(folder.start_of(name)?.filter(|message| !message.is_empty()));
+        }
+        let printed = run.stdout.content().head(LONGEST_FEEDBACK)?;
+        let feedback = Feedback {
+            printed: text::printable(printed.trim_ascii()),
+            message: (!messages.is_empty()).then(|| messages.join("\n")),
+            score: folder.start_of(SCORE)?,
+            score_multiplier: folder.start_of(MULTIPLIER)?,
+            next_pass: folder.content(NEXT_INPUT).map(|_| NextPass {
+                number: case.pass_number() + 1,
+                most: self.most_passes,
+            }),
         };
         let crash_signs = &self.program.language.crash;
         Ok(judge::ruling(
@@ -98,20 +164,26 @@ impl BuiltHelper<'_> {
     }
 }
 
-fn feedback(worker: &mut dyn Worker) -> Result<Feedback> {
-    let mut read = |name: &str| {
-        let file = worker.take_file(Role::Helper, &format!("{KATTIS_FEEDBACK}{name}"))?;
-        let start = file.map(|file| file.content().head(LONGEST_FEEDBACK));
-        anyhow::Ok((start.transpose()?).map(|start| text::printable(start.trim_ascii())))
-    };
-    let mut messages = Vec::new();
-    for name in ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"] {
-        messages.extend(read(name)?.filter(|message| !message.is_empty()));
+/// What a Kattis validator has written. A folder has no content.
+#[derive(Default)]
+pub struct FeedbackFolder(BTreeMap<String, Option<Captured>>);
+
+impl FeedbackFolder {
+    pub fn take_next_input(&mut self) -> Option<Captured> {
+        self.0.remove(NEXT_INPUT)?
     }
-    Ok(Feedback {
-        message: (!messages.is_empty()).then(|| messages.join("\n")),
-        score: read("score.txt")?,
-        score_multiplier: read("score_multiplier.txt")?,
-        wants_another_pass: read("nextpass.in")?.is_some(),
-    })
+
+    pub fn tells_judges(&self, text: &str) -> Result<bool> {
+        let holds = |own: Content| own.contains(text.as_bytes());
+        Ok(self.content(MESSAGES[0]).map_or(Ok(false), holds)?)
+    }
+
+    fn content(&self, name: &str) -> Option<Content<'_>> {
+        Some(self.0.get(name)?.as_ref()?.content())
+    }
+
+    fn start_of(&self, name: &str) -> Result<Option<String>> {
+        let start = self.content(name).map(|own| own.head(LONGEST_FEEDBACK));
+        Ok((start.transpose()?).map(|start| text::printable(start.trim_ascii())))
+    }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{CaseRunner, RunOverrides};
 use crate::os::{self, Sandbox, Worker};
-use crate::plan::Case;
+use crate::plan::{Case, Source};
 use crate::results::Note;
 use crate::streams::Captured;
 use crate::terms::{Limits, MIB, Role};
@@ -64,6 +64,11 @@ impl Counter {
     ) -> Result<Result<u64, Note>> {
         if runner.program.language.is_jvm() {
             return Ok(Err(Note::NoCountOnJvm));
+        }
+        if runner.task.most_passes().is_some()
+            || matches!(runner.solution.source, Source::Answers(_))
+        {
+            return Ok(Err(Note::NoCountWithoutOneRun));
         }
         let own = runner.limits;
         let patience = own.time.max(Duration::from_secs(1)) * SLOWDOWN;

@@ -7,10 +7,10 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::case_runner::{files_of_case, files_of_task};
+use super::data_files::{files_of_case, files_of_task};
 use super::{Assignment, Engine, Options};
 use crate::build::{Built, DataFile, Target, hash_source};
-use crate::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, Solution, Task};
+use crate::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, RunRules, Solution, Task};
 use crate::results::SolutionResult;
 use crate::store::Key;
 
@@ -75,6 +75,8 @@ impl Engine<'_> {
             env!("GRADER_SOURCE_HASH"),
             options,
             &self.machine.layers,
+            // A result says which of these it has.
+            Vec::from_iter(solution.expectation.messages()),
             rules,
         )))
     }
@@ -149,6 +151,9 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
         limits,
         ignores_time_factors,
         run,
+        rules: run_rules,
+        takes_answers: _,
+        validation: _,
         file,
         input_file,
         output_file,
@@ -192,10 +197,10 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
             max_points,
         )))
     };
-    let run = match run {
-        RunKind::Batch(io) => Key::of(io),
-        RunKind::Interactive(interactor) => helper(interactor)?,
-    };
+    let mut run = run_key(run, &helper)?;
+    if *run_rules != RunRules::default() {
+        run = Key::of((run, run_rules));
+    }
     let check = match check {
         CheckKind::Comparison(comparison) => Key::of(comparison),
         CheckKind::Checkers(checkers) => {
@@ -215,6 +220,14 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
     }
     let data = keys_of_data(files_of_task(task).ok()?).ok()?;
     Some(Key::of((key, input_file, output_file, data)))
+}
+
+fn run_key(run: &RunKind, helper: &dyn Fn(&Helper) -> Option<Key>) -> Option<Key> {
+    Some(match run {
+        RunKind::Batch(io) => Key::of(io),
+        RunKind::Interactive(interactor) => helper(interactor)?,
+        RunKind::MultiPass { each, most } => Key::of((run_key(each, helper)?, most)),
+    })
 }
 
 /// Those of each file's place and of its content.
@@ -242,10 +255,12 @@ fn case_key(task: &Task, case: &Case) -> Result<CaseKey> {
         let CaseOptions {
             comparison,
             checker_args,
+            only_checker,
             solution_args,
+            validator_args: _,
             files: _,
         } = options;
-        (comparison, checker_args, solution_args)
+        (comparison, checker_args, only_checker, solution_args)
     });
     let whole = Key::of((name, files, options, provided));
     Ok(CaseKey { files, whole })

@@ -32,6 +32,8 @@ impl<'a> CaseData<'a> {
             input,
             answer: None,
             options: None,
+            name: None,
+            pass: None,
         }
     }
 }

@@ -1,8 +1,12 @@
 //! The one engine: builds, runs, checks and judges a plan on a pool of workers. It tells a
 //! [`Reporter`] what happens, and prints nothing.
 
+mod answers;
 mod assignment;
+mod attempt;
 mod case_runner;
+mod data_files;
+mod dialogue;
 mod evidence;
 mod helper;
 mod instructions;
@@ -11,6 +15,7 @@ mod keys;
 mod limits;
 mod live;
 mod outputs;
+mod passes;
 mod pool;
 mod programs;
 mod reuse;
@@ -32,7 +37,9 @@ use crate::results::{CaseResult, SolutionResult};
 use crate::store::Workspace;
 use crate::text::count;
 pub use assignment::Assignment;
-pub use case_runner::{Attempt, CaseData, CaseRunner, NotRun, RunOverrides};
+pub use attempt::{Attempt, CaseData, RunOverrides};
+pub use case_runner::{CaseRunner, NotRun};
+pub use data_files::{files_of_case, merged};
 pub use evidence::Shown;
 pub use judging::Request;
 pub use keys::CaseKey;

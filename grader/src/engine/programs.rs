@@ -83,7 +83,7 @@ impl Engine<'_> {
         }
     }
 
-    fn build_sources(&self, mut wanted: Vec<Target>) -> Result<()> {
+    pub fn build_sources(&self, mut wanted: Vec<Target>) -> Result<()> {
         let (builder, mut seen) = (&self.builder, HashSet::new());
         wanted.retain(|target| seen.insert(target.clone()) && self.programs.get(target).is_none());
         let (mut targets_of_bins, mut bins, mut units) = (HashMap::new(), Vec::new(), Vec::new());

@@ -1,6 +1,7 @@
 //! Makes a task's inputs, from its shape or its generator, and keeps them as cases.
 
 mod programs;
+mod validation;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use crate::streams::{Captured, Content};
 use crate::terms::{LimitSettings, MIB};
 use crate::text::typed;
 pub use programs::said;
+pub use validation::validate;
 
 /// A reference is often a brute force, so it gets more room than the task gives.
 const REFERENCE_TIME_FACTOR: u32 = 5;
@@ -210,6 +212,8 @@ impl<'a> From<&'a Captured> for CaseData<'a> {
             input: input.content(),
             answer: None,
             options: None,
+            name: None,
+            pass: None,
         }
     }
 }

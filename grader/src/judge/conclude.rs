@@ -138,8 +138,11 @@ impl Audit<'_> {
 
     fn unsaid(&self, rule: &Rule) -> Option<String> {
         let text = rule.message.as_deref()?;
-        let mut messages = self.cases(rule).filter_map(|case| case.message.as_deref());
-        (self.requires && !messages.any(|message| message.contains(text)))
+        let says_it = |case: &CaseResult| match &case.messages_found {
+            Some(found) => found.iter().any(|own| own == text),
+            None => case.message.as_ref().is_some_and(|own| own.contains(text)),
+        };
+        (self.requires && !self.cases(rule).any(says_it))
             .then(|| format!("expected the checker to say \"{text}\"{}", place(rule)))
     }
 }

@@ -17,6 +17,8 @@ pub enum Finding {
         award: Option<Award>,
     },
     Mismatch(String),
+    #[display("the folder has no answer to it")]
+    NoAnswer,
     #[display("{said}")]
     Rejected {
         said: String,
@@ -108,8 +110,18 @@ pub enum HelperFault {
     UnknownTestlibCode(i32),
     #[display("exited with code {_0}, where Kattis's protocol wants 42 or 43")]
     UnknownKattisCode(i32),
-    #[display("asked for a multi-pass run, which is not supported")]
-    MultiPass,
+    #[display("exited with code {_0}, where CMS's protocol wants 0")]
+    UnknownCmsCode(i32),
+    #[display(
+        "printed a score on standard output, as checkers for the IOI and CMS do; `--protocol cms` reads that"
+    )]
+    ScoreOnStdout,
+    #[display("wrote nextpass.in, but this is no multi-pass problem")]
+    NotMultiPass,
+    #[display("asked for more than the {_0} passes that `validation_passes` allows")]
+    TooManyPasses(usize),
+    #[display("rejected the output, yet wrote nextpass.in")]
+    PassAfterRejection,
     #[display("wrote both score.txt and score_multiplier.txt")]
     TwoScores,
     #[display("awarded `{_0}`, which is not a number")]
@@ -129,7 +141,7 @@ impl Finding {
     pub fn verdict(&self) -> Verdict {
         match self {
             Self::Accepted { .. } => Verdict::Accepted,
-            Self::Mismatch(_) | Self::Rejected { .. } => Verdict::WrongAnswer,
+            Self::Mismatch(_) | Self::NoAnswer | Self::Rejected { .. } => Verdict::WrongAnswer,
             Self::StoppedForCpu(_) | Self::OverCpu { .. } | Self::OverWall { .. } => {
                 Verdict::TimeLimit
             }
@@ -145,7 +157,7 @@ impl Finding {
     pub fn reason(&self) -> Option<Reason> {
         Some(match self {
             Self::Accepted { .. } => return None,
-            Self::Mismatch(_) => Reason::Mismatch,
+            Self::Mismatch(_) | Self::NoAnswer => Reason::Mismatch,
             Self::Rejected { .. } | Self::HelperFailed(..) | Self::BothFailed(..) => {
                 Reason::Checker
             }
@@ -203,6 +215,9 @@ fn overflow_words(overflow: Overflow, limit: &str) -> String {
     match overflow {
         Overflow::Stdout => format!("printed more than the output limit of {limit}"),
         Overflow::Stderr => "flooded standard error, past the output limit".to_owned(),
+        Overflow::Together => format!(
+            "standard output, standard error and files add up to more than the output limit of {limit}"
+        ),
         Overflow::Files => {
             format!("its files passed the output limit of {limit}, or number in the thousands")
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::refusals::Refusals;
 use crate::config::Language;
 use crate::os::Execution;
-use crate::plan::{FileNames, Io};
+use crate::plan::{FileNames, Io, RunRules};
 use crate::terms::{LimitSettings, Reason};
 
 #[derive(derive_more::Display)]
@@ -15,6 +15,14 @@ pub enum Hint {
     #[display("`--memory 256MB` raises this built-in limit")]
     BuiltInMemory,
     Refused(Refusals),
+    #[display(
+        "the package lets it write no file; `allow_file_writing: true` in problem.yaml would"
+    )]
+    MayNotWrite,
+    #[display(
+        "it ran under CPython, and the limit is meant for PyPy, which is used if `pypy3` is on PATH and can run it"
+    )]
+    MeantForPypy,
     #[display("it wrote no {_0}, and this task does not read standard output")]
     NoOutputFile(String),
     #[display("it {_0}, but this task uses standard input and output")]
@@ -81,8 +89,19 @@ fn quoted(word: &str) -> String {
 }
 
 /// What the sandbox kept it from doing.
-pub fn refusals(run: &Execution, language: &Language) -> Option<Hint> {
-    Refusals::of(run, language).map(Hint::Refused)
+pub fn refusals(run: &Execution, language: &Language, rules: RunRules) -> Option<Hint> {
+    let refusals = Refusals::of(run, language)?;
+    Some(
+        match rules.forbids_writing && refusals.are_in_own_folder() {
+            true => Hint::MayNotWrite,
+            false => Hint::Refused(refusals),
+        },
+    )
+}
+
+pub fn slow_python(reason: Option<Reason>, language: &Language, rules: RunRules) -> Option<Hint> {
+    (reason == Some(Reason::Cpu) && rules.is_timed_for_pypy && language.is_built_in("python"))
+        .then_some(Hint::MeantForPypy)
 }
 
 /// The files that it could not open, among other words of its runtime's complaint.

@@ -13,4 +13,4 @@ pub use conclude::conclude;
 pub use fault::{Conditions, dead_thread, fault};
 pub use finding::{Finding, HelperKind};
 pub use hints::Hint;
-pub use protocol::{Feedback, accepts, helper_fault, of_dialogue, ruling};
+pub use protocol::{Feedback, NextPass, accepts, helper_fault, of_dialogue, ruling};

@@ -1,4 +1,4 @@
-//! What a checker or an interactor meant, by testlib's and Kattis's protocols.
+//! What a checker or an interactor meant, by the protocols of testlib, Kattis and CMS.
 
 use super::finding::{Finding, HelperFault, HelperKind};
 use super::testlib::{self, Ruling};
@@ -9,13 +9,22 @@ use crate::terms::Verdict;
 
 type Decision = Result<(Verdict, Option<Award>), HelperFault>;
 
-/// The files that a Kattis validator may write.
+/// The start of a helper's standard output, and the files that a Kattis validator may write.
 #[derive(Default)]
 pub struct Feedback {
+    pub printed: String,
     pub message: Option<String>,
     pub score: Option<String>,
     pub score_multiplier: Option<String>,
-    pub wants_another_pass: bool,
+    pub next_pass: Option<NextPass>,
+}
+
+/// A pass that a validator asks for.
+#[derive(Clone, Copy)]
+pub struct NextPass {
+    pub number: usize,
+    /// Absent unless the task is multi-pass.
+    pub most: Option<usize>,
 }
 
 pub fn accepts(protocol: Protocol, status: Status) -> bool {
@@ -55,6 +64,10 @@ pub fn ruling(
     };
     let decision = match (helper_fault(run), run.status) {
         (None, Status::Exited(code)) if code != 1 || !has_crashed() => match helper.protocol {
+            Protocol::Cms => by_cms(helper, code, feedback),
+            Protocol::Testlib if code == 0 && speaks_as_cms(feedback, &said) => {
+                Err(HelperFault::ScoreOnStdout)
+            }
             Protocol::Testlib => by_testlib(helper, code, run, solution_said),
             Protocol::Kattis => by_kattis(helper, code, feedback),
         },
@@ -92,17 +105,47 @@ fn by_testlib(
         match testlib::ruling(code, &String::from_utf8_lossy(stderr), solution_said)? {
             Ruling::Accepted => (Verdict::Accepted, None),
             Ruling::Rejected => (Verdict::WrongAnswer, None),
-            Ruling::Points(points) => match award(helper, points)? {
-                full @ Award::Share(1.0) => (Verdict::Accepted, Some(full)),
-                part => (Verdict::WrongAnswer, Some(part)),
-            },
+            Ruling::Points(points) => by_points(helper, points)?,
         },
     )
 }
 
-fn by_kattis(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
+fn by_cms(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
     match code {
-        42 if feedback.wants_another_pass => Err(HelperFault::MultiPass),
+        0 => by_points(
+            helper,
+            number(feedback.printed.lines().next().unwrap_or_default())?,
+        ),
+        _ => Err(HelperFault::UnknownCmsCode(code)),
+    }
+}
+
+/// A checker for CMS exits with 0 whatever it finds, which testlib's protocol would take for AC.
+fn speaks_as_cms(feedback: &Feedback, said: &str) -> bool {
+    let score = number(&feedback.printed)
+        .ok()
+        .filter(|own| (0.0..=1.0).contains(own));
+    let says_ok = said.lines().any(|line| line.starts_with("ok"));
+    score.is_some_and(|score| !says_ok && (score < 1.0 || !said.is_empty()))
+}
+
+fn by_points(helper: &Helper, points: f64) -> Decision {
+    Ok(match award(helper, points)? {
+        full @ Award::Share(1.0) => (Verdict::Accepted, Some(full)),
+        part => (Verdict::WrongAnswer, Some(part)),
+    })
+}
+
+fn by_kattis(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
+    match (code, feedback.next_pass.map(|own| (own.number, own.most))) {
+        (42, Some((_, None))) => return Err(HelperFault::NotMultiPass),
+        (42, Some((number, Some(most)))) if number > most => {
+            return Err(HelperFault::TooManyPasses(most));
+        }
+        (43, Some((_, Some(_)))) => return Err(HelperFault::PassAfterRejection),
+        _ => {}
+    }
+    match code {
         42 => Ok((Verdict::Accepted, kattis_award(helper, feedback)?)),
         // A package's own rules say what a score on a rejected case means.
         43 if helper.max_points.is_none() => {

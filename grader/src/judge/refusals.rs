@@ -1,6 +1,7 @@
 //! Which of the sandbox's refusals may explain a failure, and what would allow them.
 
 use std::fmt;
+use std::path::Path;
 
 use crate::config::Language;
 use crate::os::{Execution, Refusal, Status};
@@ -33,6 +34,11 @@ impl Refusals {
         }
         let language = language.name.clone();
         (!refused.is_empty()).then_some(Self { refused, language })
+    }
+
+    pub fn are_in_own_folder(&self) -> bool {
+        let is_near = |path: &str| Path::new(path).is_relative() && !path.starts_with("..");
+        (self.refused.iter()).all(|own| matches!(own, Refusal::File(path) if is_near(path)))
     }
 }
 

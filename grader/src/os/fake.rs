@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Abilities, Dialogue, Execution, Job, Live, Platform, Status, Trace, Worker};
+use super::{Abilities, Dialogue, Execution, Job, Live, Platform, Status, Worker};
 use crate::streams::{Captured, Log};
 use crate::terms::{MIB, Role};
 
@@ -32,19 +32,11 @@ pub fn printing(output: &str) -> Execution {
     stdout.push(output.as_bytes()).unwrap();
     let time = Duration::from_millis(1);
     Execution {
-        status: Status::Exited(0),
-        stopped: None,
         cpu: time,
         wall: time,
         counted_wall: time,
         peak_memory: MIB,
-        stack_at_stop: 0,
-        refusals: Vec::new(),
-        stdout,
-        stderr: Log::default(),
-        files: Vec::new(),
-        overflow: None,
-        trace: Trace::default(),
+        ..Execution::of_output(stdout)
     }
 }
 

@@ -188,6 +188,8 @@ pub enum Overflow {
     Stdout,
     Stderr,
     Files,
+    /// The sum of the three, where a task counts that.
+    Together,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -200,6 +202,25 @@ pub struct Trace {
 }
 
 impl Execution {
+    /// A run that printed this and ended well, at no cost.
+    pub fn of_output(stdout: Captured) -> Self {
+        Self {
+            status: Status::Exited(0),
+            stopped: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            counted_wall: Duration::ZERO,
+            peak_memory: 0,
+            stack_at_stop: 0,
+            refusals: Vec::new(),
+            stdout,
+            stderr: Log::default(),
+            files: Vec::new(),
+            overflow: None,
+            trace: Trace::default(),
+        }
+    }
+
     pub fn limit_passed(&self, limits: &Limits) -> Option<Stop> {
         ((self.peak_memory > limits.memory).then_some(Stop::Memory))
             .or(self.overflow.map(Stop::Output))

@@ -29,6 +29,8 @@ pub struct Access {
     /// A build's folder, which it may also write in. A build may list any folder too, since GCC
     /// opens one that has a header's name, such as `string/`, before it passes over it.
     pub(super) writable: Option<PathBuf>,
+    /// It may only read its scratch folder.
+    pub(super) is_read_only: bool,
 }
 
 impl Sandbox {
@@ -53,8 +55,21 @@ impl Sandbox {
             for path in RUNTIME_PATHS.iter().map(PathBuf::from).chain(paths) {
                 self.allow(&path, &mut readable);
             }
-            Arc::new(Access { readable, writable })
+            Arc::new(Access {
+                readable,
+                writable,
+                is_read_only: false,
+            })
         })
+    }
+
+    /// As [`Self::access`], for a program that may write no file at all.
+    pub fn read_only_access(&self, paths: Vec<PathBuf>) -> Option<Arc<Access>> {
+        let mut access = self.access(paths, None)?;
+        Arc::get_mut(&mut access)
+            .expect("it is not shared yet")
+            .is_read_only = true;
+        Some(access)
     }
 
     /// Whether a secret lies at or below a real path.

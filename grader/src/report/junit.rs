@@ -17,6 +17,10 @@ type Xml = Writer<Vec<u8>>;
 
 struct Suite {
     name: String,
+    /// Jenkins takes what is before its last dot for a package, and the rest for a class.
+    class: String,
+    /// GitLab shows this beside the class, and links to it.
+    file: Option<String>,
     tests: Vec<Test>,
     log: Vec<String>,
 }
@@ -112,6 +116,10 @@ fn solution_suite(report: &Report, solution: &SolutionResult) -> Suite {
     }
     Suite {
         name: solution.full_name(),
+        class: [&solution.task, &solution.name]
+            .map(|own| own.replace('.', "_"))
+            .join("."),
+        file: Some(printable_line(&solution.source)),
         tests,
         log,
     }
@@ -162,25 +170,42 @@ fn run_suite(report: &Report) -> Option<Suite> {
         )
     }));
     let name = "(run)".to_owned();
-    (!tests.is_empty() || !log.is_empty()).then_some(Suite { name, tests, log })
+    (!tests.is_empty() || !log.is_empty()).then_some(Suite {
+        class: name.clone(),
+        file: None,
+        name,
+        tests,
+        log,
+    })
 }
 
 fn write_suites(xml: &mut Xml, suites: &[Suite]) -> io::Result<()> {
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let mut names = Names::default();
+    let (mut names, mut classes) = (Names::default(), Names::default());
     let all = suites.iter().flat_map(|suite| &suite.tests);
     totals(xml, "testsuites", "grader", all).write_inner_content(|xml| {
-        let write = |suite: &Suite| write_suite(xml, &names.unique(&suite.name), suite);
+        let write = |suite: &Suite| {
+            write_suite(
+                xml,
+                &names.unique(&suite.name),
+                &classes.unique(&suite.class),
+                suite,
+            )
+        };
         suites.iter().try_for_each(write)
     })?;
     Ok(())
 }
 
-fn write_suite(xml: &mut Xml, name: &str, suite: &Suite) -> io::Result<()> {
+fn write_suite(xml: &mut Xml, name: &str, class: &str, suite: &Suite) -> io::Result<()> {
     let mut names = Names::default();
     totals(xml, "testsuite", name, suite.tests.iter()).write_inner_content(|xml| {
         for test in &suite.tests {
-            write_test(xml, name, &names.unique(&test.name), test)?;
+            let (name, time) = (names.unique(&test.name), time(test.ms));
+            let attributes = [("classname", class), ("name", &name), ("time", &time)];
+            let element = xml.create_element("testcase").with_attributes(attributes);
+            let file = suite.file.as_deref().map(|file| ("file", file));
+            write_test(element.with_attributes(file), test)?;
         }
         let log = printable(suite.log.join("\n"));
         xml.create_element("system-out")
@@ -190,10 +215,7 @@ fn write_suite(xml: &mut Xml, name: &str, suite: &Suite) -> io::Result<()> {
     Ok(())
 }
 
-fn write_test(xml: &mut Xml, suite: &str, name: &str, test: &Test) -> io::Result<()> {
-    let time = time(test.ms);
-    let attributes = [("classname", suite), ("name", name), ("time", &time)];
-    let element = xml.create_element("testcase").with_attributes(attributes);
+fn write_test(element: quick_xml::ElementWriter<Vec<u8>>, test: &Test) -> io::Result<()> {
     let tag = match test.status {
         Status::Passed if test.body.is_empty() => return element.write_empty().map(drop),
         Status::Passed => "system-out",

@@ -157,6 +157,9 @@ pub struct CaseResult {
     pub cached: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub award: Option<Award>,
+    /// Which of the expected messages a Kattis validator gave. Without this, `message` tells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub messages_found: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub details: Option<Box<Details>>,
     /// The first line of the explanation.

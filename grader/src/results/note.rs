@@ -17,6 +17,8 @@ pub enum Note {
     UntouchedStaticData(u64),
     #[display("no instruction count: the JVM compiles as it runs, so none would repeat")]
     NoCountOnJvm,
+    #[display("no instruction count for several passes, or for a folder of answers")]
+    NoCountWithoutOneRun,
     #[display("no instruction count for test {case}: under Valgrind, {cause}")]
     FailedUnderValgrind { case: String, cause: String },
     #[display("{NOT_RANKED}: {verdict} on test {case} when timed{}", if *memory_lifted { " with the memory limit lifted" } else { "" })]
@@ -25,6 +27,8 @@ pub enum Note {
         case: String,
         memory_lifted: bool,
     },
+    #[display("{NOT_RANKED}: it is a folder of answers")]
+    NothingToTime,
     #[display("its shards had different limits; those of the first are shown")]
     ShardsHadOtherLimits,
     #[from]
@@ -54,7 +58,7 @@ impl Note {
     pub fn is_on_ranking(&self) -> bool {
         match self {
             Self::Saved(words) => words.starts_with(NOT_RANKED),
-            note => matches!(note, Self::FailedWhenTimed { .. }),
+            note => matches!(note, Self::FailedWhenTimed { .. } | Self::NothingToTime),
         }
     }
 }

@@ -97,6 +97,10 @@ impl Expectation {
             || verdict.is_failure() && self.rules.iter().all(needs_no_more)
     }
 
+    pub fn messages(&self) -> impl Iterator<Item = &str> {
+        self.rules.iter().filter_map(|rule| rule.message.as_deref())
+    }
+
     pub fn bounds_time_limit_on(&self, case: &str) -> bool {
         let mut rules = self.rules.iter();
         rules.any(|rule| rule.bounds_time_limit && rule.covers(case))

@@ -21,3 +21,6 @@ pub enum Role {
     /// A checker, interactor, generator, validator or compiler. It may start processes.
     Helper,
 }
+
+/// The language of a solution that is a folder of answers.
+pub const ANSWERS: &str = "answers";

@@ -96,6 +96,7 @@ pub fn files_of_plan(plan: &Plan) -> Vec<PathBuf> {
                 Source::Bundle(bundle) => {
                     files.extend(bundle.files.iter().map(|own| own.1.clone()))
                 }
+                Source::Answers(answers) => files.extend(answers.files.values().cloned()),
                 _ => files.push(source.path().to_owned()),
             }
         }

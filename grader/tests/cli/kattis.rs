@@ -123,10 +123,6 @@ fn a_validator_may_bring_its_own_scripts() {
 
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
-    package("problem_format_version: 2025-09\ntype: multi-pass")
-        .run(&[])
-        .exits(2)
-        .says("`multi-pass` is not supported");
     package("type: scoring")
         .write("data/testdata.yaml", "grading: custom")
         .run(&[])

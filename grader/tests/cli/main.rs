@@ -2,6 +2,7 @@
 
 mod support;
 
+mod answers;
 mod background;
 mod beside;
 mod builds;
@@ -18,6 +19,7 @@ mod gate;
 mod growth;
 mod interactive;
 mod kattis;
+mod kattis_programs;
 mod languages;
 mod layouts;
 mod libraries;
@@ -25,6 +27,7 @@ mod linking;
 mod machine;
 mod memory;
 mod one_off;
+mod passes;
 mod precompiled;
 mod processes;
 mod reports;
@@ -46,6 +49,7 @@ mod terminal;
 mod tidiness;
 mod time;
 mod unanswered;
+mod validation;
 mod verdicts;
 mod walkthrough;
 mod watch;

@@ -90,15 +90,35 @@ fn groups_are_globs_and_depend_on_each_other() {
         .says("Group 3: SKIP [0 / 300]")
         .says("4001 / 4321");
     for (right, wrong, words) in [
-        ("[2]", "[5]", "judge.toml:4: there is no group `5`"),
+        ("[2]", "[5]", ":4:9: error: there is no group `5`"),
         (
             "= '1-*'",
             "= 3",
-            "judge.toml:3: this group depends on itself",
+            ":3:9: error: this group depends on itself",
         ),
         ("'2-*'", "'4-*'", "no case or folder of cases matches `4-*`"),
     ] {
         project.write("judge.toml", toml.replace(right, wrong));
         project.run(&[]).exits(2).says(words);
     }
+}
+
+#[test]
+fn a_checker_for_cms_prints_its_score_and_is_never_taken_for_testlibs() {
+    let checker = r#"double want, got;
+        fscanf(fopen(argv[2], "r"), "%lf", &want); fscanf(fopen(argv[3], "r"), "%lf", &got);
+        printf("%.2f\n", got < want ? got / want : 1); fputs("measured", stderr);"#;
+    let project = Project::empty();
+    project
+        .case("sum/1", "1 2", "12")
+        .write(
+            "judge.toml",
+            "[tasks.sum]\ngroups.1 = { points = 100, rule = 'min' }",
+        )
+        .write("check.c", c_program("", checker))
+        .write("solutions/sum/sum.c", SUM_C);
+    (project.judge(&["--checker", "check.c"])).gives("sum.c", "JE", "--protocol cms");
+    (project.judge(&["--checker", "check.c", "--protocol", "cms"]))
+        .gives("sum.c", "WA", "measured")
+        .says("25 / 100");
 }

@@ -3,6 +3,7 @@
 
 mod imports;
 mod linked;
+mod package;
 mod site;
 
 use std::ffi::OsString;

@@ -4,25 +4,30 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::files::{self, Entry, Kind};
 use super::problem::Problem;
-use super::validators;
 use super::yaml::Node;
+use super::{input_validators, validators};
 use crate::discover::links::LinkCounter;
-use crate::plan::{Case, CaseOptions, Comparison};
+use crate::plan::{Case, CaseOptions, Comparison, Helper};
 
 const KEYS: &str = "on_reject grading grader_flags accept_score reject_score range scoring \
     max_score score_aggregation require_pass static_validation_score static_validator_args args \
     input_validator_flags input_validator_args output_validator_flags output_validator_args \
     input_visualizer_args output_visualizer_args full_feedback hint description";
 
+/// The second is the name in drafts.
+const INVALID_INPUTS: [&str; 2] = ["invalid_input", "invalid_inputs"];
+
 #[derive(Default)]
 pub struct Data {
     pub cases: Vec<Case>,
     /// Every folder, each before those inside it. The first is `data/` itself.
     pub folders: Vec<Folder>,
+    /// What is wrong with the arguments for the input validators.
+    pub defect: Option<String>,
 }
 
 pub struct Folder {
@@ -37,16 +42,20 @@ pub struct Folder {
 
 struct Reader<'a> {
     problem: &'a Problem,
-    default_validator: bool,
+    /// The folders at the top of `data/` that are read.
+    tops: &'a [&'a str],
+    /// Empty where the default validator judges.
+    checkers: &'a [Helper],
     notices: &'a mut Vec<String>,
     data: Data,
     links: LinkCounter,
 }
 
-pub fn read(problem: &Problem, default_validator: bool, notices: &mut Vec<String>) -> Result<Data> {
+pub fn read(problem: &Problem, checkers: &[Helper], notices: &mut Vec<String>) -> Result<Data> {
     let mut reader = Reader {
         problem,
-        default_validator,
+        tops: &["sample", "secret"],
+        checkers,
         notices,
         data: Data::default(),
         links: LinkCounter::default(),
@@ -63,7 +72,31 @@ pub fn read(problem: &Problem, default_validator: bool, notices: &mut Vec<String
     Ok(reader.data)
 }
 
+/// The inputs that some input validator must reject.
+pub fn invalid_inputs(problem: &Problem) -> Result<Vec<Case>> {
+    let mut reader = Reader {
+        problem,
+        tops: &INVALID_INPUTS,
+        checkers: &[],
+        notices: &mut Vec::new(),
+        data: Data::default(),
+        links: LinkCounter::default(),
+    };
+    reader.folder(
+        &problem.dir.join("data"),
+        String::new(),
+        None,
+        &Arc::default(),
+    )?;
+    let Data { cases, defect, .. } = reader.data;
+    defect.map_or(Ok(cases), |defect| Err(anyhow!(defect)))
+}
+
 impl Reader<'_> {
+    fn is_for_judging(&self) -> bool {
+        self.tops != INVALID_INPUTS
+    }
+
     fn folder(
         &mut self,
         dir: &Path,
@@ -93,8 +126,7 @@ impl Reader<'_> {
         for entry in &entries {
             let has_input = |stem| named.contains_key(&*format!("{stem}.in"));
             match (entry.kind, entry.name.rsplit_once('.')) {
-                // The rest of `data/` is there to test the validators.
-                _ if parent.is_none() && !["sample", "secret"].contains(&&*entry.name) => {}
+                _ if parent.is_none() && !self.tops.contains(&&*entry.name) => {}
                 (Kind::Folder, Some((stem, "files"))) if has_input(stem) => {}
                 (Kind::Folder, _) => items.push((&*entry.name, entry)),
                 (_, Some((stem, "in"))) => items.push((stem, entry)),
@@ -130,7 +162,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         let answer = beside("ans");
         ensure!(
-            answer.is_some() || self.problem.interactive,
+            answer.is_some() || self.problem.interactive || !self.is_for_judging(),
             "{} has no .ans file beside it",
             input.path.display()
         );
@@ -169,19 +201,52 @@ impl Reader<'_> {
     }
 
     /// The inherited options themselves, unless `settings` replace some.
-    fn options(&self, settings: &Node, inherited: &Arc<CaseOptions>) -> Result<Arc<CaseOptions>> {
+    fn options(
+        &mut self,
+        settings: &Node,
+        inherited: &Arc<CaseOptions>,
+    ) -> Result<Arc<CaseOptions>> {
         let mut options = Arc::clone(inherited);
         let args = settings.get("args");
         if args.is_set() {
             Arc::make_mut(&mut options).solution_args = args.words()?;
         }
+        let args = settings.get("input_validator_args");
+        let args = args.or(settings.get("input_validator_flags"));
+        match args.is_set().then(|| input_validators::args(&args)) {
+            Some(Ok(args)) => Arc::make_mut(&mut options).validator_args = args,
+            Some(Err(error)) => _ = self.data.defect.get_or_insert(error.to_string()),
+            None => {}
+        }
         let args = settings.get("output_validator_args");
         let args = args.or(settings.get("output_validator_flags"));
-        if args.is_set() {
-            let first = self.problem.validator_flags.words()?;
-            self.set_validator_args(Arc::make_mut(&mut options), &args, first)?;
+        if args.is_set() && self.is_for_judging() {
+            let (own, first) = (
+                Arc::make_mut(&mut options),
+                self.problem.validator_flags.words()?,
+            );
+            own.only_checker = self.checker_named(&args.get("name"))?;
+            let words = if args.is_map() {
+                args.get("flags")
+            } else {
+                args
+            };
+            self.set_validator_args(own, &words, first)?;
         }
         Ok(options)
+    }
+
+    /// Its place among the output validators.
+    fn checker_named(&self, node: &Node) -> Result<Option<usize>> {
+        let Some(name) = node.text()?.filter(|_| !self.checkers.is_empty()) else {
+            return Ok(None);
+        };
+        let place = self
+            .checkers
+            .iter()
+            .position(|own| own.source.is_named(&name));
+        let lack = || node.error(format!("there is no output validator `{name}`"));
+        place.map(Some).ok_or_else(lack)
     }
 
     fn set_validator_args(
@@ -191,7 +256,7 @@ impl Reader<'_> {
         mut args: Vec<String>,
     ) -> Result<()> {
         args.extend(node.words()?);
-        if self.default_validator {
+        if self.checkers.is_empty() {
             let rules = validators::default_rules(&args, self.problem.version);
             let rules = rules.map_err(|error| node.error(error))?;
             options.comparison = Some(Comparison::Tokens(rules));

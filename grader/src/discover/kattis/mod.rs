@@ -3,21 +3,30 @@
 mod data;
 mod expectations;
 mod files;
+mod input_validators;
+mod languages;
 mod problem;
 mod programs;
+mod python2;
 mod rules;
 mod scoring;
 mod submissions;
 mod validators;
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::yaml;
-use crate::plan::{Comparison, Io, Task};
+use crate::config::Languages;
+use crate::plan::{Comparison, Io, RunKind, Solution, Task};
+use languages::Codes;
 use problem::Problem;
-use programs::Programs;
+use programs::{Declared, Programs, Submission};
+
+/// The time limit of a submit-answer problem that has no program to derive one from.
+const UNTIMED: Duration = Duration::from_secs(60);
 
 pub struct Package {
     pub task: Task,
@@ -29,17 +38,16 @@ pub fn is_package(dir: &Path) -> bool {
     dir.join("problem.yaml").is_file()
 }
 
-/// `knows_language` says whether the grader has a language for a file extension.
-pub fn read(dir: &Path, knows_language: &dyn Fn(&str) -> bool) -> Result<Package> {
+pub fn read(dir: &Path, languages: &Languages) -> Result<Package> {
     let dir = (dir.canonicalize()).with_context(|| format!("cannot read {}", dir.display()))?;
     let mut notices = Vec::new();
     let problem = Problem::read(&dir, &mut notices)?;
     let programs = Programs {
         problem: &problem,
-        knows_language,
+        codes: Codes::new(&problem, languages),
     };
     let mut checkers = validators::read(&programs, &mut notices)?;
-    let data = data::read(&problem, checkers.is_empty(), &mut notices)?;
+    let data = data::read(&problem, &checkers, &mut notices)?;
     let scoring = scoring::read(&problem, &data)?;
     let solutions = submissions::read(&programs, &data.cases, scoring.as_ref(), &mut notices)?;
     let task = Task {
@@ -50,12 +58,37 @@ pub fn read(dir: &Path, knows_language: &dyn Fn(&str) -> bool) -> Result<Package
         derived_time: problem.derived_time,
         ignores_time_factors: true,
         scoring,
+        rules: problem.rules,
+        takes_answers: problem.takes_answers,
+        validation: input_validators::read(&programs, data.defect),
         ..Task::default()
     };
     let interactor = checkers.pop_if(|_| problem.interactive);
     let comparison = Comparison::Tokens(validators::DEFAULT_RULES);
-    let task = task.with_kinds(Io::Stdio, comparison, checkers, interactor);
+    let mut task = task.with_kinds(Io::Stdio, comparison, checkers, interactor);
+    if task.takes_answers && !task.solutions.iter().any(|own| own.sets_time_limit) {
+        task.derived_time = None;
+        task.limits.time.get_or_insert(UNTIMED);
+    }
+    if let Some(most) = problem.passes {
+        let each = Box::new(task.run);
+        task.run = RunKind::MultiPass { each, most };
+    }
     Ok(Package { task, notices })
+}
+
+/// Makes a person's own files into programs as the package's submissions are, included files and all.
+pub fn adopt(dir: &Path, solutions: &mut [Solution], languages: &Languages) -> Result<()> {
+    let problem = Problem::read(dir, &mut Vec::new())?;
+    let programs = Programs {
+        problem: &problem,
+        codes: Codes::new(&problem, languages),
+    };
+    let outsiders = solutions.iter_mut().filter(|own| own.filter.is_some());
+    programs.equip(Vec::from_iter(outsiders.map(|solution| Submission {
+        solution,
+        declared: Declared::default(),
+    })))
 }
 
 #[cfg(test)]

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::files;
 use super::yaml::Node;
-use crate::plan::DerivedTime;
+use crate::plan::{DerivedTime, RunRules};
 use crate::terms::{LimitSettings, MIB};
+use crate::text;
 
 const KEYS: &str = "problem_format_version type name uuid version author credits source \
     source_url license rights_owner embargo_until limits keywords languages allow_file_writing \
@@ -16,6 +17,15 @@ const KEYS: &str = "problem_format_version type name uuid version author credits
 const LIMIT_KEYS: &str = "time_limit time_resolution time_multiplier time_multipliers \
     time_safety_margin memory output code compilation_time compilation_memory validation_time \
     validation_memory validation_output validation_passes";
+const TYPES: [&str; 5] = [
+    "pass-fail",
+    "scoring",
+    "interactive",
+    "multi-pass",
+    "submit-answer",
+];
+/// DOMjudge has added multi-pass to the legacy format.
+const VALIDATIONS: [&str; 5] = ["default", "custom", "interactive", "score", "multi-pass"];
 
 /// Above any real limit in seconds or MiB, and too small to overflow.
 const LARGEST_LIMIT: f64 = 1e6;
@@ -33,6 +43,10 @@ pub struct Problem {
     pub version: Version,
     pub scored: bool,
     pub interactive: bool,
+    /// The most that a multi-pass problem may have.
+    pub passes: Option<usize>,
+    pub takes_answers: bool,
+    pub rules: RunRules,
     /// It asks for an output validator in so many words.
     pub custom_validation: bool,
     pub validator_flags: Node,
@@ -55,12 +69,18 @@ impl Problem {
             ("2023-07-draft", Version::Draft),
             ("2023-07", Version::Draft),
             ("2025-09-draft", Version::Draft),
+            ("draft", Version::Draft),
             ("2025-09", Version::V2025),
         ])?;
         let version = version.unwrap_or(Version::Legacy);
-        let types = traits(&yaml.get("type"), &["pass-fail", "scoring", "interactive"])?;
-        let validation = ["default", "custom", "interactive", "score"];
-        let validation = traits(&yaml.get("validation"), &validation)?;
+        let types = traits(&yaml.get("type"), &TYPES)?;
+        let validation = traits(&yaml.get("validation"), &VALIDATIONS)?;
+        let is = |word| types.contains(&word) || validation.contains(&word);
+        if is("submit-answer") && (is("interactive") || is("multi-pass")) {
+            let defect = "a submit-answer problem can be neither interactive nor multi-pass";
+            return Err(yaml.get("type").error(defect));
+        }
+        let may_write = yaml.get("allow_file_writing").truth()?;
         let static_validator = dir.join("static_validator");
         ensure!(
             files::list(&static_validator)?.is_empty(),
@@ -72,7 +92,7 @@ impl Problem {
         yaml.note_unknown_keys(KEYS, notices)?;
         limits.note_unknown_keys(LIMIT_KEYS, notices)?;
         let time = match positive(&limits.get("time_limit"))? {
-            None => time_limit_file(&dir.join(".timelimit"))?,
+            None => time_limit_beside(dir)?,
             time => time,
         };
         let validation_time = positive(&limits.get("validation_time"))?.unwrap_or(60.0);
@@ -81,9 +101,18 @@ impl Problem {
         Ok(Self {
             dir: dir.to_owned(),
             version,
-            scored: types.contains(&"scoring"),
-            interactive: types.contains(&"interactive") || validation.contains(&"interactive"),
-            custom_validation: validation.contains(&"custom"),
+            scored: is("scoring"),
+            interactive: is("interactive"),
+            passes: (is("multi-pass").then(|| passes(&limits.get("validation_passes"))))
+                .transpose()?,
+            takes_answers: is("submit-answer"),
+            rules: RunRules {
+                counts_all_output: version == Version::V2025,
+                forbids_writing: !may_write.unwrap_or(version != Version::V2025),
+                shows_sources: true,
+                is_timed_for_pypy: true,
+            },
+            custom_validation: is("custom"),
             validator_flags: yaml.get("validator_flags"),
             grading: yaml.get("grading").or(yaml.get("scoring")),
             limits: settings(time, &limits.get("memory"), &limits.get("output"))?,
@@ -99,7 +128,7 @@ impl Problem {
     }
 }
 
-/// The words of the value. Any other than `supported`, such as `multi-pass`, is refused.
+/// The words of the value. Any other than `supported` is refused.
 fn traits<'a>(node: &Node, supported: &[&'a str]) -> Result<Vec<&'a str>> {
     let choices: Vec<_> = supported.iter().map(|&word| (word, word)).collect();
     let words = node.words()?;
@@ -122,22 +151,36 @@ fn positive(node: &Node) -> Result<Option<f64>> {
     }
 }
 
-fn time_limit_file(path: &Path) -> Result<Option<f64>> {
-    if !path.exists() {
+fn passes(node: &Node) -> Result<usize> {
+    match positive(node)?.unwrap_or(2.0) {
+        passes if passes >= 2.0 && passes.fract() == 0.0 => Ok(passes as usize),
+        _ => Err(node.error("expected a whole number, 2 or more")),
+    }
+}
+
+/// From the files in which Kattis and DOMjudge keep it.
+fn time_limit_beside(dir: &Path) -> Result<Option<f64>> {
+    let seconds = |text: &str, path: &Path| {
+        let seconds = text
+            .trim()
+            .trim_matches(['\'', '"'])
+            .parse()
+            .ok()
+            .filter(is_limit);
+        let shown = path.display();
+        seconds.with_context(|| format!("{shown}: expected a number of seconds, such as 1.5"))
+    };
+    let (plain, ini) = (dir.join(".timelimit"), dir.join("domjudge-problem.ini"));
+    if plain.exists() {
+        return seconds(&text::read(&plain)?, &plain).map(Some);
+    } else if !ini.exists() {
         return Ok(None);
     }
-    let seconds = crate::text::read(path)?
-        .trim()
-        .parse()
-        .ok()
-        .filter(is_limit);
-    let complaint = || {
-        format!(
-            "{}: expected a number of seconds, such as 1.5",
-            path.display()
-        )
-    };
-    seconds.map(Some).with_context(complaint)
+    let settings = text::read_lossy(&ini)?;
+    let mut pairs =
+        (settings.lines()).filter_map(|line| line.split([';', '#']).next()?.split_once('='));
+    let value = pairs.rfind(|(key, _)| key.trim() == "timelimit");
+    value.map(|(_, value)| seconds(value, &ini)).transpose()
 }
 
 fn settings(seconds: Option<f64>, memory: &Node, output: &Node) -> Result<LimitSettings> {

@@ -3,39 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::files;
-use super::problem::{Problem, Version};
-use crate::plan::{Bundle, Source};
-
-/// The format's language codes with their extensions, where a code is not its only extension.
-/// Any other extension that the grader knows is its own code.
-const EXTENSIONS: [(&str, &[&str]); 16] = [
-    ("cpp", &["cpp", "cc", "cxx", "c++", "C"]),
-    ("python3", &["py", "py3"]),
-    ("python2", &["py2"]),
-    ("rust", &["rs"]),
-    ("csharp", &["cs"]),
-    ("fsharp", &["fs"]),
-    ("haskell", &["hs"]),
-    ("javascript", &["js"]),
-    ("julia", &["jl"]),
-    ("kotlin", &["kt"]),
-    ("objectivec", &["m"]),
-    ("ocaml", &["ml"]),
-    ("pascal", &["pas"]),
-    ("prolog", &["pl"]),
-    ("ruby", &["rb"]),
-    ("typescript", &["ts"]),
-];
+use super::languages::Codes;
+use super::problem::Problem;
+use crate::config::Language;
+use crate::plan::{Bundle, Solution, Source};
 
 /// Each file's place in the program's folder, and where it comes from.
 type Files = BTreeMap<PathBuf, PathBuf>;
 
 pub struct Programs<'a> {
     pub problem: &'a Problem,
-    pub knows_language: &'a dyn Fn(&str) -> bool,
+    pub codes: Codes<'a>,
 }
 
 /// What submissions.yaml may say about a program.
@@ -45,112 +26,141 @@ pub struct Declared {
     pub entry: Option<String>,
 }
 
+/// A solution that is yet to be made into a program of the package.
+pub struct Submission<'a> {
+    pub solution: &'a mut Solution,
+    pub declared: Declared,
+}
+
+/// What lies at the place of a validator.
+pub enum Found {
+    Program(Source),
+    /// With the cause.
+    Unbuildable(String),
+    /// Such as a README.
+    NoProgram,
+}
+
 impl Programs<'_> {
-    /// The source, and why it cannot be judged, if so.
-    pub fn submission(&self, path: &Path, declared: Declared) -> Result<(Source, Option<String>)> {
-        let mut files = own_files(path)?;
-        let detected = self.detect(&files);
-        let Some(code) = declared.language.as_ref().or(detected.as_ref()) else {
-            let cause = "its language is not known".into();
-            return Ok((Source::File(path.into()), Some(cause)));
-        };
-        let allowed = &self.problem.languages;
-        let skip = if !allowed.is_empty() && !allowed.contains(code) {
-            Some(format!("problem.yaml does not allow the language {code}"))
-        } else {
-            self.lack(code)
-        };
-
-        let sole_file = path.is_file().then(|| files::name_of(path));
-        let mut plain = declared.entry.is_none() && Some(code) == detected.as_ref();
-        for folder in ["default", code] {
-            let included = files::below(&self.problem.dir.join("include").join(folder))?;
-            plain &= included.is_empty();
-            files.extend(included);
-        }
-        let entry = declared.entry.or_else(|| entry(code, &files, sole_file));
-        Ok((self.source(path, files, plain, Some(code), entry), skip))
-    }
-
-    /// `None` for what is not a program, such as a README.
-    pub fn validator(&self, path: &Path) -> Result<Option<Source>> {
-        let files = own_files(path)?;
-        if ["build", "run"]
-            .iter()
-            .any(|script| path.join(script).is_file())
-        {
-            return Ok(Some(self.source(path, files, false, None, None)));
-        }
-        let lack = match self.detect(&files) {
-            None if path.is_file() || files.is_empty() => return Ok(None),
-            None => "its language is not known".into(),
-            Some(code) => match self.lack(&code) {
-                Some(lack) => lack,
-                None => {
-                    let entry = entry(&code, &files, None);
-                    return Ok(Some(self.source(path, files, true, Some(&code), entry)));
-                }
-            },
-        };
-        bail!(
-            "cannot build the output validator {}: {lack}",
-            path.display()
-        )
-    }
-
-    /// A lone file stands for itself if it is `plain`: nothing is added to it or said about it.
-    fn source(
-        &self,
-        path: &Path,
-        files: Files,
-        plain: bool,
-        code: Option<&str>,
-        entry: Option<String>,
-    ) -> Source {
-        let constants = self.problem.constants.clone();
-        let known = (self.knows_language)(extension(path));
-        if plain && known && path.is_file() && constants.is_empty() {
-            return Source::File(path.into());
-        }
-        let language = code.and_then(|code| match code {
-            "c" | "cpp" | "java" | "rust" => Some(code.into()),
-            "python3" => Some("python".into()),
-            _ => None,
-        });
-        Source::Bundle(Bundle {
-            is_alone: false,
-            origin: path.into(),
-            files: files.into_iter().collect(),
-            language,
-            entry,
-            constants,
-        })
-    }
-
-    /// The code of the language that most of the files are in.
-    fn detect(&self, files: &Files) -> Option<String> {
-        let mut counts = BTreeMap::<_, usize>::new();
-        for path in files.values() {
-            let extension = extension(path);
-            let code = match EXTENSIONS.iter().find(|(_, all)| all.contains(&extension)) {
-                _ if extension == "py" && is_python2(path, self.problem.version) => {
-                    return Some("python2".into());
-                }
-                Some(&(code, _)) => code,
-                None if (self.knows_language)(extension) => extension,
-                None => continue,
+    /// Gives each its language, its flags and the package's included files.
+    pub fn equip(&self, submissions: Vec<Submission>) -> Result<()> {
+        let mut in_python = Vec::new();
+        for Submission { solution, declared } in submissions {
+            let wants_numpy = declared.language.as_deref() == Some("python3numpy");
+            let Some(bundle) = self.submission(solution, declared)? else {
+                continue;
             };
-            *counts.entry(code).or_default() += 1;
+            match bundle.language.as_deref() {
+                Some("python") if !wants_numpy => in_python.push((solution, bundle)),
+                _ => solution.source = self.simplest(bundle),
+            }
         }
-        let most = counts.into_iter().max_by_key(|&(_, count)| count);
-        most.map(|(code, _)| code.into())
+        let files = in_python
+            .iter()
+            .flat_map(|(_, bundle)| python_files(bundle));
+        let mut suits = self.codes.suit_pypy(&Vec::from_iter(files)).into_iter();
+        for (solution, mut bundle) in in_python {
+            let own = suits.by_ref().take(python_files(&bundle).count());
+            let own = Vec::from_iter(own);
+            if !own.is_empty() && !own.contains(&false) {
+                bundle.language = Some("pypy".into());
+            }
+            solution.source = self.simplest(bundle);
+        }
+        Ok(())
     }
 
-    /// Why the grader cannot build this language, if it cannot.
-    fn lack(&self, code: &str) -> Option<String> {
-        let row = EXTENSIONS.iter().find(|&&(name, _)| name == code);
-        let known = (self.knows_language)(row.map_or(code, |(_, extensions)| extensions[0]));
-        (!known || code == "python2").then(|| format!("the language {code} is not supported"))
+    /// `None` for one that is not to be built.
+    fn submission(&self, solution: &mut Solution, declared: Declared) -> Result<Option<Bundle>> {
+        let Source::File(path) = &solution.source else {
+            return Ok(None);
+        };
+        let mut files = own_files(path)?;
+        let Some(code) = declared.language.or_else(|| self.detect(&files)) else {
+            match self.problem.takes_answers && path.is_dir() {
+                true => {
+                    (solution.source, solution.sets_time_limit) =
+                        (Source::answers(path.clone()), false)
+                }
+                false => _ = (solution.skip).get_or_insert("its language is not known".into()),
+            }
+            return Ok(None);
+        };
+        // A person's own file is judged whatever the package allows.
+        let allowed = &self.problem.languages;
+        if !allowed.is_empty() && !allowed.contains(&code) && solution.filter.is_none() {
+            solution.skip = Some(format!("problem.yaml does not allow the language {code}"));
+        }
+        let language = match self.codes.language(&code) {
+            Ok(language) => language,
+            Err(lack) => {
+                solution.skip.get_or_insert(lack);
+                return Ok(None);
+            }
+        };
+        solution.flags.splice(0..0, self.codes.flags(language));
+        for folder in ["default", &code] {
+            files.extend(files::below(
+                &self.problem.dir.join("include").join(folder),
+            )?);
+        }
+        let mut bundle = self.bundle(path, files, Some(language), &code);
+        bundle.entry = declared.entry.or(bundle.entry);
+        Ok(Some(bundle))
+    }
+
+    pub fn validator(&self, path: &Path) -> Result<Found> {
+        let files = own_files(path)?;
+        if (["build", "run"].iter()).any(|script| path.join(script).is_file()) {
+            return Ok(Found::Program(Source::Bundle(
+                self.bundle(path, files, None, ""),
+            )));
+        }
+        let Some(code) = self.detect(&files) else {
+            return Ok(match path.is_file() || files.is_empty() {
+                true => Found::NoProgram,
+                false => Found::Unbuildable("its language is not known".into()),
+            });
+        };
+        let language = match self.codes.language(&code) {
+            Ok(language) => language,
+            Err(lack) => return Ok(Found::Unbuildable(lack)),
+        };
+        let mut bundle = self.bundle(path, files, Some(language), &code);
+        // A lone file that includes its neighbours can only be built where it is.
+        if !crate::text::read_lossy(path).is_ok_and(|code| has_own_header(&code)) {
+            bundle.flags = self.codes.flags(language);
+        }
+        Ok(Found::Program(self.simplest(bundle)))
+    }
+
+    fn detect(&self, files: &Files) -> Option<String> {
+        self.codes.detect(files.values().map(PathBuf::as_path))
+    }
+
+    fn bundle(&self, path: &Path, files: Files, language: Option<&Language>, code: &str) -> Bundle {
+        Bundle {
+            origin: path.into(),
+            entry: entry(code, &files, path),
+            files: files.into_iter().collect(),
+            language: language.map(|own| own.name.clone()),
+            constants: self.problem.constants.clone(),
+            ..Bundle::default()
+        }
+    }
+
+    /// A lone file stands for itself if nothing is added to it or said about it.
+    fn simplest(&self, bundle: Bundle) -> Source {
+        let path = &bundle.origin;
+        let is_plain = matches!(&bundle.files[..], [(_, only)] if only == path)
+            && self.codes.languages.of_file(path).map(|own| &own.name) == bundle.language.as_ref()
+            && (bundle.entry.as_ref()).is_none_or(|entry| *entry == files::name_of(path))
+            && bundle.constants.is_empty()
+            && bundle.flags.is_empty();
+        match is_plain {
+            true => Source::File(bundle.origin),
+            false => Source::Bundle(bundle),
+        }
     }
 }
 
@@ -161,46 +171,33 @@ fn own_files(path: &Path) -> Result<Files> {
     Ok(Files::from([(files::name_of(path).into(), path.into())]))
 }
 
-/// The format's default entry point, which may be an included driver, or else the lone file.
-fn entry(code: &str, files: &Files, sole_file: Option<String>) -> Option<String> {
-    let has = |name: &&str| files.contains_key(Path::new(name));
-    match code {
-        "python3" => (["__main__.py", "main.py"].into_iter().find(has))
-            .map(Into::into)
-            .or(sole_file),
-        "java" if has(&"Main.java") => Some("Main".into()),
-        _ => None,
+fn has_own_header(code: &str) -> bool {
+    (code.lines()).any(|line| {
+        line.trim_start().starts_with('#') && line.contains("include") && line.contains('"')
+    })
+}
+
+fn is_python(place: &Path) -> bool {
+    (place.extension()).is_some_and(|own| ["py", "py2", "py3"].iter().any(|known| own == *known))
+}
+
+fn python_files(bundle: &Bundle) -> impl Iterator<Item = &Path> {
+    let files = bundle.files.iter().filter(|(place, _)| is_python(place));
+    files.map(|(_, path)| path.as_path())
+}
+
+/// The format's default entry point, which may be an included driver.
+fn entry(code: &str, files: &Files, origin: &Path) -> Option<String> {
+    let has = |name: &String| files.contains_key(Path::new(name));
+    if code == "java" {
+        return has(&"Main.java".into()).then(|| "Main".into());
     }
-}
-
-fn extension(path: &Path) -> &str {
-    let extension = path.extension().and_then(|extension| extension.to_str());
-    extension.unwrap_or_default()
-}
-
-/// Old packages date from when a bare `.py` meant Python 2, so there the code itself must tell.
-/// A file that cannot be read is left for the build to report.
-fn is_python2(path: &Path, version: Version) -> bool {
-    let code = crate::text::read(path).unwrap_or_default();
-    let shebang = code.lines().next().filter(|line| line.starts_with("#!"));
-    let asks_for = |name| shebang.is_some_and(|line| line.contains(name));
-    let is_print_statement = |line: &str| {
-        let rest = line.trim_start().strip_prefix("print ");
-        rest.is_some_and(|rest| !rest.trim_start().starts_with(['(', '=']))
-    };
-    // A program that runs in both versions defines the names, or tests for them.
-    let needs = |name: &str| {
-        let mut uses = code.split(name).skip(1).peekable();
-        uses.peek().is_some() && uses.all(|rest| rest.starts_with('('))
-    };
-    // A docstring may well have a line that starts with "print the".
-    let statements = || {
-        let outside = code.split("\"\"\"").step_by(2);
-        outside
-            .flat_map(|part| part.split("'''").step_by(2))
-            .flat_map(str::lines)
-    };
-    let looks_old =
-        || statements().any(is_print_statement) || needs("raw_input") || needs("xrange");
-    asks_for("python2") || version == Version::Legacy && !asks_for("python3") && looks_old()
+    let usual = ["__main__.py", "main.py", "Main.py"].map(String::from);
+    let others = files
+        .keys()
+        .filter(|place| is_python(place) && !place.ends_with("__init__.py"));
+    (usual.into_iter().chain([files::name_of(origin)]))
+        .chain(others.map(|place| place.display().to_string()))
+        .find(has)
+        .filter(|_| code.starts_with("python"))
 }

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::expectations::Expectations;
 use super::files::{self, Kind};
-use super::programs::Programs;
-use crate::plan::{Case, Solution};
+use super::programs::{Programs, Submission};
+use crate::plan::{Case, Solution, Source};
 use crate::terms::Scoring;
 
 pub fn read(
@@ -16,7 +16,7 @@ pub fn read(
 ) -> Result<Vec<Solution>> {
     let dir = programs.problem.dir.join("submissions");
     let mut expectations = Expectations::read(programs.problem, cases, scoring)?;
-    let mut solutions = Vec::new();
+    let (mut solutions, mut declarations) = (Vec::new(), Vec::new());
     for folder in files::list(&dir)? {
         let entries = files::list(&folder.path)?;
         if !entries.is_empty() && !expectations.defines(&folder.name) {
@@ -29,16 +29,20 @@ pub fn read(
         for entry in entries {
             let name = format!("{}/{}", folder.name, entry.name);
             let expected = expectations.of(&folder.name, &name)?;
-            let (source, skip) = programs.submission(&entry.path, expected.declared)?;
+            declarations.push(expected.declared);
             let broken = (entry.kind == Kind::BrokenLink).then(|| "it is a link to nothing".into());
             solutions.push(Solution {
                 expectation: expected.expectation,
                 sets_time_limit: expected.sets_time_limit,
-                skip: broken.or(skip),
-                ..Solution::new(name, source)
+                skip: broken,
+                ..Solution::new(name, Source::File(entry.path))
             });
         }
     }
     notices.extend(expectations.unmatched());
+    let pairs = solutions.iter_mut().zip(declarations);
+    programs.equip(Vec::from_iter(
+        pairs.map(|(solution, declared)| Submission { solution, declared }),
+    ))?;
     Ok(solutions)
 }

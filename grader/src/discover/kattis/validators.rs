@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::files::{self, Kind};
 use super::problem::{Problem, Version};
-use super::programs::Programs;
+use super::programs::{Found, Programs};
 use crate::plan::{Helper, Protocol, TokenRules};
 
 pub const DEFAULT_RULES: TokenRules = TokenRules {
@@ -16,12 +16,13 @@ pub const DEFAULT_RULES: TokenRules = TokenRules {
     relative_tolerance: None,
 };
 
-/// None where the default validator judges, and exactly one for an interactive problem.
+/// None where the default validator judges, and exactly one for an interactive or multi-pass problem.
 pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper>> {
     let problem = programs.problem;
     let dir = problem.dir.display();
     let paths = paths(problem)?;
-    let wanted = problem.custom_validation || problem.interactive;
+    let has_one = problem.interactive || problem.passes.is_some();
+    let wanted = problem.custom_validation || has_one;
     if problem.version == Version::Legacy && !wanted {
         if !paths.is_empty() {
             let cause = "problem.yaml does not say `validation: custom`";
@@ -34,20 +35,28 @@ pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper
     limits.output.take_if(|_| problem.interactive);
     let mut validators = Vec::new();
     for path in &paths {
-        validators.extend(programs.validator(path)?.map(|source| Helper {
+        let source = match programs.validator(path)? {
+            Found::Program(source) => source,
+            Found::NoProgram => continue,
+            Found::Unbuildable(cause) => bail!(
+                "cannot build the output validator {}: {cause}",
+                path.display()
+            ),
+        };
+        validators.push(Helper {
             source,
             protocol: Protocol::Kattis,
             limits,
             max_points: None,
-        }));
+        });
     }
     ensure!(
         !validators.is_empty() || (!wanted && paths.is_empty()),
         "{dir} needs an output validator, and has none in a known language"
     );
     ensure!(
-        validators.len() == 1 || !problem.interactive,
-        "{dir}: an interactive problem with several output validators is not supported"
+        validators.len() == 1 || !has_one,
+        "{dir}: an interactive or multi-pass problem with several output validators is not supported"
     );
     Ok(validators)
 }

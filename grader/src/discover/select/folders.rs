@@ -149,6 +149,7 @@ impl Planner<'_> {
             return Ok(());
         }
         let mut task = settings.shape(task);
+        task.takes_answers |= selection.cases_from.is_some();
         task.remedies = rules::remedies(project, selection);
         if let Origin::Beside(found) = &group.origin
             && found.name != *name
@@ -199,6 +200,9 @@ impl Planner<'_> {
                 &mut self.workspaces,
                 notices,
             )?;
+            if settings.is_output_only {
+                task.solutions.extend(solutions::answer_folders(&folder)?);
+            }
         }
         let helpers = [&settings.checker, &settings.interactor]
             .into_iter()

@@ -10,7 +10,7 @@ use super::beside::Tests;
 use super::cargo::Workspaces;
 use super::filter::{Filter, narrow_cases};
 use super::project::{Kind, Project};
-use super::{kattis, outsiders, rules};
+use super::{answers, kattis, outsiders, rules};
 use crate::config::{Preset, Settings};
 use crate::os::Cancel;
 use crate::plan::{Plan, Task};
@@ -46,7 +46,7 @@ impl Selection {
 }
 
 pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
-    let parse = |text: &String| Filter::parse(text, project);
+    let parse = |text: &String| Filter::parse(text, project, selection.cases_from.is_some());
     let mut planner = Planner {
         project,
         selection,
@@ -64,6 +64,7 @@ pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
     }
     planner.check_filters()?;
     planner.mention_idle_flags();
+    answers::assign(&mut planner.plan, &project.config.languages)?;
     narrow_cases(&mut planner.plan, &selection.case_patterns)?;
     Ok(planner.plan)
 }
@@ -120,9 +121,7 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn add_package(&mut self) -> Result<()> {
         let languages = &self.project.config.languages;
-        let package = kattis::read(&self.project.root, &|extension| {
-            languages.with_extension(extension).is_some()
-        })?;
+        let package = kattis::read(&self.project.root, languages)?;
         let mut task = package.task;
         self.plan.notices = package.notices;
         if self.project.config.has_task_rules {
@@ -152,6 +151,7 @@ impl Planner<'_> {
         }
         let files = self.files();
         self.choose_solutions(&mut task, &files)?;
+        kattis::adopt(&self.project.root, &mut task.solutions, languages)?;
         rules::equip_solutions(&mut task, flags, languages)?;
         self.plan
             .tasks

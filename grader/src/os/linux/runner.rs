@@ -123,12 +123,16 @@ impl Runner {
     fn prepare_rules(&mut self, access: &Arc<Access>, terminal: Option<&Path>) -> Result<()> {
         let are_ready = (self.rules.as_ref()).is_some_and(|(last, _)| Arc::ptr_eq(last, access));
         if !are_ready || terminal.is_some() {
-            let mut writable = vec![self.scratch.path().to_owned(), "/dev/null".into()];
+            let (mut readable, mut writable) = (access.readable.clone(), vec!["/dev/null".into()]);
+            match access.is_read_only {
+                true => readable.push(self.scratch.path().to_owned()),
+                false => writable.push(self.scratch.path().to_owned()),
+            }
             writable.extend(access.writable.clone());
             writable.extend(terminal.map(Path::to_owned));
             self.rules = Some((
                 Arc::clone(access),
-                FileRules::new(&access.readable, &writable, access.writable.is_some())?,
+                FileRules::new(&readable, &writable, access.writable.is_some())?,
             ));
         }
         Ok(())

@@ -10,7 +10,7 @@ use crate::os::lock;
 use crate::report::figures::text_block::TextBlock;
 use crate::report::figures::{duration, is_unexpected, near_limit, points, seconds, size, wording};
 use crate::results::{CaseResult, SolutionResult};
-use crate::terms::Verdict;
+use crate::terms::{ANSWERS, Verdict};
 use crate::text::units::show_size;
 use crate::text::{count, printable_line, thousands};
 
@@ -89,7 +89,10 @@ impl Console {
         let time = points(solution.limits.time_ms / 1000.0);
         let memory = show_size(solution.limits.memory_kb << 10);
         let name = paint(BOLD, printable_line(solution.full_name()));
-        let terms = paint(DIM, format!("({}, {time} s, {memory})", solution.language));
+        let terms = match &*solution.language {
+            ANSWERS => paint(DIM, format!("({ANSWERS})")),
+            language => paint(DIM, format!("({language}, {time} s, {memory})")),
+        };
         let mut fold = Fold {
             hides_passes: cases > MOST_LISTED,
             heading: Some(format!("{name} {terms}\n")),

@@ -136,8 +136,7 @@ fn hold(
         match state(&solution, &interactor, accepts) {
             State::Talking => {}
             State::Rejected => {
-                interactor_ended_first |=
-                    interactor.stdin.is_some() && solution.process.stopped.is_none();
+                interactor_ended_first |= solution.process.stopped.is_none();
                 solution.process.stop(Stop::Dismissed)?;
             }
             State::InteractorIsDone => solution.stdin = None,
@@ -196,7 +195,8 @@ fn state(solution: &Party, interactor: &Party, accepts: &dyn Fn(Status) -> bool)
             || (solution.is_over() || solution.is(Probe::is_asleep)) && interactor.wants_more()
     };
     match interactor.process.status() {
-        Some(status) if !accepts(status) => State::Rejected,
+        // Once it has seen end of file, how the solution ends comes before what the interactor says.
+        Some(status) if !accepts(status) && interactor.stdin.is_some() => State::Rejected,
         Some(_) if solution.has_heard_all_of(interactor) => State::InteractorIsDone,
         None if interactor.has_heard_all_of(solution) && may_tell_interactor() => {
             State::SolutionIsDone

@@ -1,0 +1,40 @@
+//! A folder of answers needs no build, but has a key and a language as any program does.
+
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+
+use super::Program;
+use super::cache::Record;
+use crate::config::Language;
+use crate::plan::Answers;
+use crate::store::Key;
+use crate::terms::ANSWERS;
+
+pub static LANGUAGE: LazyLock<Arc<Language>> = LazyLock::new(|| {
+    Arc::new(Language {
+        name: ANSWERS.to_owned(),
+        time_factor: 1.0,
+        ..Language::default()
+    })
+});
+
+pub fn key(answers: &Answers) -> Result<Key> {
+    let files = Vec::from_iter(answers.files.values().map(|path| path.as_path()));
+    let names = Vec::from_iter(answers.files.keys());
+    Ok(Key::of((names, Key::of_files(&files, false)?)))
+}
+
+pub fn record(answers: &Answers) -> Option<Record> {
+    Some(Record {
+        recipe: key(answers).ok()?,
+        ..Record::default()
+    })
+}
+
+pub fn program(answers: &Answers) -> Program {
+    Program {
+        key: record(answers).map(|own| own.key()),
+        ..Program::executable(answers.folder.clone(), &LANGUAGE)
+    }
+}

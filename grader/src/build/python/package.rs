@@ -1,0 +1,30 @@
+//! A folder with `__init__.py` and `__main__.py` is run as a package, so that relative imports work.
+
+use std::path::Path;
+
+use crate::build::recipe::Recipe;
+use crate::build::sources::SourceFile;
+
+const STARTER: &str = "__start__.py";
+/// `-m` would need the folder above, which a confined program cannot read.
+const STARTER_CODE: &str = "import runpy, sys, types
+sys.modules['_program'] = package = types.ModuleType('_program')
+package.__path__ = [sys.path[0]]
+package.__file__ = sys.path[0] + '/__init__.py'
+package.__package__ = '_program'
+exec(compile(open(package.__file__, 'rb').read(), package.__file__, 'exec'), vars(package))
+runpy.run_module('_program.__main__', run_name='__main__', alter_sys=True)
+";
+
+impl Recipe<'_> {
+    pub(in crate::build) fn start_as_package(&mut self) {
+        let has_init = (self.files.iter()).any(|own| own.place == Path::new("__init__.py"));
+        if has_init && self.toolchain.site.is_some() && self.entry() == Path::new("__main__.py") {
+            self.start = Some(STARTER.into());
+            self.files.push(SourceFile {
+                place: STARTER.into(),
+                content: STARTER_CODE.into(),
+            });
+        }
+    }
+}

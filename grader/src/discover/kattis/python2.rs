@@ -1,0 +1,203 @@
+//! Tells Python 2 from Python 3, in packages from the time when both were called `.py`.
+
+/// These exist only in Python 2, unless the program defines them.
+const OLD_FUNCTIONS: [&str; 4] = ["raw_input", "xrange", "unichr", "execfile"];
+const OLD_ATTRIBUTES: [&str; 5] = ["iteritems", "iterkeys", "itervalues", "has_key", "maxint"];
+const OLD_IMPORTS: [&str; 6] = [
+    "cStringIO",
+    "cPickle",
+    "izip",
+    "imap",
+    "ifilter",
+    "izip_longest",
+];
+/// A program with one of these finds out for itself which version runs it.
+const GUARDS: [&str; 5] = ["version_info", "version", "NameError", "ImportError", "six"];
+/// These may follow a name in an expression.
+const OPERATOR_WORDS: [&str; 7] = ["if", "else", "in", "is", "and", "or", "for"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Token<'a> {
+    Word(&'a str),
+    Number(&'a str),
+    Text,
+    /// With how many brackets are open around it.
+    Sign(char, usize),
+    /// A line or a `;` has ended a statement.
+    End,
+}
+use Token::*;
+
+/// Whether the `#!` line names a version, and if so, whether that is 2.
+pub fn by_shebang(code: &str) -> Option<bool> {
+    let line = code.lines().next().filter(|line| line.starts_with("#!"))?;
+    let names = |version: u8| ["python", "pypy"].map(|own| format!("{own}{version}"));
+    let found = ([2, 3].into_iter()).find(|&own| names(own).iter().any(|name| line.contains(name)));
+    found.map(|version| version == 2)
+}
+
+/// Whether it has something that cannot work in Python 3.
+pub fn by_code(code: &str) -> bool {
+    let tokens = tokens(code);
+    let statements = || tokens.split(|token| matches!(token, End | Sign(':', 0)));
+    let is_guarded = GUARDS.iter().any(|name| tokens.contains(&Word(name)));
+    statements().any(has_old_syntax) || !is_guarded && has_old_names(&tokens)
+}
+
+fn has_old_syntax(statement: &[Token]) -> bool {
+    let has_old_start = match statement {
+        [Word("print" | "exec"), Word(next), ..] => !OPERATOR_WORDS.contains(next),
+        [Word("print" | "exec"), Number(_) | Text, ..] => true,
+        [Word("print"), Sign('>' | '-' | '[' | '{', _), ..] => true,
+        [Word("except" | "raise"), rest @ ..] => rest.contains(&Sign(',', 0)),
+        _ => false,
+    };
+    let is_old = |token: &Token| match token {
+        Number(digits) => {
+            let is_octal = digits.starts_with('0')
+                && digits.bytes().all(|digit| digit.is_ascii_digit())
+                && digits.bytes().any(|digit| digit != b'0');
+            is_octal || digits.ends_with(['L', 'l'])
+        }
+        token => matches!(token, Sign('`', _)),
+    };
+    let is_old_pair =
+        |pair: &[Token]| matches!(pair, [Sign('<', _), Sign('>', _)] | [Word("ur"), Text]);
+    has_old_start || statement.iter().any(is_old) || statement.windows(2).any(is_old_pair)
+}
+
+fn has_old_names(tokens: &[Token]) -> bool {
+    // A name that is only ever used in one way is not one that the program defines.
+    let is_only = |name: &str, is_use: fn(&[Token]) -> bool| {
+        let mut places = (tokens.windows(3))
+            .filter(|around| around[1] == Word(name))
+            .peekable();
+        places.peek().is_some() && places.all(is_use)
+    };
+    let is_call = |around: &[Token]| match around {
+        [Word("def") | Sign('.', _), ..] => false,
+        [_, _, Sign('(', _)] | [Sign('=', 0), _, End] => true,
+        _ => false,
+    };
+    let is_read =
+        |around: &[Token]| matches!(around, [Sign('.', _), _, next] if *next != Sign('=', 0));
+    let imports_old = |line: &[Token]| {
+        matches!(line, [Word("import" | "from"), Word("Queue"), ..])
+            || matches!(line, [Word("import" | "from"), ..])
+                && !line.contains(&Word("as"))
+                && OLD_IMPORTS.iter().any(|name| line.contains(&Word(name)))
+    };
+    OLD_FUNCTIONS.iter().any(|name| is_only(name, is_call))
+        || OLD_ATTRIBUTES.iter().any(|name| is_only(name, is_read))
+        || tokens.split(|token| *token == End).any(imports_old)
+}
+
+/// They start and end with [`End`].
+fn tokens(mut code: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut depth) = (vec![End], 0_usize);
+    while let Some(first) = code.chars().next() {
+        let until = |is_end: &dyn Fn(char) -> bool| code.find(is_end).unwrap_or(code.len());
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+        let mut length = first.len_utf8();
+        match first {
+            '#' => length = until(&|c| c == '\n'),
+            '\\' if code[1..].starts_with(['\r', '\n']) => {
+                length = code.find('\n').map_or(1, |at| at + 1)
+            }
+            '\n' | ';' if depth == 0 => tokens.push(End),
+            '"' | '\'' => {
+                length = literal_length(code);
+                tokens.push(Text);
+            }
+            '0'..='9' => {
+                length = number_length(code);
+                // The digits of `.05` are no octal number.
+                let is_fraction = matches!(tokens.last(), Some(Sign('.', _)));
+                tokens.push(Number(if is_fraction { "" } else { &code[..length] }));
+            }
+            _ if is_in_word(first) => {
+                length = until(&|c| !is_in_word(c));
+                tokens.push(Word(&code[..length]));
+            }
+            _ if first.is_whitespace() => {}
+            _ => {
+                depth = depth.saturating_sub(usize::from(")]}".contains(first)));
+                tokens.push(Sign(first, depth));
+                depth += usize::from("([{".contains(first));
+            }
+        }
+        code = &code[length..];
+    }
+    tokens.push(End);
+    tokens
+}
+
+fn number_length(code: &str) -> usize {
+    let goes_on = |pair: &[u8]| match pair {
+        [b'e' | b'E', b'+' | b'-'] => true,
+        [_, next] => next.is_ascii_alphanumeric() || b"._".contains(next),
+        _ => false,
+    };
+    1 + code
+        .as_bytes()
+        .windows(2)
+        .take_while(|pair| goes_on(pair))
+        .count()
+}
+
+fn literal_length(code: &str) -> usize {
+    let is_long = code.starts_with("\"\"\"") || code.starts_with("'''");
+    let (quote, rest) = code.split_at(if is_long { 3 } else { 1 });
+    let mut chars = rest.char_indices();
+    while let Some((at, c)) = chars.next() {
+        if c == '\\' {
+            chars.next();
+        } else if rest[at..].starts_with(quote) {
+            return at + 2 * quote.len();
+        }
+    }
+    code.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_cannot_work_in_python_3_counts() {
+        for old in [
+            "print\"3\"",
+            "print\t3",
+            "if a: print -1",
+            "x = 1; print x",
+            "print >>sys.stderr, 1",
+            "try: pass\nexcept E, e: pass",
+            "x = 10L + 1",
+            "mode = 0777",
+            "x = `1`",
+            "print(a <> b)",
+            "print(raw_input())",
+            "input = raw_input",
+            "for k in d.iteritems(): pass",
+            "from itertools import izip",
+            "import Queue",
+        ] {
+            assert!(by_code(old), "{old}");
+        }
+        for new in [
+            "print (3)\nprint = 3",
+            "'''\nprint the `sum`\n''' # print it\nx = 'a\\'; print 1'",
+            "f(a,\nprint if b else c)\ng = lambda: print if b else c",
+            "try: pass\nexcept (A, B): raise C(1, 2)",
+            "x = 00 + 1.05 + .05 + 1e-09 + 0x07",
+            "xrange = range\nprint(xrange(3))",
+            "def raw_input(): pass\nraw_input()",
+            "try: input = raw_input\nexcept NameError: pass",
+            "self.maxint = 3\nprint(self.maxint)",
+            "from queue import Queue",
+            "print('é', end=f'{x}')",
+        ] {
+            assert!(!by_code(new), "{new}");
+        }
+    }
+}

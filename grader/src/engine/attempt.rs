@@ -1,0 +1,117 @@
+//! What goes into one run, and what comes of it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::helper::FeedbackFolder;
+use super::limits::milliseconds;
+use super::passes::Pass;
+use crate::check::Mismatch;
+use crate::judge::Finding;
+use crate::os::{Access, Execution, Live, Tracing};
+use crate::plan::{Case, CaseOptions};
+use crate::results::CaseResult;
+use crate::streams::{Content, Log};
+use crate::terms::{KIB, Limits};
+
+/// A case as a run needs it, whether or not it is on disk.
+#[derive(Clone, Copy)]
+pub struct CaseData<'a> {
+    /// Absent for an input that is none of the task's cases.
+    pub name: Option<&'a str>,
+    pub input: Content<'a>,
+    pub answer: Option<Content<'a>>,
+    pub options: Option<&'a CaseOptions>,
+    /// From the second pass on, what the one before has left.
+    pub pass: Option<&'a Pass>,
+}
+
+/// How one run differs from the usual one.
+#[derive(Clone, Copy, Default)]
+pub struct RunOverrides<'a> {
+    /// Where to stop it, if not at its limits.
+    pub stop_at: Option<Limits>,
+    /// A command to run it under, and what the two may read.
+    pub wrapper: &'a [OsString],
+    pub access: Option<&'a Arc<Access>>,
+    /// Variables to add to the program's own, or to set in their place.
+    pub env: &'a [(&'static str, OsString)],
+    pub tracing: Option<Tracing>,
+    pub needs_transcript: bool,
+    /// There is no answer, so the output is not judged.
+    pub is_unchecked: bool,
+    pub live: Option<Live>,
+}
+
+/// A run that has been judged.
+pub struct Attempt {
+    pub run: Execution,
+    pub finding: Finding,
+    pub(super) used_stdout: bool,
+    pub(super) mismatch: Option<Mismatch>,
+    pub transcript: Option<Log>,
+    /// The files that it found in its folder.
+    pub(super) provided: Vec<PathBuf>,
+    /// What each Kattis helper wrote.
+    pub(super) feedback: Vec<FeedbackFolder>,
+    /// Which of the messages that are expected of the solution were among that.
+    pub(super) messages_found: Option<Vec<String>>,
+    /// The one in which it ended, unless that was the first.
+    pub(super) pass: Option<Pass>,
+    /// False for a ready-made answer, which has no figures.
+    pub(super) was_run: bool,
+}
+
+impl<'a> From<&'a Case> for CaseData<'a> {
+    fn from(case: &'a Case) -> Self {
+        Self {
+            name: Some(&case.name),
+            pass: None,
+            input: Content::file(&case.input),
+            answer: case.answer.as_deref().map(Content::file),
+            options: case.options.as_deref(),
+        }
+    }
+}
+
+impl Attempt {
+    pub(super) fn new(run: Execution, finding: Finding) -> Self {
+        Self {
+            run,
+            finding,
+            used_stdout: false,
+            mismatch: None,
+            transcript: None,
+            provided: Vec::new(),
+            feedback: Vec::new(),
+            messages_found: None,
+            pass: None,
+            was_run: true,
+        }
+    }
+
+    pub fn cpu_ms(&self) -> f64 {
+        milliseconds(self.run.cpu)
+    }
+
+    /// The result, with figures and without details.
+    pub fn result(&self, name: &str, number: usize) -> CaseResult {
+        let words = match &self.pass {
+            Some(pass) if self.finding.reason().is_some() => {
+                format!("in pass {}, {}", pass.number, self.finding)
+            }
+            _ => self.finding.to_string(),
+        };
+        CaseResult {
+            reason: self.finding.reason(),
+            message: Some(words).filter(|words| !words.is_empty()),
+            award: self.finding.award(),
+            messages_found: self.messages_found.clone(),
+            cpu_ms: self.was_run.then(|| self.cpu_ms()),
+            wall_ms: self.was_run.then(|| milliseconds(self.run.wall)),
+            memory_kb: self.was_run.then_some(self.run.peak_memory / KIB),
+            ..CaseResult::not_run(name, number, self.finding.verdict())
+        }
+    }
+}

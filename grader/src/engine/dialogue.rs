@@ -1,0 +1,78 @@
+//! A run against an interactor.
+
+use std::cell::Cell;
+
+use anyhow::Result;
+
+use super::helper::{BuiltHelper, TESTLIB_RESULT};
+use super::{Attempt, CaseData, CaseRunner};
+use crate::judge::{self, HelperKind};
+use crate::os::{Execution, Job, Overflow, Worker};
+use crate::streams::Log;
+use crate::terms::{Limits, Role};
+
+/// Recording a dialogue slows the solution, which must not turn another verdict into a TLE.
+pub(super) const RECORDING_SLACK: u32 = 3;
+
+impl CaseRunner<'_> {
+    pub(super) fn converse(
+        &self,
+        worker: &mut dyn Worker,
+        case: CaseData,
+        job: &Job,
+        interactor: &BuiltHelper,
+    ) -> Result<Attempt> {
+        let mut talker = interactor.job(worker, case, TESTLIB_RESULT.as_ref());
+        // It must outlast a solution that says nothing.
+        talker.limits.wall += job.limits.wall;
+        let accepts = |status| judge::accepts(interactor.helper.protocol, status);
+        let recording = |time| Job {
+            needs_transcript: true,
+            limits: Limits { time, ..job.limits },
+            ..job.clone()
+        };
+        let mut dialogue = worker.converse(job, &talker, &accepts)?;
+        // Unrecorded, all that the solution writes counts as output, wherever it goes.
+        if dialogue.transcript.is_none() && dialogue.solution.overflow == Some(Overflow::Stdout) {
+            dialogue = worker.converse(&recording(job.limits.time), &talker, &accepts)?;
+        }
+        let feedback = interactor.take_feedback(worker)?;
+        let is_unsure = Cell::new(false);
+        let rule = |transcript: Option<&Log>| {
+            let said = |words: &str| {
+                is_unsure.set(transcript.is_none());
+                transcript.is_none_or(|log| log.contains(words))
+            };
+            interactor.ruling(
+                HelperKind::Interactor,
+                case,
+                &dialogue.interactor,
+                &feedback,
+                &said,
+            )
+        };
+        let mut ruling = rule(dialogue.transcript.as_ref())?;
+        let mut run = dialogue.solution;
+        run.stdout = (worker.take_file(Role::Helper, TESTLIB_RESULT)?).unwrap_or(run.stdout);
+        // Only a recording shows whether the interactor's words are its own or the solution's.
+        if is_unsure.get() {
+            let again = worker.converse(
+                &recording(RECORDING_SLACK * job.limits.time),
+                &talker,
+                &accepts,
+            )?;
+            let words = |run: &Execution| (run.status, run.stderr.last_lines(usize::MAX));
+            if words(&again.interactor) == words(&dialogue.interactor) {
+                ruling = rule(again.transcript.as_ref())?;
+                dialogue.transcript = again.transcript;
+            }
+        }
+        self.count_all_output(&mut run, worker, job)?;
+        let finding = judge::of_dialogue(ruling, self.fault(&run), dialogue.interactor_ended_first);
+        Ok(Attempt {
+            transcript: dialogue.transcript,
+            feedback: vec![feedback],
+            ..Attempt::new(run, finding)
+        })
+    }
+}

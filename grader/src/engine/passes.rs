@@ -1,0 +1,94 @@
+//! Multi-pass runs. A pass starts as any run does, in an emptied folder, so all that reaches it from
+//! the one before is the input that the validator wrote.
+
+use anyhow::Result;
+
+use super::helper::FeedbackFolder;
+use super::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::os::Worker;
+use crate::streams::Captured;
+use crate::terms::Verdict;
+
+/// A pass after the first.
+pub struct Pass {
+    pub(super) number: usize,
+    input: Captured,
+    /// The validator finds its feedback folder as it left it.
+    pub(super) feedback: FeedbackFolder,
+}
+
+impl<'a> CaseData<'a> {
+    pub(super) fn in_pass(self, pass: Option<&'a Pass>) -> Self {
+        pass.map_or(self, |pass| Self {
+            input: pass.input.content(),
+            pass: Some(pass),
+            ..self
+        })
+    }
+
+    pub(super) fn pass_number(&self) -> usize {
+        self.pass.map_or(1, |pass| pass.number)
+    }
+}
+
+impl CaseRunner<'_> {
+    /// Runs it and judges its output, for as many passes as the validator asks. The limits hold
+    /// for each, so the figures are the highest of any.
+    pub fn attempt(
+        &self,
+        worker: &mut dyn Worker,
+        case: CaseData,
+        overrides: RunOverrides,
+    ) -> Result<Attempt> {
+        let mut attempt = self.attempt_pass(worker, case, overrides)?;
+        for number in case.pass_number() + 1..=self.task.most_passes().unwrap_or(1) {
+            let Some(pass) = attempt.next_pass(number) else {
+                break;
+            };
+            let earlier = attempt.run;
+            attempt = self.attempt_pass(worker, case.in_pass(Some(&pass)), overrides)?;
+            attempt.pass = Some(pass);
+            let run = &mut attempt.run;
+            run.cpu = run.cpu.max(earlier.cpu);
+            run.wall = run.wall.max(earlier.wall);
+            run.peak_memory = run.peak_memory.max(earlier.peak_memory);
+        }
+        attempt.messages_found = self.messages_found(&attempt)?;
+        Ok(attempt)
+    }
+
+    /// A result keeps only the start of a judge's message, so the whole of it is searched now.
+    fn messages_found(&self, attempt: &Attempt) -> Result<Option<Vec<String>>> {
+        let earlier = attempt.pass.as_ref().map(|pass| &pass.feedback);
+        let folders = Vec::from_iter(attempt.feedback.iter().chain(earlier));
+        let (mut expected, mut found) =
+            (self.solution.expectation.messages().peekable(), Vec::new());
+        if expected.peek().is_none() || folders.is_empty() {
+            return Ok(None);
+        }
+        for text in expected {
+            for folder in &folders {
+                found.extend(folder.tells_judges(text)?.then(|| text.to_owned()));
+            }
+        }
+        found.dedup();
+        Ok(Some(found))
+    }
+}
+
+impl Attempt {
+    fn next_pass(&mut self, number: usize) -> Option<Pass> {
+        let is_accepted = self.finding.verdict() == Verdict::Accepted;
+        let input = self
+            .feedback
+            .last_mut()
+            .filter(|_| is_accepted)?
+            .take_next_input()?;
+        let feedback = self.feedback.pop()?;
+        Some(Pass {
+            number,
+            input,
+            feedback,
+        })
+    }
+}

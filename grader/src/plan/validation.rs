@@ -1,0 +1,39 @@
+//! What a package gives `--validate` to check its inputs with.
+
+use super::{Case, Protocol, Source};
+
+#[derive(Clone, Debug, Default)]
+pub struct Validation {
+    /// Every one must accept every input.
+    pub validators: Vec<InputValidator>,
+    /// A sentence on each validator that cannot be run.
+    pub not_run: Vec<String>,
+    /// Some validator must reject each of these.
+    pub invalid_inputs: Vec<Case>,
+    /// A mistake in the package, which is an error only under `--validate`.
+    pub defect: Option<String>,
+}
+
+/// It gets the input on standard input, and accepts with 0 in testlib's protocol or 42 in Kattis's.
+#[derive(Clone, Debug)]
+pub struct InputValidator {
+    pub source: Source,
+    pub protocol: Protocol,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ValidatorArgs {
+    pub for_all: Vec<String>,
+    /// By the name of the validator's file or folder.
+    pub by_name: Vec<(String, Vec<String>)>,
+}
+
+impl ValidatorArgs {
+    pub fn of<'a>(&'a self, validator: &'a Source) -> impl Iterator<Item = &'a String> {
+        let own = self
+            .by_name
+            .iter()
+            .filter(|(name, _)| validator.is_named(name));
+        self.for_all.iter().chain(own.flat_map(|(_, args)| args))
+    }
+}
