@@ -11,6 +11,7 @@ use super::outputs::to_stdout;
 use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::build::BuildKind;
+use crate::config::Family;
 use crate::engine::{CaseData, CaseRunner, Engine, LiveRun};
 use crate::os;
 use crate::plan::{Case, CheckKind, Io, RunKind, Task};
@@ -98,6 +99,11 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         "gdb cannot debug {}, which is not compiled to machine code",
         language.name
     );
+    // This one starts gdb with the means to print Rust's collections.
+    let for_rust = which::which("rust-gdb")
+        .ok()
+        .filter(|_| language.family() == Some(Family::Rust));
+    let gdb = for_rust.unwrap_or(gdb);
     let input = case.as_ref().map_or("what you type".to_owned(), |own| {
         format!("test {}", own.name)
     });

@@ -153,7 +153,10 @@ impl<'a> Grouping<'a> {
             self.mention_tests_beside(file, group);
             return Some(group);
         }
-        let found = self.finder.find(file, is_asked_for);
+        let mut found = self.finder.find(file, is_asked_for);
+        if self.selection.filters.len() == 1 && is_asked_for {
+            (self.finder).add_named(file, &self.selection.case_patterns, &mut found);
+        }
         if found.stores.is_empty() {
             let known = self.group_in_project(file).filter(|_| is_asked_for);
             let stands_alone =

@@ -365,7 +365,7 @@ fn a_folder_given_to_cases_is_shared_out_too() {
         .run(&["x.c", "--cases", ".", "--case", "edge"])
         .exits(0);
     folder
-        .run(&["x.c", "--cases", ".", "--case", "other"])
+        .run(&["x.c", "--cases", ".", "--case", "oth*"])
         .exits(2)
         .says("no answer for");
 }

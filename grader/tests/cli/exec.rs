@@ -241,6 +241,25 @@ fn a_person_sees_prompts_at_once_and_has_the_usual_keys() {
 }
 
 #[test]
+fn node_reads_its_terminal_by_name_and_ends_well() {
+    if lacks("script") || lacks("node") {
+        return;
+    }
+    let project = Project::empty();
+    project.write(
+        "a.js",
+        "console.log('read', require('fs').readFileSync('/dev/stdin').length)",
+    );
+    let mut shell = Session::at_a_prompt(&project);
+    shell
+        .types("\"$GRADER\" exec a.js\n")
+        .sees("Ctrl-D")
+        .types("abc\n\x04")
+        .sees("read 4")
+        .sees("Finished");
+}
+
+#[test]
 fn a_solution_cannot_type_at_the_terminal() {
     if lacks("script") {
         return;

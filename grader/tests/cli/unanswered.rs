@@ -82,7 +82,17 @@ fn only_its_whole_name_runs_it() {
         .exits(2)
         .says("| 40321");
     contest
-        .write("test/1.in", "1 2\n")
-        .write("test/1.out", "3\n");
+        .write("B.c", SUM_C)
+        .write("mine.in", "7 8\n")
+        .write("B.in", "1 1\n");
+    contest
+        .run(&["A.c", "--case", "mine"])
+        .exits(2)
+        .says("| 15");
+    contest.run(&["A.c", "--case", "B"]).exits(2).omits("| 2");
+    contest
+        .write("A2.in", "40000 321\n")
+        .write("A1.in", "1 2\n")
+        .write("A1.out", "3\n");
     contest.run(&["A.c", "--case", "*"]).exits(0).omits("40321");
 }

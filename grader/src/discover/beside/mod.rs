@@ -109,6 +109,16 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// A person who names a source and a case has said whose that case is.
+    pub fn add_named(&mut self, source: &Path, names: &[String], found: &mut Found) {
+        for half in self.survey(source).unowned(names) {
+            found.doubtful.retain(|path| *path != half.path);
+            if !(found.stores.iter()).any(|own| half.path.starts_with(own.path())) {
+                found.stores.push(Store::File(half));
+            }
+        }
+    }
+
     /// How a folder that was given for `source` is divided, if some of it bears that source's name.
     pub fn share_of(&mut self, source: &Path, folder: &Path) -> Option<Share> {
         let stem = stem_of(source);

@@ -104,6 +104,18 @@ impl Survey {
         stores
     }
 
+    /// The halves of the cases of these names, where no source's name is on them.
+    pub fn unowned(&self, names: &[String]) -> Vec<CaseFile> {
+        let folders = self.searched.iter().filter(|_| !names.is_empty());
+        let halves = folders.flat_map(|folder| {
+            let is_free =
+                |own: &Entry| !own.is_folder && self.stems.owner(&own.name, false).is_none();
+            let free = list(folder).into_iter().filter(is_free);
+            free.filter_map(|own| CaseFile::below(folder, own.path))
+        });
+        halves.filter(|own| names.contains(&own.name)).collect()
+    }
+
     /// The cases, and folders of them, that bear a source's name.
     pub fn owners_in(&self, folder: &Path) -> Vec<(String, PathBuf)> {
         let owned = list(folder).into_iter().filter_map(|entry| {

@@ -21,6 +21,7 @@ impl FileRules {
         let read = AccessFs::from_read(NEWEST_USED);
         let write = make_bitflags!(AccessFs::{
             ReadFile | ReadDir | WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer
+                | IoctlDev
         });
         let ruleset = Ruleset::default()
             .handle_access(AccessFs::from_all(NEWEST_USED))?

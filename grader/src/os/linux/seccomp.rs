@@ -223,6 +223,10 @@ fn conditional(cookie: Cookie, has_listener: bool) -> Result<Vec<(c_long, Vec<Co
     ] {
         rows.push((SYS_ioctl, vec![is(1, request as c_int)?]));
     }
+    // Node sets its terminal's modes as it exits, and aborts if it cannot. That terminal is its own.
+    for request in [TCSETS, TCSETSW, TCSETS2, TCSETSW2, TIOCGPGRP, TIOCGPTN] {
+        rows.push((SYS_ioctl, vec![is(1, request as c_int)?]));
+    }
     for option in [
         PR_SET_NAME,
         PR_GET_NAME,
