@@ -1,7 +1,6 @@
 //! The command line's grammar.
 
 use std::ffi::OsString;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use super::explain::ExplainFlags;
 use super::generate::Generate;
 use super::inputs::InputFlags;
 use super::rules::Rules;
+use super::stress::Stress;
 use crate::config::Preset;
 use crate::discover::Project;
 use crate::growth::Sizes;
@@ -222,32 +222,6 @@ pub struct Report {
     pub outputs: Outputs,
 }
 
-#[derive(Args)]
-pub struct Stress {
-    /// A task, task/variant or a source file
-    #[arg(value_name = "TASK|FILE")]
-    pub filter: String,
-    /// How many small inputs to try
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
-    pub runs: u32,
-    /// The first seed [default: random]
-    #[arg(long, value_name = "S")]
-    pub seed: Option<u64>,
-    /// Try only this size, or climb this range again and again [default: 1..100 for a generator]
-    #[arg(long, value_name = "N|MIN..MAX", value_parser = parse_range)]
-    pub size: Option<RangeInclusive<u64>>,
-    /// How long to go on shrinking
-    #[arg(long, value_name = "T", default_value = "30s", value_parser = parse_time)]
-    pub budget: Duration,
-    /// Save what was found as JSON; - is standard output
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    #[command(flatten)]
-    pub inputs: InputFlags,
-    #[command(flatten)]
-    pub running: Running,
-}
-
 #[derive(Args, Default)]
 #[command(next_help_heading = "Cases")]
 pub struct Cases {
@@ -404,16 +378,4 @@ fn parse_overtime(text: &str) -> Result<f64, String> {
     Some(parse_factor(text)?)
         .filter(|&factor| factor >= 1.0)
         .ok_or_else(|| "it is a multiple of the time limit, so at least 1".to_owned())
-}
-
-fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
-    let (low, high) = text.split_once("..").unwrap_or((text, text));
-    let range = low
-        .parse::<u32>()
-        .ok()
-        .zip(high.parse::<u32>().ok())
-        .filter(|(low, high)| (1..=*high).contains(low));
-    range
-        .map(|(low, high)| low.into()..=high.into())
-        .ok_or_else(|| "expected a size of 1 or more, or a range such as 1..100".to_owned())
 }

@@ -11,6 +11,7 @@ use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::build::Built;
 use crate::bundle::{self, ATCODER_LIMIT, CODEFORCES_LIMIT, Candidate, Form};
+use crate::discover::cases::holds_any;
 use crate::engine::{Assignment, Event, Reporter, Request};
 use crate::plan::{Plan, Task};
 use crate::report::figures::text_block::TextBlock;
@@ -46,7 +47,9 @@ struct Progress<'a>(&'a Console);
 impl Reporter for Progress<'_> {
     fn report(&self, event: Event) {
         self.0.report(match event {
-            Event::Compiling(path) if path.contains("bundle-") => Event::Compiling("the bundle"),
+            Event::Compiling(path) if Path::new(path).file_stem() == Some("bundle".as_ref()) => {
+                Event::Compiling("the bundle")
+            }
             event => event,
         });
     }
@@ -108,15 +111,25 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
     Ok(Exit::Met)
 }
 
-/// A source that cannot be judged can still be submitted, unless its cases were asked for.
+/// A source that cannot be judged can still be submitted, unless its cases were asked for or are broken.
 fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<Plan> {
     let obstacle = match setup.plan_of_one() {
         Err(obstacle) if args.cases.from.is_none() && args.cases.patterns.is_empty() => obstacle,
         plan => return plan,
     };
+    // Such a plan fails for lack of an interactor or a checker, and not for its cases.
+    setup.selection.without_cases = true;
+    let has_rules = setup.plan().is_ok();
     setup.selection.leave_unjudged();
     let mut plan = setup.plan_of_one()?;
-    plan.tasks[0].cases.clear();
+    let cases = std::mem::take(&mut plan.tasks[0].cases);
+    let are_broken = match &cases[..] {
+        [] => holds_any(&setup.project.cases_folder(&plan.tasks[0].name)),
+        _ => cases.iter().any(|case| case.answer.is_some()),
+    };
+    if are_broken && has_rules {
+        return Err(obstacle);
+    }
     let why = format!("{obstacle:#}");
     console.notice(&format!(
         "the bundle is not judged: {}",
@@ -137,7 +150,13 @@ fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Resu
     let cases = (task.cases.iter()).flat_map(|case| [&case.input].into_iter().chain(&case.answer));
     let helpers = task.helpers().map(|own| own.source.path());
     let bundled = &candidate.bundled;
-    let files = (bundled.files.iter().chain(&bundled.left_out).chain(cases)).map(PathBuf::as_path);
+    let files = (bundled
+        .files
+        .iter()
+        .chain(&bundled.left_out)
+        .chain(cases)
+        .chain(&candidate.solution.link))
+    .map(PathBuf::as_path);
     let mut needed = files.chain(helpers).flat_map(Path::canonicalize);
     (needed.all(|own| own != real).then_some(())).with_context(|| {
         format!("will not write over {shown}, which the bundle is made from or judged by")

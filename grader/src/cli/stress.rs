@@ -1,9 +1,14 @@
 //! `grader stress`
 
-use anyhow::Result;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
 
-use super::args::{Cases, Stress};
-use super::inputs::{WholeTask, random_seed, whole_task};
+use anyhow::Result;
+use clap::Args;
+
+use super::args::{Cases, Running};
+use super::inputs::{InputFlags, WholeTask, random_seed, whole_task};
 use super::outputs::JsonFile;
 use super::setup::Setup;
 use super::{Exit, Shell};
@@ -11,6 +16,33 @@ use crate::build::BuildKind;
 use crate::engine::Options;
 use crate::report::terminal::Rerun;
 use crate::stress::{self, Event, Search};
+use crate::text::units::parse_time;
+
+#[derive(Args)]
+pub struct Stress {
+    /// A task, task/variant or a source file
+    #[arg(value_name = "TASK|FILE")]
+    pub filter: String,
+    /// How many small inputs to try
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
+    pub runs: u32,
+    /// The first seed [default: random]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Try only this size, or climb this range again and again [default: 1..100 for a generator]
+    #[arg(long, value_name = "N|MIN..MAX", value_parser = parse_range)]
+    pub size: Option<RangeInclusive<u64>>,
+    /// How long to go on shrinking
+    #[arg(long, value_name = "T", default_value = "30s", value_parser = parse_time)]
+    pub budget: Duration,
+    /// Save what was found as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub inputs: InputFlags,
+    #[command(flatten)]
+    pub running: Running,
+}
 
 pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     let filters = std::slice::from_ref(&args.filter);
@@ -44,4 +76,16 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
         None => Exit::Met,
         Some(_) => Exit::Unmet,
     })
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (low, high) = text.split_once("..").unwrap_or((text, text));
+    let range = low
+        .parse::<u32>()
+        .ok()
+        .zip(high.parse::<u32>().ok())
+        .filter(|(low, high)| (1..=*high).contains(low));
+    range
+        .map(|(low, high)| low.into()..=high.into())
+        .ok_or_else(|| "expected a size of 1 or more, or a range such as 1..100".to_owned())
 }

@@ -24,3 +24,6 @@ pub enum Role {
 
 /// The language of a solution that is a folder of answers.
 pub const ANSWERS: &str = "answers";
+
+/// The first line of what `grader bundle` writes.
+pub const BUNDLE_MARK: &str = "// Bundled by grader.\n";

@@ -259,6 +259,40 @@ fn bad_input_is_refused_by_its_cause() {
 }
 
 #[test]
+fn a_bundle_beside_its_source_leaves_it_its_tests() {
+    let project = Project::empty();
+    project
+        .write("A.c", SUM_C)
+        .write("test/1.in", "1 2\n")
+        .write("test/1.out", "3\n");
+    for output in ["out.c", "submit.c", "out.c"] {
+        project
+            .run(&["bundle", "A.c", "-o", output])
+            .exits(0)
+            .says("on 1 test");
+        project.judge(&[]).exits(0).gives("A/A.c", "AC", "");
+        project.run(&[output]).exits(0);
+    }
+}
+
+#[test]
+fn broken_cases_stop_it_and_a_missing_interactor_does_not() {
+    let project = Project::sum();
+    project
+        .write("solutions/sum/a.c", SUM_C)
+        .write("cases/sum/2.out", "3\n");
+    project
+        .run(&["bundle", "sum"])
+        .exits(2)
+        .says("no input for");
+    project.write("judge.toml", "[tasks.sum]\ninteractive = true\n");
+    project
+        .run(&["bundle", "sum"])
+        .exits(0)
+        .says("not judged: sum is interactive");
+}
+
+#[test]
 fn a_task_keeps_the_name_of_a_later_command() {
     let project = Project::empty();
     for task in ["bundle", "exec"] {

@@ -104,7 +104,7 @@ fn path_crates_are_inlined_with_their_macros_and_features() {
         pub use crate::work::twice;
         #[cfg(test)] mod tests { use only_for_tests; }"#;
     let macros = "#[macro_export(local_inner_macros)] macro_rules! three { () => { $crate::twice(1) + one!() / 100 } }
-        #[macro_export] macro_rules! one { () => { 100 } }";
+        #[rustfmt::skip] #[macro_export] macro_rules! one { () => { 100 } }";
     let base =
         "pub fn one() -> u32 { 1 }\n#[macro_export] macro_rules! one { () => { $crate::one() } }";
     for (path, text) in [

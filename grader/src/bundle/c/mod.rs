@@ -15,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Bundled, Form, LARGEST, too_large};
 use crate::build::{self, HeaderSearch};
 use crate::store::Key;
+use crate::terms::BUNDLE_MARK;
 use crate::text::typed;
 use conditions::{Group, Part};
 use lines::{Directive, Line, first_word};
@@ -63,7 +64,7 @@ pub fn bundle(
     let mut inliner = Inliner {
         search,
         form,
-        text: Vec::new(),
+        text: BUNDLE_MARK.into(),
         files: HashMap::new(),
         open_files: Vec::new(),
         open_branches: vec![0],

@@ -1,6 +1,6 @@
 //! Settles the part of each `cfg` that Cargo would have settled: features, and that it is no test.
 
-use super::tokens::{self, Token, starts_with, text_at};
+use super::tokens::{self, Token, starts_with};
 
 const NEVER: [&str; 4] = ["test", "doc", "doctest", "docsrs"];
 
@@ -39,7 +39,9 @@ fn has_effect(attribute: &mut Vec<Token>, features: &[String]) -> bool {
     if starts_with(attribute, &["cfg", "("]) {
         return truth(&mut attribute[1].inside, features) != Some(true);
     } else if !starts_with(attribute, &["cfg_attr", "("]) {
-        return !starts_with(attribute, &["doc", "="]) || text_at(attribute, 2) != "include_str";
+        // An exported macro under a tool's attribute counts as expanded, and then has no path.
+        return !starts_with(attribute, &["rustfmt", "::"])
+            && !starts_with(attribute, &["doc", "=", "include_str"]);
     }
     let arguments = &mut attribute[1].inside;
     let Some(comma) = arguments.iter().position(|own| own.text == ",") else {

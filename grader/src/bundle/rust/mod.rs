@@ -14,6 +14,7 @@ use anyhow::{Result, ensure};
 
 use super::{Bundled, CargoNeeds, Form};
 use crate::plan::CargoBin;
+use crate::terms::BUNDLE_MARK;
 use files::Loader;
 use packages::{Details, Packages};
 use paths::{Extern, ROOT, Rewriter};
@@ -43,7 +44,8 @@ struct Bundler<'a> {
 /// For a file that no package owns.
 pub fn bundle_file(source: &Path) -> Result<Bundled> {
     let mut loader = Loader::new(&[], &[], None);
-    let text = tokens::print(&loader.root(source)?, Form::Whole).into_bytes();
+    let code = tokens::print(&loader.root(source)?, Form::Whole);
+    let text = [BUNDLE_MARK, &code].concat().into_bytes();
     let files = loader.files;
     Ok(Bundled {
         text,
@@ -90,6 +92,11 @@ impl Bundler<'_> {
         let details = self.packages.details(package, name.is_some())?;
         let (own, callers) = (&self.packages.all[package], &self.packages.all[0]);
         let mut loader = Loader::new(&own.features, &callers.features, own.folder.as_deref());
+        loader.files.extend(
+            own.folder
+                .iter()
+                .flat_map(|own| own.join("Cargo.toml").canonicalize()),
+        );
         Ok(Crate {
             tokens: loader.root(&details.root)?,
             files: loader.files,
@@ -292,6 +299,6 @@ impl Bundler<'_> {
             });
         let added = String::from_iter(added);
         let text = tokens::print(&tokens::joined(items), Form::Whole);
-        format!("{}\n{added}", text.trim_end())
+        format!("{BUNDLE_MARK}{}\n{added}", text.trim_end())
     }
 }

@@ -22,7 +22,11 @@ pub struct Token {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Token>> {
-    let source = text::read(path)?.replace("\r\n", "\n");
+    let mut source = text::read(path)?.replace("\r\n", "\n");
+    // Only the very first line may name an interpreter.
+    if source.starts_with("#!/") {
+        source.insert_str(0, "// ");
+    }
     ensure!(source.len() <= LARGEST, too_large());
     parse(&source).map_err(|error| anyhow!("{}:{error}", typed(path)))
 }

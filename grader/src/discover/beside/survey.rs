@@ -8,6 +8,8 @@ use super::{Store, cph, name_of, stem_of};
 use crate::config::Languages;
 use crate::discover::cases::{self, CaseFile, Half, role_of};
 use crate::discover::solutions::entries;
+use crate::streams::Content;
+use crate::terms::BUNDLE_MARK;
 
 pub const TEST_FOLDERS: [&str; 6] = [
     "test",
@@ -34,6 +36,8 @@ pub struct Survey {
     /// In lower case.
     problems: BTreeSet<String>,
     has_plain_source: bool,
+    /// The stems of the sources that `grader bundle` wrote.
+    bundles: BTreeSet<String>,
 }
 
 struct Entry {
@@ -56,12 +60,17 @@ impl Survey {
         };
         let listing = list(folder);
         let is_source = |own: &&Entry| !own.is_folder && languages.of_file(&own.path).is_some();
-        for source in listing.iter().filter(is_source) {
-            survey.add_source(&stem_of(&source.path));
-        }
+        let sources = Vec::from_iter(listing.iter().filter(is_source).map(|own| own.path.clone()));
+        survey.set_sources(&sources);
         survey.add_home(folder, listing);
         if home != folder {
             survey.add_home(home, list(home));
+        }
+        // A bundle must not take such tests from its source. Only then is it worth opening sources.
+        if !survey.unnamed.is_empty() && sources.len() > 1 {
+            let bundles = sources.iter().filter(|own| is_bundle(own));
+            survey.bundles = bundles.map(|own| stem_of(own)).collect();
+            survey.set_sources(&sources);
         }
         for (stem, prob) in cph::list(&folder.join(cph::FOLDER)) {
             survey.probs.entry(stem).or_default().push(prob);
@@ -73,6 +82,7 @@ impl Survey {
     /// As [`Sort::of`], and `a/a.cpp` is as plain as `a/main.cpp`.
     pub fn sort(&self, stem: &str) -> Sort {
         match without_variant(stem).eq_ignore_ascii_case(&self.name) {
+            _ if self.bundles.contains(stem) => Sort::Tool,
             true => Sort::Plain,
             false => Sort::of(stem),
         }
@@ -125,6 +135,13 @@ impl Survey {
             }
         });
         owned.collect()
+    }
+
+    fn set_sources(&mut self, sources: &[PathBuf]) {
+        (self.stems, self.problems, self.has_plain_source) = Default::default();
+        sources
+            .iter()
+            .for_each(|own| self.add_source(&stem_of(own)));
     }
 
     fn add_source(&mut self, stem: &str) {
@@ -217,6 +234,11 @@ impl Survey {
         self.named.entry(owner).or_default().push(store);
         true
     }
+}
+
+fn is_bundle(source: &Path) -> bool {
+    let start = Content::file(source).text_if(true).head(BUNDLE_MARK.len());
+    start.is_ok_and(|own| own == BUNDLE_MARK.as_bytes())
 }
 
 /// In order. A folder that cannot be listed holds nothing for anyone.
