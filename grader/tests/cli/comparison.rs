@@ -141,7 +141,7 @@ fn case_files_saved_on_windows_judge_as_clean_ones_and_stay_as_they_are() {
             utf16("\u{feff}a\r\nb\r\n"),
             utf16("\u{feff}ok\r\n"),
         );
-    project.run(&[]).exits(0).says("3/3");
+    assert_eq!(project.run(&[]).exits(0).text.matches("TEST OK").count(), 3);
     assert_eq!(project.read("cases/t/crlf.in"), "a\r\nb\r\n");
     project.write("judge.toml", "[tasks.t]\ncompare = \"exact\"");
     project.run(&[]).exits(1).says("0/3");

@@ -110,7 +110,8 @@ fn a_mistake_is_shown_with_its_line_and_a_remedy() {
         project
             .run(&[])
             .exits(2)
-            .says("judge.toml:2: ")
+            .says("judge.toml:2:")
+            .says(": error: ")
             .says(line)
             .says(remedy);
     }

@@ -109,7 +109,11 @@ fn broken_cases_are_never_a_pass() {
     project.write("cases/sum/10.IN", "5 5\n");
     project.run(&[]).exits(2).says("10.IN");
     std::os::unix::fs::symlink("../../ten", project.root.join("cases/sum/10.out")).unwrap();
-    project.write("ten", "10\n").run(&[]).exits(0).says("2/2");
+    project
+        .write("ten", "10\n")
+        .run(&[])
+        .exits(0)
+        .says("Test 10: TEST OK");
 
     project.write("solutions/bare/a.c", SUM_C);
     project.run(&[]).exits(2).says("bare has no cases");
@@ -141,7 +145,7 @@ fn the_printed_command_reruns_a_solution_with_an_awkward_name() {
             .env_remove("GITHUB_ACTIONS");
         Outcome::of(&mut shell)
             .exits(1)
-            .says("got WA")
-            .says("\n1 solution did not");
+            .says(": WA [")
+            .says("\nPassed 0 of 1 test.");
     }
 }

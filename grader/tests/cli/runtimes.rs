@@ -166,7 +166,8 @@ fn a_missing_tool_for_one_of_them_fails_no_project() {
     }
     run(&[])
         .exits(0)
-        .says("1 solution met")
+        .says("All tests OK.")
+        .omits("solutions met")
         .says("sum/b.kt is not judged, as `kotlinc` is not on PATH");
     run(&["solutions/sum/b.go"]).exits(2).says("go needs `go`");
     project.write("judge.toml", "languages.go.flags = '-race'");

@@ -236,7 +236,7 @@ fn a_persons_own_settings_rank_below_the_projects_and_are_mentioned() {
     project
         .run(&[])
         .exits(2)
-        .says("config/grader/judge.toml:2: this belongs in a project's");
+        .says("config/grader/judge.toml:2:8: error: this belongs in a project's");
 }
 
 #[test]

@@ -210,7 +210,7 @@ fn a_shape_is_held_to_the_cases_and_a_validator_filters_it() {
         .run(&["gen", "--save"])
         .exits(0)
         .says("cases/sum/generated-");
-    project.run(&[]).exits(0).says("2/2");
+    project.run(&[]).exits(0).says("Test generated-");
 }
 
 #[test]

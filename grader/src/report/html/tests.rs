@@ -87,7 +87,8 @@ fn chromium_finds_every_part_and_hostile_text_as_text() {
     ] {
         assert!(dom.contains(part), "no {part:?}");
     }
-    assert_eq!(dom.matches("role=\"img\"").count(), 3 * 3 + 1);
+    // The third task has one variant, and so no plot of time against memory.
+    assert_eq!(dom.matches("role=\"img\"").count(), 3 + 3 + 2 + 1);
     assert_eq!(dom.matches("class=\"whisker\"").count(), 6);
 }
 

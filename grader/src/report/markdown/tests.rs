@@ -28,8 +28,7 @@ fn shows_every_optional_part() {
         "| 12.5 / 100 |",
         "| 12.5 / 40 |",
         "| 1,234,567 |",
-        "gets 3× the time",
-        "gets 8.0 MB more memory",
+        "gets 3× the time and 8.0 MB more memory",
         "1 case rerun alone",
     ];
     assert_has(&render(&sample::hostile()), &parts);

@@ -262,6 +262,7 @@ impl Fold {
 fn outcome(solution: &SolutionResult, is_alone: bool) -> (Style, String) {
     let all = count(solution.cases.len(), "test");
     let is_told = is_alone
+        && solution.verdict.is_failure()
         && solution.why_not_run.is_none()
         && solution.expected == [Verdict::Accepted]
         && solution

@@ -1,0 +1,129 @@
+//! What `stress` and `compare --grow` must not miss, and whom they must not blame.
+
+use crate::support::{Outcome, Project, c_program};
+
+const ARRAY: &str = "n: 1..2e5; a[n]: 1..1e9";
+
+fn summing(room: usize, before: &str) -> String {
+    let reads = r#"int n = 0; scanf("%d", &n); for (int i = 0; i < n; i++) scanf("%d", a + i);"#;
+    let sums = r#"long sum = 0; for (int i = 0; i < n; i++) sum += a[i]; printf("%ld\n", sum);"#;
+    c_program(
+        &format!("int a[{room}];"),
+        &format!("{before} {reads} {sums}"),
+    )
+}
+
+fn stress(folder: &Project, shape: &str, flags: &[&str]) -> Outcome {
+    let start = [
+        "stress", "A.c", "--input", shape, "--seed", "1", "--memory", "256MB",
+    ];
+    folder.judge(&[&start, flags].concat())
+}
+
+#[test]
+fn a_small_size_is_tried_with_the_other_lengths_at_their_most() {
+    let folder = Project::empty();
+    let body = r#"int n, q; scanf("%d %d", &n, &q); if (q > 100 * n) abort(); puts("0");"#;
+    folder.write("A.c", c_program("", body));
+    let outcome = stress(
+        &folder,
+        "n: 1..2000, q: 1..2000; a[n]: 1..9; q { x: 1..n }",
+        &["--time", "20"],
+    )
+    .exits(1);
+    assert_eq!(outcome.json["failure"]["origin"]["lengths"], "most");
+    let command = outcome.stdout.lines().last().unwrap();
+    let words = shlex::split(command).unwrap();
+    let again = folder.run(&Vec::from_iter(words[1..].iter().map(String::as_str)));
+    assert!(again.exits(0).stdout.starts_with("1 2000\n"));
+}
+
+#[test]
+fn a_solution_that_reads_the_wrong_file_does_not_pass() {
+    let folder = Project::empty();
+    folder.write(
+        "A.c",
+        summing(200_000, r#"freopen("input.txt", "r", stdin);"#),
+    );
+    stress(&folder, ARRAY, &["--time", "20"])
+        .exits(2)
+        .says("printed the same for every input")
+        .says("--input-file input.txt");
+    folder.write("brute.c", summing(200_000, ""));
+    stress(&folder, ARRAY, &["--time", "20", "--reference", "brute.c"])
+        .exits(1)
+        .says("it looked for input.txt");
+}
+
+#[test]
+fn a_reference_past_its_arrays_convicts_nobody() {
+    let folder = Project::empty();
+    folder.write("A.c", summing(200_000, ""));
+    let flags = ["--time", "20", "--reference", "brute.c", "--runs", "100"];
+    let overruns = summing(200_000, "int small[20];").replace(
+        "long sum = 0;",
+        "long sum = n > 20; small[n > 20 ? 20 : 0] = 1;",
+    );
+    let crashes = summing(200_000, "").replace("long sum", "if (n > 20) abort(); long sum");
+    for brute in [overruns, crashes] {
+        folder.write("brute.c", brute);
+        stress(&folder, "n: 1..2000; a[n]: 1..1e9", &flags)
+            .exits(0)
+            .says("the reference fails on larger inputs");
+    }
+    folder.write(
+        "brute.c",
+        summing(200_000, "").replace("long sum", "if (n == 3) abort(); long sum"),
+    );
+    stress(&folder, ARRAY, &flags)
+        .exits(2)
+        .says("the reference, brute.c, got RE");
+}
+
+#[test]
+fn a_reference_that_is_slow_in_the_values_gets_small_ones() {
+    let folder = Project::empty();
+    let program = |more: &str| {
+        c_program(
+            "",
+            &format!(r#"long n, k; scanf("%ld %ld", &n, &k); {more} printf("%ld\n", k);"#),
+        )
+    };
+    folder.write("A.c", program("k += k == 3;"));
+    folder.write("brute.c", program("if (k > 1000) for (;;);"));
+    let flags = ["--time", "0.2s", "--reference", "brute.c"];
+    let outcome = stress(&folder, "n: 1..9, k: 1..1e18; a[n]: 1..9", &flags).exits(1);
+    assert_eq!(outcome.json["failure"]["input"], "1 3\n1\n");
+}
+
+#[test]
+fn a_checker_with_no_reference_is_not_said_to_have_checked() {
+    let folder = Project::empty();
+    folder
+        .write("A.c", summing(9, ""))
+        .write("check.c", c_program("", ""));
+    let flags = ["--time", "20", "--checker", "check.c", "--runs", "5"];
+    stress(&folder, "n: 1..9; a[n]: 1..9", &flags)
+        .exits(0)
+        .says("The checker had no answer but the solution's own");
+}
+
+#[test]
+fn growth_takes_no_side_in_a_tie_and_needs_inputs_that_grow() {
+    let folder = Project::empty();
+    folder
+        .write("A.c", summing(9, ""))
+        .write("B.c", summing(9, "").replace("sum = 0", "sum = 1"));
+    let compare =
+        |flags: &[&str]| folder.run(&[&["compare", "--time", "20", "A.c"], flags].concat());
+    compare(&["B.c", "--input", "n: 1..9; a[n]: 1..9", "--size", "1,2"])
+        .exits(1)
+        .says("At size 1, A.c and B.c disagree");
+    folder.write(
+        "gen.c",
+        c_program("", r#"printf("1\n%d\n", 900000000 + atoi(argv[2]));"#),
+    );
+    compare(&["--gen", "gen.c", "--grow"])
+        .exits(2)
+        .says("must use SIZE");
+}

@@ -1,0 +1,117 @@
+//! What stays on a terminal of 80 columns and 24 rows.
+
+use std::process::Command;
+
+use crate::support::{Project, SUM_C, c_program, eventually, lacks};
+
+/// The grader in a terminal of its own, which outlasts it.
+struct Screen<'a>(&'a Project);
+
+impl<'a> Screen<'a> {
+    fn start(project: &'a Project, args: &str) -> Self {
+        let (screen, grader) = (Self(project), crate::support::grader());
+        let command = format!(
+            "'{}' {args} --time 20; echo ended; exec cat",
+            grader.display()
+        );
+        screen.tmux(&["new-session", "-d", "-x80", "-y24", "sh", "-c", &command]);
+        screen
+    }
+
+    fn tmux(&self, args: &[&str]) -> String {
+        let (like, mut command) = (self.0.command(&[]), Command::new("tmux"));
+        for (name, value) in like.get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+            .args(["-u", "-f", "/dev/null", "-S"])
+            .arg(self.0.root.with_file_name("tmux"));
+        let output = command
+            .args(args)
+            .current_dir(&self.0.root)
+            .output()
+            .unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// All that is on it, once the words are.
+    fn with(&self, words: &str) -> String {
+        let mut text = String::new();
+        eventually(words, || {
+            text = self.tmux(&["capture-pane", "-p"]);
+            text.contains(words)
+        });
+        text
+    }
+}
+
+impl Drop for Screen<'_> {
+    fn drop(&mut self) {
+        self.tmux(&["kill-server"]);
+    }
+}
+
+#[test]
+fn one_solution_has_its_verdict_once_and_its_evidence_on_the_screen() {
+    if lacks("tmux") {
+        return;
+    }
+    let project = Project::empty();
+    let chatters = r#"for (int i = 0; i < 99; i++) fprintf(stderr, "step %d\n", i); puts("3");"#;
+    project.write("solutions/sum/a.c", c_program("", chatters));
+    project.case("sum/1", "1\n".repeat(15), "4\n");
+    for number in 2..=25 {
+        project.case(&format!("sum/{number}"), "1 2\n", "3\n");
+    }
+    let text = Screen::start(&project, "").with("ended");
+    assert_eq!(text.matches("WA").count(), 1, "{text}");
+    for part in [
+        "sum/a.c (c",
+        "Test 1: WA",
+        "- 1 │ 4",
+        "step 98",
+        "Passed 24 of 25 tests.",
+    ] {
+        assert!(text.contains(part), "no {part} in:\n{text}");
+    }
+}
+
+#[test]
+fn the_first_of_many_errors_stays_on_the_screen() {
+    if lacks("tmux") {
+        return;
+    }
+    let project = Project::sum();
+    let errors = String::from_iter((1..=20).map(|own| format!("int a{own} = b{own};\n")));
+    project.write("solutions/sum/a.c", errors);
+    let text = Screen::start(&project, "").with("ended");
+    assert!(text.contains("\nsolutions/sum/a.c:1:10: error"), "{text}");
+}
+
+#[test]
+fn watch_clears_the_screen_only_for_a_new_verdict_and_names_only_real_files() {
+    if lacks("tmux") {
+        return;
+    }
+    let project = Project::sum();
+    let source = project.root.join("solutions/sum/a.c");
+    let save = |content: &str| {
+        std::fs::write(source.with_extension("c.tmp.4711"), content).unwrap();
+        std::fs::rename(source.with_extension("c.tmp.4711"), &source).unwrap();
+    };
+    project.write(&source, c_program("", "puts(\"4\");"));
+    let screen = Screen::start(&project, "--watch");
+    assert!(screen.with("Watching").contains("WA"));
+    save(SUM_C);
+    let text = screen.with("All tests OK");
+    assert!(
+        text.starts_with("Changed: solutions/sum/a.c\n") && !text.contains("WA"),
+        "{text}"
+    );
+    screen.with("Watching");
+    save(SUM_C);
+    assert!(screen.with("That changes nothing").contains("All tests OK"));
+}
