@@ -141,11 +141,19 @@ fn bins_that_come_and_go_are_noticed() {
     project
         .write("solutions/sum/Cargo.toml", manifest("sum"))
         .write("solutions/sum/src/bin/a.rs", printing("3"));
-    project.run(&[]).exits(0).says("1 solution met");
+    project
+        .run(&[])
+        .exits(0)
+        .says("All tests OK.")
+        .omits("solutions met");
     project.write("solutions/sum/src/bin/b/main.rs", printing("4"));
     project.judge(&[]).exits(1).gives("b", "WA", "");
     std::fs::remove_dir_all(project.root.join("solutions/sum/src/bin/b")).unwrap();
-    project.run(&[]).exits(0).says("1 solution met");
+    project
+        .run(&[])
+        .exits(0)
+        .says("All tests OK.")
+        .omits("solutions met");
     project.write(
         "solutions/sum/Cargo.toml",
         manifest("sum") + "\n[[bin]]\nname = 'c'\npath = 'src/bin/a.rs'\n",
