@@ -21,20 +21,24 @@ impl ExplainFlags {
     /// Adds the explanations to the report, and shows each. It stops at an interrupt.
     pub fn apply(&self, engine: &mut Engine, report: &mut Report, shell: &Shell) {
         let (console, is_alone) = (&shell.console, report.solutions.len() == 1);
-        let is_usual = is_alone && console.is_on_terminal() && !shell.common.quiet;
+        // Whoever asks for checks wants their line, which the library's own message does not give.
+        let is_wanted = console.is_on_terminal() || engine.options.build.has_checks();
+        let is_usual = is_alone && is_wanted && !shell.common.quiet;
         if self.no_explain || !(self.explain || is_usual) {
             return;
         }
         for solution in &mut report.solutions {
             let place = explain::case_to_explain(engine, solution, self.explain);
-            let Some(place) = place.filter(|_| !shell.cancel.is_set()) else {
+            let checks_passes =
+                self.explain && is_alone && solution.passes() == solution.cases.len();
+            if shell.cancel.is_set() || place.is_none() && !checks_passes {
                 continue;
-            };
-            let name = &solution.cases[place].name;
-            console.activity(&format!(
-                "Looking for the line, in test {name}. Ctrl-C skips this."
-            ));
-            explain::explain(engine, solution, place);
+            }
+            console.activity("Looking for the line to blame. Ctrl-C skips this.");
+            match place {
+                Some(place) => explain::explain(engine, solution, place),
+                None => explain::check_passes(engine, solution),
+            }
             console.end_activity();
             console.explanation(solution, is_alone);
         }

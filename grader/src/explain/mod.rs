@@ -18,7 +18,10 @@ use crate::engine::Engine;
 use crate::os;
 use crate::results::{CaseResult, ExplainedLine, Explanation, SolutionResult};
 use crate::terms::{Reason, Verdict};
+use crate::text::count;
 use rerun::Subject;
+
+const MOST_PASSES_CHECKED: usize = 10;
 
 /// What there is to ask of a failure.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +46,8 @@ enum Nothing {
     Exited(u8),
     #[display("a run with checks found no undefined behaviour or overflow")]
     Clean,
+    #[display("checks found no undefined behaviour or overflow in {}", count(*_0, "test"))]
+    CleanPasses(usize),
     #[display("a run found no overflow, but this compiler's sanitizers are not installed")]
     CleanWithoutSanitizers,
     #[display("a run with checks broke a limit before it found anything")]
@@ -65,6 +70,7 @@ type Found = Result<Vec<ExplainedLine>, Nothing>;
 pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool) -> Option<usize> {
     let is_worth_asking = |case: &CaseResult| {
         !solution.as_expected
+            && case.verdict.is_failure()
             && solution.expectation.forbids(&case.name, case.verdict)
             && Question::of(engine, solution, case)
                 .is_some_and(|own| insists || own.family_that_tells(engine, solution).is_some())
@@ -75,18 +81,33 @@ pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool
     Some(place)
 }
 
-/// Explains the case at `place`, unless it is interrupted. The engine is left as it was found.
+/// Explains the case at `place`, unless it is interrupted.
 pub fn explain(engine: &mut Engine, solution: &mut SolutionResult, place: usize) {
-    let judged_build = engine.options.build;
     let found = find(engine, solution, &solution.cases[place]);
-    engine.switch_build(judged_build);
+    record(engine, &mut solution.cases[place], found);
+}
+
+/// Looks for undefined behaviour that the first cases of a passing solution have let through.
+pub fn check_passes(engine: &mut Engine, solution: &mut SolutionResult) {
+    let checked = solution.cases.len().min(MOST_PASSES_CHECKED);
+    for place in 0..checked {
+        let found = match find(engine, solution, &solution.cases[place]) {
+            Ok(Err(Nothing::Unsupported(..))) => return,
+            Ok(Err(Nothing::Clean)) if place + 1 < checked => continue,
+            Ok(Err(Nothing::Clean)) => Ok(Err(Nothing::CleanPasses(checked))),
+            found => found,
+        };
+        return record(engine, &mut solution.cases[place], found);
+    }
+}
+
+fn record(engine: &Engine, case: &mut CaseResult, found: Result<Found>) {
     let explanation = match found {
         _ if engine.pool.cancel.is_set() => return,
         Ok(Ok(lines)) => Explanation::Lines(lines),
         Ok(Err(nothing)) => Explanation::Nothing(nothing.to_string()),
         Err(error) => Explanation::Nothing(os::describe_error(&error)),
     };
-    let case = &mut solution.cases[place];
     case.location = explanation.lines().first().map(|own| own.location.clone());
     case.explanation = Some(explanation);
 }
@@ -98,11 +119,13 @@ fn find(engine: &mut Engine, solution: &SolutionResult, case: &CaseResult) -> Re
         return Ok(Err(Nothing::Unsupported(case.verdict, language)));
     };
     let subject = Subject::new(engine, solution, case, question, family)?;
-    match family {
+    let found = match family {
         Family::C | Family::Rust => native::explain(engine, &subject),
         Family::Python => python::explain(engine, &subject),
         Family::Jvm => jvm::explain(engine, &subject),
-    }
+    };
+    engine.switch_build(subject.judged_build);
+    found
 }
 
 impl Question {
@@ -118,7 +141,7 @@ impl Question {
             (Verdict::TimeLimit, Some(Reason::Wall)) if is_idle => Self::Idleness,
             (Verdict::TimeLimit, _) => Self::Time,
             (Verdict::WrongAnswer, _) if lost_a_thread => Self::Crash,
-            (Verdict::WrongAnswer, _) => Self::UndefinedBehaviour,
+            (Verdict::WrongAnswer | Verdict::Accepted, _) => Self::UndefinedBehaviour,
             _ => return None,
         })
     }

@@ -14,8 +14,9 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from types import FrameType, TracebackType
-from typing import Callable, NoReturn
+from typing import NoReturn
 
 MOST_FRAMES = 128
 SAMPLE_EVERY = 0.004
@@ -45,7 +46,7 @@ def bad_index(trace: TracebackType) -> dict[str, str] | None:
             for part in (node.value, node.slice)
         )
         return {"at": str(at), "container": type(items).__name__, "length": str(len(items))}
-    except Exception:
+    except Exception:  # noqa: BLE001 - The solution's own objects may raise anything.
         return None
 
 
@@ -89,7 +90,7 @@ def watched(leave: Callable[[object], NoReturn]) -> Callable[[object], NoReturn]
 
 
 def dump(_signal: int, frame: FrameType | None) -> None:
-    """Writes a stack as `faulthandler` does, which in PyPy knows no exact lines."""
+    """Writes a stack as `faulthandler` does, which in PyPy knows only the function."""
     lines = ["Stack (most recent call first):"]
     while frame and len(lines) < MOST_FRAMES:
         lines.append(f'  File "{frame.f_code.co_filename}", line {frame.f_lineno} in {frame.f_code.co_name}')

@@ -1,6 +1,6 @@
 //! The lines that a failure is traced to, in a form that editors follow.
 
-use super::{Console, DIM, paint};
+use super::{Console, DIM, WARNING, paint};
 use crate::report::figures::explanation::{GUTTER, explained_case, located, remark};
 use crate::results::{Explanation, SolutionResult};
 use crate::text::printable_line;
@@ -11,21 +11,28 @@ impl Console {
         let Some((case, explanation)) = explained_case(solution) else {
             return;
         };
-        let is_first = solution
-            .first_failure()
-            .is_some_and(|own| own.number == case.number);
-        let subject = match is_alone {
-            true if is_first => None,
-            true => Some(format!("test {}", case.name)),
-            false => Some(format!("{}, test {}", solution.full_name(), case.name)),
+        let test = match is_alone {
+            true => format!("test {}", case.name),
+            false => format!("{}, test {}", solution.full_name(), case.name),
         };
-        let about = subject.as_ref().map(|own| format!(" for {own}"));
-        let about = about.unwrap_or_default();
+        // The evidence above is that of the first failure.
+        let first = solution.first_failure();
+        let is_evident = is_alone && first.is_none_or(|own| own.number == case.number);
         match explanation {
-            Explanation::Nothing(why) => self.say(DIM, &format!("No line found{about}: {why}.")),
+            Explanation::Nothing(why) if is_evident => {
+                self.say(DIM, &format!("No line found: {why}."))
+            }
+            Explanation::Nothing(why) => {
+                self.say(DIM, &format!("No line found for {test}: {why}."))
+            }
             Explanation::Lines(lines) => {
-                if subject.is_some() {
-                    self.say(DIM, &format!("The {}{about}:", case.verdict));
+                if first.is_none() {
+                    self.say(
+                        WARNING,
+                        &format!("It passes, but checks found this in {test}:"),
+                    );
+                } else if !is_evident {
+                    self.say(DIM, &format!("The {} of {test}:", case.verdict));
                 }
                 for line in lines {
                     let place = self.located(&located(line, &remark(line)));
