@@ -151,6 +151,7 @@ fn container(text: &str) -> Option<Cause> {
     let (words, objects) = text.strip_prefix("Error: ")?.split_once("\n\n")?;
     let objects = objects.strip_prefix("Objects involved")?;
     let words = Vec::from_iter(words.split_whitespace()).join(" ");
+    let words = words.replace("a singular iterator", "an invalidated iterator");
     let kind = fields(objects, "type = {}<").and_then(|[path]| path.rsplit("::").next());
     let kind = kind.unwrap_or("container").trim_start_matches("basic_");
     let bounds = fields(

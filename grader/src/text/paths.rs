@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 /// From the current folder, if it is below that.
 pub fn typed(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
+    typed_in(&std::env::current_dir().unwrap_or_default(), path)
+}
+
+pub fn typed_in(here: &Path, path: &Path) -> String {
     match path
         .strip_prefix(here)
         .unwrap_or(path)

@@ -145,7 +145,7 @@ fn it_works_with_files_and_in_a_dialogue() {
     let project = with("mute.c", code);
     let code = "#include <stdio.h>\nint main(void) { int n; puts(\"?\"); fflush(stdout);\n\
         scanf(\"%d\", &n);\n return 1 / n; }";
-    let settings = "[tasks.sum]\ntime = '200ms'\n\
+    let settings = "[limits]\ntime = '200ms'\n[tasks.sum]\n\
         interactor = { program = 'talk.c', protocol = 'kattis' }\n";
     let talk = "getchar(); puts(\"0\"); fflush(stdout); while (getchar() > 0); return 42;";
     (project.write("solutions/sum/zero.c", code))

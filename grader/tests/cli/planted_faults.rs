@@ -8,7 +8,7 @@ const FAULTS: &str = include_str!("planted_faults.txt");
 fn explain_all(ending: &str, settings: &str) {
     let project = Project::empty();
     project.case("t/1", "7\n", "0\n");
-    let limits = "[defaults]\ntime = '500ms'\nmemory = '64MB'\n";
+    let limits = "[limits]\ntime = '500ms'\nmemory = '64MB'\n";
     project.write("judge.toml", [limits, settings].concat());
     let programs = FAULTS.split("\n=== ").skip(1);
     let programs = programs.map(|own| own.split_once('\n').unwrap());

@@ -8,7 +8,7 @@ use super::{BAD, Console, DIM, GOOD, paint};
 use crate::os::lock;
 use crate::report::figures::text_block::{TextBlock, kept_files};
 use crate::results::Details;
-use crate::text::{LocatedLine, count, printable_line, typed};
+use crate::text::{LocatedLine, count, printable_line, typed_in};
 
 const INDENT: usize = 6;
 const CUT: &str = "[...]";
@@ -61,7 +61,7 @@ impl Console {
 
     /// The end is what gives way, since later errors often follow from the first.
     pub(super) fn compilers_words(&self, block: &TextBlock, rows: Option<usize>) -> String {
-        let whole = self.text_block(3, block);
+        let whole = self.block(3, block, true);
         let Some(rows) = rows.filter(|&rows| self.rows(&whole) > rows) else {
             return whole;
         };
@@ -76,8 +76,13 @@ impl Console {
     }
 
     /// Preformatted text is never wrapped, and a gutter sets it off from the grader's own words.
-    /// Only a location in a file that exists goes without one, so that an editor can follow it.
     pub fn text_block(&self, indent: usize, block: &TextBlock) -> String {
+        self.block(indent, block, false)
+    }
+
+    /// A compiler's locations go without a gutter, so that an editor can follow them. Those that a
+    /// solution prints could lead anywhere.
+    fn block(&self, indent: usize, block: &TextBlock, is_compilers: bool) -> String {
         if block.text.is_empty() {
             return self.paragraph(indent, DIM, &format!("{}: nothing", block.caption));
         }
@@ -88,7 +93,7 @@ impl Console {
                 Some('-') => (String::new(), GOOD),
                 Some('+') => (String::new(), BAD),
                 Some(_) => (String::new(), Style::new()),
-                None => match LocatedLine::parse(line).filter(exists) {
+                None => match LocatedLine::parse(line).filter(|own| is_compilers && exists(own)) {
                     Some(located) => return self.located(&located),
                     None => (paint(DIM, "| "), Style::new()),
                 },
@@ -105,9 +110,9 @@ impl Console {
         printable_line(LocatedLine { file, ..*line }.to_string()) + "\n"
     }
 
-    /// A result's paths start at the root, and the user may stand below it.
+    /// A result's paths start at the root, and the user may stand elsewhere.
     pub fn path(&self, from_root: &str) -> String {
-        typed(&lock(&self.root).join(from_root))
+        typed_in(&self.start, &lock(&self.root).join(from_root))
     }
 
     /// How many rows of the terminal the text takes.

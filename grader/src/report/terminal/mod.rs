@@ -53,6 +53,8 @@ pub struct Console {
     size: Option<TerminalSize>,
     /// Where a result's paths start.
     root: Mutex<PathBuf>,
+    /// Where the user stands, which `-C` does not change.
+    start: PathBuf,
     progress: Mutex<Option<ProgressBar>>,
     listing: Mutex<live::Listing>,
     /// What waits for a clear screen, while it is not known whether anything will be judged.
@@ -95,6 +97,7 @@ impl Console {
             color,
             size: size.filter(|size| size.columns >= 40),
             root: Mutex::default(),
+            start: std::env::current_dir().unwrap_or_default(),
             progress: Mutex::default(),
             listing: Mutex::default(),
             held: Mutex::default(),

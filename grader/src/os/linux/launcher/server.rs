@@ -153,6 +153,7 @@ impl<'a> Server<'a> {
                 match job_control::next_signal(&self.signals)? {
                     libc::SIGTSTP => {
                         self.signal(-pid, libc::SIGSTOP);
+                        stacks.iter().for_each(StackReader::suspend);
                         suspended_since.get_or_insert_with(Instant::now);
                     }
                     libc::SIGCONT if suspended_since.is_some() => {

@@ -141,27 +141,31 @@ impl StackReader {
 
     /// Asks the threads that run. If none does, it asks one that waits for more than the others.
     fn ask_for_samples(&mut self) {
-        let entries = std::fs::read_dir(format!("/proc/{}/task", self.pid));
-        let threads = (entries.into_iter().flatten().flatten())
-            .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let mut all = Vec::from_iter(threads.map(|thread| (thread, doing(thread))));
+        let mut all = Vec::from_iter(self.threads().map(|thread| (thread, doing(thread))));
         let waits = |moment| moment != Moment::Running;
         all.sort_by_key(|&(_, own)| (waits(own), own == Moment::Waiting(Wait::Other)));
         let running = all.iter().filter(|own| !waits(own.1)).count();
         for (thread, moment) in all.into_iter().take(running.max(1)) {
             self.asked.insert(thread, moment);
-            // SAFETY: the call takes no pointers, and the program is not yet reaped.
-            unsafe {
-                syscall(
-                    SYS_tgkill,
-                    self.pid,
-                    thread,
-                    SAMPLE_SIGNAL,
-                    0,
-                    self.cookie.0,
-                )
-            };
+            self.stop(thread);
         }
+    }
+
+    /// Stops every thread until the next [`Self::step`]. SIGSTOP reaches only one of a traced program.
+    pub fn suspend(&self) {
+        self.threads().for_each(|thread| self.stop(thread));
+    }
+
+    fn stop(&self, thread: i32) {
+        let cookie = self.cookie.0;
+        // SAFETY: the call takes no pointers, and the program is not yet reaped.
+        unsafe { syscall(SYS_tgkill, self.pid, thread, SAMPLE_SIGNAL, 0, cookie) };
+    }
+
+    fn threads(&self) -> impl Iterator<Item = i32> + use<> {
+        let entries = std::fs::read_dir(format!("/proc/{}/task", self.pid));
+        (entries.into_iter().flatten().flatten())
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
     }
 
     fn registers(&self, thread: i32) -> Registers {
