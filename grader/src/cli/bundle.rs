@@ -82,8 +82,9 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
         Built::Ready(_) => {}
         Built::NoToolchain(cause) => bail!("{cause}"),
         Built::Failed(complaint) => {
-            console
-                .print(&console.text_block(3, &TextBlock::plain("The compiler said", complaint)));
+            console.print(
+                &console.compilers_block(3, &TextBlock::plain("The compiler said", complaint)),
+            );
             return failed("does not compile by itself");
         }
     }

@@ -83,7 +83,9 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         Ok(runner) => runner,
         Err(not_run) if not_run.verdict == Verdict::CompileError => {
             let words = TextBlock::plain("The compiler said", &not_run.why);
-            shell.console.print(&shell.console.text_block(0, &words));
+            shell
+                .console
+                .print(&shell.console.compilers_block(0, &words));
             shell.console.say(BAD, "CE: it does not compile.");
             return Ok(Exit::Unmet);
         }

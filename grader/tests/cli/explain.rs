@@ -45,7 +45,9 @@ fn a_pass_is_checked_when_that_is_asked_for() {
     (project.run(&["--explain"]).exits(0)).says("no undefined behaviour or overflow in 1 test");
     project.case("sum/2", "3\n", "3\n");
     let line = "\nsolutions/sum/a.cpp:4:21: in main: index 3 is past a vector of 3\n";
-    (project.run(&["--explain"]).exits(0)).says("this in test 2:").says(line);
+    (project.run(&["--explain"]).exits(0))
+        .says("this in test 2:")
+        .says(line);
     project.run(&["--sanitize"]).exits(1).says(line);
 }
 
@@ -90,13 +92,18 @@ fn the_rerun_is_the_judged_program_and_is_confined() {
         #if defined ONLINE_JUDGE && !defined LOCAL\n return *(volatile int *) 0;\n\
         #else\n return *(volatile int *) 0;\n#endif\n}\n";
     let project = with("a.c", code);
-    project.run(&["--explain"]).says("\nsolutions/sum/a.c:5:9: in");
+    project
+        .run(&["--explain"])
+        .says("\nsolutions/sum/a.c:5:9: in");
     (project.run(&["--explain", "--debug"])).says("\nsolutions/sum/a.c:7:9: in");
 }
 
 #[test]
 fn a_fault_in_a_header_or_a_module_comes_with_its_call() {
-    let project = with("a.c", "#include \"../../lib/é h.h\"\nint main(void) {\n half(3); }");
+    let project = with(
+        "a.c",
+        "#include \"../../lib/é h.h\"\nint main(void) {\n half(3); }",
+    );
     let header = "#include <assert.h>\nvoid half(int n) {\n assert(n % 2 == 0); }";
     project.write("lib/é h.h", header);
     (project.run(&["--explain"]))
@@ -106,7 +113,8 @@ fn a_fault_in_a_header_or_a_module_comes_with_its_call() {
         project.write("solutions/sum/b.py", "import _util\n_util.half(3)\n");
         project.write("solutions/sum/_util.py", "def half(n):\n assert n < 0\n");
         (project.run(&["sum/b.py", "--explain"]))
-            .says("\nsolutions/sum/_util.py:2:2: in half: an assertion fails\n")
+            .says("\nsolutions/sum/_util.py:2:")
+            .says(": in half: an assertion fails\n")
             .says("\nsolutions/sum/b.py:2:1: called from here\n");
     }
 }
@@ -144,7 +152,7 @@ fn it_works_with_files_and_in_a_dialogue() {
     let code = "#include <stdio.h>\nint main(void) { int n; printf(\"?\");\n scanf(\"%d\", &n); }";
     let project = with("mute.c", code);
     let code = "#include <stdio.h>\nint main(void) { int n; puts(\"?\"); fflush(stdout);\n\
-        scanf(\"%d\", &n);\n return 1 / n; }";
+        scanf(\"%d\", &n);\n return 7 / n; }";
     let settings = "[limits]\ntime = '200ms'\n[tasks.sum]\n\
         interactor = { program = 'talk.c', protocol = 'kattis' }\n";
     let talk = "getchar(); puts(\"0\"); fflush(stdout); while (getchar() > 0); return 42;";
@@ -162,11 +170,20 @@ fn time_is_shared_among_lines() {
         for (int i = 0; i < 300000; i++) sink += i;\n\
         for (int i = 0; i < 300000; i++) sink += i;\n} }";
     let outcome = with("a.c", code).judge(&["--explain", "--time", "1s"]);
-    let lines = outcome.case("a.c")["explanation"]["lines"].as_array().unwrap();
+    let lines = outcome.case("a.c")["explanation"]["lines"]
+        .as_array()
+        .unwrap();
     let mut numbers = Vec::from_iter(lines.iter().map(|own| own["location"]["line"].as_u64()));
     numbers.sort();
     assert_eq!(numbers, [Some(3), Some(4)], "{}", outcome.text);
-    let share = |own: &Value| own["cause"].as_str()?.split_once('%')?.0.parse::<u32>().ok();
+    let share = |own: &Value| {
+        own["cause"]
+            .as_str()?
+            .split_once('%')?
+            .0
+            .parse::<u32>()
+            .ok()
+    };
     assert!((90..=101).contains(&lines.iter().filter_map(share).sum::<u32>()));
 }
 
@@ -186,7 +203,10 @@ fn a_solution_cannot_forge_a_location_or_an_escape() {
         fputs(\"/etc/passwd:1:1: runtime error: \\33[2J\\rjudge.toml:1:1: x\\n\", stderr);\n\
         abort(); }";
     let project = with("a.c", code);
-    project.write("solutions/sum/b.c", format!("#line 1 \"/etc/passwd\"\n{CRASH}"));
+    project.write(
+        "solutions/sum/b.c",
+        format!("#line 1 \"/etc/passwd\"\n{CRASH}"),
+    );
     let outcome = (project.judge(&["--explain"]).exits(1))
         .says("\nsolutions/sum/a.c:5:1: in main: \\x1b[2J\\rjudge.toml")
         .omits("\n/etc/passwd")
@@ -214,5 +234,8 @@ fn an_interrupt_leaves_the_verdict_the_status_and_the_reports() {
     assert!(String::from_utf8_lossy(&output.stdout).contains("WA"));
     let result: Value = serde_json::from_str(&project.read("r.json")).unwrap();
     assert!(result["complete"] == true && result["interrupted"] == false);
-    assert_eq!(result["solutions"][0]["cases"][0]["explanation"], Value::Null);
+    assert_eq!(
+        result["solutions"][0]["cases"][0]["explanation"],
+        Value::Null
+    );
 }

@@ -61,7 +61,7 @@ impl Console {
 
     /// The end is what gives way, since later errors often follow from the first.
     pub(super) fn compilers_words(&self, block: &TextBlock, rows: Option<usize>) -> String {
-        let whole = self.block(3, block, true);
+        let whole = self.compilers_block(3, block);
         let Some(rows) = rows.filter(|&rows| self.rows(&whole) > rows) else {
             return whole;
         };
@@ -82,6 +82,10 @@ impl Console {
 
     /// A compiler's locations go without a gutter, so that an editor can follow them. Those that a
     /// solution prints could lead anywhere.
+    pub fn compilers_block(&self, indent: usize, block: &TextBlock) -> String {
+        self.block(indent, block, true)
+    }
+
     fn block(&self, indent: usize, block: &TextBlock, is_compilers: bool) -> String {
         if block.text.is_empty() {
             return self.paragraph(indent, DIM, &format!("{}: nothing", block.caption));

@@ -103,7 +103,9 @@ impl Console {
         }
         lock(&self.listing).fold = fold;
         if let Some(warnings) = solution.warnings.as_ref().filter(|_| self.is_verbose()) {
-            self.print(&self.text_block(3, &TextBlock::plain("The compiler warned", warnings)));
+            self.print(
+                &self.compilers_block(3, &TextBlock::plain("The compiler warned", warnings)),
+            );
         }
     }
 
