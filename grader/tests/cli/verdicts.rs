@@ -89,7 +89,7 @@ fn a_package_that_forgives_a_case_is_believed_and_described_truly() {
     forgiving_package("range: 0 2")
         .run(&[])
         .exits(1)
-        .says("expected a score of 2, got 1");
+        .says("Expected a score of 2, got 1");
 }
 
 #[test]
