@@ -23,6 +23,7 @@ mod store;
 mod streams;
 mod stress;
 mod terms;
+mod test_maker;
 mod text;
 mod watch;
 

@@ -1,5 +1,6 @@
 //! What to judge and by which rules, whether it came from a project, a package or flags.
 
+mod recipe;
 mod source;
 mod validation;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::shape::Shape;
 use crate::terms::{Expectation, LimitSettings, Scoring};
+pub use recipe::{Call, InputStep, Outlet, TestRecipe};
 pub use source::{Answers, Bundle, CargoBin, Source};
 pub use validation::{InputValidator, Validation, ValidatorArgs};
 
@@ -17,14 +19,16 @@ pub use validation::{InputValidator, Validation, ValidatorArgs};
 pub struct Plan {
     /// Each has at least one solution.
     pub tasks: Vec<Task>,
-    /// The runs from which the only task's time limit must first be derived.
-    pub calibration: Option<Task>,
+    /// The runs from which the time limits of the tasks of these names must first be derived.
+    pub calibrations: Vec<Task>,
     /// A solution whose toolchain is missing is SKIP, and no error.
     pub skips_missing_toolchains: bool,
     /// The folders and files that hold answers, for the sandbox to hide.
     pub case_folders: Vec<PathBuf>,
     /// The folders in which a source's own tests lie, or may appear.
     pub searched_folders: Vec<PathBuf>,
+    /// The files of packages that the tasks' rules and cases come from.
+    pub package_files: Vec<PathBuf>,
     /// One line on the tests that were found beside the sources.
     pub found: Option<String>,
     pub notices: Vec<String>,
@@ -34,6 +38,8 @@ pub struct Plan {
 pub struct Task {
     pub name: String,
     pub cases: Vec<Case>,
+    /// It must be carried out before any of the cases is run.
+    pub recipe: Option<Arc<TestRecipe>>,
     pub solutions: Vec<Solution>,
     pub limits: LimitSettings,
     /// How to find the time limit when `limits` has none.
@@ -215,7 +221,7 @@ pub struct Case {
     pub options: Option<Arc<CaseOptions>>,
 }
 
-/// What a Kattis package may set for a group or a single case.
+/// What a package may set for a group or a single case.
 #[derive(Clone, Debug, Default)]
 pub struct CaseOptions {
     /// Replaces the task's comparison.
@@ -228,6 +234,8 @@ pub struct CaseOptions {
     pub validator_args: ValidatorArgs,
     /// A folder whose files are copied into the working directory.
     pub files: Option<PathBuf>,
+    /// The points of a testlib helper that stand for the whole case. They may be 0.
+    pub full_points: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -289,6 +297,8 @@ pub fn parse_whole_file_name(name: &str) -> Result<String, String> {
 #[derive(Clone, Debug)]
 pub struct Helper {
     pub source: Source,
+    /// For its compiler, after those of its language.
+    pub flags: Vec<String>,
     pub protocol: Protocol,
     /// Replaces the default limits for helpers.
     pub limits: LimitSettings,

@@ -32,7 +32,7 @@ pub struct CaseFiles {
 
 impl CaseFiles {
     pub fn of(plan: &Plan) -> Self {
-        let cases = (plan.tasks.iter().chain(&plan.calibration)).flat_map(|task| &task.cases);
+        let cases = (plan.tasks.iter().chain(&plan.calibrations)).flat_map(|task| &task.cases);
         let files = cases.flat_map(|case| [&case.input].into_iter().chain(&case.answer));
         Self {
             named: files.cloned().collect(),

@@ -77,13 +77,13 @@ impl Target {
         }
     }
 
-    pub fn helper(source: &Source) -> Self {
+    pub fn helper(source: &Source, flags: &[String]) -> Self {
         Self {
             source: source.clone(),
             role: Role::Helper,
             flags: match source {
-                Source::Bundle(bundle) => bundle.flags.clone(),
-                _ => Vec::new(),
+                Source::Bundle(bundle) => [&bundle.flags, flags].concat(),
+                _ => flags.to_vec(),
             },
             link: Vec::new(),
         }

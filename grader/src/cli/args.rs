@@ -29,7 +29,7 @@ const RUN_EXAMPLES: &str = "Examples:
   grader run 'clocks/bfs-*' --memory 128MB
   grader A.cpp                        one file, on the tests beside it
   grader sol.cpp --cases tests.zip --preset codeforces
-  grader -C path/to/kattis-package
+  grader -C path/to/package
   grader --watch
 
 Exit status: 0 all as expected, 1 not as expected, 2 could not judge,
@@ -228,7 +228,7 @@ pub struct Cases {
     /// Only the cases or groups that match; may be repeated
     #[arg(long = "case", value_name = "GLOB")]
     pub patterns: Vec<String>,
-    /// Take the cases from this folder, zip or single input
+    /// Take the cases from a folder, zip, package or one input
     #[arg(long = "cases", value_name = "PATH")]
     pub from: Option<PathBuf>,
     /// Count each passing run's instructions with Valgrind

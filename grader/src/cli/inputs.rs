@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::rules::source_file;
 use super::setup::Setup;
-use crate::discover::{self, Kind};
+use crate::discover::{self, Format, Kind};
 use crate::plan::{Plan, Task};
 use crate::shape::Shape;
 
@@ -96,7 +96,7 @@ pub struct WholeTask {
 }
 
 pub fn whole_task(setup: &mut Setup, flags: &InputFlags) -> Result<WholeTask> {
-    if setup.project.kind == Kind::KattisPackage {
+    if setup.project.kind == Kind::Package(Format::Kattis) {
         setup.project.require_folders()?;
     }
     setup.selection.without_cases = true;

@@ -18,6 +18,7 @@ mod stress;
 mod validate;
 mod watch;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -40,12 +41,17 @@ struct Shell {
     common: Common,
     console: Console,
     cancel: Cancel,
+    /// The file that `-C` names in place of a folder.
+    zip: Option<PathBuf>,
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse_in_any_order(std::env::args_os().collect());
     let command = cli.command.unwrap_or(Command::Run(cli.run));
+    let is_judging = matches!(command, Command::Run(_) | Command::Compare(_));
+    let zip = (cli.common.directory.as_ref()).filter(|own| is_judging && own.is_file());
     let shell = Shell {
+        zip: zip.and_then(|own| own.canonicalize().ok()),
         console: console(&cli.common, &command),
         common: cli.common,
         cancel: Cancel::default(),
@@ -70,10 +76,15 @@ fn dispatch(command: Command, shell: &Shell) -> Result<Exit> {
         common,
         console,
         cancel,
+        zip,
     } = shell;
     cancel.watch_signals()?;
     crate::os::prepare_process();
-    if let Some(directory) = &common.directory {
+    if let Some(directory) = zip
+        .as_deref()
+        .and_then(Path::parent)
+        .or(common.directory.as_deref())
+    {
         if matches!(command, Command::Init { .. }) {
             _ = std::fs::create_dir_all(directory);
         }

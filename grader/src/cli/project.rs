@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Exit, Shell};
 use crate::config::{Language, Languages, Preset};
-use crate::discover::{Kind, Project};
+use crate::discover::{Format, Kind, Project};
 use crate::plan::{FileNames, Io, Task};
 use crate::report::terminal::{BOLD, Console, DIM};
 use crate::scaffold::{self, Event, Inbox, Listener, Step, Template};
@@ -16,7 +16,7 @@ use crate::text::{self, count};
 pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
     let (here, (root, kind)) = (std::env::current_dir()?, Project::locate(&[])?);
     ensure!(
-        kind != Kind::KattisPackage || root != here,
+        kind != Kind::Package(Format::Kattis) || root != here,
         "this is a Kattis package, which `grader` judges as it is"
     );
     list(&scaffold::init(&here, preset)?, console);

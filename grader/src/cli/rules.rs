@@ -164,6 +164,7 @@ impl Rules {
     fn helper(&self, flag: &str, path: &Path, languages: &Languages) -> Result<Helper> {
         Ok(Helper {
             source: source_file(flag, path, languages)?,
+            flags: Vec::new(),
             protocol: self.protocol.unwrap_or(Protocol::Testlib),
             limits: LimitSettings::default(),
             max_points: Some(1.0),

@@ -20,11 +20,21 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
     let setup = args.setup(shell)?;
     let plan = setup.plan()?;
     ensure!(
-        args.shard.is_none() || plan.calibration.is_none(),
-        "the package gives no time limit, and each shard would derive its own; pass --time"
+        args.shard.is_none() || plan.calibrations.is_empty(),
+        "the package gives no time limit, and each shard would derive its own; pass --time, or give its task a `time`"
     );
-    let mut engine = setup.start(plan)?;
+    let mut engine = setup.start_without_tests(plan)?;
     let request = args.request(&engine.plan);
+    // These may need a case whose result is reused.
+    let needs_all = args.validate
+        || baseline.is_some()
+        || args
+            .explain
+            .is_wanted(&engine, request.assignments.len(), shell);
+    setup.make_tests(match needs_all {
+        true => request.assignments.iter().map(|own| own.task).collect(),
+        false => engine.tasks_to_make(&request)?,
+    })?;
     let omissions = args
         .validate
         .then(|| validate(&engine, &request.assignments, shell));

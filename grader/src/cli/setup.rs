@@ -1,19 +1,22 @@
 //! The start that the judging commands share: from flags to a project and a plan.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Shell;
 use super::args::{Cases, Common, Running};
 use crate::build::BuildKind;
-use crate::discover::{self, Kind, Project, Selection};
+use crate::discover::{self, Place, Project, Selection};
 use crate::engine::{Engine, Options, Reporter, Shown, Surroundings};
 use crate::os::{self, SandboxMode};
-use crate::plan::Plan;
+use crate::plan::{Plan, Task};
 use crate::report::terminal::DIM;
-use crate::store::Workspace;
+use crate::store::{ProblemCache, Workspace};
 use crate::terms::{LimitSettings, MIB};
+use crate::test_maker;
+use crate::text::typed;
 
 pub struct Setup<'a> {
     pub project: Project,
@@ -33,12 +36,24 @@ impl<'a> Setup<'a> {
         running: &Running,
         shell: &'a Shell,
     ) -> Result<Self> {
-        let project = Project::find(filters, shell.common.user_folder())?;
+        let problems = Arc::<ProblemCache>::default();
+        let package = |path: &Path| Place::of(path, &problems, &shell.cancel);
+        let project = match &shell.zip {
+            Some(zip) => {
+                let neither = || format!("{} is not a folder, or a zip of a package", typed(zip));
+                let place = package(zip)?.with_context(neither)?;
+                Project::of_package(place, shell.common.user_folder())?
+            }
+            None => Project::find(filters, shell.common.user_folder())?,
+        };
         shell.console.set_root(&project.root);
-        let is_one_off = project.kind == Kind::None
+        let is_one_off = !project.has_room_for_workspace()
             || cases.from.is_some() && !project.root.join("solutions").is_dir();
         let workspace = Workspace::open((!is_one_off).then_some(&project.root))?;
-        let unpacked = |from| unzipped(from, &workspace, &shell.cancel);
+        let unpacked = |from| match package(from)? {
+            Some(place) => Ok(place.zip.unwrap_or(place.root)),
+            None => unzipped(from, &workspace, &shell.cancel),
+        };
         let limits = LimitSettings {
             time: running.time,
             memory: running.memory,
@@ -55,6 +70,7 @@ impl<'a> Setup<'a> {
             is_unjudged: false,
             cache: workspace.folder().to_owned(),
             scratch: workspace.new_folder()?,
+            problems,
             cancel: shell.cancel.clone(),
         };
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -97,14 +113,11 @@ impl<'a> Setup<'a> {
     }
 
     pub fn plan(&self) -> Result<Plan> {
-        discover::plan(&self.project, &self.selection).map_err(|error| {
-            // The user knows a zip's files by their place in it, not by where they were unpacked.
-            let (Some(real), Some(typed)) = (&self.selection.cases_from, &self.typed_cases) else {
-                return error;
-            };
-            let typed = typed.components().as_path().to_string_lossy();
-            anyhow!(format!("{error:#}").replace(&*real.to_string_lossy(), &typed))
-        })
+        let reworded = |text: &str| self.with_cases_as_typed(text);
+        let mut plan = discover::plan(&self.project, &self.selection)
+            .map_err(|error| anyhow!(reworded(&format!("{error:#}"))))?;
+        (plan.notices.iter_mut()).for_each(|notice| *notice = reworded(notice));
+        Ok(plan)
     }
 
     /// For a command that takes one solution.
@@ -123,7 +136,38 @@ impl<'a> Setup<'a> {
         }
     }
 
-    pub fn start(&self, mut plan: Plan) -> Result<Engine<'_>> {
+    /// The user knows a zip's files by their place in it, not by where they were unpacked.
+    fn with_cases_as_typed(&self, text: &str) -> String {
+        let (Some(real), Some(typed)) = (&self.selection.cases_from, &self.typed_cases) else {
+            return text.to_owned();
+        };
+        let typed = typed.components().as_path().to_string_lossy();
+        text.replace(&*real.to_string_lossy(), &typed)
+    }
+
+    pub fn start(&self, plan: Plan) -> Result<Engine<'_>> {
+        let engine = self.start_without_tests(plan)?;
+        self.make_tests(&engine.plan.tasks).map(|()| engine)
+    }
+
+    /// Makes those that the tasks' packages lack. No flag may change them, so they get an engine of
+    /// their own.
+    pub fn make_tests<'t>(&self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<()> {
+        let options = Options {
+            build: BuildKind::Plain,
+            time_scale: self.options.time_scale.max(1.0),
+            ..self.options.clone()
+        };
+        let Selection {
+            problems, cancel, ..
+        } = &self.selection;
+        let start = || self.start_with(Plan::default(), options.clone());
+        (tasks.into_iter())
+            .try_for_each(|task| test_maker::provide(task, problems, cancel, self.reporter, start))
+    }
+
+    /// The caller must [`Self::make_tests`] for the tasks that it runs.
+    pub fn start_without_tests(&self, mut plan: Plan) -> Result<Engine<'_>> {
         if let Some(found) = plan.found.as_ref().filter(|_| !self.shell.common.quiet) {
             self.shell.console.say(DIM, found);
         }

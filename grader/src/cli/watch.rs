@@ -16,6 +16,7 @@ pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;
     let (root, kind) = Project::locate(&args.filters)?;
     let named = (args.filters.iter().map(Path::new)).chain(args.cases.from.as_deref());
+    let named = named.chain(shell.zip.as_deref());
     let filter = WatchFilter::new(&root, named, args.outputs.paths());
     let mut saves = Saves::watch(filter, kind != Kind::None, &shell.cancel)?;
     if kind == Kind::None {
@@ -54,7 +55,7 @@ pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
 fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell) -> Result<bool> {
     let setup = args.setup(shell)?;
     let mut plan = setup.plan()?;
-    rounds.keep_time_limit(&mut plan);
+    rounds.keep_time_limits(&mut plan);
     saves.follow(files_of_plan(&plan));
     saves.follow_folders(plan.searched_folders.clone());
     let mut engine = setup.start(plan)?;

@@ -23,7 +23,7 @@ const HOMES: [(&str, &str); 4] = [
         "[tasks.NAME] or [defaults]",
     ),
     (
-        "io file input_file output_file data link interactive output_only checker interactor input generator validator reference groups expect",
+        "package io file input_file output_file data link interactive output_only checker interactor input generator validator reference groups expect",
         "[tasks.NAME]",
     ),
     ("preset", "[defaults]"),

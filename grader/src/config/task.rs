@@ -18,6 +18,7 @@ use std::sync::Arc;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table, [tasks.NAME]")]
 pub(super) struct TaskTable {
+    package: Option<Spanned<String>>,
     time: Option<Time>,
     wall: Option<Time>,
     memory: Option<Size>,
@@ -133,6 +134,19 @@ impl Config {
         })
     }
 
+    pub fn tasks_with_packages(&self) -> impl Iterator<Item = &str> {
+        let tables = self.tasks.iter().filter(|(_, own)| own.package.is_some());
+        tables.map(|(name, _)| name.get_ref().as_str())
+    }
+
+    pub fn package_of(&self, task: &str, root: &Path) -> Result<Option<PathBuf>> {
+        let Some(typed) = self.tasks.get(task).and_then(|own| own.package.as_ref()) else {
+            return Ok(None);
+        };
+        let paths = Spanned::new(typed.span(), Paths(vec![typed.get_ref().clone()]));
+        Ok(self.data(&paths, root)?.pop())
+    }
+
     /// Whether a checker or an interactor decides the task's cases.
     pub fn has_helper(&self, task: &str) -> bool {
         self.tasks.get(task).is_some_and(TaskTable::has_helper)
@@ -147,7 +161,8 @@ impl Config {
         let named = table.expect.keys().chain(&table.reference);
         self.document.check_names("variant", named, &variants)?;
         for (name, expected) in &table.expect {
-            if table.groups.is_empty() && expected.0.rules.iter().any(|rule| rule.score.is_some()) {
+            let has_score = !table.groups.is_empty() || table.package.is_some();
+            if !has_score && expected.0.rules.iter().any(|rule| rule.score.is_some()) {
                 let defect = "a score needs the task to have `groups`";
                 return Err(self.document.error(name.span(), defect));
             }
@@ -223,6 +238,7 @@ impl Config {
         };
         Ok(Helper {
             source: self.program(&table.program, root)?,
+            flags: Vec::new(),
             protocol: table.protocol,
             limits: limits.settings(),
             max_points: Some(max_points),

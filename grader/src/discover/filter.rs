@@ -34,6 +34,9 @@ impl Filter {
             match parents.find_map(|parent| folder.strip_prefix(root.join(parent)).ok()?.to_str()) {
                 // Without a slash, `cases` may be a task's name.
                 Some("") => text.ends_with(['/', '.']).then_some("*"),
+                None if matches!(project.kind, Kind::Package(_)) && *folder == root.join("sol") => {
+                    Some("*")
+                }
                 None => (folder == root).then_some("*"),
                 name => name,
             }
@@ -92,7 +95,15 @@ pub fn narrow_cases(plan: &mut Plan, patterns: &[String]) -> Result<()> {
     }
     let cases = || plan.tasks.iter().flat_map(|task| &task.cases);
     let names = || cases().map(|case| case.name.as_str());
-    for pattern in patterns {
+    // A Kattis package's cases may be given by their path.
+    let patterns = patterns
+        .iter()
+        .map(|pattern| match pattern.strip_prefix("data/") {
+            Some(below) if !names().any(|name| covers(pattern, name)) => below,
+            _ => pattern,
+        });
+    let patterns = Vec::from_iter(patterns);
+    for pattern in &patterns {
         ensure!(
             names().any(|name| covers(pattern, name)),
             "no case matches `{pattern}`{}",
@@ -104,6 +115,7 @@ pub fn narrow_cases(plan: &mut Plan, patterns: &[String]) -> Result<()> {
             .retain(|case| patterns.iter().any(|pattern| covers(pattern, &case.name)));
     }
     plan.tasks.retain(|task| !task.cases.is_empty());
+    (plan.calibrations).retain(|own| plan.tasks.iter().any(|task| task.name == own.name));
     Ok(())
 }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::beside::without_variant;
-use super::{header, kattis, solutions};
+use super::packages::{Format, Place};
+use super::{header, solutions};
 use crate::config::{self, Config};
 
 pub struct Project {
@@ -13,24 +14,25 @@ pub struct Project {
     pub root: PathBuf,
     pub kind: Kind,
     pub config: Config,
+    /// The package's zip, of which `root` is an unpacked copy.
+    pub zip: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Folders,
-    KattisPackage,
+    Package(Format),
     None,
 }
 
 impl Kind {
     /// What this very folder is the root of.
     pub fn of(folder: &Path) -> Self {
-        if kattis::is_package(folder) {
-            Self::KattisPackage
-        } else if folder.join(config::JUDGE_TOML).exists() || folder.join("cases").is_dir() {
-            Self::Folders
-        } else {
-            Self::None
+        let has_cases = folder.join("cases").is_dir();
+        match Format::of(folder) {
+            Some(format) if format == Format::Kattis || !has_cases => Self::Package(format),
+            _ if has_cases || folder.join(config::JUDGE_TOML).exists() => Self::Folders,
+            _ => Self::None,
         }
     }
 }
@@ -43,7 +45,22 @@ impl Project {
             config: Config::load(&root, user_folder)?,
             root,
             kind,
+            zip: None,
         })
+    }
+
+    pub fn of_package(place: Place, user_folder: Option<PathBuf>) -> Result<Self> {
+        Ok(Self {
+            config: Config::load(&place.root, user_folder)?,
+            root: place.root,
+            kind: Kind::Package(place.format),
+            zip: place.zip,
+        })
+    }
+
+    /// Whether the grader's own files may be kept in the root. A Kattis folder has always had them.
+    pub fn has_room_for_workspace(&self) -> bool {
+        self.zip.is_none() && matches!(self.kind, Kind::Folders | Kind::Package(Format::Kattis))
     }
 
     /// As [`Self::find`], without reading judge.toml.
@@ -64,9 +81,9 @@ impl Project {
     pub fn require_folders(&self) -> Result<&Path> {
         match self.kind {
             Kind::Folders => Ok(&self.root),
-            Kind::KattisPackage => bail!(
-                "{} is a Kattis package, which the grader only reads",
-                self.root.display()
+            Kind::Package(format) => bail!(
+                "{} is {format}, which the grader only reads",
+                self.zip.as_ref().unwrap_or(&self.root).display()
             ),
             Kind::None => {
                 bail!("no judge.toml or cases/ here or above; `grader init` starts a project")
@@ -78,7 +95,7 @@ impl Project {
     pub fn has_loose_sources(&self) -> bool {
         match self.kind {
             Kind::Folders => self.config.is_contest || !self.root.join("solutions").is_dir(),
-            Kind::KattisPackage => false,
+            Kind::Package(_) => false,
             Kind::None => true,
         }
     }
@@ -93,7 +110,7 @@ impl Project {
         };
         let answer = start.ancestors().find_map(|root| match Kind::of(root) {
             Kind::Folders => Some(has_folder(root)),
-            Kind::KattisPackage => Some(root.ends_with(name)),
+            Kind::Package(_) => Some(root.ends_with(name)),
             Kind::None => None,
         });
         answer.unwrap_or(false)
@@ -101,7 +118,9 @@ impl Project {
 
     pub fn has_task(&self, name: &str) -> bool {
         self.kind == Kind::Folders
-            && (self.cases_folder(name).is_dir() || self.solutions_folder(name).is_dir())
+            && (self.cases_folder(name).is_dir()
+                || self.solutions_folder(name).is_dir()
+                || self.config.tasks_with_packages().any(|own| own == name))
     }
 
     pub fn cases_folder(&self, task: &str) -> PathBuf {
@@ -112,9 +131,9 @@ impl Project {
         self.root.join("solutions").join(task)
     }
 
-    /// Every folder in `cases/` or `solutions/`, in natural order.
+    /// Every folder in `cases/` or `solutions/`, and every task with a package, in natural order.
     pub(super) fn task_names(&self, notices: &mut Vec<String>) -> Result<Vec<String>> {
-        let mut names = Vec::new();
+        let mut names = Vec::from_iter(self.config.tasks_with_packages().map(str::to_owned));
         for parent in ["cases", "solutions"]
             .into_iter()
             .filter(|_| self.kind == Kind::Folders)

@@ -67,8 +67,8 @@ pub fn lack(task: &str, settings: &Settings, tests: &Tests, project: &Project) -
     })
 }
 
-/// A package takes limits, files and compiler flags from the command line, and nothing else.
-pub fn adjust_package(task: &mut Task, selection: &Selection) -> Result<()> {
+/// A Kattis package's own solutions take limits, files and compiler flags, and nothing else.
+pub fn refuse_other_rules(selection: &Selection) -> Result<()> {
     let flags = &selection.settings;
     let names_files = flags.input_file.is_some() || flags.output_file.is_some();
     if flags.comparing.is_set() || flags.has_helper() || names_files || selection.preset.is_some() {
@@ -76,10 +76,6 @@ pub fn adjust_package(task: &mut Task, selection: &Selection) -> Result<()> {
             "a Kattis package brings its own rules, so flags cannot change how its outputs are read or judged; pass --cases data to judge a file by other rules"
         );
     }
-    task.limits = flags.limits.or(task.limits);
-    task.file.clone_from(&flags.file);
-    task.data.clone_from(&flags.data);
-    task.remedies = Remedies::None;
     Ok(())
 }
 

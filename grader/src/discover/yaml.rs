@@ -1,5 +1,7 @@
 //! YAML values that know where they are, so that an error names the file and the key.
 
+mod bounds;
+
 use std::path::Path;
 
 use anyhow::{Error, Result, anyhow, ensure};
@@ -19,17 +21,21 @@ impl Node {
     pub fn read(path: &Path, constants: &[(String, String)]) -> Result<Self> {
         let mut text = String::new();
         if path.exists() {
-            text = crate::text::read(path)?;
+            crate::text::ensure_regular(path)?;
+            text = crate::text::read_stream(path, bounds::LARGEST_FILE)?;
         }
         for (name, value) in constants {
             text = text.replace(&format!("{{{{{name}}}}}"), value);
         }
-        Self::parse(&text, path.display().to_string())
+        let place = path.display().to_string();
+        bounds::check(&text, &place)?;
+        Self::parse(&text, place)
     }
 
     /// Keeps `007` and `True` as they are written, for a file whose values are text.
     pub fn read_verbatim(path: &Path) -> Result<Self> {
         let (text, place) = (crate::text::read(path)?, path.display().to_string());
+        bounds::check(&text, &place)?;
         let mut verbatim = Verbatim::default();
         _ = Parser::new_from_str(&text).load(&mut verbatim, false);
         // A few lines of them can stand for gigabytes.

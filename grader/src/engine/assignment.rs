@@ -1,5 +1,6 @@
 //! Which of a plan's runs to do.
 
+use crate::build::Target;
 use crate::plan::{Plan, Solution, Task};
 use crate::results::CaseResult;
 
@@ -15,6 +16,14 @@ pub struct Assignment<'a> {
 impl<'a> Assignment<'a> {
     pub fn full_name(&self) -> String {
         format!("{}/{}", self.task.name, self.solution.name)
+    }
+
+    /// The programs that its runs need.
+    pub fn targets(&self) -> Vec<Target> {
+        let helpers = self.task.helpers();
+        let helpers = helpers.map(|own| Target::helper(&own.source, &own.flags));
+        let solution = (self.solution.skip.is_none()).then(|| Target::solution(self.solution));
+        helpers.chain(solution).collect()
     }
 
     /// Whether `--first-failure` stops here. It goes on while the rest could still pass or fail the gate.

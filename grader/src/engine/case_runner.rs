@@ -53,7 +53,7 @@ impl Engine<'_> {
         let helper = |helper: &'a Helper| {
             anyhow::Ok(BuiltHelper {
                 helper,
-                program: self.helper_program(&helper.source)?,
+                program: self.helper_program(&Target::helper(&helper.source, &helper.flags))?,
                 limits: helper_limits(helper.limits, self.options.time_scale),
                 most_passes: task.most_passes(),
                 sources: Vec::new(),

@@ -68,6 +68,7 @@ impl CaseRunner<'_> {
             }
         }
         self.count_all_output(&mut run, worker, job)?;
+        let ruling = super::points::weigh(ruling, case, || Ok(None))?;
         let finding = judge::of_dialogue(ruling, self.fault(&run), dialogue.interactor_ended_first);
         Ok(Attempt {
             transcript: dialogue.transcript,

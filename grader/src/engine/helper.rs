@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::{Attempt, CaseData};
+use super::{Attempt, CaseData, points};
 use crate::build::{DataFile, Program};
 use crate::judge::{self, Feedback, Finding, HelperKind, NextPass};
 use crate::os::{Execution, Job, Provided, Worker};
@@ -53,7 +53,11 @@ impl BuiltHelper<'_> {
         let run = worker.run(&job)?;
         let said = |words: &str| output.content().contains(words.as_bytes()).unwrap_or(true);
         let feedback = self.take_feedback(worker)?;
-        attempt.finding = self.ruling(HelperKind::Checker, case, &run, &feedback, &said)?;
+        let finding = self.ruling(HelperKind::Checker, case, &run, &feedback, &said)?;
+        attempt.finding = points::weigh(finding, case, || {
+            let run = worker.run(&self.job(worker, case, Path::new("case.ans")))?;
+            (self.ruling(HelperKind::Checker, case, &run, &feedback, &|_| false)).map(Some)
+        })?;
         attempt.feedback.push(feedback);
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! that a new field does not compile until someone has decided whether it belongs.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -106,7 +107,7 @@ impl Engine<'_> {
             Some(Key::of((
                 hash_source(&target.source, &linked).ok(),
                 flags,
-                &target.flags,
+                Vec::from_iter(target.flags.iter().filter(|own| !names_a_place(own))),
             )))
         };
         let own = &self.options;
@@ -162,6 +163,7 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
         check,
         keeps_bytes,
         cases: _,
+        recipe: _,
         solutions: _,
         derived_time: _,
         scoring: _,
@@ -186,12 +188,13 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
     let helper = |helper: &Helper| {
         let Helper {
             source,
+            flags,
             protocol,
             limits,
             max_points,
         } = helper;
         Some(Key::of((
-            identify(&Target::helper(source))?,
+            identify(&Target::helper(source, flags))?,
             protocol,
             limits,
             max_points,
@@ -230,6 +233,11 @@ fn run_key(run: &RunKind, helper: &dyn Fn(&Helper) -> Option<Key>) -> Option<Key
     })
 }
 
+/// Where a folder of headers lies differs between machines.
+fn names_a_place(flag: &str) -> bool {
+    (flag.strip_prefix("-I")).is_some_and(|folder| Path::new(folder).is_absolute())
+}
+
 /// Those of each file's place and of its content.
 fn keys_of_data(files: Vec<DataFile>) -> Result<Vec<(Key, Key)>> {
     let keys = |file: DataFile| {
@@ -249,7 +257,17 @@ fn case_key(task: &Task, case: &Case) -> Result<CaseKey> {
         options,
     } = case;
     let paths = Vec::from_iter([&**input].into_iter().chain(answer.as_deref()));
-    let files = Key::of_files(&paths, !task.keeps_bytes)?;
+    let files = match &task.recipe {
+        // A file that is generated need not have been made yet.
+        Some(recipe) => {
+            let key = |path: &&Path| match recipe.identities.get(*path) {
+                Some(identity) => Ok(Key::of(identity)),
+                None => Key::of_files(&[path], !task.keeps_bytes),
+            };
+            Key::of(paths.iter().map(key).collect::<Result<Vec<_>, _>>()?)
+        }
+        None => Key::of_files(&paths, !task.keeps_bytes)?,
+    };
     let provided = keys_of_data(files_of_case(options.as_deref())?)?;
     let options = options.as_deref().map(|options| {
         let CaseOptions {
@@ -259,8 +277,15 @@ fn case_key(task: &Task, case: &Case) -> Result<CaseKey> {
             solution_args,
             validator_args: _,
             files: _,
+            full_points,
         } = options;
-        (comparison, checker_args, only_checker, solution_args)
+        (
+            comparison,
+            checker_args,
+            only_checker,
+            solution_args,
+            full_points,
+        )
     });
     let whole = Key::of((name, files, options, provided));
     Ok(CaseKey { files, whole })

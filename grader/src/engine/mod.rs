@@ -16,6 +16,7 @@ mod limits;
 mod live;
 mod outputs;
 mod passes;
+mod points;
 mod pool;
 mod programs;
 mod reuse;
@@ -54,6 +55,15 @@ pub enum Event<'a> {
     Compiling(&'a str),
     BuildingWithCargo(&'a str),
     DerivingTimeLimit,
+    /// Another grader is making the tests of this task.
+    WaitingForTests(&'a str),
+    MakingTests {
+        task: &'a str,
+        runs: usize,
+    },
+    /// One of those runs has ended.
+    TestMade,
+    TestsMade,
     JudgingBegan {
         solutions: usize,
         runs: usize,
@@ -175,7 +185,7 @@ impl<'a> Engine<'a> {
             .plan
             .notices
             .splice(0..0, engine.machine.lacks.clone());
-        engine.derive_time_limit()?;
+        engine.derive_time_limits()?;
         for notice in &engine.plan.notices {
             engine.reporter.report(Event::Notice(notice));
         }

@@ -32,12 +32,8 @@ impl Engine<'_> {
         &self,
         assignments: impl IntoIterator<Item = &'s Assignment<'s>>,
     ) -> Result<()> {
-        let mut wanted = Vec::new();
-        for Assignment { task, solution, .. } in assignments {
-            wanted.extend(task.helpers().map(|helper| Target::helper(&helper.source)));
-            wanted.extend((solution.skip.is_none()).then(|| Target::solution(solution)));
-        }
-        self.build_sources(wanted)
+        let wanted = assignments.into_iter().flat_map(Assignment::targets);
+        self.build_sources(wanted.collect())
     }
 
     /// From here on, solutions are built in this way. That is no part of the judging, so the
@@ -74,9 +70,9 @@ impl Engine<'_> {
     }
 
     /// A helper that does not build is an error, since no solution is to blame.
-    pub fn helper_program(&self, source: &Source) -> Result<Arc<Program>> {
-        let shown = self.builder.shown(source.path());
-        match self.built(&Target::helper(source))? {
+    pub fn helper_program(&self, target: &Target) -> Result<Arc<Program>> {
+        let shown = self.builder.shown(target.source.path());
+        match self.built(target)? {
             Built::Ready(program) => Ok(program),
             Built::Failed(complaint) => bail!("JE: {shown} does not compile:\n{complaint}"),
             Built::NoToolchain(cause) => bail!("cannot build {shown}: {cause}"),

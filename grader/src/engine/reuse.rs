@@ -11,6 +11,7 @@ use super::limits::SolutionLimits;
 use super::summary::{FAILURES_WITH_DETAILS, Judged};
 use super::{Assignment, CaseKey, Engine, Request};
 use crate::os::lock;
+use crate::plan::Task;
 use crate::results::{CaseResult, EffectiveLimits, Note};
 use crate::store::{self, Key};
 use crate::terms::Verdict;
@@ -39,6 +40,17 @@ pub struct Reuse {
 }
 
 impl Engine<'_> {
+    /// The tasks with a recipe whose cases the request will run, as against reuse.
+    pub fn tasks_to_make<'r>(&self, request: &Request<'r>) -> Result<Vec<&'r Task>> {
+        let mut tasks = Vec::from_iter(request.assignments.iter().map(|own| own.task));
+        if self.options.cached && tasks.iter().any(|task| task.recipe.is_some()) {
+            let mut found = self.reuse_or_build(request)?.into_iter();
+            tasks.retain(|_| found.next().is_some_and(|own| !own.is_whole));
+        }
+        tasks.retain(|task| task.recipe.is_some());
+        Ok(tasks)
+    }
+
     /// Finds what can be reused, and builds only what the other runs need.
     pub(super) fn reuse_or_build(&self, request: &Request) -> Result<Vec<Reuse>> {
         let (mut case_keys, mut work) = (HashMap::new(), Vec::new());

@@ -64,6 +64,7 @@ impl Trial {
             config: Config::load(&root, None).unwrap(),
             kind: Kind::Folders,
             root,
+            zip: None,
         };
         let plan = discover::plan(&project, &Selection::default()).unwrap();
         let around = Surroundings {

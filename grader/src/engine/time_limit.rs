@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{Assignment, Engine, Event, Request, Silence};
+use crate::plan::Task;
 use crate::terms::Verdict;
 use crate::text::units::show_time;
 
@@ -12,9 +13,20 @@ use crate::text::units::show_time;
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 
 impl Engine<'_> {
-    pub(super) fn derive_time_limit(&mut self) -> Result<()> {
-        let Some(mut task) = self.plan.calibration.take() else {
-            return Ok(());
+    pub(super) fn derive_time_limits(&mut self) -> Result<()> {
+        // Nobody asked for the languages of a package's submissions.
+        let skips = std::mem::replace(&mut self.plan.skips_missing_toolchains, true);
+        for task in std::mem::take(&mut self.plan.calibrations) {
+            self.derive_time_limit(task)?;
+        }
+        self.plan.skips_missing_toolchains = skips;
+        Ok(())
+    }
+
+    fn derive_time_limit(&mut self, mut task: Task) -> Result<()> {
+        let prefix = match self.plan.tasks.len() {
+            1 => String::new(),
+            _ => format!("{}: ", task.name),
         };
         let rule = (task.derived_time).context("the package gives no time limit")?;
         task.limits.time = Some(PROVISIONAL_LIMIT);
@@ -39,13 +51,13 @@ impl Engine<'_> {
         let in_time = cases.filter(|case| case.verdict != Verdict::TimeLimit);
         let slowest = in_time.filter_map(|case| case.cpu_ms).reduce(f64::max);
         let slowest = slowest.map(|ms| Duration::from_secs_f64(ms / 1000.0));
-        let slowest = slowest.context("the package gives no time limit, and no submission that would set one ran; pass --time")?;
+        let slowest = slowest.with_context(|| format!("{prefix}the package gives no time limit, and no submission that would set one ran; pass --time"))?;
         let steps = (slowest.as_secs_f64() * rule.multiplier / rule.step_seconds)
             .ceil()
             .max(1.0);
         let limit = Duration::try_from_secs_f64(steps * rule.step_seconds)?;
         self.plan.notices.push(format!(
-            "the time limit is {}: {} times the slowest run that bounds it ({}), rounded up",
+            "{prefix}the time limit is {}: {} times the slowest run that bounds it ({}), rounded up",
             show_time(limit),
             rule.multiplier,
             show_time(slowest)
@@ -53,6 +65,7 @@ impl Engine<'_> {
         self.plan
             .tasks
             .iter_mut()
+            .filter(|own| own.name == task.name)
             .for_each(|task| task.limits.time = Some(limit));
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use crate::build::Program;
+use crate::build::{Program, Target};
 use crate::engine::{CaseData, CaseRunner, Engine, NotRun};
 use crate::os::Worker;
 use crate::plan::{Solution, Task};
@@ -17,7 +17,7 @@ use crate::store::{Key, write_atomically};
 use crate::streams::{Captured, Content};
 use crate::terms::{LimitSettings, MIB};
 use crate::text::typed;
-pub use programs::said;
+pub use programs::{ending, said};
 pub use validation::validate;
 
 /// A reference is often a brute force, so it gets more room than the task gives.
@@ -66,7 +66,7 @@ impl<'a> Inputs<'a> {
         if let Some(shape) = &task.shape {
             check_cases(shape, task)?;
         }
-        let build = |source| engine.helper_program(source);
+        let build = |source| engine.helper_program(&Target::helper(source, &[]));
         let maker = match (&task.generator, &task.shape) {
             (Some(generator), _) => Maker::Generator(build(generator)?),
             (None, Some(shape)) => Maker::Shape(shape),

@@ -65,7 +65,7 @@ impl Inputs<'_> {
     }
 }
 
-pub(super) fn ending(run: &Execution) -> String {
+pub fn ending(run: &Execution) -> String {
     match (helper_fault(run), run.status) {
         (None, Status::Exited(code)) => format!("exited with code {code}"),
         (fault, _) => fault.map(|fault| fault.to_string()).unwrap_or_default(),

@@ -95,24 +95,21 @@ impl<'a> Validators<'a> {
         }
         omissions.extend_from_slice(&task.validation.not_run);
         let packaged = task.validation.validators.iter();
-        let packaged = packaged.map(|own| (&own.source, Some(own.protocol)));
-        let wanted = Vec::from_iter(packaged.chain(task.validator.iter().map(|own| (own, None))));
-        engine.build_sources(
-            wanted
-                .iter()
-                .map(|(source, _)| Target::helper(source))
-                .collect(),
-        )?;
+        let packaged = packaged.map(|own| (&own.source, &own.flags[..], Some(own.protocol)));
+        let wanted = packaged.chain(task.validator.iter().map(|own| (own, &[][..], None)));
+        let targets = (wanted.clone()).map(|(source, flags, _)| Target::helper(source, flags));
+        engine.build_sources(targets.collect())?;
         let mut all = Vec::new();
-        for (source, protocol) in wanted {
-            match engine.built(&Target::helper(source))? {
+        for (source, flags, protocol) in wanted {
+            let target = Target::helper(source, flags);
+            match engine.built(&target)? {
                 Built::NoToolchain(cause) => {
                     let shown = engine.builder.shown(source.path());
                     omissions.push(format!("{shown} is not run: {cause}"));
                 }
                 _ => all.push(Validator {
                     source,
-                    program: engine.helper_program(source)?,
+                    program: engine.helper_program(&target)?,
                     protocol,
                 }),
             }

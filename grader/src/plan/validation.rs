@@ -18,6 +18,8 @@ pub struct Validation {
 #[derive(Clone, Debug)]
 pub struct InputValidator {
     pub source: Source,
+    /// For its compiler, after those of its language.
+    pub flags: Vec<String>,
     pub protocol: Protocol,
 }
 

@@ -2,6 +2,7 @@
 
 mod key;
 mod locked;
+mod problems;
 mod records;
 mod shared;
 mod snapshot;
@@ -10,6 +11,7 @@ mod workspace;
 
 pub use key::Key;
 pub use locked::LockedFolder;
+pub use problems::{PROBLEMS_KEPT, ProblemCache};
 pub use records::{load, save, write_atomically};
 pub use shared::SharedFolder;
 pub use snapshot::Snapshot;

@@ -1,6 +1,7 @@
-//! What compilers make once for all of a user's projects. No solution's build can write here.
+//! What is made once for all of a user's projects. No solution's build can write here.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -34,6 +35,13 @@ impl SharedFolder {
         Some(Self { path, _lock: lock })
     }
 
+    /// As [`Self::join`], for a folder that may have to be made.
+    pub(super) fn enter(path: &Path) -> io::Result<Self> {
+        let _turn = turn_in(path.parent().unwrap_or(path))?;
+        fs::create_dir_all(path)?;
+        Self::join(path).ok_or_else(|| io::Error::other("it cannot be locked"))
+    }
+
     /// Holds a folder alone, unless it is in use.
     pub fn claim(path: &Path) -> Option<Self> {
         fs::create_dir_all(path).ok()?;
@@ -52,23 +60,37 @@ impl SharedFolder {
         self.shrink_to(MOST_KEPT);
     }
 
-    fn shrink_to(&self, most: u64) {
-        let size = |folder: &Path| {
-            let entries = WalkDir::new(folder).into_iter().flatten();
-            let sizes = entries.filter_map(|entry| Some(entry.metadata().ok()?.len()));
-            sizes.sum::<u64>().max(LEAST_SIZE)
-        };
-        let mut total = size(&self.path);
-        let others = self.path.parent().into_iter().flat_map(tidy::children);
-        for folder in tidy::newest_first(others.filter(|other| *other != self.path)) {
-            total += size(&folder);
-            if total > most
-                && let Some(unused) = Self::claim(&folder)
-            {
-                _ = crate::os::remove(unused.path());
-            }
+    pub(super) fn shrink_to(&self, most: u64) {
+        if let Some(parent) = self.path.parent() {
+            shrink(parent, Some(&self.path), most);
         }
     }
+}
+
+/// Removes the folders in `parent` that were used longest ago, until the rest fit in `most` bytes.
+pub(super) fn shrink(parent: &Path, kept: Option<&Path>, most: u64) {
+    let size = |folder: &Path| {
+        let entries = WalkDir::new(folder).into_iter().flatten();
+        let sizes = entries.filter_map(|entry| Some(entry.metadata().ok()?.len()));
+        sizes.sum::<u64>().max(LEAST_SIZE)
+    };
+    let mut total = kept.map_or(0, size);
+    let others = tidy::children(parent).filter(|other| Some(&**other) != kept);
+    for folder in tidy::newest_first(others) {
+        total += size(&folder);
+        if total > most
+            && let Ok(_turn) = turn_in(parent)
+            && let Some(unused) = SharedFolder::claim(&folder)
+        {
+            _ = crate::os::remove(unused.path());
+        }
+    }
+}
+
+/// Held so that no folder is removed between being opened and being locked.
+fn turn_in(parent: &Path) -> io::Result<File> {
+    let turn = File::open(parent)?;
+    turn.lock().map(|()| turn)
 }
 
 #[cfg(test)]

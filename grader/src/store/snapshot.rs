@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Key, Workspace};
 use crate::os;
@@ -22,12 +23,32 @@ struct Entry {
 
 impl Snapshot {
     pub fn take(workspace: &Workspace, paths: &[PathBuf]) -> Self {
-        let entry = |path: &PathBuf| Entry {
-            path: workspace.portable(path).to_owned(),
-            stamp: os::settled_stamp(path),
-            content: content(path),
-        };
+        let entry = |path: &PathBuf| Entry::new(path, workspace.portable(path));
         Self(paths.iter().map(entry).collect())
+    }
+
+    /// Of every file below a folder, each by its path from there.
+    pub(super) fn of_folder(folder: &Path) -> Self {
+        let files = WalkDir::new(folder).into_iter().flatten();
+        let entry = |file: DirEntry| {
+            let place = file.path().strip_prefix(folder).ok()?;
+            (file.file_type().is_file()).then(|| Entry::new(file.path(), place))
+        };
+        Self(files.filter_map(entry).collect())
+    }
+
+    pub(super) fn is_current_in(&self, folder: &Path) -> bool {
+        (self.0.iter()).all(|entry| entry.holds_at(&folder.join(&entry.path)))
+    }
+
+    /// Spares the next look a reading of files that are current. Returns whether it changed anything.
+    pub(super) fn restamp_in(&mut self, folder: &Path) -> bool {
+        let mut has_changed = false;
+        for entry in &mut self.0 {
+            let stamp = os::settled_stamp(&folder.join(&entry.path));
+            has_changed |= std::mem::replace(&mut entry.stamp, stamp) != stamp;
+        }
+        has_changed
     }
 
     /// The order does not count, since a precompiled header changes that of a compiler's list.
@@ -50,13 +71,27 @@ impl Snapshot {
     pub fn changes(&self, workspace: &Workspace) -> impl Iterator<Item = PathBuf> {
         self.0.iter().filter_map(|entry| {
             let path = workspace.resolve(&entry.path);
-            let is_untouched = entry.stamp.is_some() && entry.stamp == os::stamp(&path);
-            (!is_untouched && content(&path) != entry.content).then_some(path)
+            (!entry.holds_at(&path)).then_some(path)
         })
     }
 
     pub fn is_current(&self, workspace: &Workspace) -> bool {
         self.changes(workspace).next().is_none()
+    }
+}
+
+impl Entry {
+    fn new(path: &Path, saved_as: &Path) -> Self {
+        Self {
+            path: saved_as.to_owned(),
+            stamp: os::settled_stamp(path),
+            content: content(path),
+        }
+    }
+
+    fn holds_at(&self, path: &Path) -> bool {
+        let is_untouched = self.stamp.is_some() && self.stamp == os::stamp(path);
+        is_untouched || content(path) == self.content
     }
 }
 

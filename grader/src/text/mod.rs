@@ -10,5 +10,5 @@ mod words;
 pub use located::LocatedLine;
 pub use paths::{as_typed, typed, typed_in};
 pub use printable::{clipped, printable, printable_line};
-pub use read::{ensure_regular, read, read_lossy, read_stream};
+pub use read::{ensure_regular, read, read_lossy, read_lossy_up_to, read_stream};
 pub use words::{a_few, count, is_close, suggest, thousands};

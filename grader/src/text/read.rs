@@ -18,8 +18,12 @@ pub fn read(path: &Path) -> Result<String> {
 
 /// For text that is never written back, where a comment in an old code page does no harm.
 pub fn read_lossy(path: &Path) -> Result<String> {
+    read_lossy_up_to(path, LARGEST_SOURCE)
+}
+
+pub fn read_lossy_up_to(path: &Path, most: u64) -> Result<String> {
     ensure_regular(path)?;
-    Ok(String::from_utf8_lossy(&decoded(path, LARGEST_SOURCE)?).into_owned())
+    Ok(String::from_utf8_lossy(&decoded(path, most)?).into_owned())
 }
 
 /// As [`read`], for what may also be a pipe.

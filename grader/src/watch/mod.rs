@@ -4,7 +4,7 @@ mod filter;
 mod memory;
 mod saves;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,8 +22,8 @@ pub struct Rounds {
     memory: Memory,
     /// Saves whose effects have not been judged to the end.
     pub unsettled: BTreeSet<PathBuf>,
-    /// That of the last round, which spares a Kattis package from deriving it again.
-    time_limit: Option<Duration>,
+    /// Those of the last round by task, which spare a Kattis package from deriving its own again.
+    time_limits: HashMap<String, Duration>,
 }
 
 pub struct Round {
@@ -35,22 +35,29 @@ pub struct Round {
 }
 
 impl Rounds {
-    /// Gives the plan the last derived time limit, unless a save has a say in it.
-    pub fn keep_time_limit(&self, plan: &mut Plan) {
-        let task = &mut plan.tasks[0];
+    /// Gives each task its last derived time limit, unless a save has a say in it.
+    pub fn keep_time_limits(&self, plan: &mut Plan) {
+        let solutions = plan.tasks.iter().flat_map(|task| &task.solutions);
         let has_no_say = |saved: &PathBuf| {
-            (task.solutions.iter())
+            (solutions.clone())
                 .any(|own| !own.sets_time_limit && saved.starts_with(own.source.path()))
         };
-        let stands = self.time_limit.is_some() && self.unsettled.iter().all(has_no_say);
-        if stands && plan.calibration.take().is_some() {
-            task.limits.time = self.time_limit;
+        if !self.unsettled.iter().all(has_no_say) {
+            return;
+        }
+        for task in &mut plan.tasks {
+            let calibration = (plan.calibrations.iter()).position(|own| own.name == task.name);
+            if let Some((calibration, &limit)) = calibration.zip(self.time_limits.get(&task.name)) {
+                plan.calibrations.remove(calibration);
+                task.limits.time = Some(limit);
+            }
         }
     }
 
     /// Does what the saves have outdated of a request for the whole plan.
     pub fn judge<'a>(&mut self, engine: &'a Engine, mut request: Request<'a>) -> Result<Round> {
-        self.time_limit = engine.plan.tasks[0].limits.time;
+        let limit = |task: &Task| Some((task.name.clone(), task.limits.time?));
+        self.time_limits = engine.plan.tasks.iter().filter_map(limit).collect();
         let names = Vec::from_iter(request.assignments.iter().map(Assignment::full_name));
         // A failed build has no key to tell whether it is worth trying again.
         let may_now_compile = |task: &Task| {
@@ -86,6 +93,7 @@ pub fn files_of_plan(plan: &Plan) -> Vec<PathBuf> {
             .filter(|own| own.is_file())
             .cloned(),
     );
+    files.extend_from_slice(&plan.package_files);
     for task in &plan.tasks {
         let data = task.data.iter().flat_map(walkdir::WalkDir::new).flatten();
         files.extend(data.map(|entry| entry.into_path()));

@@ -111,6 +111,7 @@ fn watch_clears_the_screen_only_for_a_new_verdict_and_names_only_real_files() {
         text.starts_with("Changed: solutions/sum/a.c\n") && !text.contains("WA"),
         "{text}"
     );
-    screen.with("Watching"); project.write("unused.h", "");
+    screen.with("Watching");
+    project.write("unused.h", "");
     assert!(screen.with("That changes nothing").contains("All tests OK"));
 }

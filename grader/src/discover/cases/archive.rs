@@ -30,19 +30,33 @@ pub fn is_zip(path: &Path) -> bool {
 
 /// Extracts `zip` into the empty folder `into`, and returns the folder that holds the cases.
 pub fn unpack(zip: &Path, into: &Path, cancel: &Cancel) -> Result<PathBuf> {
-    extract(zip, into, cancel).with_context(|| format!("cannot unpack {}", list(&[zip])))?;
+    extract(zip, into, cancel)?;
     without_wrapper(into)
 }
 
-fn extract(zip: &Path, into: &Path, cancel: &Cancel) -> Result<()> {
-    ensure!(zip.metadata()?.is_file(), "it is not a regular file");
-    let mut archive = ZipArchive::new(BufReader::new(File::open(zip)?))
-        .context("it is not a zip archive, or its download was cut short")?;
-    for (index, path) in vet(&archive)? {
-        extract_file(&mut archive, index, &into.join(&path), cancel)
-            .with_context(|| list(&[path]))?;
-    }
-    Ok(())
+pub fn extract(zip: &Path, into: &Path, cancel: &Cancel) -> Result<()> {
+    with_archive(zip, |mut archive| {
+        for (index, path) in vet(&archive)? {
+            extract_file(&mut archive, index, &into.join(&path), cancel)
+                .with_context(|| list(&[path]))?;
+        }
+        Ok(())
+    })
+}
+
+/// Each file's place in the zip.
+pub fn files_of_zip(zip: &Path) -> Result<Vec<PathBuf>> {
+    let files = with_archive(zip, |archive| vet(&archive))?;
+    Ok(files.into_iter().map(|(_, path)| path).collect())
+}
+
+fn with_archive<T>(zip: &Path, work: impl FnOnce(Archive) -> Result<T>) -> Result<T> {
+    let open = || {
+        ensure!(zip.metadata()?.is_file(), "it is not a regular file");
+        ZipArchive::new(BufReader::new(File::open(zip)?))
+            .context("it is not a zip archive, or its download was cut short")
+    };
+    (open().and_then(work)).with_context(|| format!("cannot unpack {}", list(&[zip])))
 }
 
 /// Checks the whole table of contents before a byte is written. Returns where each file goes.
@@ -88,10 +102,10 @@ fn vet(archive: &Archive) -> Result<Vec<(usize, PathBuf)>> {
 }
 
 /// `name` as a relative path, unless it is absolute, on a Windows drive, or climbs.
-fn enclosed(name: &str) -> Option<PathBuf> {
+pub fn enclosed(name: &str) -> Option<PathBuf> {
     let is_absolute = matches!(name.as_bytes(), [b'/', ..] | [_, b':', b'/', ..]);
     let escapes = is_absolute || name.split('/').any(|part| part == "..");
-    (!escapes).then(|| name.into())
+    (!escapes).then(|| name.trim_start_matches("./").into())
 }
 
 fn extract_file(archive: &mut Archive, index: usize, to: &Path, cancel: &Cancel) -> Result<()> {

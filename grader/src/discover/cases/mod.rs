@@ -5,27 +5,31 @@ mod names;
 mod single;
 #[cfg(test)]
 pub mod tests;
+mod walk;
 
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
-use super::links::LinkCounter;
+use super::solutions::entries;
+use super::unread::Home;
 use crate::config::Config;
 use crate::plan::Case;
 use crate::text::{a_few, printable_line, typed};
-pub use archive::{is_zip, unpack};
+pub use archive::{enclosed, extract, files_of_zip, is_zip, unpack};
 use names::Meaning;
 pub use names::{Half, is_litter, role_of};
 pub use single::single;
+pub use walk::files;
 
 const LAYOUTS: &str = "1.in with 1.out or 1.ans, I.1 with O.1, 01 with 01.a, \
                        in/ with out/, and input/ with output/";
+const ADD_AN_ANSWER: &str = "add a .out file, give the task a checker or an interactor (--checker, --interactor), or name the case with --case to see its output";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answers {
@@ -43,6 +47,13 @@ impl Answers {
         match has_helper {
             true => Self::Optional,
             false => Self::Required,
+        }
+    }
+
+    fn within(self, home: Option<&Home>) -> Self {
+        match home.is_some_and(Home::needs_answers) {
+            true => Self::Required,
+            false => self,
         }
     }
 }
@@ -133,8 +144,37 @@ pub fn find_in(
     scope: &Scope,
     notices: &mut Vec<String>,
 ) -> Result<Vec<Case>> {
+    let home = Home::of(dir);
+    notices.extend(home.as_ref().map(Home::notice));
+    pair(dir, answers, scope, home.as_ref(), notices)
+}
+
+/// Those in the folders of `dir` that are named as `in/` and `out/` are.
+pub fn find_in_halves(
+    dir: &Path,
+    answers: Answers,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Case>> {
+    let others = (entries(dir)?.into_iter()).filter(|(name, _)| role_of(name).is_none());
+    let scope = Scope {
+        left_out: &Vec::from_iter(others.map(|(_, path)| path)),
+        ..Scope::ALL
+    };
+    pair(dir, answers, &scope, None, notices)
+}
+
+fn pair(
+    dir: &Path,
+    answers: Answers,
+    scope: &Scope,
+    home: Option<&Home>,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Case>> {
+    // With no helper to judge it, a named case without an answer only has its output shown.
+    let may_be_shown = answers == Answers::Required;
+    let answers = answers.within(home);
     let mut by_name: HashMap<String, [Vec<PathBuf>; 2]> = HashMap::new();
-    for file in files_in(dir, scope, notices)? {
+    for file in walk::files_in(dir, scope, home, notices)? {
         by_name.entry(file.name).or_default()[file.role as usize].push(file.path);
     }
     let mut by_name = Vec::from_iter(by_name);
@@ -147,10 +187,12 @@ pub fn find_in(
         if outputs.len() > inputs.len() || name.rsplit('/').next() == Some("a") {
             outputs.retain(|path| !is_compiled_program(path));
         }
-        let is_lone = inputs.is_empty() || outputs.is_empty() && answers == Answers::Required;
+        let is_aside = |path: &PathBuf| home.is_some_and(|own| own.is_aside(path));
+        let needs_answer = answers == Answers::Required || inputs.iter().any(is_aside);
+        let is_lone = inputs.is_empty() || outputs.is_empty() && needs_answer;
         if is_lone || inputs.len() > 1 || outputs.len() > 1 {
             let mut paths = inputs.iter().chain(&outputs);
-            if !paths.any(|path| (scope.is_asked_for)(&name, path)) {
+            if !paths.any(|path| (scope.is_asked_for)(&name, path) && !is_aside(path)) {
                 strays.extend(inputs.into_iter().chain(outputs));
                 continue;
             }
@@ -176,15 +218,25 @@ pub fn find_in(
             "passed over {strays}: a case is one input with one answer"
         ));
     }
-    let lone_inputs: Vec<&PathBuf> = (cases.iter())
-        .filter(|case| case.answer.is_none() && answers == Answers::Required)
-        .filter(|case| !scope.named.contains(&case.name))
-        .map(|case| &case.input)
-        .collect();
+    let lone_inputs = cases.iter().filter(|case| case.answer.is_none());
+    let lone_inputs = lone_inputs.filter(|case| !may_be_shown || !scope.named.contains(&case.name));
+    let mut lone_inputs = Vec::from_iter(lone_inputs.map(|case| &case.input));
+    let advice = home.and_then(Home::advice_on_answers);
+    if answers == Answers::Optional {
+        // Where no case has one, the checker is taken to need none.
+        if !lone_inputs.is_empty() && (lone_inputs.len() < cases.len() || advice.is_some()) {
+            notices.push(format!(
+                "no answer for {}, so the checker or the interactor is given an empty one",
+                list(&lone_inputs)
+            ));
+        }
+        lone_inputs.clear();
+    }
     match (list(&lone_inputs).as_str(), list(&lone_answers).as_str()) {
         ("", "") => Ok(cases),
         (inputs, "") => bail!(
-            "no answer for {inputs}; add a .out file, give the task a checker or an interactor (--checker, --interactor), or name the case with --case to see its output"
+            "no answer for {inputs}; {}",
+            advice.as_deref().unwrap_or(ADD_AN_ANSWER)
         ),
         ("", answers) => bail!("no input for {answers}; add a .in file, or remove the answer"),
         (inputs, answers) => {
@@ -200,107 +252,6 @@ pub fn too_many(case: &str, half: Half, paths: &[PathBuf]) -> String {
     };
     let (case, paths) = (printable_line(case), list(paths));
     format!("case {case} has more than one {half}: {paths}; keep one")
-}
-
-/// Every input and answer below `dir`, unpaired and in no order. Files that only look like
-/// cases get a notice.
-pub fn files(dir: &Path, notices: &mut Vec<String>) -> Result<Vec<CaseFile>> {
-    files_in(dir, &Scope::ALL, notices)
-}
-
-fn files_in(dir: &Path, scope: &Scope, notices: &mut Vec<String>) -> Result<Vec<CaseFile>> {
-    let metadata = fs::metadata(dir).with_context(|| format!("cannot read {}", list(&[dir])))?;
-    ensure!(metadata.is_dir(), "{} is not a folder", list(&[dir]));
-    let relative = |path: &Path| names::meaning(path.strip_prefix(dir).unwrap_or(path));
-    let is_litter =
-        |path: &Path| names::is_litter(&path.file_name().unwrap_or_default().to_string_lossy());
-    let is_left_out = |entry: &DirEntry| {
-        entry.depth() == 1 && scope.left_out.iter().any(|own| own == entry.path())
-    };
-    let is_asked_for = |path: &Path| {
-        let name = path.strip_prefix(dir).unwrap_or(path).with_extension("");
-        (scope.is_asked_for)(&name.to_string_lossy(), path)
-    };
-
-    let walk = WalkDir::new(polygon_tests(dir).unwrap_or_else(|| dir.to_owned()))
-        .follow_links(true)
-        .into_iter()
-        .filter_entry(|entry| {
-            entry.depth() == 0 || !(is_litter(entry.path()) || is_left_out(entry))
-        });
-    let mut misnamed = Vec::new();
-    let (mut files, mut doubtful, mut numbered) =
-        (Vec::new(), Vec::new(), HashMap::<_, Vec<_>>::new());
-    let mut links = LinkCounter::default();
-    for entry in walk {
-        let entry = match entry {
-            Ok(entry) if entry.file_type().is_dir() => {
-                links.enter(entry.path())?;
-                continue;
-            }
-            Ok(entry) => entry,
-            Err(error) => {
-                let path = error.path().unwrap_or(dir);
-                if path != dir && path.extension().is_some() && !is_asked_for(path) {
-                    misnamed.extend(relative(path).may_be_a_case().then(|| path.to_owned()));
-                    continue;
-                }
-                let shown = list(&[path]);
-                let Some(cause) = error.io_error() else {
-                    bail!("{shown} is a symbolic link that makes a loop; remove it");
-                };
-                ensure!(path.is_symlink(), "cannot read {shown}: {cause}");
-                // Without an extension, the link may have led to a whole group.
-                let matters = path.extension().is_none() || relative(path).may_be_a_case();
-                if matters && !is_litter(path) {
-                    bail!("{shown} is a broken symbolic link: {cause}");
-                }
-                continue;
-            }
-        };
-        match relative(entry.path()) {
-            Meaning::Other => {}
-            Meaning::Numbered(stem) => numbered.entry(stem).or_default().push(entry.into_path()),
-            Meaning::Doubtful(name, role) => {
-                let path = entry.into_path();
-                doubtful.push(CaseFile { name, role, path });
-            }
-            Meaning::Misnamed if !is_asked_for(entry.path()) => misnamed.push(entry.into_path()),
-            Meaning::Misnamed => bail!(
-                "{} looks like a case, but is not named as one; \
-                 make it a plain NAME.in or NAME.out, or move it away",
-                list(&[entry.path()])
-            ),
-            Meaning::Case(name, role) => {
-                let is_file = entry.file_type().is_file();
-                let path = entry.into_path();
-                ensure!(is_file, "{} is not a regular file", list(&[path]));
-                files.push(CaseFile { name, role, path });
-            }
-        }
-    }
-    let halves = HashSet::<_>::from_iter(doubtful.iter().map(|own| (own.name.clone(), own.role)));
-    let is_paired = |own: &CaseFile| {
-        [Half::Input, Half::Answer]
-            .iter()
-            .all(|&half| halves.contains(&(own.name.clone(), half)))
-    };
-    let (paired, lone): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(is_paired);
-    files.extend(paired);
-    let unread = numbered
-        .into_values()
-        .filter(|namesakes| namesakes.len() > 1)
-        .flatten();
-    let mut unread = Vec::from_iter(unread.chain(lone.into_iter().map(|own| own.path)));
-    unread.append(&mut misnamed);
-    if !unread.is_empty() {
-        unread.sort();
-        notices.push(format!(
-            "not read as cases: {}; name a pair NAME.in and NAME.out",
-            list(&unread)
-        ));
-    }
-    Ok(files)
 }
 
 /// The folder inside a download that merely wraps its cases, or else `dir` itself.

@@ -77,7 +77,10 @@ pub fn meaning(path: &Path) -> Meaning {
     let is_doubtful = by_layout.is_none() && file.contains('.');
     let found = by_layout.or_else(|| by_inner_word(file).filter(|_| is_data));
     let mut extensions = file.split('.').skip(1);
-    if is_doubtful && extensions.any(|extension| role_of(leading_word(extension).0).is_some()) {
+    if is_doubtful
+        && !is_cms_sample(file)
+        && extensions.any(|extension| role_of(leading_word(extension).0).is_some())
+    {
         return Meaning::Misnamed;
     }
     let Some((stem, role)) = found else {
@@ -99,6 +102,12 @@ pub fn meaning(path: &Path) -> Meaning {
         true => Meaning::Doubtful(parts.join("/"), role),
         false => Meaning::Case(parts.join("/"), role),
     }
+}
+
+/// `task.input0`, as task-maker has it before `.txt`.
+fn is_cms_sample(file: &str) -> bool {
+    let (word, rest) = leading_word(split_extension(file).unwrap_or_default().1);
+    ["input", "output"].contains(&word) && is_number(rest)
 }
 
 /// `in/01.txt`, `output/output00.txt`, and AtCoder's `out/01.in`.

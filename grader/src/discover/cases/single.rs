@@ -6,9 +6,15 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Answers, CaseFile, Half, is_compiled_program, list, role_of, too_many};
 use crate::discover::solutions::entries;
+use crate::discover::unread::Home;
 use crate::plan::Case;
 
-pub fn single(input: &Path, answers: Answers, named: &[String]) -> Result<Case> {
+pub fn single(
+    input: &Path,
+    answers: Answers,
+    named: &[String],
+    notices: &mut Vec<String>,
+) -> Result<Case> {
     crate::text::ensure_regular(input)?;
     let shown = list(&[input]);
     let mut folder = input.parent().unwrap_or(input);
@@ -43,10 +49,16 @@ pub fn single(input: &Path, answers: Answers, named: &[String]) -> Result<Case> 
     let mut found: Vec<PathBuf> = own.collect();
     found.sort();
     ensure!(found.len() < 2, too_many(&name, Half::Answer, &found));
+    let home = Home::of(input);
     ensure!(
-        !found.is_empty() || answers == Answers::Optional || named.contains(&name),
-        "{shown} is not a zip, or an input with an answer beside it; add a .out file, or pass --checker or --interactor"
+        !found.is_empty()
+            || answers.within(home.as_ref()) == Answers::Optional
+            || answers == Answers::Required && named.contains(&name),
+        "{shown} is not a zip, or an input with an answer beside it; {}",
+        (home.as_ref().and_then(Home::advice_on_answers).as_deref())
+            .unwrap_or("add a .out file, or pass --checker or --interactor")
     );
+    notices.extend(home.as_ref().map(Home::notice));
     Ok(Case {
         name,
         input: input.to_owned(),

@@ -31,6 +31,7 @@ fn add_all(programs: &Programs, validation: &mut Validation) -> Result<()> {
             match found {
                 Found::Program(source) => validation.validators.push(InputValidator {
                     source,
+                    flags: Vec::new(),
                     protocol: Protocol::Kattis,
                 }),
                 Found::Unbuildable(cause) => {

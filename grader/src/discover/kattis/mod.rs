@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::packages::Package;
 use super::yaml;
 use crate::config::Languages;
 use crate::plan::{Comparison, Io, RunKind, Solution, Task};
@@ -27,12 +28,6 @@ use programs::{Declared, Programs, Submission};
 
 /// The time limit of a submit-answer problem that has no program to derive one from.
 const UNTIMED: Duration = Duration::from_secs(60);
-
-pub struct Package {
-    pub task: Task,
-    /// What was passed over, for the user to hear once.
-    pub notices: Vec<String>,
-}
 
 pub fn is_package(dir: &Path) -> bool {
     dir.join("problem.yaml").is_file()
@@ -74,20 +69,25 @@ pub fn read(dir: &Path, languages: &Languages) -> Result<Package> {
         let each = Box::new(task.run);
         task.run = RunKind::MultiPass { each, most };
     }
-    Ok(Package { task, notices })
+    Ok(Package {
+        task,
+        notices,
+        ..Package::default()
+    })
 }
 
 /// Makes a person's own files into programs as the package's submissions are, included files and all.
-pub fn adopt(dir: &Path, solutions: &mut [Solution], languages: &Languages) -> Result<()> {
+pub fn adopt(dir: &Path, solutions: Vec<&mut Solution>, languages: &Languages) -> Result<()> {
     let problem = Problem::read(dir, &mut Vec::new())?;
     let programs = Programs {
         problem: &problem,
         codes: Codes::new(&problem, languages),
     };
-    let outsiders = solutions.iter_mut().filter(|own| own.filter.is_some());
-    programs.equip(Vec::from_iter(outsiders.map(|solution| Submission {
-        solution,
-        declared: Declared::default(),
+    programs.equip(Vec::from_iter(solutions.into_iter().map(|solution| {
+        Submission {
+            solution,
+            declared: Declared::default(),
+        }
     })))
 }
 

@@ -45,6 +45,7 @@ pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper
         };
         validators.push(Helper {
             source,
+            flags: Vec::new(),
             protocol: Protocol::Kattis,
             limits,
             max_points: None,

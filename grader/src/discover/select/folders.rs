@@ -11,6 +11,7 @@ use crate::discover::beside::{self, Share, Tests};
 use crate::discover::cases::{self, Answers, Scope};
 use crate::discover::filter::Filter;
 use crate::discover::grouping::{Group, Grouping, Origin};
+use crate::discover::unread::cases_of_dmoj;
 use crate::discover::{Kind, outsiders, own_tests, rules, solutions};
 use crate::plan::{CaseHome, Task};
 use crate::terms::covers;
@@ -131,6 +132,17 @@ impl Planner<'_> {
             return Ok(());
         }
 
+        task.new_cases = match &group.origin {
+            Origin::Beside(found) => own_tests::home(found),
+            _ => CaseHome {
+                folder: project.cases_folder(name),
+                owner: None,
+            },
+        };
+        if let Some(place) = self.package_of(name)? {
+            return self.add_on_package(task, &place, own);
+        }
+
         let mut tests = match &group.origin {
             Origin::Beside(found) => beside::read(
                 &found.stores,
@@ -159,13 +171,6 @@ impl Planner<'_> {
         }
         rules::equip_solutions(&mut task, &settings, &config.languages)?;
         let answers = Answers::given(settings.has_helper() || selection.is_unjudged);
-        task.new_cases = match &group.origin {
-            Origin::Beside(found) => own_tests::home(found),
-            _ => CaseHome {
-                folder: project.cases_folder(name),
-                owner: None,
-            },
-        };
         match &group.origin {
             Origin::Beside(_) if selection.without_cases => task.cases = tests.cases,
             _ if selection.without_cases && selection.cases_from.is_none() => {
@@ -216,7 +221,9 @@ impl Planner<'_> {
         // Nobody asked for a language that is not installed.
         self.plan.skips_missing_toolchains |= !group.unasked.is_empty();
         config.set_expectations(task)?;
-        let has_cases = self.selection.cases_from.is_some() || project.cases_folder(name).is_dir();
+        let has_cases = self.selection.cases_from.is_some()
+            || project.cases_folder(name).is_dir()
+            || config.tasks_with_packages().any(|own| own == name);
         if task.solutions.is_empty() && group.files.is_empty() && has_cases {
             let advice = format!("task {name} has no solution; `grader new {name}` starts one");
             ensure!(!self.selection.filters.contains(name), advice);
@@ -229,7 +236,7 @@ impl Planner<'_> {
     }
 
     /// Takes them from the task's folder, or from `--cases`.
-    fn find_cases(
+    pub(super) fn find_cases(
         &mut self,
         task: &mut Task,
         answers: Answers,
@@ -238,8 +245,11 @@ impl Planner<'_> {
         let (selection, name) = (self.selection, &task.name);
         let from =
             (selection.cases_from.clone()).unwrap_or_else(|| self.project.cases_folder(name));
-        if selection.cases_from.is_some() && !from.is_dir() {
-            let case = cases::single(&from, answers, &selection.case_patterns)?;
+        let (scratch, notices) = (&selection.scratch, &mut self.plan.notices);
+        if let Some(listed) = cases_of_dmoj(&from, answers, scratch, &selection.cancel, notices)? {
+            task.cases = listed;
+        } else if selection.cases_from.is_some() && !from.is_dir() {
+            let case = cases::single(&from, answers, &selection.case_patterns, notices)?;
             self.plan.case_folders.extend(case.answer.clone());
             task.cases = vec![case];
         } else {
@@ -268,8 +278,12 @@ impl Planner<'_> {
                 ));
             }
         }
+        self.check_groups(task)
+    }
+
+    pub(super) fn check_groups(&mut self, task: &mut Task) -> Result<()> {
         match self.project.config.check_groups(task) {
-            Err(_) if selection.cases_from.is_some() => {
+            Err(_) if self.selection.cases_from.is_some() => {
                 task.scoring = None;
                 let notice = "these cases lack some of the task's groups, so there is no score";
                 self.plan.notices.push(notice.to_owned());

@@ -1,20 +1,23 @@
 //! Turns a project and the command line's choices into a plan.
 
 mod folders;
+mod package;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use super::beside::Tests;
 use super::cargo::Workspaces;
 use super::filter::{Filter, narrow_cases};
 use super::project::{Kind, Project};
-use super::{answers, kattis, outsiders, rules};
+use super::unread::Home;
+use super::{answers, outsiders, rules};
 use crate::config::{Preset, Settings};
 use crate::os::Cancel;
 use crate::plan::{Plan, Task};
-use crate::terms::covers;
+use crate::store::ProblemCache;
 use crate::text;
 
 #[derive(Clone, Default)]
@@ -36,6 +39,7 @@ pub struct Selection {
     pub cache: PathBuf,
     /// A folder for cases that must be unpacked, which outlasts the plan.
     pub scratch: PathBuf,
+    pub problems: Arc<ProblemCache>,
     pub cancel: Cancel,
 }
 
@@ -46,6 +50,24 @@ impl Selection {
 }
 
 pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
+    let outcome = plan_tasks(project, selection);
+    // In a task whose format has no reader, that is the likely cause of what goes wrong.
+    let is_loose = project.kind == Kind::None && selection.cases_from.is_none();
+    let Some(home) = is_loose
+        .then(|| Home::unread_above(&project.root))
+        .flatten()
+    else {
+        return outcome;
+    };
+    let notice = home.notice();
+    let mut plan = outcome.map_err(|error| anyhow!("{error:#}\n{notice}"))?;
+    if !plan.notices.contains(&notice) {
+        plan.notices.push(notice);
+    }
+    Ok(plan)
+}
+
+fn plan_tasks(project: &Project, selection: &Selection) -> Result<Plan> {
     let parse = |text: &String| Filter::parse(text, project, selection.cases_from.is_some());
     let mut planner = Planner {
         project,
@@ -57,10 +79,9 @@ pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
         workspaces: Workspaces::new(&selection.cache),
         plan: Plan::default(),
     };
-    if project.kind == Kind::KattisPackage && selection.cases_from.is_none() {
-        planner.add_package()?;
-    } else {
-        planner.add_folders()?;
+    match planner.package_at_hand()? {
+        Some(place) => planner.add_package(&place)?,
+        None => planner.add_folders()?,
     }
     planner.check_filters()?;
     planner.mention_idle_flags();
@@ -119,46 +140,6 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn add_package(&mut self) -> Result<()> {
-        let languages = &self.project.config.languages;
-        let package = kattis::read(&self.project.root, languages)?;
-        let mut task = package.task;
-        self.plan.notices = package.notices;
-        if self.project.config.has_task_rules {
-            let notice = "a Kattis package brings its own rules, so judge.toml's [limits] and [tasks] do not apply";
-            self.plan.notices.push(notice.to_owned());
-        }
-        self.plan.skips_missing_toolchains = true;
-        rules::adjust_package(&mut task, self.selection)?;
-        let flags = &self.selection.settings;
-        if task.derived_time.is_some() && task.limits.time.is_none() {
-            let calibration = self.plan.calibration.insert(task.clone());
-            rules::equip_solutions(calibration, flags, languages)?;
-            (calibration.solutions).retain(|own| own.sets_time_limit && own.skip.is_none());
-        }
-        // A package is one task, so a filter may leave its name out.
-        let names = Vec::from_iter(task.solutions.iter().map(|own| &*own.name));
-        let any_is = |pattern: &str, prefix: &str| {
-            (names.iter()).any(|name| covers(pattern, &format!("{prefix}{name}")))
-        };
-        for filter in &mut self.filters {
-            if let Filter::Name(pattern) = filter
-                && !any_is(pattern, &format!("{}/", task.name))
-                && any_is(pattern, "")
-            {
-                *pattern = format!("*/{pattern}");
-            }
-        }
-        let files = self.files();
-        self.choose_solutions(&mut task, &files)?;
-        kattis::adopt(&self.project.root, &mut task.solutions, languages)?;
-        rules::equip_solutions(&mut task, flags, languages)?;
-        self.plan
-            .tasks
-            .extend((!task.solutions.is_empty()).then_some(task));
-        Ok(())
-    }
-
     fn files(&self) -> Vec<PathBuf> {
         let files = self.filters.iter().filter_map(Filter::file);
         files.map(Path::to_owned).collect()

@@ -50,13 +50,21 @@ impl Reporter for Console {
     fn report(&self, event: Event) {
         match event {
             Event::Notice(text) => self.notice(text),
-            Event::Compiling(source) => self.compiling(source),
+            Event::Compiling(source) => self.step(&format!("Compiling {source}")),
             Event::BuildingWithCargo(folder) => {
                 self.activity(&format!("Building {folder} with Cargo"))
             }
             Event::DerivingTimeLimit => {
                 self.activity("Timing the submissions that set the time limit")
             }
+            Event::WaitingForTests(task) => self.step(&format!(
+                "Waiting for another grader to make the tests of {task}"
+            )),
+            Event::MakingTests { task, runs } => {
+                self.step(&format!("Making the tests of {task}"));
+                self.begin_judging(runs)
+            }
+            Event::TestMade => self.advance(),
             Event::JudgingBegan { solutions, runs } => {
                 self.show_new_screen();
                 *lock(&self.listing) = Listing {
@@ -68,7 +76,7 @@ impl Reporter for Console {
             Event::SolutionBegan { solution, cases } => self.begin_solution(solution, cases),
             Event::CaseJudged { solution, case } => self.case(solution, case),
             Event::SolutionEnded(solution) => self.end_solution(solution),
-            Event::JudgingEnded => self.end_activity(),
+            Event::TestsMade | Event::JudgingEnded => self.end_activity(),
         }
     }
 }

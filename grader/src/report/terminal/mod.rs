@@ -191,10 +191,11 @@ impl Console {
         self.write(commands, self.uses_stderr);
     }
 
-    pub fn compiling(&self, source: &str) {
+    /// Tells of slow work that comes before the judging.
+    fn step(&self, text: &str) {
         self.show_new_screen();
         if self.verbosity >= Verbosity::Tables {
-            let line = format!("Compiling {}", printable_line(source));
+            let line = printable_line(text);
             self.write(&defused(&self.paragraph(0, DIM, &line)), true);
         }
     }

@@ -1,0 +1,157 @@
+//! Published problems. Each format has a reader that yields a [`Package`], and nothing later knows
+//! which it was.
+
+mod recipe;
+mod sources;
+mod zipped;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::{kattis, library_checker, polygon};
+use crate::config::{Languages, Links};
+use crate::os::Cancel;
+use crate::plan::{Solution, Source, Task};
+use crate::store::ProblemCache;
+use crate::terms::MIB;
+use crate::text::{self, printable_line, typed};
+pub use recipe::{Input, Test, Tests};
+use zipped::unpacked;
+
+/// Neither Polygon nor Library Checker states a limit on output.
+pub const OUTPUT_LIMIT: u64 = 256 * MIB;
+pub const MOST_TESTS: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+pub enum Format {
+    #[display("a Kattis package")]
+    Kattis,
+    #[display("a Polygon package")]
+    Polygon,
+    #[display("a Library Checker problem")]
+    LibraryChecker,
+}
+
+#[derive(Default)]
+pub struct Package {
+    /// With the package's own solutions.
+    pub task: Task,
+    /// The graders that every solution is built with.
+    pub links: Links,
+    /// The compiler's flags that a solution in C or C++ needs if it is built with a grader.
+    pub flags_for_graders: Vec<String>,
+    /// What it was read from, and what its tests are made from.
+    pub files: Vec<PathBuf>,
+    /// What was passed over, for the user to hear once.
+    pub notices: Vec<String>,
+}
+
+/// A package on disk.
+pub struct Place {
+    pub format: Format,
+    /// Absolute. That of a zip is in the cache.
+    pub root: PathBuf,
+    pub zip: Option<PathBuf>,
+}
+
+/// What a reader works with.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub languages: &'a Languages,
+    pub cache: &'a ProblemCache,
+    pub cancel: &'a Cancel,
+    /// Cases are named as they would be in a plain folder of them: `tests/01`, and not `01`.
+    pub keeps_folder_in_names: bool,
+}
+
+impl Format {
+    pub const ALL: [Self; 3] = [Self::Kattis, Self::Polygon, Self::LibraryChecker];
+
+    /// The file that marks a package, and holds its limits.
+    pub fn manifest(self) -> &'static str {
+        match self {
+            Self::Kattis => "problem.yaml",
+            Self::Polygon => "problem.xml",
+            Self::LibraryChecker => "info.toml",
+        }
+    }
+
+    /// What this very folder is the root of.
+    pub fn of(folder: &Path) -> Option<Self> {
+        Self::ALL.into_iter().find(|own| own.is_at(folder))
+    }
+
+    /// Other programs use two of the names too. A manifest that is damaged still counts beside the
+    /// format's folders, so that it gets its error.
+    fn is_at(self, folder: &Path) -> bool {
+        let (folders, word) = match self {
+            Self::Kattis => return kattis::is_package(folder),
+            Self::Polygon => (["files", "solutions"], "<judging"),
+            Self::LibraryChecker => (["gen", "sol"], "timelimit"),
+        };
+        let manifest = folder.join(self.manifest());
+        manifest.is_file()
+            && (folders.iter().any(|own| folder.join(own).is_dir())
+                || text::read_lossy(&manifest).is_ok_and(|text| text.contains(word)))
+    }
+}
+
+impl Place {
+    /// The package that a folder or a zip is, if it is one.
+    pub fn of(path: &Path, cache: &ProblemCache, cancel: &Cancel) -> Result<Option<Self>> {
+        let Ok(path) = path.canonicalize() else {
+            return Ok(None);
+        };
+        let (root, zip) = match unpacked(&path, cache, cancel)? {
+            Some(root) => (root, Some(path)),
+            None => (path, None),
+        };
+        Ok(Format::of(&root).map(|format| Self { format, root, zip }))
+    }
+
+    pub fn read(&self, reading: Reading) -> Result<Package> {
+        let read = match self.format {
+            Format::Kattis => kattis::read(&self.root, reading.languages),
+            Format::Polygon => polygon::read(&self.root, reading),
+            Format::LibraryChecker => library_checker::read(&self.root, reading),
+        };
+        let mut package = read.map_err(|error| anyhow!(self.reworded(&format!("{error:#}"))))?;
+        for notice in &mut package.notices {
+            *notice = self.reworded(notice);
+        }
+        let manifest = self.root.join(self.format.manifest());
+        package.files.push(self.zip.clone().unwrap_or(manifest));
+        Ok(package)
+    }
+
+    /// Has a person's own files built as the package's solutions are.
+    pub fn adopt(&self, mut solutions: Vec<&mut Solution>, languages: &Languages) -> Result<()> {
+        solutions.retain(|own| matches!(&own.source, Source::File(path) if path.is_file()));
+        match self.format {
+            Format::Kattis => kattis::adopt(&self.root, solutions, languages),
+            Format::Polygon | Format::LibraryChecker => Ok(()),
+        }
+    }
+
+    /// The user knows a zip's files by their place in it, not by where they were unpacked.
+    fn reworded(&self, text: &str) -> String {
+        match &self.zip {
+            Some(zip) => text.replace(&*self.root.to_string_lossy(), &typed(zip)),
+            None => text.to_owned(),
+        }
+    }
+}
+
+/// A path that a manifest gives from `root`, and which must stay below it.
+pub fn inside(root: &Path, path: &str) -> Result<PathBuf> {
+    let place = super::cases::enclosed(&path.replace('\\', "/"));
+    let shown = printable_line(path);
+    ensure!(!path.is_empty(), "a path is empty");
+    let place = place.ok_or_else(|| anyhow!("the path {shown} leads outside the package"))?;
+    Ok(root.join(place).components().collect())
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}
