@@ -143,7 +143,13 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
             ..plan::Bundle::default()
         }),
     };
-    let built = engine.built(&Target::solution(&solution))?;
+    let mut built = engine.built(&Target::solution(&solution))?;
+    // Cargo's paths start at the bundle's package, and have been taken to start at the workspace.
+    if let (Built::Failed(words), Source::CargoBin(bin)) = (&mut built, &solution.source) {
+        let [taken, meant] =
+            [&bin.workspace.join("bundle.rs"), &bin.main].map(|own| engine.builder.shown(own));
+        *words = words.replace(&taken, &meant);
+    }
     Ok(Candidate {
         bundled,
         form,

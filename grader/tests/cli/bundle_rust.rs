@@ -155,6 +155,24 @@ fn path_crates_are_inlined_with_their_macros_and_features() {
 }
 
 #[test]
+fn a_manifest_with_no_edition_has_the_paths_of_2015() {
+    let project = Project::empty();
+    project.write(
+        "Cargo.toml",
+        "[package]\nname = \"old\"\nversion = \"0.1.0\"\n",
+    );
+    let modules = "mod a { pub fn f() -> u32 { 1 } }\npub mod b { use a::f; use std::cmp; pub fn g() -> u32 { cmp::max(f(), 0) + ::a::f() } }";
+    let main = "extern crate old;\nfn main() { print!(\"{}\", old::b::g() + b::g()) }\n";
+    project
+        .write("src/lib.rs", modules)
+        .write("src/main.rs", [main, modules].concat());
+    assert_eq!(
+        output_of(&project.run(&["bundle", "src/main.rs"]).exits(0).stdout),
+        "4"
+    );
+}
+
+#[test]
 fn registry_crates_stay_and_are_named_and_a_proc_macro_is_refused() {
     let project = Project::empty();
     let dependencies = "[dependencies]\nother = { package = \"numbers-rs\", version = \"1\" }\nidle = \"1\"\n\

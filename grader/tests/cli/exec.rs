@@ -122,6 +122,17 @@ fn it_takes_a_file_or_a_pipe_with_no_cases_and_keeps_its_words_off_stdout() {
 }
 
 #[test]
+fn output_that_cannot_be_saved_is_an_error() {
+    let project = Project::sum();
+    project.write("solutions/sum/a.c", SUM_C);
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let mut command = project.command(&["exec", "sum", "--case", "1"]);
+    Outcome::of(command.stdout(full))
+        .exits(2)
+        .says("No space left");
+}
+
+#[test]
 fn a_case_is_its_input_and_the_tasks_limits_and_the_sandbox_hold() {
     let project = Project::sum();
     project

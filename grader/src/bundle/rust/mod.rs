@@ -62,8 +62,9 @@ pub fn bundle_bin(bin: &CargoBin, form: Form) -> Result<Bundled> {
         edition: String::new(),
         for_root: BTreeMap::new(),
     };
-    let mut program = bundler.load(0, None)?;
-    bundler.edition.clone_from(&program.details.edition);
+    let program = bundler.load(0, None)?;
+    // The paths of the first edition are rewritten as those of the second.
+    bundler.edition = program.details.edition.as_str().max("2018").to_owned();
     while words(&program.tokens).contains(&*bundler.holder) {
         bundler.holder.push('_');
     }
@@ -77,7 +78,7 @@ pub fn bundle_bin(bin: &CargoBin, form: Form) -> Result<Bundled> {
         let prefix = format!("{}_{}", bundler.holder, library.name);
         library.macros = paths::rename_macros(&mut library.tokens, &prefix);
     }
-    bundler.assemble(program.tokens.split_off(0), &program, form)
+    bundler.assemble(program, form)
 }
 
 fn words(code: &[Token]) -> HashSet<&str> {
@@ -135,12 +136,11 @@ impl Bundler<'_> {
         Ok(())
     }
 
-    fn assemble(mut self, mut root: Vec<Token>, program: &Crate, form: Form) -> Result<Bundled> {
-        let mut rewriter = self.rewriter(program, &root);
+    fn assemble(mut self, program: Crate, form: Form) -> Result<Bundled> {
+        let (mut rewriter, mut root) = (self.rewriter(&program), program.tokens);
         rewriter.rewrite(&mut root);
         let (mut waiting, mut done) = (rewriter.used, BTreeSet::new());
-        let (mut modules, mut staying, mut files) =
-            (String::new(), Vec::new(), program.files.clone());
+        let (mut modules, mut staying, mut files) = (String::new(), Vec::new(), program.files);
         while let Some(place) = waiting.pop_first() {
             let package = &self.packages.all[place];
             if !done.insert(place) {
@@ -155,10 +155,7 @@ impl Bundler<'_> {
                 package.name
             );
             let library = &self.libraries[&place];
-            let (mut rewriter, mut inside) = (
-                self.rewriter(library, &library.tokens),
-                library.tokens.clone(),
-            );
+            let (mut rewriter, mut inside) = (self.rewriter(library), library.tokens.clone());
             files.extend(library.files.clone());
             modules += &format!("pub mod {}", library.name);
             rewriter.rewrite(&mut inside);
@@ -196,7 +193,7 @@ impl Bundler<'_> {
         }
     }
 
-    fn rewriter(&self, own: &Crate, root: &[Token]) -> Rewriter {
+    fn rewriter(&self, own: &Crate) -> Rewriter {
         let other = |(name, &package): (&String, &usize)| {
             let library = self.libraries.get(&package);
             let path = library.map_or(self.packages.all[package].library.clone(), |own| {
@@ -213,10 +210,8 @@ impl Bundler<'_> {
         };
         let mut externs = HashMap::from_iter(own.details.externs.iter().map(other));
         let mut macros = BTreeMap::new();
-        for item in tokens::items(root.to_vec())
-            .iter()
-            .filter(|own| own.kind() == "crate")
-        {
+        let items = tokens::items(own.tokens.clone());
+        for item in items.iter().filter(|own| own.kind() == "crate") {
             let Some(other) = externs.get(item.name()).cloned() else {
                 continue;
             };
@@ -231,13 +226,25 @@ impl Bundler<'_> {
             }
             externs.insert(item.imported_names().concat(), other);
         }
-        tokens::visit(root, &mut |rest| {
+        tokens::visit(&own.tokens, &mut |rest| {
             if tokens::starts_with(rest, &["macro_rules", "!"]) {
                 macros.remove(tokens::text_at(rest, 2));
             }
         });
         macros.extend(own.macros.clone());
+        let in_root = items
+            .iter()
+            .filter(|_| own.details.edition == "2015")
+            .flat_map(|item| match item.kind() {
+                "" | "impl" | "crate" | "macro_rules" => Vec::new(),
+                "use" => item.imported_names(),
+                _ => vec![item.name()],
+            });
         Rewriter {
+            root_names: in_root
+                .filter(|name| *name != "*")
+                .map(str::to_owned)
+                .collect(),
             own_path: self.path_of(own),
             externs,
             macros: (macros

@@ -27,6 +27,8 @@ pub struct Rewriter {
     pub macros: HashMap<String, String>,
     /// The bundle's edition has made `gen` a keyword, and the crate's has not.
     pub escapes_gen: bool,
+    /// In the 2015 edition, the names in its root, from which `use` and `::` start.
+    pub root_names: Vec<String>,
     /// The packages that it turned out to name.
     pub used: BTreeSet<usize>,
 }
@@ -198,6 +200,14 @@ impl Rewriter {
                     list[place].text = renamed(&other.path);
                 }
                 if other.is_inlined && last == "::" {
+                    list[place - 1].text.clear();
+                }
+            } else if is_start
+                && (last == "::" || scope.is_in_use && last != "as")
+                && self.root_names.contains(&written)
+            {
+                list[place].text = format!("{}::{written}", self.own_path);
+                if last == "::" {
                     list[place - 1].text.clear();
                 }
             } else if let Some(path) = self

@@ -272,7 +272,7 @@ impl Item {
     pub fn imported_names(&self) -> Vec<&str> {
         let mut names = Vec::new();
         visit(&self.proper()[1..], &mut |rest| {
-            let is_name = rest[0].is_word() || rest[0].text == "*";
+            let is_name = rest[0].is_word() && rest[0].text != "self" || rest[0].text == "*";
             let is_last = [",", ";", "}"].contains(&text_at(rest, 1));
             let is_self = text_at(rest, 1) == "::"
                 && rest.get(2).is_some_and(|list| {

@@ -16,14 +16,17 @@ use anyhow::{Context, Result};
 use super::process::{Channel, Process, wait};
 use super::runner::{Runner, Streams};
 use crate::os::screen::Screen;
-use crate::os::{Execution, Job, Live};
+use crate::os::{Cancel, Execution, Job, Live};
 use crate::streams::{self, Log};
 use terminal::Terminal;
+
+/// A monitor excuses no more than has passed.
+const ALL_ITS_TIME: Duration = Duration::from_secs(u32::MAX as u64);
 
 /// Output waits in memory for a slow reader, and the job's output limit bounds it.
 struct Outlet {
     chunks: Sender<Vec<u8>>,
-    writer: JoinHandle<()>,
+    writer: JoinHandle<io::Result<()>>,
 }
 
 pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
@@ -101,7 +104,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         if let Some(monitor) = &mut process.monitor
             && feeder.as_ref().is_some_and(|own| !own.is_finished())
         {
-            monitor.excuse(Duration::from_secs(3600));
+            monitor.excuse(ALL_ITS_TIME);
         }
         terminal
             .iter()
@@ -115,17 +118,12 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
     if is_joined {
         run.stderr = joined;
     }
-    for Outlet { chunks, writer } in [stdout, stderr] {
-        drop(chunks);
-        while !writer.is_finished() {
-            cancel.pause(Duration::from_millis(1))?;
-        }
-    }
+    stdout.finish(&cancel).and(stderr.finish(&cancel))?;
     Ok(run)
 }
 
 /// Such a thread may be blocked for good, and ends with the grader.
-fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
+fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<JoinHandle<T>> {
     thread::Builder::new()
         .spawn(work)
         .context("cannot start a thread")
@@ -144,21 +142,33 @@ impl Outlet {
         let (chunks, arrivals) = mpsc::channel::<Vec<u8>>();
         let writer = spawn(move || {
             let mut screen = is_screen.then(Screen::default);
-            // After `| head`, the run still goes on to its figures.
-            let mut write =
-                |bytes: &[u8]| _ = stream.write_all(bytes).and_then(|()| stream.flush());
+            let mut write = |bytes: &[u8]| stream.write_all(bytes).and_then(|()| stream.flush());
             for chunk in arrivals {
                 match &mut screen {
-                    Some(screen) => write(screen.pass(&chunk).as_bytes()),
-                    None => write(&chunk),
+                    Some(screen) => write(screen.pass(&chunk).as_bytes())?,
+                    None => write(&chunk)?,
                 }
             }
-            write(screen.map(Screen::finish).unwrap_or_default().as_bytes());
+            write(screen.map(Screen::finish).unwrap_or_default().as_bytes())
         })?;
         Ok(Self { chunks, writer })
     }
 
     fn send(&self, chunk: &[u8]) {
         _ = self.chunks.send(chunk.to_vec());
+    }
+
+    fn finish(self, cancel: &Cancel) -> Result<()> {
+        drop(self.chunks);
+        while !self.writer.is_finished() {
+            cancel.pause(Duration::from_millis(1))?;
+        }
+        match self.writer.join() {
+            // After `| head`, the run still has its figures.
+            Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(error).context("cannot pass on the program's output")
+            }
+            _ => Ok(()),
+        }
     }
 }
