@@ -70,12 +70,16 @@ fn included_files_are_there_at_run_time_for_a_persons_own_file_too() {
     let reads =
         r#"int n; return fscanf(fopen("three.h", "r"), "//%d", &n) < 1 || printf("%d\n", n) < 0;"#;
     let validator = r#"return access("three.h", R_OK) || access("own.c", R_OK) ? 43 : 42;"#;
-    package(NEW)
+    let project = package(NEW);
+    project
         .write("include/c/three.h", "//3")
         .write("output_validator/v.c", c_program("", validator))
-        .write("own.c", c_program("", reads))
-        .run(&["own.c"])
-        .exits(0);
+        .write("include/c/driver.c", "")
+        .write("mine/library.h", "")
+        .write("mine/driver.c", SUM_C)
+        .write("mine/own.c", c_program("#include \"library.h\"", reads));
+    project.run(&["mine/own.c"]).exits(0);
+    (project.run(&["mine/driver.c"]).exits(2)).says("would replace mine/driver.c");
 }
 
 #[test]

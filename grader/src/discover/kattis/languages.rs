@@ -147,7 +147,10 @@ impl<'a> Codes<'a> {
     /// A file that cannot be read is left for the build to report.
     fn is_python2(&self, path: &Path) -> bool {
         let code = crate::text::read_lossy(path).unwrap_or_default();
-        python2::by_shebang(&code)
-            .unwrap_or_else(|| self.problem.version != Version::V2025 && python2::by_code(&code))
+        let allows = |code: &str| self.problem.languages.iter().any(|own| own == code);
+        python2::by_shebang(&code).unwrap_or_else(|| {
+            allows("python2") && !allows("python3")
+                || self.problem.version != Version::V2025 && python2::by_code(&code)
+        })
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::files;
 use super::languages::Codes;
 use super::problem::Problem;
-use crate::config::Language;
+use crate::config::{Family, Language};
 use crate::plan::{Bundle, Solution, Source};
 
 /// Each file's place in the program's folder, and where it comes from.
@@ -77,12 +77,11 @@ impl Programs<'_> {
         };
         let mut files = own_files(path)?;
         let Some(code) = declared.language.or_else(|| self.detect(&files)) else {
-            match self.problem.takes_answers && path.is_dir() {
-                true => {
-                    (solution.source, solution.sets_time_limit) =
-                        (Source::answers(path.clone()), false)
-                }
-                false => _ = (solution.skip).get_or_insert("its language is not known".into()),
+            if self.problem.takes_answers && path.is_dir() {
+                solution.source = Source::answers(path.clone());
+                solution.sets_time_limit = false;
+            } else {
+                (solution.skip).get_or_insert("its language is not known".into());
             }
             return Ok(None);
         };
@@ -100,9 +99,18 @@ impl Programs<'_> {
         };
         solution.flags.splice(0..0, self.codes.flags(language));
         for folder in ["default", &code] {
-            files.extend(files::below(
-                &self.problem.dir.join("include").join(folder),
-            )?);
+            let folder = self.problem.dir.join("include").join(folder);
+            files.extend(files::below(&folder)?);
+        }
+        if let (Some(typed), Some(folder)) = (&solution.filter, path.parent()) {
+            ensure!(
+                files.values().any(|own| own == path),
+                "the package's include/ has a file that would replace {typed}; rename yours"
+            );
+            // It is built from a copy, and must still find the headers beside it.
+            if files.len() > 1 && language.family() == Some(Family::C) {
+                solution.flags.push(format!("-iquote{}", folder.display()));
+            }
         }
         let mut bundle = self.bundle(path, files, Some(language), &code);
         bundle.entry = declared.entry.or(bundle.entry);
