@@ -40,6 +40,7 @@ pub use cargo::batches;
 pub use header_search::HeaderSearch;
 pub use includes::is_header;
 pub use kind::BuildKind;
+pub use link::grader_near;
 pub use namesakes::Listings;
 pub use own_files::OwnFile;
 pub use precompiled::{WantedHeader, serve_if_precompiler};

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
 use crate::config::Languages;
-use crate::plan::{Case, Plan, Source};
+use crate::plan::{Case, Plan, RunKind, Source, Task};
 use crate::text::{a_few, typed};
 
 /// These say what kind of file it is, and not for which case.
@@ -17,7 +17,7 @@ const WORDS_OF_INPUTS: [&str; 2] = ["in", "input"];
 /// Call it while the tasks still have all their cases.
 pub fn assign(plan: &mut Plan, languages: &Languages) -> Result<()> {
     for task in &mut plan.tasks {
-        let takes_answers = task.takes_answers && task.interactor().is_none();
+        let takes_answers = task.takes_answers && matches!(task.run, RunKind::Batch(_));
         for solution in &mut task.solutions {
             let Source::Answers(answers) = &mut solution.source else {
                 continue;
@@ -44,6 +44,12 @@ pub fn assign(plan: &mut Plan, languages: &Languages) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A search for the task's cases must not take these for its answers.
+pub fn folders(task: &Task) -> impl Iterator<Item = PathBuf> {
+    let sources = task.solutions.iter().map(|own| &own.source);
+    (sources.filter(|own| matches!(own, Source::Answers(_)))).map(|own| own.path().to_owned())
 }
 
 fn matched(

@@ -7,6 +7,8 @@ use anyhow::Result;
 
 use super::dialogue::RECORDING_SLACK;
 use super::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::build::grader_near;
+use crate::config::Family;
 use crate::judge::{Finding, Hint, hints};
 use crate::os::{Execution, Tracing, Worker};
 use crate::plan::Io;
@@ -99,6 +101,7 @@ impl CaseRunner<'_> {
                 .filter(|_| is_own_doing),
             (attempt.mismatch.as_ref())
                 .and_then(|own| Some(Hint::OfMismatch(own.hint?.words(self.task.remedies)))),
+            self.missing_grader(run).filter(|_| is_own_doing),
             hints::slow_python(reason, language, self.task.rules),
             (is_interactive && reason == Some(Reason::Wall)).then_some(Hint::Flush),
             (was_not_recorded && attempt.transcript.is_none())
@@ -235,6 +238,15 @@ impl CaseRunner<'_> {
             reason => again.finding.reason() == reason,
         };
         again.transcript.filter(|_| is_same)
+    }
+
+    /// A script that only defines a function needs no `main` to start, and prints nothing.
+    fn missing_grader(&self, run: &Execution) -> Option<Hint> {
+        let (solution, language) = (self.solution, &self.program.language);
+        let is_idle = run.succeeded() && run.stdout.len() == 0 && solution.link.is_empty();
+        let is_script = language.family() == Some(Family::Python);
+        let grader = (is_idle && is_script).then(|| grader_near(solution.source.path(), language));
+        Some(Hint::Link(text::printable_line(text::typed(&grader??))))
     }
 
     /// It looked for a file that lies beside its source, or where the grader was started.

@@ -23,6 +23,11 @@ pub enum Hint {
         "it ran under CPython, and the limit is meant for PyPy, which is used if `pypy3` is on PATH and can run it"
     )]
     MeantForPypy,
+    #[display(
+        "if it is written for the task's grader, `--link {}` runs it with that",
+        quoted(_0)
+    )]
+    Link(String),
     #[display("it wrote no {_0}, and this task does not read standard output")]
     NoOutputFile(String),
     #[display("it {_0}, but this task uses standard input and output")]

@@ -50,6 +50,9 @@ fn a_folder_is_judged_with_no_project_and_never_against_itself() {
         .write("mine/a.out", "8");
     let judge = |folder| project.run(&[folder, "--cases", "tests", "--checker", "check.c"]);
     judge("mine").exits(0);
+    project.write("tests/tries/first/a.out", "4");
+    judge("tests/tries/first").exits(0);
+    std::fs::remove_dir_all(project.root.join("tests/tries")).unwrap();
     judge("tests")
         .exits(2)
         .says("keep your own in another folder");

@@ -65,6 +65,11 @@ fn a_python_grader_imports_the_solution_under_any_name() {
         )
         .write("sum.py", "import reader\nprint(sum(reader.numbers()))");
     project.run(&["sum.py", "--link", "lib/reader.py"]).exits(0);
+    (project.write("judge.toml", "").judge(&["sum/adding.py"])).gives(
+        "adding.py",
+        "WA",
+        "`--link solutions/sum/grader.py`",
+    );
 }
 
 #[test]

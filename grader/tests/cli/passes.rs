@@ -69,6 +69,8 @@ fn a_pass_gets_the_validators_bytes_and_nothing_else() {
         fputs("x", fopen("note", "w"));"#;
     submit(&project, "sum.c", check);
     project.run(&[]).exits(0);
+    project.write("mine/1.out", "4\n");
+    (project.run(&["mine", "--cases", "."]).exits(2)).says("not an output-only task");
 }
 
 #[test]

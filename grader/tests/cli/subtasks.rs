@@ -87,7 +87,7 @@ fn groups_are_globs_and_depend_on_each_other() {
         firsts = { points = 4000, cases = '*-01' }";
     project.write("solutions/sum/sum.c", SUM_C);
     (project.write("judge.toml", toml).run(&[]).exits(1))
-        .says("Group 3: SKIP [0 / 300]")
+        .says("Group 3: SKIP [0 / 300], as a group that it depends on failed")
         .says("4001 / 4321");
     for (right, wrong, words) in [
         ("[2]", "[5]", ":4:9: error: there is no group `5`"),

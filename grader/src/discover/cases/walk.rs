@@ -31,8 +31,8 @@ pub(super) fn files_in(
         |path: &Path| names::is_litter(&path.file_name().unwrap_or_default().to_string_lossy());
     let is_left_out = |entry: &DirEntry| {
         let is_for_programs = home.is_some_and(|own| own.is_for_programs(entry.path()));
-        entry.depth() == 1
-            && (is_for_programs || scope.left_out.iter().any(|own| own == entry.path()))
+        entry.depth() == 1 && is_for_programs
+            || scope.left_out.iter().any(|own| own == entry.path())
     };
     let is_asked_for = |path: &Path| {
         let name = path.strip_prefix(dir).unwrap_or(path).with_extension("");

@@ -12,7 +12,7 @@ use crate::discover::cases::{self, Answers, Scope};
 use crate::discover::filter::Filter;
 use crate::discover::grouping::{Group, Grouping, Origin};
 use crate::discover::unread::cases_of_dmoj;
-use crate::discover::{Kind, outsiders, own_tests, rules, solutions};
+use crate::discover::{Kind, answers, outsiders, own_tests, rules, solutions};
 use crate::plan::{CaseHome, Task};
 use crate::terms::covers;
 use crate::text::{self, typed};
@@ -263,16 +263,18 @@ impl Planner<'_> {
                 ([], None) => true,
                 _ => patterns.iter().any(|pattern| covers(pattern, case)),
             };
+            let others = share.map_or(&[][..], |share| &share.others);
+            let left_out = others.iter().cloned().chain(answers::folders(task));
             let scope = Scope {
-                left_out: share.map_or(&[], |share| &share.others),
+                left_out: &Vec::from_iter(left_out),
                 is_asked_for: &is_asked_for,
                 named: patterns,
             };
             task.cases = cases::find_in(&from, answers, &scope, &mut self.plan.notices)?;
             cases::ensure_some(&task.cases, &from)?;
-            if !scope.left_out.is_empty() {
+            if !others.is_empty() {
                 let tests = text::count(task.cases.len(), "test");
-                let left = text::a_few(scope.left_out.iter().map(|path| typed(path)));
+                let left = text::a_few(others.iter().map(|path| typed(path)));
                 (self.found).push(format!(
                     "{tests} for {name}, leaving {left} to other sources"
                 ));

@@ -219,7 +219,12 @@ impl Console {
             let verdict = paint(style, group.verdict.code());
             let name = printable_line(&group.name);
             let score = wording::score(group.score, group.max_score);
-            text += &format!("   Group {name}: {verdict} [{score}]\n");
+            // Only a finished run has groups, so this one's own cases were run.
+            let cause = match group.verdict {
+                Verdict::Skipped => ", as a group that it depends on failed",
+                _ => "",
+            };
+            text += &format!("   Group {name}: {verdict} [{score}]{cause}\n");
         }
         let on_language = wording::on_language(solution).into_iter();
         let on_language = on_language.filter(|remark| said.insert(remark.clone()));
