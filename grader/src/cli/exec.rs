@@ -12,6 +12,7 @@ use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::build::BuildKind;
 use crate::config::Family;
+use crate::discover::cases::is_zip;
 use crate::engine::{CaseData, CaseRunner, Engine, LiveRun};
 use crate::os;
 use crate::plan::{Case, CheckKind, Io, RunKind, Task};
@@ -72,9 +73,12 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         setup.options.build = BuildKind::Debug;
     }
     let mut plan = setup.plan_of_one()?;
-    let is_single = (setup.selection.cases_from.as_ref()).is_some_and(|own| own.is_file());
+    let is_single =
+        (setup.selection.cases_from.as_ref()).is_some_and(|own| own.is_file() && !is_zip(own));
     let case = chosen_case(&plan.tasks[0], args.case.as_deref(), is_single)?;
     let task = &mut plan.tasks[0];
+    // Typed input needs none of a package's tests.
+    task.recipe.take_if(|_| case.is_none());
     (task.run, task.check) = (RunKind::Batch(task.io()), CheckKind::default());
 
     let engine = setup.start(plan)?;

@@ -231,7 +231,7 @@ fn flags(cases: &Cases, running: &Running, common: &Common) -> Vec<String> {
         ("--no-user-config", common.no_user_config),
     ];
     let switches =
-        (switches.into_iter()).filter_map(|(flag, is_on)| is_on.then(|| flag.to_owned()));
+        (switches.into_iter().filter(|&(_, is_on)| is_on)).map(|(flag, _)| flag.to_owned());
     let given = given.flatten().chain(running.rules.words());
     given.chain(switches).collect()
 }

@@ -143,8 +143,11 @@ impl Config {
         let Some(typed) = self.tasks.get(task).and_then(|own| own.package.as_ref()) else {
             return Ok(None);
         };
-        let paths = Spanned::new(typed.span(), Paths(vec![typed.get_ref().clone()]));
-        Ok(self.data(&paths, root)?.pop())
+        let path = rooted(typed.get_ref(), root);
+        if !path.exists() {
+            return Err(self.no_such_file(typed.get_ref(), typed.span()));
+        }
+        Ok(Some(path))
     }
 
     /// Whether a checker or an interactor decides the task's cases.
@@ -201,12 +204,15 @@ impl Config {
             if path.file_name().is_some() && (path.is_file() || path.is_dir()) {
                 return Ok(path);
             }
-            let typed = printable_line(typed);
-            let defect =
-                format!("`{typed}`: there is no such file; paths start at the project's root");
-            Err(self.document.error(paths.span(), &defect))
+            Err(self.no_such_file(typed, paths.span()))
         };
         paths.get_ref().0.iter().map(find).collect()
+    }
+
+    fn no_such_file(&self, typed: &str, span: std::ops::Range<usize>) -> anyhow::Error {
+        let typed = printable_line(typed);
+        let defect = format!("`{typed}`: there is no such file; paths start at the project's root");
+        self.document.error(span, &defect)
     }
 
     fn flags(&self, flags: &Spanned<Flags>) -> Result<CompilerFlags> {

@@ -13,13 +13,17 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::shared::{self, SharedFolder};
+use super::shared::{self, Bound, SharedFolder};
 use super::workspace::user_cache;
 use super::{Key, Snapshot};
 use crate::os::{self, Cancel, lock};
 use crate::terms::MIB;
 
 pub const PROBLEMS_KEPT: u64 = 8192 * MIB;
+const KEPT: Bound = Bound {
+    total: PROBLEMS_KEPT,
+    least_each: MIB,
+};
 const POLL: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
@@ -72,7 +76,7 @@ impl ProblemCache {
                 _ = os::remove(place);
                 fs::create_dir(place).with_context(cannot)?;
                 self.has_grown.store(true, Relaxed);
-                entry.shrink_to(PROBLEMS_KEPT);
+                entry.shrink_to(KEPT);
                 fill().inspect_err(|_| _ = os::remove(place))?;
                 super::save(&record, &Snapshot::of_folder(place));
             }
@@ -90,7 +94,7 @@ impl Drop for ProblemCache {
         if let Some(cache) = entry.as_deref().and_then(Path::parent)
             && *self.has_grown.get_mut()
         {
-            shared::shrink(cache, None, PROBLEMS_KEPT);
+            shared::shrink(cache, None, KEPT);
         }
     }
 }

@@ -10,9 +10,18 @@ use walkdir::WalkDir;
 use super::{Key, tidy};
 use crate::terms::MIB;
 
-const MOST_KEPT: u64 = 1024 * MIB;
-/// Counting each folder as this much bounds their number too.
-const LEAST_SIZE: u64 = 16 * MIB;
+const KEPT: Bound = Bound {
+    total: 1024 * MIB,
+    least_each: 16 * MIB,
+};
+
+/// In bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Bound {
+    pub total: u64,
+    /// Counting each folder as this much bounds their number too.
+    pub least_each: u64,
+}
 
 /// It is not removed while anyone holds it.
 pub struct SharedFolder {
@@ -57,28 +66,28 @@ impl SharedFolder {
 
     /// Removes the other folders that were used longest ago, as far as the bound requires.
     pub fn make_room(&self) {
-        self.shrink_to(MOST_KEPT);
+        self.shrink_to(KEPT);
     }
 
-    pub(super) fn shrink_to(&self, most: u64) {
+    pub(super) fn shrink_to(&self, bound: Bound) {
         if let Some(parent) = self.path.parent() {
-            shrink(parent, Some(&self.path), most);
+            shrink(parent, Some(&self.path), bound);
         }
     }
 }
 
-/// Removes the folders in `parent` that were used longest ago, until the rest fit in `most` bytes.
-pub(super) fn shrink(parent: &Path, kept: Option<&Path>, most: u64) {
+/// Removes the folders in `parent` that were used longest ago, until the rest fit.
+pub(super) fn shrink(parent: &Path, kept: Option<&Path>, bound: Bound) {
     let size = |folder: &Path| {
         let entries = WalkDir::new(folder).into_iter().flatten();
         let sizes = entries.filter_map(|entry| Some(entry.metadata().ok()?.len()));
-        sizes.sum::<u64>().max(LEAST_SIZE)
+        sizes.sum::<u64>().max(bound.least_each)
     };
     let mut total = kept.map_or(0, size);
     let others = tidy::children(parent).filter(|other| Some(&**other) != kept);
     for folder in tidy::newest_first(others) {
         total += size(&folder);
-        if total > most
+        if total > bound.total
             && let Ok(_turn) = turn_in(parent)
             && let Some(unused) = SharedFolder::claim(&folder)
         {
@@ -109,7 +118,10 @@ mod tests {
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(days * 86_400);
             File::open(folder).unwrap().set_modified(time).unwrap();
         }
-        new.shrink_to(2 * LEAST_SIZE);
+        new.shrink_to(Bound {
+            total: 2 * KEPT.least_each,
+            ..KEPT
+        });
         assert_eq!(folders.map(|own| own.exists()), [true, false, true, true]);
     }
 }

@@ -59,6 +59,31 @@ fn tests_are_made_once_outside_the_package_and_again_when_they_must_be() {
 }
 
 #[test]
+fn the_cache_is_held_to_its_bound() {
+    let project = standard(&manifest(GENERATED, ""));
+    let old = cache(&project).join("old/files");
+    fs::create_dir_all(&old).unwrap();
+    let sparse = fs::File::create(old.join("1.in")).unwrap();
+    sparse.set_len(9 << 30).unwrap();
+    project.run(&["-C", "p"]).exits(0).says(MAKING);
+    assert!(!old.exists());
+    project.run(&["-C", "p"]).exits(0).omits(MAKING);
+}
+
+#[test]
+fn exec_makes_tests_only_to_run_one() {
+    let project = library();
+    project.run(&["exec", "add"]).omits(MAKING);
+    assert_eq!(
+        project
+            .run(&["exec", "add", "--case", "03"])
+            .exits(0)
+            .stdout,
+        "15\n"
+    );
+}
+
+#[test]
 fn a_program_that_fails_to_make_a_test_is_named() {
     let fail = c_program("", "fputs(\"no luck\", stderr); return 4;");
     for (path, words) in [
@@ -299,6 +324,12 @@ fn a_cms_task_is_named_with_the_flags_that_supply_its_rules() {
     }
     fs::remove_dir_all(project.root.join("t/output")).unwrap();
     judge().exits(2).says("run task-maker");
+    for folder in ["t/input", "t/att"] {
+        fs::remove_dir_all(project.root.join(folder)).unwrap();
+    }
+    judge()
+        .exits(2)
+        .says("no cases in t; t/task.yaml describes");
 }
 
 #[test]

@@ -208,6 +208,27 @@ fn a_test_that_can_be_neither_found_nor_made_is_never_judged() {
 }
 
 #[test]
+fn an_unlisted_test_is_mentioned_and_another_judges_manifest_is_left_alone() {
+    let project = standard(&manifest(MANUAL, ""));
+    project
+        .write("p/tests/01.a", "3")
+        .write("p/tests/02", "2 2")
+        .write("p/tests/02.a", "5");
+    project
+        .run(&["-C", "p"])
+        .exits(0)
+        .says("does not list them: tests/02");
+    project.write(
+        "p/problem.xml",
+        "<problem><judging><script/></judging></problem>",
+    );
+    project
+        .run(&["p/solutions/main.c", "--cases", "p"])
+        .exits(1)
+        .says("tests/02: WA");
+}
+
+#[test]
 fn a_bad_manifest_is_refused_with_its_line() {
     let (good, project) = (manifest(GENERATED, ""), standard(""));
     for (text, words) in [

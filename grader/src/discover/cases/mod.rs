@@ -132,7 +132,8 @@ pub fn ensure_some(cases: &[Case], dir: &Path) -> Result<()> {
     let shown = list(&[dir]);
     ensure!(
         !cases.is_empty(),
-        "no cases in {shown}; known layouts are {LAYOUTS}"
+        "no cases in {shown}; {}",
+        Home::of(dir).map_or(format!("known layouts are {LAYOUTS}"), |own| own.notice())
     );
     Ok(())
 }

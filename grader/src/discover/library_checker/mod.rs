@@ -35,6 +35,14 @@ struct Problem<'a> {
     include_flags: Vec<String>,
 }
 
+/// Other programs have an info.toml too.
+pub fn is_package(root: &Path) -> bool {
+    let manifest = root.join(Format::LibraryChecker.manifest());
+    manifest.is_file()
+        && (["gen", "sol"].iter().all(|own| root.join(own).is_dir())
+            || text::read_lossy(&manifest).is_ok_and(|text| text.contains("timelimit")))
+}
+
 pub fn read(root: &Path, reading: Reading) -> Result<Package> {
     let info = Info::read(&root.join(Format::LibraryChecker.manifest()))?;
     let time = parse_time(&format!("{}s", info.timelimit))

@@ -15,7 +15,7 @@ use crate::os::Cancel;
 use crate::plan::{Solution, Source, Task};
 use crate::store::ProblemCache;
 use crate::terms::MIB;
-use crate::text::{self, printable_line, typed};
+use crate::text::{printable_line, typed};
 pub use recipe::{Input, Test, Tests};
 use zipped::unpacked;
 
@@ -82,18 +82,12 @@ impl Format {
         Self::ALL.into_iter().find(|own| own.is_at(folder))
     }
 
-    /// Other programs use two of the names too. A manifest that is damaged still counts beside the
-    /// format's folders, so that it gets its error.
     fn is_at(self, folder: &Path) -> bool {
-        let (folders, word) = match self {
-            Self::Kattis => return kattis::is_package(folder),
-            Self::Polygon => (["files", "solutions"], "<judging"),
-            Self::LibraryChecker => (["gen", "sol"], "timelimit"),
-        };
-        let manifest = folder.join(self.manifest());
-        manifest.is_file()
-            && (folders.iter().any(|own| folder.join(own).is_dir())
-                || text::read_lossy(&manifest).is_ok_and(|text| text.contains(word)))
+        match self {
+            Self::Kattis => kattis::is_package(folder),
+            Self::Polygon => polygon::is_package(folder),
+            Self::LibraryChecker => library_checker::is_package(folder),
+        }
     }
 }
 

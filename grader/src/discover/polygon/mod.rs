@@ -13,10 +13,25 @@ use anyhow::{Result, ensure};
 use super::packages::{Format, OUTPUT_LIMIT, Package, Reading, Tests, file_name};
 use crate::plan::{Comparison, Io, Task, TokenRules, parse_whole_file_name};
 use crate::terms::LimitSettings;
-use crate::text::printable_line;
 use crate::text::units::{parse_size, parse_time};
+use crate::text::{self, printable_line};
 use programs::Programs;
 use xml::Element;
+
+/// Other judges have a problem.xml too. One that is damaged still counts beside Polygon's folders,
+/// so that it gets its error.
+pub fn is_package(root: &Path) -> bool {
+    let manifest = root.join(Format::Polygon.manifest());
+    let is_polygons = |text: String| text.contains("short-name=") || text.contains("<time-limit>");
+    let has_folder = || {
+        ["files", "solutions"]
+            .iter()
+            .any(|own| root.join(own).is_dir())
+    };
+    let is_sound = || Element::read(&manifest).is_ok_and(|own| own.find("problem").is_some());
+    manifest.is_file()
+        && (text::read_lossy(&manifest).is_ok_and(is_polygons) || has_folder() && !is_sound())
+}
 
 pub fn read(root: &Path, reading: Reading) -> Result<Package> {
     let document = Element::read(&root.join(Format::Polygon.manifest()))?;
@@ -30,6 +45,7 @@ pub fn read(root: &Path, reading: Reading) -> Result<Package> {
     let testset = choose_testset(judging, &mut notices)?;
     let programs = Programs::new(root, problem, reading.languages)?;
     let entries = testset::entries(testset, root, reading.keeps_folder_in_names)?;
+    notices.extend(testset::unlisted(&entries)?);
     let solutions = solutions::read(&programs, testset, &entries)?;
     let is_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     let has_main = solutions.main.is_some();

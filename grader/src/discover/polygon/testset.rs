@@ -1,5 +1,6 @@
 //! A testset's tests: where their files are, or else how they are made.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,10 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::programs::Programs;
 use super::xml::Element;
-use crate::discover::cases::CaseFile;
+use crate::discover::cases::{CaseFile, Half, is_litter};
 use crate::discover::packages::{Input, MOST_TESTS, Test, inside};
+use crate::discover::solutions;
 use crate::plan::{CaseOptions, Outlet, ValidatorArgs, parse_whole_file_name};
-use crate::text::{printable_line, typed};
+use crate::text::{a_few, printable_line, typed};
 
 /// A test as problem.xml describes it.
 pub struct Entry<'a> {
@@ -60,6 +62,26 @@ pub fn entries<'a>(
         })
     };
     (1..=count).map(entry).collect()
+}
+
+/// A notice on the inputs that lie among the tests, and are none of them.
+pub fn unlisted(tests: &[Entry]) -> Result<Option<String>> {
+    let listed = HashSet::<_>::from_iter(tests.iter().map(|own| &own.input));
+    let Some(folder) = tests.first().and_then(|own| own.input.parent()) else {
+        return Ok(None);
+    };
+    let files = solutions::entries(folder)?.into_iter();
+    let files = files.filter(|(name, path)| !is_litter(name) && !listed.contains(path));
+    let halves = files.filter_map(|(_, path)| CaseFile::below(folder, path));
+    let mut inputs = Vec::from_iter(
+        halves
+            .filter(|own| own.role == Half::Input)
+            .map(|own| own.path),
+    );
+    inputs.sort();
+    let inputs = a_few(inputs.iter().map(|path| printable_line(typed(path))));
+    Ok((!inputs.is_empty())
+        .then(|| format!("not judged, as problem.xml does not list them: {inputs}")))
 }
 
 /// Those of a test or of a group.

@@ -44,6 +44,10 @@ pub struct Selection {
 }
 
 impl Selection {
+    fn makes_inputs(&self) -> bool {
+        self.without_cases && !self.is_unjudged
+    }
+
     pub fn leave_unjudged(&mut self) {
         (self.without_cases, self.is_unjudged) = (true, true);
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::Planner;
 use crate::config::{CompilerFlags, JUDGE_TOML, Settings};
 use crate::discover::beside::Tests;
-use crate::discover::cases::{self, Answers};
+use crate::discover::cases::{self, Answers, Scope};
 use crate::discover::filter::Filter;
 use crate::discover::packages::{Format, Package, Place, Reading};
 use crate::discover::{Kind, rules};
@@ -25,7 +25,7 @@ impl Planner<'_> {
         match (project.kind, &selection.cases_from) {
             // A command that makes inputs must not save them in a package.
             (Kind::Package(format), None)
-                if format == Format::Kattis || !selection.without_cases =>
+                if format == Format::Kattis || !selection.makes_inputs() =>
             {
                 self.package_at(project.zip.as_ref().unwrap_or(&project.root))
             }
@@ -220,14 +220,14 @@ impl Planner<'_> {
             full_points: own.full_points,
             ..CaseOptions::default()
         });
-        if selection.cases_from.is_some() || selection.without_cases {
+        if selection.cases_from.is_some() || selection.makes_inputs() {
             (task.cases, task.recipe, task.scoring) = (Vec::new(), None, None);
             if let Some(comparison) = options.as_ref().and_then(|own| own.comparison) {
                 task.check = CheckKind::Comparison(comparison);
             }
         }
         let (answers, first) = (
-            Answers::given(task.interactor().is_some()),
+            Answers::given(task.interactor().is_some() || selection.without_cases),
             task.cases.len(),
         );
         if selection.cases_from.is_some() {
@@ -236,7 +236,11 @@ impl Planner<'_> {
             .canonicalize()
             .is_ok_and(|own| !package.starts_with(own))
         {
-            let own = cases::find_in(&folder, answers, &cases::Scope::ALL, &mut self.plan.notices)?;
+            let scope = Scope {
+                named: &selection.case_patterns,
+                ..Scope::ALL
+            };
+            let own = cases::find_in(&folder, answers, &scope, &mut self.plan.notices)?;
             let is_taken = |own: &&Case| task.cases.iter().any(|case| case.name == own.name);
             let taken = own.iter().find(is_taken).map(|own| typed(&own.input));
             ensure!(
