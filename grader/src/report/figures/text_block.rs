@@ -95,17 +95,22 @@ impl TextBlock {
 pub struct KeptFile<'a> {
     pub caption: &'static str,
     pub path: &'a str,
+    /// About how much of it the excerpts hold.
+    pub bytes_shown: usize,
 }
 
 pub fn kept_files(details: &Details) -> impl Iterator<Item = KeptFile<'_>> {
-    let files = [
-        ("The whole output is kept in", &details.output_path),
-        ("The whole standard error is kept in", &details.stderr_path),
-    ];
-    (files.into_iter()).filter_map(|(caption, path)| {
-        Some(KeptFile {
-            caption,
-            path: path.as_ref()?,
-        })
-    })
+    let own_lines =
+        (details.diff.iter()).filter(|line| matches!(line.side, Side::Actual | Side::Both));
+    let output = details.output_path.as_ref().map(|path| KeptFile {
+        caption: "The whole output is kept in",
+        path,
+        bytes_shown: own_lines.map(|line| line.text.len() + 1).sum(),
+    });
+    let stderr = details.stderr_path.as_ref().map(|path| KeptFile {
+        caption: "The whole standard error is kept in",
+        path,
+        bytes_shown: details.stderr.as_ref().map_or(0, |own| own.len() + 1),
+    });
+    output.into_iter().chain(stderr)
 }

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{BAD, Console, DIM, GOOD, paint};
 use crate::os::lock;
-use crate::report::figures::text_block::{TextBlock, kept_files};
+use crate::report::figures::text_block::{KeptFile, TextBlock, kept_files};
 use crate::results::Details;
 use crate::text::{LocatedLine, count, printable_line, typed_in};
 
@@ -19,20 +19,28 @@ const MOST_WARNINGS: usize = 3;
 impl Console {
     /// Cuts the middle out of the longest texts until all fit in `rows`. A difference stays whole.
     pub(super) fn details(&self, details: &Details, rows: Option<usize>) -> String {
-        let kept = String::from_iter(kept_files(details).map(|file| {
-            let line = format!("{} {}", file.caption, self.path(file.path));
-            self.paragraph(INDENT, DIM, &printable_line(line))
-        }));
-        let mut blocks = TextBlock::of_details(details);
+        let (mut blocks, mut is_cut) = (TextBlock::of_details(details), false);
         loop {
+            // Where rows are scarce, a file is named only if it holds more than is shown.
+            let has_more = |file: &KeptFile| {
+                let size = lock(&self.root)
+                    .join(file.path)
+                    .metadata()
+                    .map(|own| own.len());
+                rows.is_none() || is_cut || size.is_ok_and(|size| size > file.bytes_shown as u64)
+            };
+            let kept = kept_files(details).filter(has_more).map(|file| {
+                let line = format!("{} {}", file.caption, self.path(file.path));
+                self.paragraph(INDENT, DIM, &printable_line(line))
+            });
             let shown = blocks.iter().map(|own| self.text_block(INDENT, own));
-            let shown = String::from_iter(shown) + &kept;
+            let shown = String::from_iter(shown.chain(kept));
             let length = |own: &TextBlock| own.text.lines().count();
             let longest = (blocks.iter_mut())
                 .filter(|own| !own.is_diff && length(own) > FEWEST_LINES)
                 .max_by_key(|own| length(own));
             match longest.filter(|_| rows.is_some_and(|rows| self.rows(&shown) > rows)) {
-                Some(block) => block.text = one_line_shorter(&block.text),
+                Some(block) => (block.text, is_cut) = (one_line_shorter(&block.text), true),
                 None => return shown,
             }
         }
