@@ -34,10 +34,11 @@ struct Package {
 }
 
 #[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-    src_path: PathBuf,
+pub struct Target {
+    pub name: String,
+    pub kind: Vec<String>,
+    pub src_path: PathBuf,
+    pub edition: String,
     #[serde(default, rename = "required-features")]
     required_features: Vec<String>,
 }
@@ -149,16 +150,24 @@ fn layout(folder: &Path) -> Key {
 }
 
 fn metadata(manifest: &Path) -> Result<Metadata> {
+    let folder = manifest.parent().unwrap_or(manifest);
+    let said = ask_cargo(folder, "metadata --no-deps --format-version=1", manifest)?;
+    serde_json::from_str(&said).context("cannot read what `cargo metadata` printed")
+}
+
+/// The toolchain and the settings are those of `folder`.
+pub fn ask_cargo(folder: &Path, command: &str, manifest: &Path) -> Result<String> {
     let shown = manifest.display();
     let output = Command::new("cargo")
-        .args("metadata --no-deps --format-version=1 --color=never --manifest-path".split(' '))
+        .args(command.split(' '))
+        .args(["--color=never", "--manifest-path"])
         .arg(manifest)
-        .current_dir(manifest.parent().unwrap_or(manifest))
+        .current_dir(folder)
         .stdin(Stdio::null())
         .output()
         .with_context(|| format!("{shown} needs `cargo`; install Rust, or put it on PATH"))?;
     let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
     let is_read = output.status.success();
     ensure!(is_read, "Cargo cannot read {shown}:\n{complaint}");
-    serde_json::from_slice(&output.stdout).context("cannot read what `cargo metadata` printed")
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

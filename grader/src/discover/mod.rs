@@ -2,7 +2,7 @@
 
 mod answers;
 mod beside;
-mod cargo;
+pub mod cargo;
 pub mod cases;
 pub mod companion;
 mod filter;

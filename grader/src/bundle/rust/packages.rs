@@ -1,12 +1,12 @@
 //! Asks Cargo which crates a bin can use, and describes a package that has only the judge's.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
+use crate::discover::cargo::{Target, ask_cargo};
 use crate::plan::CargoBin;
 use crate::text::typed;
 
@@ -52,14 +52,6 @@ struct Manifest {
 }
 
 #[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-    src_path: PathBuf,
-    edition: String,
-}
-
-#[derive(Deserialize)]
 struct Dependency {
     name: String,
     rename: Option<String>,
@@ -73,8 +65,8 @@ impl<'a> Packages<'a> {
     /// `cargo metadata` would mix in the features and the packages of tests and of other members.
     pub fn of(bin: &'a CargoBin) -> Result<Self> {
         let words = "tree --edges=normal --prefix=depth --format=|{lib}|{f}|{p}";
-        let tree = cargo(
-            bin,
+        let tree = ask_cargo(
+            &bin.workspace,
             &format!("{words} --package={}", bin.package),
             &bin.manifest,
         )?;
@@ -112,7 +104,11 @@ impl<'a> Packages<'a> {
             .unwrap_or_default()
             .join("Cargo.toml");
         if !self.manifests.iter().any(|own| own.manifest_path == path) {
-            let said = cargo(self.bin, "metadata --no-deps --format-version=1", &path)?;
+            let said = ask_cargo(
+                &self.bin.workspace,
+                "metadata --no-deps --format-version=1",
+                &path,
+            )?;
             self.manifests
                 .extend(serde_json::from_str::<Metadata>(&said)?.packages);
         }
@@ -160,9 +156,7 @@ impl<'a> Packages<'a> {
                 ..
             } = package;
             if let Some(other) = names.insert(name, version) {
-                anyhow::bail!(
-                    "it uses {name} {other} and {version}, and a judge has only one of them"
-                );
+                bail!("it uses {name} {other} and {version}, and a judge has only one of them");
             }
             let mut row = toml::Table::new();
             row.insert("version".into(), format!("={version}").into());
@@ -224,23 +218,4 @@ impl Package {
             dependencies: Vec::new(),
         })
     }
-}
-
-/// It runs in the bin's workspace, whose toolchain and settings are the ones that count.
-fn cargo(bin: &CargoBin, words: &str, manifest: &Path) -> Result<String> {
-    let output = Command::new("cargo")
-        .args(words.split(' '))
-        .args(["--quiet", "--color=never", "--manifest-path"])
-        .arg(manifest)
-        .current_dir(&bin.workspace)
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run `cargo`; install Rust, or put it on PATH")?;
-    let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
-    ensure!(
-        output.status.success(),
-        "Cargo cannot read {}:\n{complaint}",
-        typed(manifest)
-    );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
