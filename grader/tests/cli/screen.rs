@@ -80,6 +80,24 @@ fn one_solution_has_its_verdict_once_and_its_evidence_on_the_screen() {
 }
 
 #[test]
+fn a_long_difference_and_long_lines_leave_the_verdict_on_the_screen() {
+    if lacks("tmux") {
+        return;
+    }
+    let project = Project::empty();
+    let body = r#"for (int i = 0; i < 20; i++) printf("%d\n", i < 9 ? i : 0), fprintf(stderr, "%0300d\n", i);"#;
+    let answer = String::from_iter((0..20).map(|own| format!("{own}\n")));
+    project.write("A.c", c_program("", body));
+    project
+        .write("A.in", "1\n".repeat(7))
+        .write("A.out", answer);
+    let text = Screen::start(&project, "A.c").with("ended");
+    for part in ["Test A: WA", "Input:", "- 10 │ 9", "standard error is kept"] {
+        assert!(text.contains(part), "no {part} in:\n{text}");
+    }
+}
+
+#[test]
 fn the_first_of_many_errors_stays_on_the_screen() {
     if lacks("tmux") {
         return;

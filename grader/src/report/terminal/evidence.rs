@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{BAD, Console, DIM, GOOD, paint};
 use crate::os::lock;
 use crate::report::figures::text_block::{KeptFile, TextBlock, kept_files};
+use crate::report::figures::wording::clip;
 use crate::results::Details;
 use crate::text::{LocatedLine, count, printable_line, typed_in};
 
@@ -17,33 +18,51 @@ const FEWEST_LINES: usize = 3;
 const MOST_WARNINGS: usize = 3;
 
 impl Console {
-    /// Cuts the middle out of the longest texts until all fit in `rows`. A difference stays whole.
+    /// With `rows`, it gives up as little as it must to fit them.
     pub(super) fn details(&self, details: &Details, rows: Option<usize>) -> String {
-        let (mut blocks, mut is_cut) = (TextBlock::of_details(details), false);
+        let (mut blocks, mut files) = (
+            TextBlock::of_details(details),
+            Vec::from_iter(kept_files(details)),
+        );
+        let whole = Vec::from_iter(blocks.iter().map(|own| own.text.clone()));
+        let (Some(rows), Some(columns)) = (rows, self.width()) else {
+            return self.blocks_and_files(&blocks, files.iter());
+        };
+        for block in blocks.iter_mut().filter(|own| !own.is_diff) {
+            let lines = block
+                .text
+                .lines()
+                .map(|line| clip(line, columns - INDENT - 4));
+            block.text = Vec::from_iter(lines).join("\n");
+        }
         loop {
-            // Where rows are scarce, a file is named only if it holds more than is shown.
-            let has_more = |file: &KeptFile| {
+            let is_cut = !blocks.iter().map(|own| &own.text).eq(&whole);
+            let has_more = |file: &&KeptFile| {
                 let size = lock(&self.root)
                     .join(file.path)
                     .metadata()
                     .map(|own| own.len());
-                rows.is_none() || is_cut || size.is_ok_and(|size| size > file.bytes_shown as u64)
+                is_cut || size.is_ok_and(|size| size > file.bytes_shown as u64)
             };
-            let kept = kept_files(details).filter(has_more).map(|file| {
-                let line = format!("{} {}", file.caption, self.path(file.path));
-                self.paragraph(INDENT, DIM, &printable_line(line))
-            });
-            let shown = blocks.iter().map(|own| self.text_block(INDENT, own));
-            let shown = String::from_iter(shown.chain(kept));
-            let length = |own: &TextBlock| own.text.lines().count();
-            let longest = (blocks.iter_mut())
-                .filter(|own| !own.is_diff && length(own) > FEWEST_LINES)
-                .max_by_key(|own| length(own));
-            match longest.filter(|_| rows.is_some_and(|rows| self.rows(&shown) > rows)) {
-                Some(block) => (block.text, is_cut) = (one_line_shorter(&block.text), true),
-                None => return shown,
+            let shown = self.blocks_and_files(&blocks, files.iter().filter(has_more));
+            if self.rows(&shown) <= rows || !shorten(&mut blocks, &mut files) {
+                return shown;
             }
         }
+    }
+
+    fn blocks_and_files<'a>(
+        &self,
+        blocks: &[TextBlock],
+        files: impl Iterator<Item = &'a KeptFile<'a>>,
+    ) -> String {
+        let files = files.map(|file| {
+            let line = format!("{} {}", file.caption, self.path(file.path));
+            self.paragraph(INDENT, DIM, &printable_line(line))
+        });
+        (blocks.iter().map(|own| self.text_block(INDENT, own)))
+            .chain(files)
+            .collect()
     }
 
     /// The first few warnings, without their excerpts of source.
@@ -136,6 +155,30 @@ impl Console {
             .map(|line| line.width().div_ceil(columns).max(1)))
         .sum()
     }
+}
+
+/// Gives up the least telling part that is left, if any.
+fn shorten(blocks: &mut Vec<TextBlock>, files: &mut Vec<KeptFile>) -> bool {
+    let length = |own: &TextBlock| own.text.lines().count();
+    let has_context =
+        |own: &&mut TextBlock| own.is_diff && own.text.lines().any(|line| line.starts_with(' '));
+    let longest = (blocks.iter_mut())
+        .filter(|own| !own.is_diff && length(own) > FEWEST_LINES)
+        .max_by_key(|own| length(own));
+    if let Some(block) = longest {
+        block.text = one_line_shorter(&block.text);
+    } else if let Some(diff) = blocks.iter_mut().find(has_context) {
+        let changed = diff.text.lines().filter(|line| !line.starts_with(' '));
+        diff.text = Vec::from_iter(changed).join("\n");
+    } else if files.len() > 1 {
+        files.remove(0);
+    } else if blocks.len() > 1 {
+        let last = blocks.iter().rposition(|own| !own.is_diff);
+        blocks.remove(last.unwrap_or(0));
+    } else {
+        return false;
+    }
+    true
 }
 
 fn one_line_shorter(text: &str) -> String {
