@@ -2,6 +2,13 @@
 
 use crate::config::{Family, Language};
 
+const MAPPING_IN_C: [&str; 3] = [
+    "-g",
+    // A call at the end of a function keeps its frame, so that endless recursion is no mere loop.
+    "-fno-optimize-sibling-calls",
+    // Where there are checks, an overflow stops the program only if it is run so.
+    "-fsanitize-recover=signed-integer-overflow,shift",
+];
 /// These checks need no library.
 const TRAPS: [&str; 3] = [
     "-g",
@@ -40,11 +47,7 @@ impl BuildKind {
     /// All of a compiler's flags, given those of the plain build.
     pub(super) fn flags(self, language: &Language, mut flags: Vec<String>) -> Vec<String> {
         let (mapping, full_checks): (&[&str], &[&str]) = match language.family() {
-            // An overflow then stops the program only if it is run so.
-            Some(Family::C) => (
-                &["-g", "-fsanitize-recover=signed-integer-overflow,shift"],
-                &["-O0", "-D_GLIBCXX_DEBUG"],
-            ),
+            Some(Family::C) => (&MAPPING_IN_C, &["-O0", "-D_GLIBCXX_DEBUG"]),
             // A panic that aborts leaves its stack to be read.
             Some(Family::Rust) => (
                 &["-Cdebuginfo=1", "-Cstrip=none", "-Cpanic=abort"],

@@ -11,12 +11,14 @@ use super::{Found, Nothing, Question, profile, stderr_of};
 use crate::build::BuildKind;
 use crate::config::Family;
 use crate::engine::Engine;
-use crate::os::{End, Frame, Moment, Stop, Tracing};
+use crate::os::{End, Frame, Moment, Stack, Stop, Tracing};
 use crate::results::ExplainedLine;
 use crate::terms::Reason;
 
 /// A longer run would take too long with every check.
 const LONGEST_FULLY_CHECKED: Duration = Duration::from_millis(200);
+/// A run that used no more than this cannot have needed all the stack that checks are given.
+const LARGEST_SHALLOW_KB: u64 = 12 << 10;
 /// How Rust ends when a person's own flags let a panic unwind.
 const PANICKED: End = End::Exit(101);
 /// A finding aborts, which leaves the stack to be read. Signals are left to kill the program.
@@ -24,11 +26,9 @@ const SANITIZER_OPTIONS: &str = "abort_on_error=1:symbolize=0:handle_segv=0:hand
                                  handle_sigfpe=0:color=never";
 
 pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
-    let (same, question) = (same_program(subject), subject.question);
-    Ok(match question {
-        Question::Time | Question::Idleness => rerun(engine, subject, same)?
-            .and_then(|own| profile::busiest_lines(&own.run.trace.stacks, &own.sources, question)),
-        Question::Memory => rerun(engine, subject, same)?
+    Ok(match subject.question {
+        Question::Time | Question::Idleness => use_of_time(engine, subject)?,
+        Question::Memory => rerun(engine, subject, same_program(subject))?
             .and_then(|own| use_of_memory(&own, subject.judged.reason == Some(Reason::Stack))),
         Question::Crash => crash(engine, subject)?,
         Question::UndefinedBehaviour => {
@@ -55,12 +55,15 @@ fn rerun_checked(engine: &mut Engine, subject: &Subject) -> Result<Result<Rerun,
         _ if is_c && subject.judged_cpu() < LONGEST_FULLY_CHECKED => BuildKind::FullyChecked,
         _ => BuildKind::Checked,
     };
+    let may_have_been_deep = subject.judged.memory_kb > Some(LARGEST_SHALLOW_KB);
     loop {
         let outcome = rerun(engine, subject, build)?.and_then(|rerun| {
             let was_stopped = rerun.run.stopped.is_some_and(|why| why != Stop::Dismissed);
             // Checks make frames larger, so they can fill a stack that was deep enough.
             match Ending::of(&rerun).map(|ending| ending.cause) {
-                Some(Cause::End(End::FullStack)) => Err(Nothing::ChecksOverLimit),
+                Some(Cause::End(End::FullStack)) if may_have_been_deep => {
+                    Err(Nothing::ChecksOverLimit)
+                }
                 None if was_stopped => Err(Nothing::ChecksOverLimit),
                 _ => Ok(rerun),
             }
@@ -102,8 +105,9 @@ fn rerun(
 fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
     let said = messages::last(stderr_of(subject.judged));
     let was_deliberate = said.is_some_and(|own| own.cause.is_deliberate());
+    let exited = subject.judged.reason == Some(Reason::Exit);
     // A panic tells all that checks could, and an overflow check could end the run before it.
-    let panicked = subject.family == Family::Rust && subject.judged.reason == Some(Reason::Exit);
+    let panicked = subject.family == Family::Rust && exited;
     let mut earlier = None;
     if !panicked && let Ok(rerun) = rerun_checked(engine, subject)? {
         let ending = Ending::of(&rerun);
@@ -115,7 +119,7 @@ fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
                 earlier = line_before(&rerun, &frames, cause).or(earlier);
             } else if let Some(lines) = rerun.sources.blame(&frames, &cause) {
                 return Ok(Ok(lines.into_iter().chain(earlier).collect()));
-            } else if let Cause::End(End::Exit(code)) = cause {
+            } else if exited && let Cause::End(End::Exit(code)) = cause {
                 return Ok(Err(Nothing::Exited(code)));
             }
         }
@@ -142,6 +146,30 @@ fn undefined_behaviour(rerun: &Rerun) -> Found {
         .sources
         .blame(&frames, &cause)
         .ok_or(Nothing::NoOwnLine)
+}
+
+fn use_of_time(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let endless_recursion = |rerun: &Rerun| {
+        let ending = Ending::of(rerun).filter(|own| own.cause == Cause::End(End::FullStack))?;
+        rerun.sources.recursion(&ending.frames)
+    };
+    let sampled = match rerun(engine, subject, same_program(subject))? {
+        Ok(sampled) => sampled,
+        Err(nothing) => return Ok(Err(nothing)),
+    };
+    let (stacks, sources) = (&sampled.run.trace.stacks, &sampled.sources);
+    let mut recursion = endless_recursion(&sampled);
+    // Only an unoptimised build keeps rustc from making a loop of a function that calls itself.
+    let is_flattened = |stack: &Stack| sources.hides_recursion(&stack.frames);
+    let may_hide = subject.family == Family::Rust && sampled.build.is_optimised();
+    if recursion.is_none() && may_hide && stacks.iter().rev().take(20).any(is_flattened) {
+        let unoptimised = rerun(engine, subject, BuildKind::FullyChecked)?;
+        recursion = unoptimised.ok().and_then(|own| endless_recursion(&own));
+    }
+    Ok(recursion.map_or_else(
+        || profile::busiest_lines(stacks, sources, subject.question),
+        Ok,
+    ))
 }
 
 fn use_of_memory(rerun: &Rerun, was_the_stack: bool) -> Found {

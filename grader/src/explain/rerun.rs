@@ -20,9 +20,11 @@ use crate::terms::{Limits, MIB, Role};
 const LONGEST_SAMPLING: Duration = Duration::from_secs(4);
 /// Reports and samples count as output.
 const LEAST_OUTPUT: u64 = 256 * MIB;
-/// The run with every check is given this long, and then so many times what the judged one took.
-const FULL_CHECKS_START: Duration = Duration::from_millis(1500);
-const FULL_CHECKS_SLOWNESS: u32 = 20;
+/// Any other rerun is given this long, and then so many times what the judged run took.
+const LEAST_TIME: Duration = Duration::from_secs(2);
+const MOST_SLOWNESS: u32 = 20;
+/// Calls that the judged build had made into a loop need a stack. Only endless ones fill this much.
+const EXTRA_STACK: u64 = 256 * MIB;
 
 /// The failure to explain.
 pub struct Subject<'a> {
@@ -97,7 +99,7 @@ impl<'a> Subject<'a> {
         let readable = [&program.readable[..], &instruments.readable].concat();
         let access = builder.sandbox.access(readable, None);
         let overrides = RunOverrides {
-            stop_at: Some(self.widened(runner.limits, build)),
+            stop_at: Some(self.widened(runner.limits)),
             access: access.as_ref().filter(|_| !instruments.readable.is_empty()),
             env: &instruments.env,
             tracing: instruments.tracing,
@@ -120,12 +122,15 @@ impl<'a> Subject<'a> {
     }
 
     /// `own` already allow for the build's checks.
-    fn widened(&self, own: Limits, build: BuildKind) -> Limits {
+    fn widened(&self, own: Limits) -> Limits {
         let cpu = self.judged_cpu();
         let time = match self.question {
             Question::Time | Question::Idleness => own.time.min(LONGEST_SAMPLING),
-            _ if build == BuildKind::FullyChecked => FULL_CHECKS_START + FULL_CHECKS_SLOWNESS * cpu,
-            _ => 2 * own.time,
+            _ => LEAST_TIME + (MOST_SLOWNESS * cpu).min(2 * own.time),
+        };
+        let extra_stack = match self.question {
+            Question::Time => EXTRA_STACK,
+            _ => 0,
         };
         Limits {
             time,
@@ -134,8 +139,8 @@ impl<'a> Subject<'a> {
                 _ => own.wall + time,
             },
             // The stack must run out before the memory does, to be seen to.
-            memory: own.memory.saturating_mul(2),
-            stack: own.stack.min(own.memory),
+            memory: own.memory.saturating_mul(2).saturating_add(extra_stack),
+            stack: own.stack.min(own.memory).saturating_add(extra_stack),
             output: own.output.max(LEAST_OUTPUT),
         }
     }

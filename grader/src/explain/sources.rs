@@ -102,6 +102,33 @@ impl Sources {
         Some([first.explained(cause)].into_iter().chain(caller).collect())
     }
 
+    /// The innermost Rust function calls itself in its source, and yet is on the stack only once.
+    pub fn hides_recursion(&self, frames: &[Frame]) -> bool {
+        let mut places = self.places(frames);
+        places.next().is_some_and(|inner| {
+            let Some(name) = inner.function() else {
+                return false;
+            };
+            let (heading, call) = (format!("fn {name}"), format!("{name}("));
+            let mut from_heading = inner
+                .file
+                .lines()
+                .iter()
+                .skip_while(|own| !own.contains(&heading));
+            let first = from_heading
+                .next()
+                .and_then(|own| Some(own.split_once(&heading)?.1));
+            let rest = from_heading
+                .map(String::as_str)
+                .take_while(|own| !own.contains("fn "));
+            first
+                .into_iter()
+                .chain(rest)
+                .any(|line| line.contains(&call))
+                && places.all(|outer| outer.frame.function != inner.frame.function)
+        })
+    }
+
     /// The call that fills a stack, if one does.
     pub fn recursion(&self, frames: &[Frame]) -> Option<Vec<ExplainedLine>> {
         // The innermost frame is wherever the stack happened to end.
