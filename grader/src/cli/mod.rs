@@ -143,5 +143,6 @@ fn console(common: &Common, command: &Command) -> Console {
             || matches!(command, Command::Stress(args) if args.json.as_deref() == Some("-".as_ref())),
     );
     console.shows_everything = matches!(command, Command::Run(args) if args.show);
+    console.shows_warnings = matches!(command, Command::Run(args) if args.running.debug);
     console
 }

@@ -136,10 +136,11 @@ impl Sources {
         let count = |place: &Place| places.iter().filter(|own| own.is_on(place)).count();
         let most = places.iter().map(count).max();
         let most = most.filter(|&most| most >= LEAST_RECURSION)?;
-        // Functions that call each other come equally often, but for where the frames were cut.
-        let calls = places.iter().filter(|own| count(own) + 1 >= most);
-        let first = calls.min_by_key(|own| (!own.file.is_main, own.frame.line))?;
-        Some(vec![first.explained(&Cause::Recursion)])
+        // Several lines may recur. A wrapper, or the heading that GCC gives for a function that it
+        // has split, lies above the call.
+        let calls = places.iter().filter(|own| 2 * count(own) >= most);
+        let call = calls.max_by_key(|own| (own.file.is_main, own.frame.line))?;
+        Some(vec![call.explained(&Cause::Recursion)])
     }
 }
 

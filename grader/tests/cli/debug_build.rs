@@ -45,12 +45,17 @@ fn it_has_the_sanitizers_even_where_the_judge_links_statically() {
     project.write("judge.toml", "[languages.c]\nflags = ['-O2', '-static']\n");
     let source = "int puts(const char *); int a[2], n = 2; int main() { puts(\"3\"); a[n] = 1; }";
     project.write("solutions/sum/a.c", source);
-    let outcome = project.run(&["--debug"]);
-    assert!(
-        outcome.text.contains("index 2 out of bounds"),
-        "{}",
-        outcome.text
-    );
+    (project.run(&["--debug"]).exits(1)).says("index 2 out of bounds");
+}
+
+#[test]
+fn it_warns_even_of_a_solution_that_passes() {
+    let project = Project::sum();
+    let source = "int puts(const char *);\nint main(void) { int idle; puts(\"3\"); }";
+    project.write("solutions/sum/a.c", source);
+    let warning = "\nsolutions/sum/a.c:2:22: warning: unused variable";
+    project.run(&["--debug"]).exits(0).says(warning);
+    project.run(&["-v"]).exits(0).omits(warning);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Locations, as editors follow them.
 
-use crate::support::{Project, c_program, grader, lacks, repository};
+use crate::support::{Outcome, Project, c_program, grader, lacks, repository};
 
 #[test]
 fn every_compilers_error_starts_with_a_place_from_where_the_user_stands() {
@@ -49,7 +49,8 @@ fn every_compilers_error_starts_with_a_place_from_where_the_user_stands() {
     for (_, name, source, _) in &sources {
         project.write(format!("solutions/sum/{name}"), source);
     }
-    let mut outcome = project.run(&["-C", "solutions/sum"]).exits(1);
+    let below = project.root.join("solutions/sum");
+    let mut outcome = Outcome::of(project.command(&[]).current_dir(below)).exits(1);
     for (.., place) in sources {
         outcome = outcome.says(&format!("\n{place}"));
     }

@@ -169,7 +169,7 @@ impl Console {
             fold.rows_left = rows
                 .filter(|_| !is_asked_for)
                 .map(|rows| rows.saturating_sub(ROWS_BELOW + 1));
-            text = self.warnings_of_failure(solution) + &text;
+            text = self.first_warnings(solution) + &text;
         }
         if let Some(details) = case.details.as_ref().filter(|_| is_first || is_asked_for) {
             let rows = fold
@@ -183,7 +183,7 @@ impl Console {
         self.print(&(fold.heading.take().unwrap_or_default() + &text));
     }
 
-    fn warnings_of_failure(&self, solution: &SolutionResult) -> String {
+    fn first_warnings(&self, solution: &SolutionResult) -> String {
         let warnings = solution.warnings.as_ref().filter(|_| !self.is_verbose());
         warnings
             .map(|own| self.brief_warnings(own))
@@ -203,6 +203,9 @@ impl Console {
             return;
         }
         let mut text = fold.heading.take().unwrap_or_default();
+        if self.shows_warnings && !fold.has_shown_details {
+            text += &self.first_warnings(solution);
+        }
         let unlisted = fold.unlisted(solution, *is_alone);
         text.extend(unlisted.map(|words| self.paragraph(3, DIM, &words)));
         if let Some(block) =

@@ -48,6 +48,8 @@ pub struct Console {
     uses_stderr: bool,
     /// Every case is listed with its details.
     pub shows_everything: bool,
+    /// A compiler's warnings are shown even for a solution that passes.
+    pub shows_warnings: bool,
     color: ColorChoice,
     /// Absent when piped, so that lines stay whole for grep.
     size: Option<TerminalSize>,
@@ -94,6 +96,7 @@ impl Console {
             verbosity,
             uses_stderr,
             shows_everything: false,
+            shows_warnings: false,
             color,
             size: size.filter(|size| size.columns >= 40),
             root: Mutex::default(),
