@@ -9,14 +9,10 @@ use walkdir::WalkDir;
 use super::admission::Admission;
 use super::flags;
 use crate::config::Language;
+pub use crate::config::is_header;
 
-const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
 /// Bounds a search through a crowded home folder, or a vast library.
 const MOST_FILES: usize = 5000;
-
-pub fn is_header(path: &Path) -> bool {
-    (path.extension()).is_some_and(|own| HEADERS.iter().any(|known| own == *known))
-}
 
 /// The files that a source leads to, and that its build may read.
 pub struct Includes<'a> {

@@ -13,10 +13,7 @@ const LINKABLE: [(&str, &str); 4] = [
     ("java", "java"),
     ("python", "py"),
 ];
-/// These serve C and C++ alike.
-const HEADERS_AND_OBJECTS: [&str; 10] = [
-    "h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "o", "a",
-];
+const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
 
 /// Absolute paths, by the name of the language that they are for.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -112,6 +109,11 @@ fn kin(language: &Language) -> Option<&'static str> {
     found.map(|(name, _)| name).or(python)
 }
 
+pub fn is_header(path: &Path) -> bool {
+    (path.extension()).is_some_and(|own| HEADERS.iter().any(|known| own == *known))
+}
+
+/// These serve C and C++ alike.
 fn is_header_or_object(file: &Path) -> bool {
-    (file.extension()).is_some_and(|own| HEADERS_AND_OBJECTS.iter().any(|known| own == *known))
+    is_header(file) || file.extension().is_some_and(|own| own == "o" || own == "a")
 }

@@ -20,7 +20,7 @@ use toml::Spanned;
 use crate::terms::LimitSettings;
 use document::Document;
 pub use language::{Family, Language, Languages};
-pub use links::Links;
+pub use links::{Links, is_header};
 pub use preset::{Preset, gives_extra_time};
 pub use settings::{Comparing, CompilerFlags, Mode, Settings, Tolerance};
 use task::TaskTable;

@@ -231,3 +231,24 @@ fn a_time_limit_is_derived_again_only_when_it_may_change() {
     save(&project, right, SUM_C);
     round(&mut watch, &["the time limit is", "a.c"], &[]);
 }
+
+#[test]
+fn a_linked_grader_is_followed_even_while_it_does_not_compile() {
+    let project = Project::sum();
+    let grader = |extra: &str| {
+        SUM_C
+            .replace("a + b", &format!("add(a, b){extra}"))
+            .replace("int main", "int add(int, int);\nint main")
+    };
+    project
+        .write(
+            "solutions/sum/add.c",
+            "int add(int a, int b) { return a + b; }",
+        )
+        .write("../grader.c", grader(" +"));
+    let mut watch = start(&project, &["--link", "../grader.c"]);
+    save(&project, "../grader.c", &grader(" + 1"));
+    round(&mut watch, &["WA"], &[]);
+    save(&project, "../grader.c", &grader(""));
+    round(&mut watch, &["All tests OK"], &[]);
+}
