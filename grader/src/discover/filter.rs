@@ -45,7 +45,9 @@ impl Filter {
         let is_task =
             project.cases_folder(&name).is_dir() || project.solutions_folder(&name).is_dir();
         let is_answers = |folder: &&PathBuf| match project.has_loose_sources() {
-            _ if inside.is_some() || is_task && path.is_relative() => false,
+            _ if inside.is_some() || is_task && path.is_relative() && !path.starts_with("..") => {
+                false
+            }
             true if !has_cases || project.config.is_contest => {
                 project.kind != Kind::None
                     && sources_below(folder, &project.config.languages).is_empty()

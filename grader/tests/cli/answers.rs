@@ -31,6 +31,12 @@ fn each_folder_of_an_output_only_task_is_scored() {
         .gives("half", "WA", "no answer to it")
         .says("no case of sum is named like solutions/sum/half/3.out");
 
+    project.write("sum-again/1.out", "3\n");
+    (project.judge(&["-C", "solutions", "../sum-again", "--case", "1"])).gives(
+        "sum-again",
+        "AC",
+        "",
+    );
     project.write("solutions/sum/best/2.out", "5\n");
     (project.judge(&["--cached"]).exits(1)).gives("best", "WA", "5");
     project

@@ -83,6 +83,17 @@ fn included_files_are_there_at_run_time_for_a_persons_own_file_too() {
 }
 
 #[test]
+fn a_projects_solution_is_judged_in_a_language_that_the_package_bars() {
+    let package = package(&format!("{NEW}languages: [java]"));
+    let toml = format!("[tasks.sum]\npackage = '{}'", package.root.display());
+    let project = Project::empty();
+    project
+        .write("judge.toml", toml)
+        .write("solutions/sum/sum.c", SUM_C);
+    project.judge(&[]).exits(0).gives("sum.c", "AC", "");
+}
+
+#[test]
 fn a_validator_may_be_a_python_package() {
     if lacks("python3") {
         return;

@@ -86,7 +86,10 @@ pub fn adopt(dir: &Path, solutions: Vec<&mut Solution>, languages: &Languages) -
     programs.equip(Vec::from_iter(solutions.into_iter().map(|solution| {
         Submission {
             solution,
-            declared: Declared::default(),
+            declared: Declared {
+                is_guest: true,
+                ..Declared::default()
+            },
         }
     })))
 }

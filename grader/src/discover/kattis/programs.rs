@@ -19,11 +19,13 @@ pub struct Programs<'a> {
     pub codes: Codes<'a>,
 }
 
-/// What submissions.yaml may say about a program.
+/// What is known of a program beyond its files, mostly from submissions.yaml.
 #[derive(Default)]
 pub struct Declared {
     pub language: Option<String>,
     pub entry: Option<String>,
+    /// It is a person's own file, and none of the package's.
+    pub is_guest: bool,
 }
 
 /// A solution that is yet to be made into a program of the package.
@@ -87,7 +89,7 @@ impl Programs<'_> {
         };
         // A person's own file is judged whatever the package allows.
         let allowed = &self.problem.languages;
-        if !allowed.is_empty() && !allowed.contains(&code) && solution.filter.is_none() {
+        if !allowed.is_empty() && !allowed.contains(&code) && !declared.is_guest {
             solution.skip = Some(format!("problem.yaml does not allow the language {code}"));
         }
         let language = match self.codes.language(&code) {
@@ -102,7 +104,8 @@ impl Programs<'_> {
             let folder = self.problem.dir.join("include").join(folder);
             files.extend(files::below(&folder)?);
         }
-        if let (Some(typed), Some(folder)) = (&solution.filter, path.parent()) {
+        if let Some(folder) = path.parent().filter(|_| declared.is_guest) {
+            let typed = crate::text::typed(path);
             ensure!(
                 files.values().any(|own| own == path),
                 "the package's include/ has a file that would replace {typed}; rename yours"
