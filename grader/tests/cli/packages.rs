@@ -291,6 +291,7 @@ fn a_cms_task_is_named_with_the_flags_that_supply_its_rules() {
         .write("t/output/output0.txt", "3\n")
         .write("t/att/sum.input0.txt", "5 2\n")
         .write("t/att/sum.output0.txt", "7\n")
+        .write("t/output/output1.txt", "")
         .write("t/gen/hard.in", "")
         .write("t/testo/input.txt", "")
         .write("t/check/checker.cpp", "")

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::xml::Element;
-use crate::config::{Languages, Links};
+use crate::config::{Family, Languages, Links};
 use crate::discover::packages::{file_name, inside};
 use crate::plan::{Bundle, Call, Helper, InputValidator, Protocol, Source, Validation};
 use crate::terms::LimitSettings;
@@ -52,7 +52,7 @@ impl<'a> Programs<'a> {
             generators.insert(file_name(&path.with_extension("")), source);
             generators.insert(file_name(&path), source);
         }
-        // Where a grader is in another language, so is the solution, which then says what it lacks.
+        // A solution in a language that cannot be linked is built without its grader, and fails aloud.
         graders.retain(|own| Links::by_extension(vec![own.clone()], languages).is_ok());
         Ok(Self {
             root,
@@ -165,9 +165,8 @@ impl<'a> Programs<'a> {
     }
 
     pub fn is_c_or_cpp(&self, path: &Path) -> bool {
-        let claims = |own: &&String| ["c", "cpp"].contains(&own.as_str());
-        (self.languages.of_file(path))
-            .is_some_and(|own| own.extensions.iter().any(|own| claims(&own)))
+        let language = self.languages.of_file(path);
+        language.is_some_and(|own| own.family() == Some(Family::C))
     }
 
     fn tool(&self, element: &Element) -> Result<Program> {

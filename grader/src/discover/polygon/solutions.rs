@@ -129,7 +129,43 @@ fn rule(tagged: &Element) -> Result<Rule> {
 fn on(tests: &[&Entry], rule: Rule) -> Option<Rule> {
     let names = Vec::from_iter(tests.iter().map(|own| &*own.name));
     (!names.is_empty()).then(|| Rule {
-        cases: Some(format!("{{{}}}", names.join(","))),
+        cases: Some(glob_of(&names)),
         ..rule
     })
+}
+
+/// Reports show it, so names that count up in their last digit become one range.
+fn glob_of(names: &[&str]) -> String {
+    let follows = |a: &&str, b: &&str| match (a.as_bytes(), b.as_bytes()) {
+        ([start @ .., digit @ b'0'..=b'8'], [same @ .., next]) => {
+            start == same && digit + 1 == *next
+        }
+        _ => false,
+    };
+    let range = |run: &[&str]| match run {
+        [first, .., last] => {
+            let end = first.len() - 1;
+            format!("{}[{}-{}]", &first[..end], &first[end..], &last[end..])
+        }
+        _ => run.concat(),
+    };
+    format!(
+        "{{{}}}",
+        Vec::from_iter(names.chunk_by(follows).map(range)).join(",")
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::terms::covers;
+
+    #[test]
+    fn a_glob_covers_its_tests_and_no_others() {
+        let names = ["03", "07", "08", "09", "10", "11", "100"];
+        let glob = super::glob_of(&names);
+        assert_eq!(glob, "{03,0[7-9],1[0-1],100}");
+        for name in (1..120).map(|number| format!("{number:02}")) {
+            assert_eq!(covers(&glob, &name), names.contains(&&*name), "{name}");
+        }
+    }
 }

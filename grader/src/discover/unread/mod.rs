@@ -69,10 +69,9 @@ impl Home {
         names.iter().any(|name| folder == self.root.join(name))
     }
 
-    /// Whether half a case here may be no more than an example in a statement.
+    /// Whether its tools would pass over this half of a case, if it had no other.
     pub fn is_aside(&self, file: &Path) -> bool {
-        let mut halves = ["input", "output"].into_iter();
-        self.kind == Kind::Cms && !halves.any(|own| file.starts_with(self.root.join(own)))
+        self.kind == Kind::Cms && !file.starts_with(self.root.join("input"))
     }
 
     /// Whether its checker reads an answer, whatever the settings lead one to expect.
