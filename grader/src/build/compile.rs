@@ -9,7 +9,7 @@ use super::go::{self, GoCache};
 use super::includes::{self, Includes};
 use super::precompiled::Precompiled;
 use super::recipe::{DEPENDENCIES, Recipe};
-use super::{Builder, cache, compiler_limits, diagnostics, flags};
+use super::{Builder, apple, cache, compiler_limits, diagnostics, flags};
 use crate::os::{self, Execution, Job, Stop, Worker};
 use crate::streams::Log;
 use crate::terms::{Limits, MIB, Role};
@@ -103,6 +103,11 @@ impl Compilation<'_> {
         let command = recipe.command(self.compiler, &recipe.language.compile, self.folder);
         let mut args = command.args();
         args.extend(self.header.iter().flat_map(|header| header.args.clone()));
+        args.extend(apple::arguments(
+            &recipe.language,
+            &recipe.flags,
+            self.folder,
+        )?);
         let mut env = flags::environment(!recipe.source.is_alone());
         let is_go = recipe.role == Role::Solution && recipe.language.is_built_in("go");
         if is_go {

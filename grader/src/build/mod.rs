@@ -2,6 +2,7 @@
 
 mod admission;
 mod answers;
+mod apple;
 mod cache;
 mod cargo;
 mod cargo_inputs;

@@ -85,7 +85,8 @@ impl Toolchains {
         let mut words = language.compile.iter().chain(&language.run);
         let uses_tool = words.any(|word| word.contains("{tool}"));
         let tool = if uses_tool {
-            self.look_behind(on_path(&language.tool)?, language)?
+            let found = super::apple::preferred(on_path(&language.tool)?, language);
+            self.look_behind(found, language)?
         } else {
             PathBuf::new()
         };

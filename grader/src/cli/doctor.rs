@@ -21,6 +21,8 @@ const STEADY: f64 = 0.10;
 const NO_LISTENER: &str = "seccomp's one listener is taken, as by WSL 2's mirrored networking or a \
     container runtime. The guards hold, but a message cannot name a refused call, and a C program \
     that crashes on an impossible allocation is RE and not MLE";
+const NO_TRACING: &str = "the portable back end cannot trace a program, so --explain finds no line \
+    in C, C++ or Rust, and a C program that crashes on an impossible allocation is RE and not MLE";
 
 pub fn doctor(shell: &Shell) -> Result<Exit> {
     let mut setup = Setup::new(&[], &Cases::default(), &Running::default(), shell)?;
@@ -43,9 +45,18 @@ pub fn doctor(shell: &Shell) -> Result<Exit> {
         report(Err(anyhow!("{lack}")));
     }
 
+    if !machine.can_trace {
+        report(Err(anyhow!(NO_TRACING)));
+    }
+
+    let how = if machine.confines {
+        " run in the sandbox"
+    } else {
+        ""
+    };
     console.say(
         BOLD,
-        "Toolchains, each proved by a tiny program run in the sandbox",
+        &format!("Toolchains, each proved by a tiny program{how}"),
     );
     for language in setup.project.config.languages.all() {
         let finding = prove(&setup, language);

@@ -13,8 +13,7 @@ use crate::build::{Built, DataFile, Program, Target};
 use crate::check;
 use crate::judge::{self, Conditions, Finding};
 use crate::os::{
-    self, Abilities, Access, Crash, Execution, Input, Job, Overflow, Refusal, Status, Tracing,
-    Worker,
+    self, Abilities, Access, Execution, Input, Job, Overflow, Refusal, Tracing, Worker,
 };
 use crate::plan::{CheckKind, FileNames, Helper, Io, Solution, Source, Task};
 use crate::streams::Content;
@@ -33,7 +32,7 @@ pub struct CaseRunner<'a> {
     own_files: Vec<DataFile>,
     checkers: Vec<BuiltHelper<'a>>,
     interactor: Option<BuiltHelper<'a>>,
-    machine: &'a Abilities,
+    pub(super) machine: &'a Abilities,
 }
 
 /// Why a solution has no runner: CE with the compiler's words, or SKIP with its cause.
@@ -244,11 +243,8 @@ impl CaseRunner<'_> {
         ]))
     }
 
-    /// Rust's runtime may catch the fault, say so, and abort.
     pub(super) fn may_have_overflowed(&self, run: &Execution) -> bool {
-        let faulted = run.status == Status::Crashed(Crash::BadAddress)
-            || run.stderr.contains("has overflowed its stack");
-        faulted && self.program.language.is_native()
+        run.has_faulted() && self.program.language.is_native()
     }
 
     /// Adds what a traced run shows. Where tracing is forbidden, nothing is added.

@@ -84,7 +84,10 @@ impl CaseRunner<'_> {
         let gave_up = verdict == Verdict::RuntimeError
             || run.stdout.len() == 0
             || is_first && run.stdout.len() < 4 * KIB;
-        let is_traceable = language.is_native() && !is_interactive && run.cpu < CHEAP_RUN;
+        let is_traceable = self.machine.can_trace
+            && language.is_native()
+            && !is_interactive
+            && run.cpu < CHEAP_RUN;
         if is_own_doing && gave_up && is_traceable && !self.may_have_overflowed(run) {
             self.trace(worker, case, run);
         }
@@ -95,7 +98,7 @@ impl CaseRunner<'_> {
 
         let hints = [
             reason.and_then(|reason| hints::built_in_limit(reason, &self.task.limits)),
-            hints::refusals(run, language, self.task.rules).filter(|_| self.access.is_some()),
+            hints::refusals(run, language, self.task.rules).filter(|_| self.machine.confines),
             (self.missing_data(run))
                 .or_else(|| hints::wrong_files(run, self.task.io(), &self.files, &attempt.provided))
                 .filter(|_| is_own_doing),

@@ -61,6 +61,8 @@ enum Nothing {
     NotBuilt(String),
     #[display("{_0} cannot be explained in {_1}")]
     Unsupported(Verdict, String),
+    #[display("finding a line in {_0} needs tracing, which only Linux's own back end has")]
+    NoTracing(String),
 }
 
 type Found = Result<Vec<ExplainedLine>, Nothing>;
@@ -72,8 +74,10 @@ pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool
         !solution.as_expected
             && case.verdict.is_failure()
             && solution.expectation.forbids(&case.name, case.verdict)
-            && Question::of(engine, solution, case)
-                .is_some_and(|own| insists || own.family_that_tells(engine, solution).is_some())
+            && Question::of(engine, solution, case).is_some_and(|own| {
+                let family = own.family_that_tells(engine, solution);
+                insists || family.is_some_and(|family| can_tell_here(engine, family))
+            })
     };
     let cases = solution.cases.iter().enumerate();
     let (place, _) = (cases.filter(|(_, case)| is_worth_asking(case)))
@@ -118,6 +122,9 @@ fn find(engine: &mut Engine, solution: &SolutionResult, case: &CaseResult) -> Re
         let language = solution.language.clone();
         return Ok(Err(Nothing::Unsupported(case.verdict, language)));
     };
+    if !can_tell_here(engine, family) {
+        return Ok(Err(Nothing::NoTracing(solution.language.clone())));
+    }
     let subject = Subject::new(engine, solution, case, question, family)?;
     let found = match family {
         Family::C | Family::Rust => native::explain(engine, &subject),
@@ -155,6 +162,10 @@ impl Question {
             Family::Jvm => matches!(self, Self::Crash | Self::Memory),
         })
     }
+}
+
+fn can_tell_here(engine: &Engine, family: Family) -> bool {
+    engine.machine.can_trace || !matches!(family, Family::C | Family::Rust)
 }
 
 fn first_error(complaint: &str) -> &str {

@@ -43,6 +43,8 @@ pub fn printing(output: &str) -> Execution {
 impl Platform for Fake {
     fn abilities(&self) -> Abilities {
         Abilities {
+            confines: true,
+            can_trace: true,
             memory: 4096 * MIB,
             largest_stack: 2048 * MIB,
             most_jobs: 8,

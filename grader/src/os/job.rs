@@ -139,6 +139,10 @@ pub enum Crash {
 
 /// Something that the sandbox kept a program from doing.
 #[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, reason = "only Linux has a sandbox")
+)]
 pub enum Refusal {
     #[display("starting a process (fork, system, popen)")]
     Process,
@@ -226,6 +230,12 @@ impl Execution {
             .or(self.overflow.map(Stop::Output))
             .or((self.cpu > limits.time).then_some(Stop::Cpu))
             .or((self.counted_wall > limits.wall).then_some(Stop::Wall))
+    }
+
+    /// Rust's runtime may catch a fault at the stack's end, say so, and abort.
+    pub fn has_faulted(&self) -> bool {
+        self.status == Status::Crashed(Crash::BadAddress)
+            || self.stderr.contains("has overflowed its stack")
     }
 
     pub fn succeeded(&self) -> bool {

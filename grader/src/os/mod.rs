@@ -1,14 +1,25 @@
 //! The one interface to the operating system: run a job, run two in conversation, and say what
 //! this machine can enforce. All `unsafe` code, and all that is one system's own, is below here.
+//!
+//! `run` is what every system shares. It rests on the few calls that `system` supplies.
 
 mod cancel;
 #[cfg(test)]
 pub mod fake;
 mod job;
+#[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+mod run;
 mod sandbox;
 mod screen;
 mod stack;
+#[cfg(unix)]
+mod unix;
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+compile_error!("grader needs Linux or macOS; elsewhere, use WSL 2, a container or a VM");
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -21,10 +32,12 @@ pub use cancel::Cancel;
 pub use job::{
     Crash, Dialogue, Execution, Input, Job, Live, Overflow, Provided, Refusal, Status, Stop, Trace,
 };
-pub use linux::facilities::*;
-pub use linux::{Linux as Native, describe_error, serve_if_launcher};
 pub use sandbox::{Access, Sandbox, SandboxMode};
 pub use stack::{End, Frame, Moment, Stack, Tracing, Wait};
+pub use system::facilities::*;
+pub use system::{Native, describe_error, serve_if_launcher};
+#[cfg(unix)]
+use unix as system;
 
 pub trait Platform {
     fn abilities(&self) -> Abilities;
@@ -61,6 +74,10 @@ pub struct Abilities {
     pub layers: Vec<String>,
     /// For each layer that is wanted and absent, what is left open and how to get it.
     pub lacks: Vec<String>,
+    /// Whether any layer can refuse a program something.
+    pub confines: bool,
+    /// Whether [`Job::tracing`] can read a program's stacks and calls.
+    pub can_trace: bool,
     /// The most memory that it grants in one piece.
     pub memory: u64,
     pub largest_stack: u64,

@@ -24,6 +24,10 @@ pub struct Sandbox {
 }
 
 /// The files and folders that a confined program may read, beyond its own scratch folder.
+#[cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, reason = "only Linux has a sandbox")
+)]
 pub struct Access {
     pub(super) readable: Vec<PathBuf>,
     /// A build's folder, which it may also write in. A build may list any folder too, since GCC

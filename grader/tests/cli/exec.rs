@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::support::{Outcome, Project, SUM_C, c_program, eventually, grader, lacks};
+use crate::support::{Outcome, Project, SUM_C, c_program, eventually, grader, is_portable, lacks};
 
 const ASKER: &str = r#"int n; while (printf("n? "), scanf("%d", &n) == 1) printf("twice %d\n", 2 * n); puts("bye");"#;
 
@@ -153,15 +153,20 @@ fn a_case_is_its_input_and_the_tasks_limits_and_the_sandbox_hold() {
         .run(&["exec", "sum", "--case", "*"])
         .exits(2)
         .says("name one");
+    let refused = [
+        ("return !fopen(\"/etc/passwd\", \"r\");", "RE ["),
+        ("return fork() < 0;", "starting a process"),
+    ];
     for (main, words) in [
         ("for (;;);", "CPU time limit of 0.2 s"),
         ("for (;;) *(volatile char *)malloc(4000) = 1;", "40 MB"),
         ("for (;;) pause();", "wall time limit"),
         ("return 3;", "RE ["),
-        ("return !fopen(\"/etc/passwd\", \"r\");", "RE ["),
-        ("return fork() < 0;", "starting a process"),
         ("nonsense", "CE"),
-    ] {
+    ]
+    .into_iter()
+    .chain(refused.into_iter().filter(|_| !is_portable()))
+    {
         project.write("solutions/sum/bad.c", c_program("", main));
         piped(&project, &["exec", "solutions/sum/bad.c"], "")
             .exits(1)

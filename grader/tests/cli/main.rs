@@ -35,6 +35,7 @@ mod packages;
 mod passes;
 mod planted_faults;
 mod polygon;
+mod portable;
 mod precompiled;
 mod processes;
 mod reports;

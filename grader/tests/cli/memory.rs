@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Project, SUM_C, c_program, lacks};
+use crate::support::{Project, SUM_C, c_program, is_portable, lacks};
 
 /// The optimiser cannot see through this, so memory passed to it is really written.
 const KEEP: &str = r#"static void keep(void *p) { __asm__ volatile("" : : "r"(p) : "memory"); }"#;
@@ -139,9 +139,13 @@ fn an_impossible_allocation_is_mle_and_other_crashes_are_not() {
             c_program(KEEP, "char *p = 0; keep(&p); *p = 1; keep(p);"),
         )
         .write("solutions/sum/panic.rs", "fn main() { panic!(\"no\"); }");
+    let (verdict, words) = match is_portable() {
+        true => ("RE", "SIGSEGV"),
+        false => ("MLE", "more than the machine has"),
+    };
     project
         .judge(&[])
-        .gives("malloc.c", "MLE", "more than the machine has")
+        .gives("malloc.c", verdict, words)
         .gives("new.cpp", "MLE", "memory limit")
         .gives("vec.rs", "MLE", "memory limit")
         .gives("static.c", "MLE", "static data")

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use crate::support::{Project, SUM_C, c_program, eventually};
+use crate::support::{Project, SUM_C, c_program, eventually, is_portable};
 
 /// The processes that are running a program from this project.
 pub fn running_from(root: &Path) -> usize {
@@ -31,7 +31,9 @@ fn no_solution_survives_a_signal() {
     let stubborn =
         "signal(SIGINT, SIG_IGN); signal(SIGTERM, SIG_IGN); if (!fork()) setsid(); sleep(200);";
     project.write("solutions/sum/stubborn.c", c_program("", stubborn));
-    for (sandbox, processes) in [("auto", 2), ("off", 4)] {
+    // The sandbox refuses the fork.
+    let confined = if is_portable() { 4 } else { 2 };
+    for (sandbox, processes) in [("auto", confined), ("off", 4)] {
         for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
             let mut command = project.command(&["-j2", "--sandbox", sandbox, "--json", "cut.json"]);
             let mut grader = command

@@ -438,7 +438,7 @@ fn a_build_cannot_read_answers_or_run_away() {
 }
 
 /// The grader under a filter of the test's own, which `rule` and `flags` finish.
-fn under_filter(project: &Project, rule: &str, flags: &str) -> impl Fn(&str) -> Command {
+pub fn under_filter(project: &Project, rule: &str, flags: &str) -> impl Fn(&str) -> Command {
     let globals = format!(
         "#include <linux/filter.h>\n#include <linux/seccomp.h>\n#include <sys/prctl.h>\n\
          struct sock_filter steps[] = {{ BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, {rule}, 0, 1),\n\

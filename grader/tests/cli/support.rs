@@ -33,6 +33,11 @@ pub fn grader() -> PathBuf {
         .map_or_else(|| env!("CARGO_BIN_EXE_grader").into(), PathBuf::from)
 }
 
+/// CI repeats tests on the portable back end, which has no sandbox and cannot trace.
+pub fn is_portable() -> bool {
+    std::env::var_os("GRADER_PORTABLE").is_some_and(|value| value == "1")
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }

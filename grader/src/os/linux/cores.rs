@@ -12,12 +12,12 @@ use crate::os::lock;
 static CLAIMS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
 
 /// The calling thread stays on the core for as long as this lasts.
-pub struct Claim {
+pub struct CoreClaim {
     pub core: usize,
     allowed: CpuSet,
 }
 
-impl Claim {
+impl CoreClaim {
     /// Of the least used cores, it takes the one that the scheduler has found for this thread.
     pub fn new() -> Option<Self> {
         let (allowed, current) = (sched_getaffinity(None).ok()?, sched_getcpu());
@@ -31,14 +31,19 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for CoreClaim {
     fn drop(&mut self) {
         lock(&CLAIMS).entry(self.core).and_modify(|own| *own -= 1);
         _ = sched_setaffinity(None, &self.allowed);
     }
 }
 
-pub fn only(core: usize) -> CpuSet {
+/// The core may have gone offline, and the run is then only slower.
+pub fn keep_to_core(core: usize) {
+    _ = sched_setaffinity(None, &only(core));
+}
+
+fn only(core: usize) -> CpuSet {
     let mut set = CpuSet::new();
     set.set(core);
     set

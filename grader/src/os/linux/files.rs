@@ -11,7 +11,6 @@ use rustix::fs::{MemfdFlags, SealFlags};
 /// Where a program finds its named input. One symlink to this serves as
 /// `<task>.in` for every run, which saves creating a file for each.
 pub const NAMED_INPUT: &str = "/proc/self/fd/20";
-pub(super) const NAMED_INPUT_FD: i32 = 20;
 
 /// A copy in memory that can be read, sought, mapped and opened again, but never changed.
 pub fn sealed_copy(mut content: impl Read) -> io::Result<File> {

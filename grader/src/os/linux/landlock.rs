@@ -80,6 +80,10 @@ pub fn works_in(folder: &Path) -> Result<bool> {
     })
 }
 
+pub fn is_in_kernel() -> bool {
+    abi() > 0
+}
+
 pub fn confines_signals() -> bool {
     abi() >= NEWEST_USED as i64
 }

@@ -1,4 +1,4 @@
-//! The Linux back end.
+//! The Linux back end, and the calls that the portable one needs of Linux.
 //!
 //! Each worker starts programs through a [`launcher::Launcher`], a small process of its own. A
 //! program's peak memory includes that of the process it was started from, so the large, threaded
@@ -6,43 +6,40 @@
 //! program's output and watches it through a [`probe::Probe`].
 #![allow(unsafe_code)]
 
-#[cfg(not(all(
-    target_os = "linux",
-    any(target_arch = "x86_64", target_arch = "aarch64")
-)))]
-compile_error!(
-    "grader needs Linux on x86-64 or AArch64; elsewhere, use WSL 2, a container or a VM"
-);
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+compile_error!("on Linux, grader needs x86-64 or AArch64");
 
 mod cores;
 mod debug_info;
-mod dialogue;
-pub mod facilities;
 mod files;
 mod landlock;
 mod launcher;
-mod live;
 mod machine;
-mod monitor;
 mod own_signals;
 mod probe;
-mod process;
-mod runner;
-mod scratch;
 mod seccomp;
 mod seccomp_notify;
-mod shortage;
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use rustix::process::Signal;
 
-use super::{Abilities, Cancel, Dialogue, Execution, Job, Platform, SandboxMode, Status, Worker};
-use crate::streams::Captured;
+use super::unix::{Backend, Unavailable};
+use super::{SandboxMode, lock, run};
 use crate::terms::Role;
+pub use cores::{CoreClaim, keep_to_core};
+pub use files::{grow_pipe, static_data_size};
+use launcher::Launcher;
 pub use launcher::serve_if_launcher;
-use runner::Runner;
-pub use shortage::describe_error;
+pub use machine::{cpu_model, total_memory};
+pub use probe::{children, counts_writes, probe, thread_busy_time, waited, written};
+pub use seccomp::has_listener as hears_refused_calls;
+
+pub const HAS_APPLE_TOOLS: bool = false;
+pub const MAXRSS_UNIT: u64 = 1024;
+pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 
 const NO_LANDLOCK: &str = "Landlock is missing, so solutions can read and write any file that you \
     can; it needs Linux 5.13 or later with `landlock` in the `lsm=` boot option, and a project on a \
@@ -50,119 +47,79 @@ const NO_LANDLOCK: &str = "Landlock is missing, so solutions can read and write 
 const NO_SECCOMP: &str = "seccomp is missing, so solutions can start processes and use the network; \
     it needs a kernel with CONFIG_SECCOMP_FILTER, and a container that allows seccomp(2)";
 
-pub struct Linux {
-    layers: Layers,
-    abilities: Abilities,
-    cancel: Cancel,
-}
-
 #[derive(Clone, Copy)]
 struct Layers {
     landlock: bool,
     seccomp: bool,
 }
 
-/// A solution and a helper each have a runner, since only the solution's is filtered.
-struct Runners {
-    solution: Runner,
-    helper: Runner,
+/// `folder` is where programs will be built and run.
+pub fn backend(mode: SandboxMode, folder: &Path) -> Result<Result<Backend, Unavailable>> {
+    let is_on = mode != SandboxMode::Off;
+    let layers = Layers {
+        landlock: is_on && landlock::works_in(folder)?,
+        seccomp: is_on && seccomp::is_available(),
+    };
+    let trial = (!is_whole_kernel()).then(|| {
+        let mut launcher = Launcher::start(layers)?;
+        launcher.pid().map(|_| launcher)
+    });
+    let tried = match trial.transpose() {
+        Ok(launcher) => Mutex::new(launcher),
+        // A passing shortage is no reason to go without the sandbox.
+        Err(error) if is_shortage(&error) => return Err(error),
+        Err(error) => {
+            let why = format!("Linux's own back end does not work here ({error:#})");
+            return Ok(Err(Unavailable(why)));
+        }
+    };
+    let start = move |role| -> Result<Box<dyn run::Launcher>> {
+        // Only a solution's calls are filtered.
+        let is_solution = role == Role::Solution;
+        let seccomp = layers.seccomp && is_solution;
+        let tried = lock(&tried).take_if(|_| is_solution);
+        let start = || Launcher::start(Layers { seccomp, ..layers });
+        Ok(Box::new(tried.map_or_else(start, Ok)?))
+    };
+    let mut backend = Backend {
+        layers: Vec::new(),
+        lacks: Vec::new(),
+        can_trace: true,
+        start: Arc::new(start),
+    };
+    for (name, is_there, lack) in [
+        ("landlock", layers.landlock, NO_LANDLOCK),
+        ("seccomp", layers.seccomp, NO_SECCOMP),
+    ] {
+        match is_there {
+            true => backend.layers.push(name.to_owned()),
+            false => backend.lacks.push(lack.to_owned()),
+        }
+    }
+    Ok(Ok(backend))
 }
 
-impl Linux {
-    /// `folder` is where programs will be built and run.
-    pub fn new(mode: SandboxMode, folder: &Path, cancel: &Cancel) -> Result<Self> {
-        let is_on = mode != SandboxMode::Off;
-        let layers = Layers {
-            landlock: is_on && landlock::works_in(folder)?,
-            seccomp: is_on && seccomp::is_available(),
-        };
-        let mut abilities = Abilities {
-            memory: machine::total_memory(),
-            largest_stack: machine::largest_stack(),
-            most_jobs: shortage::most_jobs(),
-            ..Abilities::default()
-        };
-        for (name, is_there, lack) in [
-            ("landlock", layers.landlock, NO_LANDLOCK),
-            ("seccomp", layers.seccomp, NO_SECCOMP),
-            ("rlimits", is_on, ""),
-        ] {
-            abilities.layers.extend(is_there.then(|| name.to_owned()));
-            abilities
-                .lacks
-                .extend((is_on && !is_there).then(|| lack.to_owned()));
-        }
-        if mode == SandboxMode::Require && !abilities.lacks.is_empty() {
-            bail!("--sandbox require: {}", abilities.lacks.join("; and "));
-        }
-        Ok(Self {
-            layers,
-            abilities,
-            cancel: cancel.clone(),
-        })
-    }
+/// On such a kernel a launcher is sure to start, so nothing waits to see that it does. A kernel
+/// that is emulated, as by gVisor, has no Landlock, and a container's filter may refuse any call.
+fn is_whole_kernel() -> bool {
+    // SAFETY: the call takes no pointers.
+    let is_unfiltered = unsafe { libc::prctl(libc::PR_GET_SECCOMP) } == 0;
+    is_unfiltered && landlock::is_in_kernel()
 }
 
-impl Platform for Linux {
-    fn abilities(&self) -> Abilities {
-        self.abilities.clone()
-    }
-
-    fn worker(&self, folder: &Path, number: usize) -> Result<Box<dyn Worker>> {
-        let runner = |role: &str, seccomp| {
-            let layers = Layers {
-                seccomp,
-                ..self.layers
-            };
-            Runner::new(
-                folder.join(format!("{role}{number:03}")),
-                layers,
-                &self.cancel,
-            )
-        };
-        let mut solution = runner("run", self.layers.seccomp);
-        if number == 0 {
-            solution.warm_up()?;
-        }
-        let helper = runner("help", false);
-        Ok(Box::new(Runners { solution, helper }))
-    }
+fn is_shortage(error: &anyhow::Error) -> bool {
+    use libc::{EAGAIN, EMFILE, ENFILE, ENOMEM};
+    let errno = launcher::errno_of(error);
+    matches!(errno, Some(EAGAIN | EMFILE | ENFILE | ENOMEM))
 }
 
-impl Runners {
-    fn of(&mut self, role: Role) -> &mut Runner {
-        match role {
-            Role::Solution => &mut self.solution,
-            Role::Helper => &mut self.helper,
-        }
-    }
+/// Readies the portable launcher to inherit orphans, and to fork children that start small.
+pub fn prepare_launcher() {
+    _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    launcher::prepare_for_fork();
 }
 
-impl Worker for Runners {
-    fn run(&mut self, job: &Job) -> Result<Execution> {
-        match job.live {
-            Some(live) => live::run(self.of(job.role), job, live),
-            None => process::run(self.of(job.role), job),
-        }
-    }
-
-    fn converse(
-        &mut self,
-        solution: &Job,
-        interactor: &Job,
-        accepts: &dyn Fn(Status) -> bool,
-    ) -> Result<Dialogue> {
-        dialogue::converse(self, solution, interactor, accepts)
-    }
-
-    fn folder(&self, role: Role) -> &Path {
-        match role {
-            Role::Solution => self.solution.scratch.path(),
-            Role::Helper => self.helper.scratch.path(),
-        }
-    }
-
-    fn take_file(&mut self, role: Role, name: &str) -> Result<Option<Captured>> {
-        Ok(self.of(role).scratch.take_file(name)?)
-    }
+/// For a program that is about to start, in case its launcher is killed.
+pub fn end_with_parent() {
+    _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
 }

@@ -4,22 +4,21 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::PipeReader;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::Duration;
+
+use crate::os::run::{self, Usage};
+use crate::os::unix::processes::with_descendants;
 
 pub struct Probe {
     pid: i32,
     launcher: i32,
     /// If so, its orphans become the launcher's.
     may_have_children: bool,
+    sentinel: Option<i32>,
     waited_by_thread: HashMap<i32, Duration>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Usage {
-    pub cpu: Duration,
-    pub resident: u64,
-    pub processes: usize,
 }
 
 impl Probe {
@@ -28,11 +27,31 @@ impl Probe {
             pid,
             launcher,
             may_have_children,
+            sentinel: None,
             waited_by_thread: HashMap::new(),
         }
     }
 
-    pub fn usage(&self) -> Usage {
+    fn processes(&self) -> Vec<i32> {
+        let mut roots = match self.may_have_children {
+            true => children(self.launcher),
+            false => Vec::new(),
+        };
+        roots.retain(|&pid| Some(pid) != self.sentinel);
+        match roots.is_empty() {
+            true => vec![self.pid],
+            false => with_descendants(roots),
+        }
+    }
+
+    fn all_threads(&self) -> Vec<(i32, i32)> {
+        let of_process = |pid| threads(pid).map(move |tid| (pid, tid));
+        self.processes().into_iter().flat_map(of_process).collect()
+    }
+}
+
+impl run::Probe for Probe {
+    fn usage(&self) -> Usage {
         let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
         let mut usage = Usage::default();
         for pid in self.processes() {
@@ -56,7 +75,7 @@ impl Probe {
     }
 
     /// The longest that any one thread has waited for a core since the last call.
-    pub fn newly_waited(&mut self) -> Duration {
+    fn newly_waited(&mut self) -> Duration {
         let mut longest = Duration::ZERO;
         for (pid, tid) in self.all_threads() {
             let waited = ThreadClock::read(format!("/proc/{pid}/task/{tid}/schedstat")).waited;
@@ -66,26 +85,26 @@ impl Probe {
         longest
     }
 
-    pub fn launcher_waited(&self) -> Duration {
+    fn launcher_waited(&self) -> Duration {
         waited(self.launcher)
     }
 
-    /// All that its live processes have passed to `write`, on any descriptor.
-    pub fn written(&self) -> u64 {
+    fn written(&self) -> u64 {
         self.processes().into_iter().map(written).sum()
     }
 
-    /// Whether it has this pipe open, for as far as that can be seen.
-    pub fn holds(&self, pipe: &fs::Metadata) -> bool {
+    fn holds(&self, pipe: &PipeReader) -> bool {
+        let Ok(pipe) = rustix::fs::fstat(pipe) else {
+            return true;
+        };
         let descriptors =
             (self.processes().into_iter()).flat_map(|pid| entries(format!("/proc/{pid}/fd")));
         let files = Vec::from_iter(descriptors.filter_map(|entry| fs::metadata(entry.path()).ok()));
         files.is_empty()
-            || (files.iter()).any(|file| (file.dev(), file.ino()) == (pipe.dev(), pipe.ino()))
+            || (files.iter()).any(|file| (file.dev(), file.ino()) == (pipe.st_dev, pipe.st_ino))
     }
 
-    /// It is alive, and every thread is blocked.
-    pub fn is_asleep(&self) -> bool {
+    fn is_asleep(&self) -> bool {
         let threads = self.all_threads();
         let sleeps = |&(pid, tid): &_| {
             stat_field(&read(format!("/proc/{pid}/task/{tid}/stat")), 3) == Some("S")
@@ -93,8 +112,7 @@ impl Probe {
         !threads.is_empty() && threads.iter().all(sleeps)
     }
 
-    /// Every thread waits for a timer or for another, and none for input.
-    pub fn is_napping(&self) -> bool {
+    fn is_napping(&self) -> bool {
         self.all_threads().into_iter().all(|(pid, tid)| {
             let call = read(format!("/proc/{pid}/task/{tid}/syscall"));
             let mut words = call.split(' ');
@@ -107,12 +125,12 @@ impl Probe {
         })
     }
 
-    pub fn stack_size(&self) -> u64 {
+    fn stack_size(&self) -> u64 {
         labelled(&read(format!("/proc/{}/status", self.pid)), "VmStk:") << 10
     }
 
-    /// The bytes on `device` in files that it has deleted but keeps open, which no folder shows.
-    pub fn unlinked_file_size(&self, device: u64) -> u64 {
+    fn unlinked_file_size(&self, folder: &Path) -> u64 {
+        let device = folder.metadata().map_or(0, |folder| folder.dev());
         let files = entries(format!("/proc/{}/fd", self.pid))
             .filter_map(|entry| fs::metadata(entry.path()).ok());
         let unlinked = files.filter(|file| file.dev() == device && file.nlink() == 0);
@@ -120,50 +138,36 @@ impl Probe {
         sizes.values().sum()
     }
 
-    /// All that it has written to disks, including through mappings and to files since deleted.
-    pub fn written_to_disk(&self) -> u64 {
+    fn written_to_disk(&self) -> u64 {
         labelled(&read(format!("/proc/{}/io", self.pid)), "write_bytes:")
     }
+}
 
-    fn processes(&self) -> Vec<i32> {
-        let mut found = if self.may_have_children {
-            children(self.launcher)
-        } else {
-            Vec::new()
-        };
-        if found.is_empty() {
-            return vec![self.pid];
-        }
-        let mut next = 0;
-        while let Some(&pid) = found.get(next) {
-            found.extend(children(pid));
-            next += 1;
-        }
-        found
+/// The portable launcher's children are all the program's, but for its `sentinel`.
+pub fn probe(pid: i32, launcher: i32, sentinel: i32) -> impl run::Probe {
+    Probe {
+        sentinel: Some(sentinel),
+        ..Probe::new(pid, launcher, true)
     }
+}
 
-    fn all_threads(&self) -> Vec<(i32, i32)> {
-        let of_process = |pid| threads(pid).map(move |tid| (pid, tid));
-        self.processes().into_iter().flat_map(of_process).collect()
-    }
+pub fn counts_writes() -> bool {
+    Path::new("/proc/self/io").exists()
+}
+
+/// How long the calling thread has run, or has waited for a core.
+pub fn thread_busy_time() -> Duration {
+    let clock = ThreadClock::read("/proc/thread-self/schedstat".to_owned());
+    clock.ran + clock.waited
 }
 
 /// What the scheduler has counted for one thread.
-#[derive(Clone, Copy, Default)]
-pub struct ThreadClock {
-    pub ran: Duration,
-    pub waited: Duration,
+struct ThreadClock {
+    ran: Duration,
+    waited: Duration,
 }
 
 impl ThreadClock {
-    pub fn own() -> Self {
-        Self::read("/proc/thread-self/schedstat".to_owned())
-    }
-
-    pub fn busy(self) -> Duration {
-        self.ran + self.waited
-    }
-
     fn read(path: String) -> Self {
         let text = read(path);
         let mut times = numbers(&text).map(Duration::from_nanos);
@@ -173,16 +177,16 @@ impl ThreadClock {
 }
 
 /// How long its first thread has waited for a core. That can be read until it is reaped.
-pub(super) fn waited(pid: i32) -> Duration {
+pub fn waited(pid: i32) -> Duration {
     ThreadClock::read(format!("/proc/{pid}/schedstat")).waited
 }
 
 /// This includes what the children that it has reaped wrote.
-pub(super) fn written(pid: i32) -> u64 {
+pub fn written(pid: i32) -> u64 {
     labelled(&read(format!("/proc/{pid}/io")), "wchar:")
 }
 
-pub(super) fn children(pid: i32) -> Vec<i32> {
+pub fn children(pid: i32) -> Vec<i32> {
     let lists = threads(pid).map(|tid| read(format!("/proc/{pid}/task/{tid}/children")));
     numbers(&String::from_iter(lists)).collect()
 }

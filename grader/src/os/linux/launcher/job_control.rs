@@ -9,12 +9,11 @@ use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::ptr::null_mut;
 
-use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU};
+use libc::{SIGCHLD, SIGCONT, SIGTSTP};
 use rustix::event::{PollFd, PollFlags};
 
-const STOPS: [c_int; 3] = [SIGTSTP, SIGTTIN, SIGTTOU];
-/// The grader waits for the parent to know that the launcher is done, so these must not end it.
-const ENDINGS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+use crate::os::unix::processes::has_exited;
+use crate::os::unix::signals::{self, ENDINGS, STOPS, mask, set_of};
 
 /// Returns in a child that has a session of its own, with the descriptor on which SIGCHLD, SIGTSTP
 /// and SIGCONT arrive. Call it with one thread running.
@@ -40,8 +39,7 @@ pub fn fork_launcher() -> io::Result<OwnedFd> {
         }
     }
     rustix::process::setsid()?;
-    // SAFETY: as above. Programs then start with no ignored signal, whatever the grader was given.
-    (1..32).for_each(|signal| _ = unsafe { libc::signal(signal, libc::SIG_DFL) });
+    signals::reset_all();
     descriptor(&[SIGCHLD, SIGTSTP, SIGCONT])
 }
 
@@ -61,7 +59,7 @@ fn pass_on_stops(launcher: i32) -> io::Result<()> {
     // SAFETY: the call takes no pointers, and the launcher is not yet reaped.
     let tell = |signal| _ = unsafe { libc::kill(launcher, signal) };
     let (stops, others) = (descriptor(&STOPS)?, descriptor(&[SIGCHLD, SIGCONT])?);
-    while !super::server::has_exited(launcher) {
+    while !has_exited(launcher) {
         let mut watched = [&stops, &others].map(|own| PollFd::new(own, PollFlags::IN));
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, None))?;
         if !watched[0].revents().is_empty() {
@@ -76,21 +74,6 @@ fn pass_on_stops(launcher: i32) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn set_of(signals: &[c_int]) -> libc::sigset_t {
-    // SAFETY: the set is plain integers, and is initialised before use.
-    unsafe {
-        let mut set = std::mem::zeroed();
-        libc::sigemptyset(&mut set);
-        (signals.iter()).for_each(|&signal| _ = libc::sigaddset(&mut set, signal));
-        set
-    }
-}
-
-fn mask(how: c_int, signals: &[c_int]) {
-    // SAFETY: the set is valid, and the old one is not asked for.
-    unsafe { libc::sigprocmask(how, &set_of(signals), null_mut()) };
 }
 
 fn descriptor(signals: &[c_int]) -> io::Result<OwnedFd> {

@@ -9,80 +9,48 @@ mod trace;
 mod unwind;
 mod wire;
 
-use std::ffi::OsString;
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType};
-use serde::{Deserialize, Serialize};
 
 use super::landlock::FileRules;
-use super::probe::Probe;
-use super::seccomp_notify;
-use crate::os::{Refusal, Tracing};
-pub use server::serve_if_launcher;
-pub use wire::Reply;
+use super::{Layers, debug_info, files, probe, seccomp_notify};
+use crate::os::run::launcher::Findings;
+use crate::os::run::{self, Event, Launch};
+use crate::os::unix::limits::Rlimits;
+use crate::os::{Access, Job, Moment, Refusal};
+use crate::streams::Content;
+pub use footprint::prepare_for_fork;
+pub use server::{errno_of, serve_if_launcher};
+use wire::Reply;
 
-pub struct Launch<'a> {
-    /// The first is the executable's path.
-    pub args: &'a [OsString],
-    /// Each is `NAME=value`.
-    pub env: &'a [OsString],
-    pub directory: &'a Path,
-    pub stdio: [BorrowedFd<'a>; 3],
-    /// What opening [`super::files::NAMED_INPUT`] gives.
-    pub named_input: Option<BorrowedFd<'a>>,
-    pub file_rules: Option<&'a FileRules>,
-    pub rlimits: Rlimits,
-    pub wall_limit: Duration,
-    /// The one core that it may use.
-    pub core: Option<usize>,
-    /// It leads a session, whose terminal is its standard input. A filtered launcher refuses that.
-    pub takes_terminal: bool,
-    pub tracing: Option<Tracing>,
-}
-
-/// `u64::MAX` asks for as much as the user is allowed.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Rlimits {
-    pub cpu_seconds: u64,
-    pub stack: u64,
-    /// How far the program may raise its own stack limit.
-    pub stack_ceiling: u64,
-    pub file_size: u64,
-    pub open_files: u64,
-}
-
-/// A program and all its descendants are gone.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Ending {
-    /// As `wait4` gives it.
-    pub wait_status: i32,
-    pub cpu: Duration,
-    /// Without the time for which it was suspended.
-    pub wall: Duration,
-    /// Its waits for a core, which are read only if `wall` is over the limit.
-    pub waited: Duration,
-    pub peak_memory: u64,
-}
+/// Enough for any runtime, and few enough that pipes cannot hold much memory.
+const OPEN_FILES_WHEN_FILTERED: u64 = 128;
+const MOST_FINDINGS: usize = 8;
 
 pub struct Launcher {
     process: Child,
     control: OwnedFd,
     /// The launcher proper, which is a fork of `process`. Known once it has said that it is ready.
     pid: Option<i32>,
-    filtered: bool,
+    layers: Layers,
     listener: Option<OwnedFd>,
+    rules: Option<(Arc<Access>, FileRules)>,
+    findings: Findings,
+    /// Addresses in the executable, which are looked up once the run is over.
+    stacks: Vec<(Moment, Vec<u32>)>,
 }
 
 impl Launcher {
     /// Returns at once: the launcher readies itself while the caller prepares the first run.
-    pub fn start(filtered: bool) -> Result<Self> {
+    pub(super) fn start(layers: Layers) -> Result<Self> {
         let (control, theirs) = rustix::net::socketpair(
             AddressFamily::UNIX,
             SocketType::SEQPACKET,
@@ -91,7 +59,7 @@ impl Launcher {
         )?;
         let process = Command::new("/proc/self/exe")
             .arg0("grader-launcher")
-            .arg(if filtered {
+            .arg(if layers.seccomp {
                 server::FILTERED
             } else {
                 server::UNFILTERED
@@ -105,8 +73,11 @@ impl Launcher {
             process,
             control,
             pid: None,
-            filtered,
+            layers,
             listener: None,
+            rules: None,
+            findings: Findings::default(),
+            stacks: Vec::new(),
         })
     }
 
@@ -125,43 +96,115 @@ impl Launcher {
         self.pid.context("the launcher did not start")
     }
 
-    pub fn launch(&mut self, launch: &Launch) -> Result<()> {
-        self.pid()?;
-        wire::send_launch(self.control.as_fd(), launch).context("cannot reach the launcher")
-    }
-
-    /// Asks for the run to end. [`Reply::Ended`] follows, as it does after any run.
-    pub fn kill(&self) -> Result<()> {
-        wire::send_kill(self.control.as_fd()).context("cannot reach the launcher")
-    }
-
-    /// Readable when [`Self::next_reply`] would not block.
-    pub fn replies(&self) -> BorrowedFd<'_> {
-        self.control.as_fd()
-    }
-
-    pub fn next_reply(&self) -> Result<Reply> {
-        match self.receive()?.0 {
-            Reply::Failed(errno) => Err(io::Error::from_raw_os_error(errno).into()),
-            reply => Ok(reply),
+    fn prepare_rules(&mut self, access: &Arc<Access>, launch: &Launch) -> Result<()> {
+        let are_ready = (self.rules.as_ref()).is_some_and(|(last, _)| Arc::ptr_eq(last, access));
+        if !are_ready || launch.terminal.is_some() {
+            let (mut readable, mut writable) = (access.readable.clone(), vec!["/dev/null".into()]);
+            match access.is_read_only {
+                true => readable.push(launch.folder.to_owned()),
+                false => writable.push(launch.folder.to_owned()),
+            }
+            writable.extend(access.writable.clone());
+            writable.extend(launch.terminal.map(Path::to_owned));
+            self.rules = Some((
+                Arc::clone(access),
+                FileRules::new(&readable, &writable, access.writable.is_some())?,
+            ));
         }
-    }
-
-    pub fn probe(&self, program: i32) -> Probe {
-        Probe::new(program, self.pid.unwrap_or_default(), !self.filtered)
-    }
-
-    /// Readable when the program waits for [`Self::answer_call`].
-    pub fn calls(&self) -> Option<BorrowedFd<'_>> {
-        self.listener.as_ref().map(AsFd::as_fd)
-    }
-
-    pub fn answer_call(&self) -> Option<Refusal> {
-        seccomp_notify::answer(self.calls()?)
+        Ok(())
     }
 
     fn receive(&self) -> Result<(Reply, Option<OwnedFd>)> {
         wire::receive_reply(self.control.as_fd()).context("the launcher has died")
+    }
+}
+
+impl run::Launcher for Launcher {
+    fn hold_input(&self, content: Content, _: &Path) -> io::Result<File> {
+        files::sealed_copy(content.open()?)
+    }
+
+    fn input_path(&self, _: &Path, _: bool) -> PathBuf {
+        files::NAMED_INPUT.into()
+    }
+
+    fn launch(&mut self, launch: &Launch) -> Result<()> {
+        let access = launch.job.access.filter(|_| self.layers.landlock);
+        access.map_or(Ok(()), |access| self.prepare_rules(access, launch))?;
+        let mut rlimits = Rlimits::new(&launch.job.limits);
+        if self.layers.seccomp {
+            rlimits.open_files = OPEN_FILES_WHEN_FILTERED;
+        }
+        self.pid()?;
+        self.findings.was_signalled_by_others = self.listener.is_some();
+        let rules = access.and(self.rules.as_ref());
+        let rules = rules.map(|(_, rules)| rules.as_fd());
+        wire::send_launch(self.control.as_fd(), launch, rlimits, rules)
+            .context("cannot reach the launcher")
+    }
+
+    fn kill(&self) -> Result<()> {
+        wire::send_kill(self.control.as_fd()).context("cannot reach the launcher")
+    }
+
+    fn events(&self) -> BorrowedFd<'_> {
+        self.control.as_fd()
+    }
+
+    fn next_event(&mut self) -> Result<Option<Event>> {
+        let (reply, findings) = (self.receive()?.0, &mut self.findings);
+        match reply {
+            Reply::Failed(errno) => return Err(io::Error::from_raw_os_error(errno).into()),
+            Reply::Running(pid) => {
+                let launcher = self.pid.unwrap_or_default();
+                let probe = probe::Probe::new(pid, launcher, !self.layers.seccomp);
+                return Ok(Some(Event::Running(Box::new(probe))));
+            }
+            Reply::Ended(ending) => return Ok(Some(Event::Ended(ending))),
+            Reply::Denied(path) => remember(&mut findings.refusals, Refusal::File(path)),
+            Reply::Missing(path) if !path.starts_with('/') => {
+                remember(&mut findings.trace.missing, path)
+            }
+            Reply::Stack(moment, addresses) => self.stacks.push((moment, addresses)),
+            Reply::Faulted(depth) => findings.trace.stack_at_fault = Some(depth),
+            Reply::Missing(_) | Reply::Ready(_) => {}
+        }
+        Ok(None)
+    }
+
+    fn reaps_all(&self) -> bool {
+        true
+    }
+
+    fn written(&mut self) -> Result<u64> {
+        Ok(probe::written(self.pid()?))
+    }
+
+    fn calls(&self) -> Option<BorrowedFd<'_>> {
+        self.listener.as_ref().map(AsFd::as_fd)
+    }
+
+    fn answer_call(&mut self) {
+        match self.calls().and_then(seccomp_notify::answer) {
+            Some(refusal) => remember(&mut self.findings.refusals, refusal),
+            // Every signal that it sends is among the calls that are let through here.
+            None => self.findings.was_signalled_by_others = false,
+        }
+    }
+
+    fn take_findings(&mut self, job: &Job) -> Findings {
+        let stacks = std::mem::take(&mut self.stacks);
+        self.findings.trace.stacks = debug_info::resolve(job.args[0].as_ref(), stacks);
+        std::mem::take(&mut self.findings)
+    }
+}
+
+fn remember<T: PartialEq>(findings: &mut Vec<T>, finding: T) {
+    if !findings.contains(&finding) {
+        if findings.len() == MOST_FINDINGS {
+            findings.remove(0);
+        }
+        findings.push(finding);
     }
 }
 

@@ -8,18 +8,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::process::{Resource, Rlimit};
+use rustix::io::Errno;
 use rustix::thread::CapabilitySet;
 
 use super::spawn::Spawner;
 use super::stacks::StackReader;
 use super::trace::Tracer;
 use super::wire::{self, Order, Reply};
-use super::{Ending, footprint, job_control};
+use super::{footprint, job_control};
 use crate::os::Tracing;
 use crate::os::linux::own_signals::OwnSignals;
 use crate::os::linux::seccomp::{Cookie, Filter};
 use crate::os::linux::{landlock, probe};
+use crate::os::run::Ending;
+use crate::os::unix::processes::{self, has_exited, reap};
 
 pub const FILTERED: &str = "--internal-filtered-launcher";
 pub const UNFILTERED: &str = "--internal-launcher";
@@ -41,13 +43,18 @@ pub fn serve_if_launcher() {
     // An error from `serve` means that the grader has gone, and there is nobody to tell.
     match Server::new(control.as_fd(), filtered) {
         Ok(mut server) => _ = server.serve(),
-        Err(error) => match error.downcast_ref().and_then(io::Error::raw_os_error) {
+        Err(error) => match errno_of(&error) {
             Some(errno) => _ = wire::send_reply(control.as_fd(), &Reply::Failed(errno), None),
             None => eprintln!("error: the launcher cannot start: {error:#}"),
         },
     }
     // SAFETY: ends the process. There is nothing to flush, and exit handlers would touch more pages.
     unsafe { libc::_exit(0) }
+}
+
+pub fn errno_of(error: &anyhow::Error) -> Option<i32> {
+    let of_std = error.downcast_ref().and_then(io::Error::raw_os_error);
+    of_std.or(error.downcast_ref().copied().map(Errno::raw_os_error))
 }
 
 struct Server<'a> {
@@ -62,7 +69,10 @@ struct Server<'a> {
 
 impl<'a> Server<'a> {
     fn new(control: BorrowedFd<'a>, filtered: bool) -> Result<Self> {
-        shed_inheritance()?;
+        // SAFETY: the process has only just started.
+        unsafe { processes::shed_inheritance() }?;
+        // If the machine runs out of memory all the same, the solution should be the one to go.
+        _ = std::fs::write("/proc/self/oom_score_adj", "1000");
         let mut random = [0; 8];
         rustix::rand::getrandom(&mut random, rustix::rand::GetRandomFlags::empty())?;
         let cookie = Cookie(u64::from_ne_bytes(random));
@@ -190,11 +200,7 @@ impl<'a> Server<'a> {
         self.signal(pid, libc::SIGKILL);
         let mut next = (pid, 0);
         loop {
-            let mut status = 0;
-            // SAFETY: the structure is plain integers.
-            let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
-            // SAFETY: both pointers are to locals of the right type.
-            let reaped = unsafe { libc::wait4(next.0, &mut status, next.1, &mut usage) };
+            let reaped = reap(next.0, next.1, pid, ending);
             next = (-1, libc::WNOHANG);
             match reaped {
                 ..0 => return,
@@ -206,15 +212,7 @@ impl<'a> Server<'a> {
                     }
                     std::thread::sleep(Duration::from_micros(200));
                 }
-                _ => {
-                    for time in [usage.ru_utime, usage.ru_stime] {
-                        ending.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-                    }
-                    ending.peak_memory = ending.peak_memory.max((usage.ru_maxrss as u64) << 10);
-                    if reaped == pid {
-                        ending.wait_status = status;
-                    }
-                }
+                _ => {}
             }
         }
     }
@@ -223,41 +221,6 @@ impl<'a> Server<'a> {
         // SAFETY: the call takes no pointers.
         unsafe { libc::syscall(libc::SYS_kill, target, signal, 0, 0, self.cookie.0) };
     }
-}
-
-/// Looks without reaping.
-pub fn has_exited(pid: i32) -> bool {
-    use rustix::process::{Pid, WaitId, WaitIdOptions as Options};
-    let options = Options::EXITED | Options::NOHANG | Options::NOWAIT;
-    let status = Pid::from_raw(pid)
-        .and_then(|pid| rustix::process::waitid(WaitId::Pid(pid), options).ok()?);
-    // A tracer is told of stops even when it asks only for exits.
-    status.is_some_and(|status| !status.trapped() && !status.stopped())
-}
-
-/// Programs start with no stray descriptor , whatever the grader was given.
-fn shed_inheritance() -> io::Result<()> {
-    let entries = std::fs::read_dir("/proc/self/fd")?.flatten();
-    let open: Vec<i32> = entries
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
-        .collect();
-    // SAFETY: nothing in this process owns a descriptor above 2 .
-    unsafe {
-        open.into_iter()
-            .filter(|&fd| fd > 2)
-            .for_each(|fd| _ = libc::close(fd));
-    }
-    // A limit of 1, unlike 0, also stops dumps that are piped to a crash reporter.
-    _ = rustix::process::setrlimit(
-        Resource::Core,
-        Rlimit {
-            current: Some(1),
-            maximum: Some(1),
-        },
-    );
-    // If the machine runs out of memory all the same, the solution should be the one to go.
-    _ = std::fs::write("/proc/self/oom_score_adj", "1000");
-    Ok(())
 }
 
 /// Root keeps only its reach into other users' folders, where its project may be.

@@ -5,26 +5,18 @@ use std::os::fd::AsRawFd;
 use std::ptr::{null, null_mut};
 
 use rustix::io::Errno;
-use rustix::process::{Resource, Rlimit};
 
 use super::wire::Order;
 use crate::os::linux::cores;
-use crate::os::linux::files::NAMED_INPUT_FD;
 use crate::os::linux::own_signals::OwnSignals;
 use crate::os::linux::seccomp::Cookie;
-
-const LIMITED: [Resource; 4] = [
-    Resource::Cpu,
-    Resource::Stack,
-    Resource::Fsize,
-    Resource::Nofile,
-];
+use crate::os::unix::NAMED_INPUT_FD;
+use crate::os::unix::limits::Rlimits;
 
 pub struct Spawner {
     cookie: Cookie,
     /// Present when the launcher's filter has no listener.
     pub own_signals: Option<OwnSignals>,
-    /// The launcher's own hard limits on `LIMITED`, which no child may exceed.
     ceilings: [u64; 4],
     stack: Vec<u128>,
     pointers: Vec<*const c_char>,
@@ -38,12 +30,10 @@ struct Child<'a> {
 
 impl Spawner {
     pub fn new(cookie: Cookie) -> Self {
-        let ceiling = |resource| rustix::process::getrlimit(resource).maximum;
-        let ceilings = LIMITED.map(|resource| ceiling(resource).unwrap_or(u64::MAX));
         Self {
             cookie,
             own_signals: None,
-            ceilings,
+            ceilings: Rlimits::ceilings(),
             stack: Vec::with_capacity(4096),
             pointers: Vec::new(),
         }
@@ -125,22 +115,8 @@ impl Child<'_> {
             }
         }
 
-        let limits = order.terms.rlimits;
-        let wanted = [
-            (limits.cpu_seconds, limits.cpu_seconds),
-            (limits.stack, limits.stack_ceiling),
-            (limits.file_size, limits.file_size),
-            (limits.open_files, limits.open_files),
-        ];
-        for (index, (soft, hard)) in wanted.into_iter().enumerate() {
-            let [current, maximum] = [soft, hard].map(|own| Some(own.min(spawner.ceilings[index])));
-            rustix::process::setrlimit(LIMITED[index], Rlimit { current, maximum })?;
-        }
-
-        if let Some(core) = order.terms.core {
-            // The core may have gone offline, and the run is then only slower.
-            _ = rustix::thread::sched_setaffinity(None, &cores::only(core));
-        }
+        order.terms.rlimits.apply(&spawner.ceilings)?;
+        order.terms.core.into_iter().for_each(cores::keep_to_core);
         rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
         if order.file_rules.is_some() {
             rustix::thread::set_no_new_privs(true)?;

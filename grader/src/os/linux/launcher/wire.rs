@@ -3,7 +3,7 @@
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
@@ -14,7 +14,8 @@ use rustix::net::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Ending, Launch, Rlimits};
+use crate::os::run::{Ending, Launch};
+use crate::os::unix::limits::Rlimits;
 use crate::os::{Moment, Tracing};
 
 const MOST_DESCRIPTORS: usize = 5;
@@ -76,10 +77,17 @@ struct Message<'a, T> {
     descriptors: [Option<OwnedFd>; MOST_DESCRIPTORS],
 }
 
-pub fn send_launch(socket: BorrowedFd, launch: &Launch) -> io::Result<()> {
+pub fn send_launch(
+    socket: BorrowedFd,
+    launch: &Launch,
+    rlimits: Rlimits,
+    file_rules: Option<BorrowedFd>,
+) -> io::Result<()> {
+    let job = launch.job;
+    let directory = job.directory.unwrap_or(launch.folder);
     let mut strings = Vec::with_capacity(1024);
-    let words = (launch.args.iter().chain(launch.env)).map(|word| word.as_os_str());
-    for word in [launch.directory.as_os_str()].into_iter().chain(words) {
+    let words = (job.args.iter().chain(launch.env)).map(|word| word.as_os_str());
+    for word in [directory.as_os_str()].into_iter().chain(words) {
         if word.as_bytes().contains(&0) {
             return Err(Errno::INVAL.into());
         }
@@ -88,14 +96,14 @@ pub fn send_launch(socket: BorrowedFd, launch: &Launch) -> io::Result<()> {
     }
     let mut descriptors = launch.stdio.to_vec();
     descriptors.extend(launch.named_input);
-    descriptors.extend(launch.file_rules.map(AsFd::as_fd));
+    descriptors.extend(file_rules);
     let request = Request::Launch(Terms {
-        arg_count: launch.args.len(),
-        rlimits: launch.rlimits,
-        wall_limit: launch.wall_limit,
+        arg_count: job.args.len(),
+        rlimits,
+        wall_limit: job.limits.wall,
         core: launch.core,
         takes_terminal: launch.takes_terminal,
-        tracing: launch.tracing,
+        tracing: job.tracing,
         has_named_input: launch.named_input.is_some(),
     });
     send(socket, &request, &strings, &descriptors)

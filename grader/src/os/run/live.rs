@@ -3,22 +3,20 @@
 //! The program gets pipes or a terminal of its own, and threads pass the bytes on. So its limits
 //! hold however slow the reader is, and it can change nothing about the grader's own streams.
 
-mod terminal;
-
 use std::io::{self, IsTerminal, Read, Write};
-use std::os::fd::{AsFd, OwnedFd};
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::process::{Channel, Process, wait};
+use super::process::{Channel, Process};
 use super::runner::{Runner, Streams};
 use crate::os::screen::Screen;
+use crate::os::system::terminal::{self, Terminal};
+use crate::os::system::{OwnedHandle, handle, wait};
 use crate::os::{Cancel, Execution, Job, Live};
 use crate::streams::{self, Log};
-use terminal::Terminal;
 
 /// A monitor excuses no more than has passed.
 const ALL_ITS_TIME: Duration = Duration::from_secs(u32::MAX as u64);
@@ -51,7 +49,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
             let ours = terminal.ours.try_clone()?;
             let feeder = spawn(move || _ = terminal::pass_typing(ours, !takes_keys))?;
             (
-                Some(OwnedFd::from(terminal.theirs.try_clone()?)),
+                Some(OwnedHandle::from(terminal.theirs.try_clone()?)),
                 Some(feeder),
             )
         }
@@ -61,12 +59,12 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
             (Some(reader.into()), Some(feeder))
         }
     };
-    let (reader, writer): (OwnedFd, OwnedFd) = match terminal.as_ref().filter(|_| is_seen) {
+    let (reader, writer): (OwnedHandle, OwnedHandle) = match terminal.as_ref().filter(|_| is_seen) {
         Some(own) => (own.ours.try_clone()?.into(), own.theirs.try_clone()?.into()),
         None => io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?,
     };
     let streams = Streams {
-        stdin: stdin.as_ref().map(AsFd::as_fd),
+        stdin: stdin.as_ref().map(handle),
         joins_stderr: is_joined,
         terminal: terminal.as_ref().map(|own| &*own.path),
         takes_terminal: takes_keys,

@@ -11,16 +11,13 @@ mod party;
 mod transcript;
 
 use std::io;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::cores::Claim;
+use super::Runners;
 use super::monitor::SLOW_BEAT;
-use super::probe::{Probe, ThreadClock};
-use super::process::wait;
-use super::{Runners, files};
+use crate::os::system::{self, CoreClaim, wait};
 use crate::os::{Dialogue, Job, Status, Stop};
 use party::{Party, Pipe};
 use transcript::Transcript;
@@ -62,7 +59,7 @@ pub fn converse(
     // A launcher that starts later would inherit this thread's one core, and keep it.
     runners.helper.warm_up()?;
     runners.solution.warm_up()?;
-    let claim = Claim::new();
+    let claim = CoreClaim::new();
     let core = claim.as_ref().map(|claim| claim.core);
     let conversation = Conversation {
         solution,
@@ -108,11 +105,11 @@ fn hold(
     // Without the kernel's count of bytes written, only a relay can hold them to the output limit.
     let mut may_restart = wiring == Wiring::Relayed
         && !conversation.solution.needs_transcript
-        && Path::new("/proc/self/io").exists();
+        && system::counts_writes();
     let mut is_restarting = false;
     let mut transcript = Transcript::default();
     let mut interactor_ended_first = false;
-    let (mut last_settled, mut relayed) = (Instant::now(), ThreadClock::own().busy());
+    let (mut last_settled, mut relayed) = (Instant::now(), system::thread_busy_time());
 
     while !(solution.is_over() && interactor.is_over()) {
         let patience = (solution.process.patience()).min(interactor.process.patience());
@@ -145,10 +142,8 @@ fn hold(
 
         // Time that one side spends waiting for the other, or for the grader, is not its own.
         if last_settled.elapsed() >= SLOW_BEAT {
-            let relaying = ThreadClock::own().busy().saturating_sub(relayed);
-            let napping = interactor
-                .is(Probe::is_napping)
-                .then(|| last_settled.elapsed());
+            let relaying = system::thread_busy_time().saturating_sub(relayed);
+            let napping = interactor.is_napping().then(|| last_settled.elapsed());
             solution.excuse(interactor.newly_busy() + relaying + napping.unwrap_or_default());
             interactor.excuse(solution.newly_busy() + relaying);
             (last_settled, relayed) = (Instant::now(), relayed + relaying);
@@ -177,7 +172,7 @@ fn joint(wiring: Wiring) -> io::Result<Joint> {
         Wiring::Relayed => io::pipe()?,
         Wiring::Direct => {
             // It must hold as much as a relay does, or the wiring would decide what deadlocks.
-            files::grow_pipe(&speakers.0);
+            system::grow_pipe(&speakers.0);
             (speakers.0.try_clone()?, speakers.1.try_clone()?)
         }
     };
@@ -192,7 +187,7 @@ fn state(solution: &Party, interactor: &Party, accepts: &dyn Fn(Status) -> bool)
     // found whichever of the two exits faster.
     let may_tell_interactor = || {
         solution.process.status() == Some(Status::Exited(0))
-            || (solution.is_over() || solution.is(Probe::is_asleep)) && interactor.wants_more()
+            || (solution.is_over() || solution.is_asleep()) && interactor.wants_more()
     };
     match interactor.process.status() {
         // Once it has seen end of file, how the solution ends comes before what the interactor says.
@@ -202,7 +197,7 @@ fn state(solution: &Party, interactor: &Party, accepts: &dyn Fn(Status) -> bool)
             State::SolutionIsDone
         }
         // It closed its output on purpose, since a program that is exiting is not asleep.
-        None if solution.has_heard_all_of(interactor) && interactor.is(Probe::is_asleep) => {
+        None if solution.has_heard_all_of(interactor) && interactor.is_asleep() => {
             State::InteractorIsDone
         }
         _ => State::Talking,

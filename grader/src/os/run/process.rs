@@ -1,18 +1,16 @@
 //! One program from launch to end: drains it, answers it, and stops it at a limit.
 
-use std::io::{self, PipeReader, PipeWriter, Read};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use rustix::event::{PollFd, PollFlags, Timespec};
 
-use super::launcher::{Ending, Launcher, Reply};
 use super::monitor::{Monitor, SLOW_BEAT};
 use super::runner::{Runner, Streams};
-use super::{debug_info, files, machine, probe, shortage};
-use crate::os::{Execution, Job, Moment, Overflow, Refusal, Status, Stop, Trace};
+use super::{Ending, Event, Launcher};
+use crate::os::system::{self, Watched, handle, wait};
+use crate::os::{Execution, Job, Overflow, Status, Stop};
 use crate::streams::{Captured, Log};
 use crate::terms::{MIB, Role};
 
@@ -22,12 +20,12 @@ const STDERR_ALLOWANCE: u64 = 64 * MIB;
 const STDERR_KEPT: usize = 4 << 20;
 /// A checker's points may stand anywhere in what it says.
 const LONGEST_HELPER_MESSAGE: usize = 80 << 20;
-const MOST_FINDINGS: usize = 8;
+const MOST_IN_A_PIPE: u64 = 4 * MIB;
 
 pub struct Process<'a> {
     runner: &'a mut Runner,
     job: &'a Job<'a>,
-    launcher: Launcher,
+    launcher: Box<dyn Launcher>,
     pub monitor: Option<Monitor>,
     ending: Option<Ending>,
     pub stopped: Option<Stop>,
@@ -35,11 +33,6 @@ pub struct Process<'a> {
     pub stderr: Pipe,
     log: Log,
     stack_at_stop: u64,
-    refusals: Vec<Refusal>,
-    trace: Trace,
-    /// Addresses in the executable, which are looked up once the run is over.
-    stacks: Vec<(Moment, Vec<u32>)>,
-    may_have_signalled_itself: bool,
 }
 
 pub struct Pipe {
@@ -48,6 +41,8 @@ pub struct Pipe {
     pub writer: Option<PipeWriter>,
     length: u64,
     pub is_drained: bool,
+    /// The length at which it is cut off, once no end of file is awaited.
+    most_to_come: Option<u64>,
 }
 
 /// What can need the grader's attention while a program runs.
@@ -58,13 +53,6 @@ pub enum Channel {
     Stdin,
     Stdout,
     Stderr,
-}
-
-/// A descriptor to wait on, and the tag by which [`wait`] reports it.
-pub struct Watched<'a, T> {
-    pub tag: T,
-    pub descriptor: BorrowedFd<'a>,
-    pub flags: PollFlags,
 }
 
 pub fn run(runner: &mut Runner, job: &Job) -> Result<Execution> {
@@ -102,12 +90,13 @@ impl<'a> Process<'a> {
         } else {
             &stderr.1
         };
-        let launcher = runner.launch(job, streams, [stdout.1.as_fd(), errors.as_fd()])?;
+        let launcher = runner.launch(job, streams, [handle(&stdout.1), handle(errors)])?;
         let pipe = |(reader, writer)| Pipe {
             reader,
             writer: Some(writer),
             length: 0,
             is_drained: false,
+            most_to_come: None,
         };
         Ok(Self {
             runner,
@@ -123,27 +112,23 @@ impl<'a> Process<'a> {
             } else {
                 STDERR_KEPT
             }),
-            may_have_signalled_itself: false,
             stack_at_stop: 0,
-            refusals: Vec::new(),
-            trace: Trace::default(),
-            stacks: Vec::new(),
         })
     }
 
     /// `None` while it runs.
     pub fn status(&self) -> Option<Status> {
-        Some(machine::status(self.ending?.wait_status))
+        Some(system::status(self.ending?.wait_status))
     }
 
     /// What to wait on before [`Self::attend`].
     pub fn watched(&self, reads_stdout: bool) -> impl Iterator<Item = Watched<'_, Channel>> {
         let while_running = [
-            (Channel::Launcher, Some(self.launcher.replies())),
+            (Channel::Launcher, Some(self.launcher.events())),
             (Channel::SystemCalls, self.launcher.calls()),
-            (Channel::Stderr, Some(self.stderr.reader.as_fd())),
+            (Channel::Stderr, Some(handle(&self.stderr.reader))),
         ];
-        let stdout = (reads_stdout && !self.stdout.is_drained).then(|| self.stdout.reader.as_fd());
+        let stdout = (reads_stdout && !self.stdout.is_drained).then(|| handle(&self.stdout.reader));
         (while_running.into_iter().filter(|_| self.ending.is_none()))
             .chain([(Channel::Stdout, stdout)])
             .filter_map(|(channel, descriptor)| Some(Watched::reading(channel, descriptor?)))
@@ -174,11 +159,11 @@ impl<'a> Process<'a> {
 
     /// All that the runner's finished runs have written, this one too once it has ended.
     pub fn written_by_runner(&mut self) -> Result<u64> {
-        Ok(probe::written(self.launcher.pid()?))
+        self.launcher.written()
     }
 
     fn unread_stderr(&self) -> u64 {
-        rustix::io::ioctl_fionread(&self.stderr.reader).unwrap_or(0)
+        system::unread(&self.stderr.reader).unwrap_or(0)
     }
 
     /// Deals with all that is ready but standard input and output, which are the caller's.
@@ -188,13 +173,9 @@ impl<'a> Process<'a> {
             self.read_stderr()?;
         }
         if ready.contains(&Channel::Launcher) {
-            self.take_reply()?;
+            self.take_event()?;
         } else if ready.contains(&Channel::SystemCalls) {
-            match self.launcher.answer_call() {
-                Some(refusal) => remember(&mut self.refusals, refusal),
-                // Every signal that it sends is among the calls that are let through here.
-                None => self.may_have_signalled_itself = true,
-            }
+            self.launcher.answer_call();
         }
         if self.is_running()
             && let Some(monitor) = &mut self.monitor
@@ -231,29 +212,29 @@ impl<'a> Process<'a> {
             .then_some(Overflow::Stdout)
             .or((survey.bytes > self.runner.file_budget).then_some(Overflow::Files))
             .or(self.stderr_is_flooded().then_some(Overflow::Stderr));
-        let was_signalled_by_others =
-            self.launcher.calls().is_some() && !self.may_have_signalled_itself;
+        let findings = self.launcher.take_findings(self.job);
         // Tracing has made the launcher larger, which would show in later memory figures.
         self.runner.launcher = Some(self.launcher).filter(|_| self.job.tracing.is_none());
-        self.trace.stacks = debug_info::resolve(self.job.args[0].as_ref(), self.stacks);
         let monitor = self.monitor.as_ref();
         let mut run = Execution {
-            status: machine::status(ending.wait_status),
+            status: system::status(ending.wait_status),
             stopped: self.stopped,
             cpu: ending.cpu,
             wall: ending.wall,
             counted_wall: monitor.map_or(Duration::ZERO, |monitor| monitor.counted_wall),
             peak_memory: (ending.peak_memory).max(monitor.map_or(0, |monitor| monitor.joint_peak)),
             stack_at_stop: self.stack_at_stop,
-            refusals: self.refusals,
+            refusals: findings.refusals,
             stdout: Captured::new(self.runner.scratch.spill_folder()),
             stderr: self.log,
             files: survey.files,
             overflow,
-            trace: self.trace,
+            trace: findings.trace,
         };
         let folder = self.runner.scratch.path();
-        if let Some(cause) = shortage::of_run(self.job, &run, folder, was_signalled_by_others) {
+        if let Some(cause) =
+            system::shortage_of_run(self.job, &run, folder, findings.was_signalled_by_others)
+        {
             let program = Path::new(&self.job.args[0]).file_name().unwrap_or_default();
             bail!(
                 "this machine kept {} from running: {cause}",
@@ -270,24 +251,27 @@ impl<'a> Process<'a> {
         self.ending.is_none() && self.stopped.is_none()
     }
 
-    fn take_reply(&mut self) -> Result<()> {
-        let reply = self.launcher.next_reply();
-        match reply.with_context(|| format!("cannot run {}", self.job.args[0].display()))? {
-            Reply::Running(pid) => {
-                let (probe, budget) = (self.launcher.probe(pid), self.runner.file_budget);
+    fn take_event(&mut self) -> Result<()> {
+        let event = self.launcher.next_event();
+        match event.with_context(|| format!("cannot run {}", self.job.args[0].display()))? {
+            Some(Event::Running(probe)) => {
+                let budget = self.runner.file_budget;
                 self.monitor = Some(Monitor::new(probe, self.job.limits, budget));
             }
-            Reply::Ended(ending) => {
+            Some(Event::Ended(mut ending)) => {
+                if self.launcher.reaps_all() {
+                    (self.stdout.writer, self.stderr.writer) = (None, None);
+                } else {
+                    // The final figure lacks the time of any process that was not reaped.
+                    let seen = self.monitor.as_ref().map(|monitor| monitor.cpu);
+                    ending.cpu = ending.cpu.max(seen.unwrap_or_default());
+                    for pipe in [&mut self.stdout, &mut self.stderr] {
+                        pipe.expect_no_more()?;
+                    }
+                }
                 self.ending = Some(ending);
-                (self.stdout.writer, self.stderr.writer) = (None, None);
             }
-            Reply::Denied(path) => remember(&mut self.refusals, Refusal::File(path)),
-            Reply::Missing(path) if !path.starts_with('/') => {
-                remember(&mut self.trace.missing, path)
-            }
-            Reply::Stack(moment, addresses) => self.stacks.push((moment, addresses)),
-            Reply::Faulted(depth) => self.trace.stack_at_fault = Some(depth),
-            _ => {}
+            None => {}
         }
         Ok(())
     }
@@ -307,54 +291,31 @@ impl<'a> Process<'a> {
 }
 
 impl Pipe {
+    /// A process that has got away may hold the other end for good, so only what is there is read.
+    fn expect_no_more(&mut self) -> io::Result<()> {
+        self.most_to_come = Some(self.length + MOST_IN_A_PIPE);
+        self.check_for_end()
+    }
+
+    fn check_for_end(&mut self) -> io::Result<()> {
+        if let Some(most) = self.most_to_come {
+            self.is_drained |= self.length > most || !system::is_readable(&self.reader)?;
+        }
+        Ok(())
+    }
+
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         const DEFAULT_CAPACITY: u64 = 64 << 10;
-        let length = match self.reader.read(buffer) {
-            // That is how a pseudo-terminal ends.
-            Err(error) if error.raw_os_error() == Some(libc::EIO) => 0,
-            length => length?,
-        };
+        if self.is_drained {
+            return Ok(0);
+        }
+        let length = system::read_stream(&self.reader, buffer)?;
         if (self.length..self.length + length as u64).contains(&(DEFAULT_CAPACITY - 1)) {
-            files::grow_pipe(&self.reader);
+            system::grow_pipe(&self.reader);
         }
         self.length += length as u64;
         self.is_drained = length == 0;
+        self.check_for_end()?;
         Ok(length)
     }
-}
-
-fn remember<T: PartialEq>(findings: &mut Vec<T>, finding: T) {
-    if !findings.contains(&finding) {
-        if findings.len() == MOST_FINDINGS {
-            findings.remove(0);
-        }
-        findings.push(finding);
-    }
-}
-
-impl<'a, T> Watched<'a, T> {
-    pub fn reading(tag: T, descriptor: BorrowedFd<'a>) -> Self {
-        let flags = PollFlags::IN;
-        Self {
-            tag,
-            descriptor,
-            flags,
-        }
-    }
-}
-
-/// Waits for any of the descriptors, and returns the tags of those that are ready.
-pub fn wait<'a, T>(
-    watched: impl Iterator<Item = Watched<'a, T>>,
-    timeout: Duration,
-) -> io::Result<Vec<T>> {
-    let (tags, mut polled): (Vec<_>, Vec<_>) = watched
-        .map(|one| (one.tag, PollFd::from_borrowed_fd(one.descriptor, one.flags)))
-        .unzip();
-    match rustix::event::poll(&mut polled, Timespec::try_from(timeout).ok().as_ref()) {
-        Ok(_) | Err(rustix::io::Errno::INTR) => {}
-        Err(error) => return Err(error.into()),
-    }
-    let ready = (tags.into_iter().zip(&polled)).filter(|(_, polled)| !polled.revents().is_empty());
-    Ok(ready.map(|(tag, _)| tag).collect())
 }

@@ -27,7 +27,10 @@ pub struct RawKeys(Termios);
 
 impl Terminal {
     pub fn open() -> io::Result<Self> {
-        let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+        let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+        // macOS takes no such flag as it opens one.
+        rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC)?;
+        pty::grantpt(&ours)?;
         pty::unlockpt(&ours)?;
         let path = PathBuf::from(OsString::from_vec(
             pty::ptsname(&ours, Vec::new())?.into_bytes(),

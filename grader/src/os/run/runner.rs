@@ -2,38 +2,33 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::landlock::FileRules;
-use super::launcher::{Launch, Launcher, Rlimits};
-use super::scratch::Scratch;
-use super::{Layers, files, machine, probe};
-use crate::os::{Access, Cancel, Job};
-
-/// Enough for any runtime, and few enough that pipes cannot hold much memory.
-const OPEN_FILES_WHEN_FILTERED: u64 = 128;
+use super::scratch::{Link, Scratch};
+use super::{Launch, Launcher, StartLauncher};
+use crate::os::system::{self, Handle, handle};
+use crate::os::{Cancel, Input, Job};
+use crate::terms::Role;
 
 pub struct Runner {
     /// Started on first use, and again after any error.
-    pub launcher: Option<Launcher>,
+    pub launcher: Option<Box<dyn Launcher>>,
     pub scratch: Scratch,
     pub cancel: Cancel,
     /// Reused for every read from a pipe.
     pub buffer: Vec<u8>,
     /// How much the folder may hold, with the files that the job was given.
     pub file_budget: u64,
-    layers: Layers,
-    rules: Option<(Arc<Access>, FileRules)>,
+    role: Role,
+    start: StartLauncher,
 }
 
 #[derive(Default)]
 pub struct Streams<'a> {
     /// Replaces the job's input.
-    pub stdin: Option<BorrowedFd<'a>>,
+    pub stdin: Option<Handle<'a>>,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
     /// A pseudo-terminal among them, which it may open again as `/dev/stdin`.
@@ -44,15 +39,15 @@ pub struct Streams<'a> {
 }
 
 impl Runner {
-    pub fn new(folder: PathBuf, layers: Layers, cancel: &Cancel) -> Self {
+    pub fn new(folder: PathBuf, role: Role, start: &StartLauncher, cancel: &Cancel) -> Self {
         Self {
             launcher: None,
             scratch: Scratch::new(folder),
             cancel: cancel.clone(),
             buffer: vec![0; 256 << 10],
             file_budget: 0,
-            layers,
-            rules: None,
+            role,
+            start: start.clone(),
         }
     }
 
@@ -65,7 +60,7 @@ impl Runner {
     /// All that its finished runs have passed to `write`.
     pub fn written(&mut self) -> Result<u64> {
         let mut launcher = self.take_launcher()?;
-        let written = probe::written(launcher.pid()?);
+        let written = launcher.written()?;
         self.launcher = Some(launcher);
         Ok(written)
     }
@@ -75,88 +70,48 @@ impl Runner {
         &mut self,
         job: &Job,
         streams: Streams,
-        [stdout, stderr]: [BorrowedFd; 2],
-    ) -> Result<Launcher> {
+        [stdout, stderr]: [Handle; 2],
+    ) -> Result<Box<dyn Launcher>> {
         self.cancel.check()?;
         let mut launcher = self.take_launcher()?;
         let input_name = job.input.and_then(|input| input.file_name);
-        (self.scratch.reset(input_name)).context("cannot prepare a scratch folder")?;
+        let is_copy = streams.stdin.is_none();
+        let link = input_name.map(|name| Link {
+            name: name.into(),
+            target: launcher.input_path(self.scratch.path(), is_copy),
+        });
+        (self.scratch.reset(link)).context("cannot prepare a scratch folder")?;
         self.file_budget = job.limits.output;
         for file in &job.files {
             self.file_budget += self.scratch.provide(file)?;
         }
-        let copy = |input: crate::os::Input| files::sealed_copy(input.content.open()?);
+        let copy = |input: Input| launcher.hold_input(input.content, self.scratch.path());
         let copy = job.input.map(copy).transpose()?;
-        let input = streams.stdin.or(copy.as_ref().map(AsFd::as_fd));
+        let input = streams.stdin.or(copy.as_ref().map(handle));
         let nothing;
         let stdin = match input {
             Some(input) if job.input.is_none_or(|input| input.is_on_stdin) => input,
             _ => {
-                nothing = File::open("/dev/null").context("cannot open /dev/null")?;
-                nothing.as_fd()
+                nothing = File::open(system::NO_INPUT)
+                    .with_context(|| format!("cannot open {}", system::NO_INPUT))?;
+                handle(&nothing)
             }
         };
-        let access = job.access.filter(|_| self.layers.landlock);
-        access.map_or(Ok(()), |access| {
-            self.prepare_rules(access, streams.terminal)
-        })?;
         launcher.launch(&Launch {
-            args: &job.args,
+            job,
             env: &self.environment(job),
-            directory: job.directory.unwrap_or(self.scratch.path()),
+            folder: self.scratch.path(),
             stdio: [stdin, stdout, stderr],
             named_input: input_name.and(input),
-            file_rules: access.and(self.rules.as_ref()).map(|(_, rules)| rules),
-            rlimits: self.rlimits(job),
-            wall_limit: job.limits.wall,
-            core: streams.core,
+            terminal: streams.terminal,
             takes_terminal: streams.takes_terminal,
-            tracing: job.tracing,
+            core: streams.core,
         })?;
         Ok(launcher)
     }
 
-    fn take_launcher(&mut self) -> Result<Launcher> {
-        (self.launcher.take()).map_or_else(|| Launcher::start(self.layers.seccomp), Ok)
-    }
-
-    fn prepare_rules(&mut self, access: &Arc<Access>, terminal: Option<&Path>) -> Result<()> {
-        let are_ready = (self.rules.as_ref()).is_some_and(|(last, _)| Arc::ptr_eq(last, access));
-        if !are_ready || terminal.is_some() {
-            let (mut readable, mut writable) = (access.readable.clone(), vec!["/dev/null".into()]);
-            match access.is_read_only {
-                true => readable.push(self.scratch.path().to_owned()),
-                false => writable.push(self.scratch.path().to_owned()),
-            }
-            writable.extend(access.writable.clone());
-            writable.extend(terminal.map(Path::to_owned));
-            self.rules = Some((
-                Arc::clone(access),
-                FileRules::new(&readable, &writable, access.writable.is_some())?,
-            ));
-        }
-        Ok(())
-    }
-
-    fn rlimits(&self, Job { limits, .. }: &Job) -> Rlimits {
-        Rlimits {
-            // A backstop for a grader that SIGSTOP has frozen.
-            cpu_seconds: limits.time.as_secs() + 2,
-            stack: limits.stack.min(machine::largest_stack()),
-            // Contest code often raises its own limit, and its stack counts as memory anyway.
-            stack_ceiling: if limits.stack < limits.memory {
-                limits.stack
-            } else {
-                u64::MAX
-            },
-            // One byte more, so that a file's size shows that it went past the limit.
-            file_size: limits.output.saturating_add(1),
-            open_files: if self.layers.seccomp {
-                OPEN_FILES_WHEN_FILTERED
-            } else {
-                4096
-            },
-        }
+    fn take_launcher(&mut self) -> Result<Box<dyn Launcher>> {
+        (self.launcher.take()).map_or_else(|| (self.start)(self.role), Ok)
     }
 
     /// A confined program sees nothing of the user's environment.

@@ -10,10 +10,9 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-pub use super::files::static_data_size;
-pub use super::machine::{cpu_model, describe_crash, os_release, prepare_process};
-pub use super::scratch::remove;
-pub use super::seccomp::has_listener as hears_refused_calls;
+pub use super::files::remove;
+pub use super::kernel::{HAS_APPLE_TOOLS, cpu_model, hears_refused_calls, static_data_size};
+pub use super::machine::{describe_crash, os_release, prepare_process};
 
 /// What the dynamic loader and the C library need.
 pub const RUNTIME_PATHS: &[&str] = &[
@@ -87,7 +86,7 @@ pub fn move_to_background() {
     _ = rustix::process::setsid();
     _ = rustix::process::nice(19);
     // SAFETY: the process has only just started, so nothing in it owns a descriptor past the third.
-    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) };
+    _ = unsafe { super::processes::close_inherited() };
 }
 
 pub fn terminal_size(stream: impl AsFd) -> Option<TerminalSize> {
@@ -118,8 +117,8 @@ pub fn wait_for_sockets<'a>(
     timeout: Duration,
 ) -> io::Result<()> {
     let sockets = streams.map(AsFd::as_fd).chain([listener.as_fd()]);
-    let watch = |socket: BorrowedFd<'a>| super::process::Watched::reading((), socket);
-    super::process::wait(sockets.map(watch), timeout).map(drop)
+    let watch = |socket: BorrowedFd<'a>| super::Watched::reading((), socket);
+    super::wait(sockets.map(watch), timeout).map(drop)
 }
 
 /// Whether it is the system's own, and so no part of a user's library.

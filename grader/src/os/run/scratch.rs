@@ -3,21 +3,24 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use super::files::NAMED_INPUT;
-use crate::os::Provided;
+use crate::os::{Provided, remove, system};
 use crate::streams::Captured;
 
 const MOST_ENTRIES: usize = 4096;
 
 pub struct Scratch {
     path: PathBuf,
-    /// The link to the input, and its inode. It stays from run to run.
-    input_link: Option<(OsString, u64)>,
+    /// The link to the input, and its identity. It stays from run to run.
+    input_link: Option<(Link, u64)>,
     is_clean: bool,
+}
+
+#[derive(PartialEq)]
+pub struct Link {
+    pub name: OsString,
+    pub target: PathBuf,
 }
 
 #[derive(Default)]
@@ -43,20 +46,19 @@ impl Scratch {
         &self.path
     }
 
-    /// Leaves the folder empty, but for a link to the input under `input_name`.
-    pub fn reset(&mut self, input_name: Option<&str>) -> io::Result<()> {
-        let link_name = self.input_link.as_ref().map(|(name, _)| name.as_os_str());
-        if !std::mem::take(&mut self.is_clean) || link_name != input_name.map(AsRef::as_ref) {
+    /// Leaves the folder empty, but for a link to the input.
+    pub fn reset(&mut self, link: Option<Link>) -> io::Result<()> {
+        let last_link = self.input_link.as_ref().map(|(link, _)| link);
+        if !std::mem::take(&mut self.is_clean) || last_link != link.as_ref() {
             // The folder itself stays, because Landlock rules hold on to its inode.
             fs::create_dir_all(&self.path)?;
             for entry in fs::read_dir(&self.path)? {
                 remove(&entry?.path())?;
             }
             self.input_link = None;
-            if let Some(name) = input_name {
-                let link = self.path.join(name);
-                std::os::unix::fs::symlink(NAMED_INPUT, &link)?;
-                self.input_link = Some((name.into(), fs::symlink_metadata(link)?.ino()));
+            if let Some(link) = link {
+                let identity = system::link(&link.target, &self.path.join(&link.name))?;
+                self.input_link = Some((link, identity));
             }
         }
         Ok(())
@@ -78,7 +80,7 @@ impl Scratch {
         if !path.symlink_metadata().is_ok_and(|file| file.is_file()) {
             return Ok(None);
         }
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o644))?;
+        system::make_readable(&path)?;
         Captured::adopt(&path, self.spill_folder()).map(Some)
     }
 
@@ -130,13 +132,14 @@ impl Scratch {
         survey: &mut Survey,
         unvisited: &mut Vec<PathBuf>,
     ) -> io::Result<()> {
-        use std::os::unix::fs::DirEntryExt;
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             let (kind, is_top) = (entry.file_type()?, folder == self.path);
             if is_top
                 && kind.is_symlink()
-                && self.input_link == Some((entry.file_name(), entry.ino()))
+                && (self.input_link.as_ref()).is_some_and(|(link, id)| {
+                    link.name == entry.file_name() && *id == system::identity(&entry)
+                })
             {
                 survey.has_link = true;
                 continue;
@@ -155,29 +158,5 @@ impl Scratch {
             }
         }
         Ok(())
-    }
-}
-
-/// Removes a file or a tree, even one whose folders were made unreadable or absurdly deep.
-pub fn remove(path: &Path) -> io::Result<()> {
-    if fs::remove_file(path)
-        .or_else(|_| fs::remove_dir_all(path))
-        .is_ok()
-    {
-        return Ok(());
-    }
-    for (tool, args) in [("chmod", ["-R", "u+rwx"]), ("rm", ["-rf", "--"])] {
-        Command::new(tool)
-            .args(args)
-            .arg(path)
-            .stderr(Stdio::null())
-            .status()?;
-    }
-    match fs::symlink_metadata(path) {
-        Ok(_) => Err(io::Error::other(format!(
-            "cannot remove {}",
-            path.display()
-        ))),
-        Err(_) => Ok(()),
     }
 }

@@ -1,13 +1,10 @@
 //! Watches a running program against its limits.
 
-use std::os::unix::fs::MetadataExt;
 use std::time::{Duration, Instant};
 
-use super::launcher::Ending;
-use super::machine;
-use super::probe::Probe;
 use super::scratch::Scratch;
-use crate::os::{Overflow, Stop};
+use super::{Ending, Probe};
+use crate::os::{Overflow, Stop, system};
 use crate::terms::Limits;
 
 /// Threads and files cost more to look at than CPU time and memory, so they get a slower beat.
@@ -19,7 +16,7 @@ const FASTEST_GROWTH: f64 = 10e9;
 const LONGEST_GAP: Duration = Duration::from_millis(500);
 
 pub struct Monitor {
-    pub probe: Probe,
+    pub probe: Box<dyn Probe>,
     limits: Limits,
     /// How much its folder may hold.
     file_budget: u64,
@@ -42,12 +39,12 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    pub fn new(probe: Probe, limits: Limits, file_budget: u64) -> Self {
+    pub fn new(probe: Box<dyn Probe>, limits: Limits, file_budget: u64) -> Self {
         let now = Instant::now();
         Self {
             launcher_waited: probe.launcher_waited(),
             unexcused_gap: Duration::ZERO,
-            resumptions: machine::resumptions(),
+            resumptions: system::resumptions(),
             probe,
             limits,
             file_budget,
@@ -90,7 +87,7 @@ impl Monitor {
         let gap = now - std::mem::replace(&mut self.last_look, now);
         // The news of a resumption may come one look late, since another thread takes the signal.
         let earlier_gap = std::mem::replace(&mut self.unexcused_gap, gap);
-        let resumptions = std::mem::replace(&mut self.resumptions, machine::resumptions());
+        let resumptions = std::mem::replace(&mut self.resumptions, system::resumptions());
         if resumptions != self.resumptions {
             self.unexcused_gap = gap.max(earlier_gap);
         }
@@ -134,11 +131,10 @@ impl Monitor {
     }
 
     fn exceeds(&self, budget: u64, scratch: &Scratch) -> bool {
-        let device = scratch.path().metadata().map_or(0, |folder| folder.dev());
         let held = scratch
             .survey()
             .map_or(0, |survey| survey.bytes)
-            .saturating_add(self.probe.unlinked_file_size(device));
+            .saturating_add(self.probe.unlinked_file_size(scratch.path()));
         // A deleted file that is only mapped shows nowhere else. Rewriting a file counts here too,
         // hence the wide margin.
         held > budget || self.probe.written_to_disk() > budget.saturating_mul(4).max(1 << 30)

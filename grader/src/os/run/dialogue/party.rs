@@ -1,18 +1,16 @@
 //! One side of a dialogue.
 
-use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Write};
-use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use anyhow::Result;
-use rustix::event::PollFlags;
 
 use super::Wiring;
 use super::transcript::Transcript;
-use crate::os::linux::probe::Probe;
-use crate::os::linux::process::{Channel, Process, Watched};
-use crate::os::linux::runner::{Runner, Streams};
+use crate::os::run::Probe;
+use crate::os::run::process::{Channel, Process};
+use crate::os::run::runner::{Runner, Streams};
+use crate::os::system::{self, Watched, handle};
 use crate::os::{Execution, Job};
 use crate::terms::Role;
 
@@ -45,10 +43,10 @@ impl<'a> Party<'a> {
     ) -> Result<Self> {
         let written_before = match wiring {
             Wiring::Direct => runner.written()?,
-            Wiring::Relayed => rustix::io::ioctl_fionbio(&writer, true).map(|()| 0)?,
+            Wiring::Relayed => system::never_block(&writer).map(|()| 0)?,
         };
         let streams = Streams {
-            stdin: Some(reader.as_fd()),
+            stdin: Some(handle(&reader)),
             core,
             ..Streams::default()
         };
@@ -79,15 +77,8 @@ impl<'a> Party<'a> {
             Wiring::Direct => listener.process.status().is_some(),
         };
         let stdin = (self.stdin.as_ref()).filter(|_| !self.pending.is_empty());
-        let stdin = stdin.map(|stdin| Watched {
-            flags: PollFlags::OUT,
-            ..Watched::reading(Channel::Stdin, stdin.as_fd())
-        });
-        (self.process.watched(is_heard).chain(stdin)).map(|one| Watched {
-            tag: (self.role, one.tag),
-            descriptor: one.descriptor,
-            flags: one.flags,
-        })
+        let stdin = stdin.map(|stdin| Watched::writing(Channel::Stdin, handle(stdin)));
+        (self.process.watched(is_heard).chain(stdin)).map(|one| one.map(|tag| (self.role, tag)))
     }
 
     pub fn attend(
@@ -145,8 +136,8 @@ impl<'a> Party<'a> {
         let Some(monitor) = self.process.monitor.as_ref().filter(|_| is_running) else {
             return Ok(());
         };
-        let pipe = File::from(OwnedFd::from(self.process.stdout.reader.try_clone()?)).metadata()?;
-        self.has_closed_output |= monitor.probe.is_asleep() && !monitor.probe.holds(&pipe);
+        let pipe = &self.process.stdout.reader;
+        self.has_closed_output |= monitor.probe.is_asleep() && !monitor.probe.holds(pipe);
         self.process.count_output(monitor.probe.written())
     }
 
@@ -161,15 +152,21 @@ impl<'a> Party<'a> {
 
     /// It has read all that it was sent, and is blocked on something other than a timer.
     pub fn wants_more(&self) -> bool {
-        rustix::io::ioctl_fionread(&self.stdin_reader) == Ok(0)
-            && self.is(Probe::is_asleep)
-            && !self.is(Probe::is_napping)
+        system::unread(&self.stdin_reader) == Some(0) && self.is_asleep() && !self.is_napping()
     }
 
-    /// False of a program that has only just started, or has ended.
-    pub fn is(&self, state: impl Fn(&Probe) -> bool) -> bool {
-        let monitor = self.process.monitor.as_ref();
-        self.process.status().is_none() && monitor.is_some_and(|monitor| state(&monitor.probe))
+    pub fn is_asleep(&self) -> bool {
+        self.probe().is_some_and(Probe::is_asleep)
+    }
+
+    pub fn is_napping(&self) -> bool {
+        self.probe().is_some_and(Probe::is_napping)
+    }
+
+    /// There is none for a program that has only just started, or has ended.
+    fn probe(&self) -> Option<&dyn Probe> {
+        let monitor = self.process.monitor.as_ref()?;
+        self.process.status().is_none().then_some(&*monitor.probe)
     }
 
     pub fn newly_busy(&mut self) -> Duration {

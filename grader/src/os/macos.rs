@@ -1,0 +1,182 @@
+//! The calls that the portable back end needs of macOS. Where a comment names a file, it is the one
+//! in xnu, Apple's kernel, that the fact was read from.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_int, c_void};
+use std::mem::zeroed;
+use std::path::Path;
+use std::ptr::null_mut;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::SandboxMode;
+use super::run::{self, Usage};
+pub use super::unix::facilities::thread_cpu_time as thread_busy_time;
+use super::unix::processes::with_descendants;
+use super::unix::{Backend, Unavailable};
+
+pub const HAS_APPLE_TOOLS: bool = true;
+/// `ru_maxrss` is the task's `resident_size_max`, in bytes (bsd/kern/kern_resource.c).
+pub const MAXRSS_UNIT: u64 = 1;
+pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
+
+const MOST_PROCESSES: usize = 4096;
+
+pub fn backend(_: SandboxMode, _: &Path) -> Result<Result<Backend, Unavailable>> {
+    Ok(Err(Unavailable("grader has none for macOS".to_owned())))
+}
+
+struct Probe {
+    program: i32,
+    waited: Duration,
+}
+
+pub fn probe(program: i32, _launcher: i32, _sentinel: i32) -> impl run::Probe {
+    let waited = Duration::ZERO;
+    Probe { program, waited }
+}
+
+impl Probe {
+    /// An orphan becomes launchd's, so only its process group ties it to the program.
+    fn processes(&self) -> Vec<i32> {
+        let mut all = with_descendants(vec![self.program]);
+        all.extend(list(libc::proc_listpgrppids, self.program));
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+}
+
+impl run::Probe for Probe {
+    fn usage(&self) -> Usage {
+        let mut usage = Usage::default();
+        for own in self.processes().into_iter().filter_map(rusage) {
+            let of_reaped = own.ri_child_user_time + own.ri_child_system_time;
+            usage.cpu += from_ticks(own.ri_user_time + own.ri_system_time + of_reaped);
+            // A zombie keeps the figure that it ended with.
+            if own.ri_proc_exit_abstime == 0 {
+                usage.resident += own.ri_resident_size;
+                usage.processes += 1;
+            }
+        }
+        usage
+    }
+
+    fn newly_waited(&mut self) -> Duration {
+        let total = self
+            .waited
+            .max(self.processes().into_iter().map(waited).sum());
+        total - std::mem::replace(&mut self.waited, total)
+    }
+
+    fn is_asleep(&self) -> bool {
+        let tasks = Vec::from_iter(self.processes().into_iter().filter_map(task));
+        // It counts the threads that run or could (osfmk/kern/bsd_kern.c).
+        !tasks.is_empty() && tasks.iter().all(|own| own.pti_numrunning == 0)
+    }
+}
+
+/// The time for which its threads could run includes that for which they did (osfmk/kern/thread.h).
+pub fn waited(pid: i32) -> Duration {
+    from_ticks(rusage(pid).map_or(0, |own| {
+        (own.ri_runnable_time).saturating_sub(own.ri_user_time + own.ri_system_time)
+    }))
+}
+
+pub fn children(pid: i32) -> Vec<i32> {
+    list(libc::proc_listchildpids, pid)
+}
+
+/// Both calls take a size in bytes, and return a count (libsyscall/wrappers/libproc/libproc.c).
+fn list(call: unsafe extern "C" fn(i32, *mut c_void, c_int) -> c_int, of: i32) -> Vec<i32> {
+    let mut pids = [0; MOST_PROCESSES];
+    // SAFETY: the call writes no more than the size that it is given.
+    let count = unsafe { call(of, pids.as_mut_ptr().cast(), size_of_val(&pids) as c_int) };
+    let pids = pids.into_iter().take(count.max(0) as usize);
+    pids.filter(|&pid| pid > 1).collect()
+}
+
+fn rusage(pid: i32) -> Option<libc::rusage_info_v4> {
+    // SAFETY: the structure is plain integers, and is the one that this flavour fills in.
+    unsafe {
+        let mut own = zeroed();
+        let place: *mut libc::rusage_info_v4 = &raw mut own;
+        (libc::proc_pid_rusage(pid, libc::RUSAGE_INFO_V4, place.cast()) == 0).then_some(own)
+    }
+}
+
+fn task(pid: i32) -> Option<libc::proc_taskinfo> {
+    let size = size_of::<libc::proc_taskinfo>() as c_int;
+    // SAFETY: the structure is plain integers, and the call is told its size.
+    unsafe {
+        let mut own: libc::proc_taskinfo = zeroed();
+        let place = (&raw mut own).cast();
+        (libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, place, size) == size).then_some(own)
+    }
+}
+
+/// Times are in Mach's ticks, which are nanoseconds only on Intel (osfmk/kern/task.c).
+#[allow(deprecated, reason = "libc points to another crate for this one call")]
+fn from_ticks(ticks: u64) -> Duration {
+    static TICK: LazyLock<libc::mach_timebase_info> = LazyLock::new(|| {
+        let mut tick = libc::mach_timebase_info { numer: 1, denom: 1 };
+        // SAFETY: the pointer is to a local of the right type.
+        unsafe { libc::mach_timebase_info(&mut tick) };
+        tick
+    });
+    Duration::from_nanos(ticks) * TICK.numer / TICK.denom
+}
+
+pub fn cpu_model() -> String {
+    let name: Option<[u8; 256]> = sysctl(c"machdep.cpu.brand_string");
+    let name = (name.as_ref()).and_then(|own| CStr::from_bytes_until_nul(own).ok()?.to_str().ok());
+    name.unwrap_or("unknown").to_owned()
+}
+
+pub fn total_memory() -> u64 {
+    sysctl(c"hw.memsize").map_or(u64::MAX, u64::from_ne_bytes)
+}
+
+fn sysctl<const SIZE: usize>(name: &CStr) -> Option<[u8; SIZE]> {
+    let (mut value, mut size) = ([0; SIZE], SIZE);
+    let place = value.as_mut_ptr().cast();
+    // SAFETY: the call writes no more than the size that it is given, and is given no new value.
+    let result = unsafe { libc::sysctlbyname(name.as_ptr(), place, &mut size, null_mut(), 0) };
+    (result == 0).then_some(value)
+}
+
+// macOS has nothing for the rest. docs/platforms.md says what follows from that.
+
+pub struct CoreClaim {
+    pub core: usize,
+}
+
+impl CoreClaim {
+    pub fn new() -> Option<Self> {
+        None
+    }
+}
+
+pub fn counts_writes() -> bool {
+    false
+}
+
+pub fn written(_: i32) -> u64 {
+    0
+}
+
+pub fn hears_refused_calls() -> bool {
+    false
+}
+
+pub fn static_data_size(_: &Path) -> Option<u64> {
+    None
+}
+
+pub fn keep_to_core(_: usize) {}
+pub fn grow_pipe(_: &std::io::PipeReader) {}
+pub fn prepare_launcher() {}
+pub fn end_with_parent() {}
+pub fn serve_if_launcher() {}
