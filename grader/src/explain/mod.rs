@@ -146,7 +146,8 @@ impl Question {
             (Verdict::MemoryLimit, _) | (_, Some(Reason::Stack)) => Self::Memory,
             (Verdict::RuntimeError, _) => Self::Crash,
             (Verdict::TimeLimit, Some(Reason::Wall)) if is_idle => Self::Idleness,
-            (Verdict::TimeLimit, _) => Self::Time,
+            // An endless loop that prints meets either limit first.
+            (Verdict::TimeLimit | Verdict::OutputLimit, _) => Self::Time,
             (Verdict::WrongAnswer, _) if lost_a_thread => Self::Crash,
             (Verdict::WrongAnswer | Verdict::Accepted, _) => Self::UndefinedBehaviour,
             _ => return None,

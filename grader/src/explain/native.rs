@@ -19,6 +19,7 @@ use crate::terms::Reason;
 const LONGEST_FULLY_CHECKED: Duration = Duration::from_millis(200);
 /// A run that used no more than this cannot have needed all the stack that checks are given.
 const LARGEST_SHALLOW_KB: u64 = 12 << 10;
+const MOST_FINDINGS: usize = 3;
 /// How Rust ends when a person's own flags let a panic unwind.
 const PANICKED: End = End::Exit(101);
 /// A finding aborts, which leaves the stack to be read. Signals are left to kill the program.
@@ -31,9 +32,7 @@ pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
         Question::Memory => rerun(engine, subject, same_program(subject))?
             .and_then(|own| use_of_memory(&own, subject.judged.reason == Some(Reason::Stack))),
         Question::Crash => crash(engine, subject)?,
-        Question::UndefinedBehaviour => {
-            rerun_checked(engine, subject)?.and_then(|own| undefined_behaviour(&own))
-        }
+        Question::UndefinedBehaviour => undefined_behaviour(engine, subject)?,
     })
 }
 
@@ -87,6 +86,15 @@ fn rerun(
 ) -> Result<Result<Rerun, Nothing>> {
     // An overflow on the way to a crash may be harmless, as in a hash, and must not hide it.
     let halts = subject.question != Question::Crash || subject.judged_build.has_checks();
+    rerun_halting(engine, subject, build, halts)
+}
+
+fn rerun_halting(
+    engine: &mut Engine,
+    subject: &Subject,
+    build: BuildKind,
+    halts: bool,
+) -> Result<Result<Rerun, Nothing>> {
     let address = format!("{SANITIZER_OPTIONS}:detect_leaks=0:detect_stack_use_after_return=0");
     let undefined = format!("{SANITIZER_OPTIONS}:halt_on_error={}", u8::from(halts));
     subject.rerun(engine, build, |_| Instruments {
@@ -115,7 +123,9 @@ fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
             .filter(|own| ending.as_ref().is_none_or(|end| end.cause != own.cause))
             .find_map(|own| line_before(&rerun, own.frame.as_slice(), own.cause));
         if let Some(Ending { frames, cause }) = ending {
-            if cause == Cause::Trapped || was_deliberate && cause.is_undefined() {
+            let is_apart =
+                cause.is_undefined() && (was_deliberate || divides_by_zero(engine, subject)?);
+            if cause == Cause::Trapped || is_apart {
                 earlier = line_before(&rerun, &frames, cause).or(earlier);
             } else if let Some(lines) = rerun.sources.blame(&frames, &cause) {
                 return Ok(Ok(lines.into_iter().chain(earlier).collect()));
@@ -137,15 +147,41 @@ fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
     })
 }
 
-fn undefined_behaviour(rerun: &Rerun) -> Found {
-    let Ending { frames, cause } = Ending::of(rerun).ok_or(match rerun.build {
-        BuildKind::Trapping => Nothing::CleanWithoutSanitizers,
-        _ => Nothing::Clean,
-    })?;
-    rerun
-        .sources
-        .blame(&frames, &cause)
-        .ok_or(Nothing::NoOwnLine)
+/// A bad index that the checks meet first is then not what ends the judged program.
+fn divides_by_zero(engine: &mut Engine, subject: &Subject) -> Result<bool> {
+    let judged = rerun(engine, subject, subject.judged_build)?.ok();
+    let ending = judged.as_ref().and_then(Ending::of);
+    Ok(ending.is_some_and(|own| own.cause == Cause::End(End::Division)))
+}
+
+fn undefined_behaviour(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let found = rerun_checked(engine, subject)?.and_then(|rerun| {
+        let Ending { frames, cause } = Ending::of(&rerun).ok_or(match rerun.build {
+            BuildKind::Trapping => Nothing::CleanWithoutSanitizers,
+            _ => Nothing::Clean,
+        })?;
+        let lines = rerun.sources.blame(&frames, &cause);
+        Ok((lines.ok_or(Nothing::NoOwnLine)?, rerun.build))
+    });
+    let Ok((mut lines, BuildKind::FullyChecked)) = found else {
+        return Ok(found.map(|(lines, _)| lines));
+    };
+    // The first may be meant, as a hash's overflow is, and only this build can go on past it.
+    if let Ok(rerun) = rerun_halting(engine, subject, BuildKind::FullyChecked, false)? {
+        for Message { cause, frame } in messages::all_undefined(&rerun.stderr) {
+            let place = rerun.sources.places(frame.as_slice()).next();
+            let line = place.map(|own| own.explained(&cause));
+            let is_new = |own: &ExplainedLine| {
+                lines.iter().all(|old| {
+                    (&old.location.file, old.location.line)
+                        != (&own.location.file, own.location.line)
+                })
+            };
+            lines.extend(line.filter(is_new));
+        }
+    }
+    lines.truncate(MOST_FINDINGS);
+    Ok(Ok(lines))
 }
 
 fn use_of_time(engine: &mut Engine, subject: &Subject) -> Result<Found> {

@@ -3,7 +3,7 @@
 use super::cause::Cause;
 use super::sources::{Place, Sources};
 use super::{Found, Nothing, Question};
-use crate::os::{Moment, Stack};
+use crate::os::{Frame, Moment, Stack};
 
 const MOST_LINES: usize = 3;
 /// A line after the first is shown only if it has this share, in per cent.
@@ -12,6 +12,8 @@ const LEAST_SHARE: usize = 10;
 struct Tally<'a> {
     place: Place<'a>,
     samples: usize,
+    /// Those of the first sample there.
+    frames: &'a [Frame],
     /// The last wait that was seen there.
     moment: Moment,
 }
@@ -40,6 +42,7 @@ pub fn busiest_lines(stacks: &[Stack], sources: &Sources, question: Question) ->
             None => tallies.push(Tally {
                 place,
                 samples: 1,
+                frames,
                 moment: *moment,
             }),
         }
@@ -48,12 +51,16 @@ pub fn busiest_lines(stacks: &[Stack], sources: &Sources, question: Question) ->
     let share = |tally: &Tally| (100 * tally.samples + total / 2) / total;
     let shown = (tallies.iter().take(MOST_LINES).enumerate())
         .filter(|&(rank, tally)| rank == 0 || share(tally) >= LEAST_SHARE);
-    let lines = Vec::from_iter(shown.map(|(_, tally)| {
+    let mut lines = Vec::from_iter(shown.map(|(_, tally)| {
         tally.place.explained(&match tally.moment {
             Moment::Waiting(wait) => Cause::Waiting(wait, share(tally)),
             _ => Cause::Time(share(tally)),
         })
     }));
+    if let Some(caller) = tallies.first().and_then(|own| sources.caller(own.frames)) {
+        lines.truncate(MOST_LINES - 1);
+        lines.insert(1, caller);
+    }
     (!lines.is_empty())
         .then_some(lines)
         .ok_or(Nothing::NoSamples)

@@ -69,7 +69,8 @@ fn read(rerun: &Rerun, subject: &Subject) -> Found {
         return profile::busiest_lines(&stacks, sources, question);
     }
     let mut lines = rerun.report.lines().filter(|line| line.starts_with('{'));
-    if let Some(failure) = lines.find_map(|line| serde_json::from_str::<Failure>(line).ok()) {
+    if let Some(mut failure) = lines.find_map(|line| serde_json::from_str::<Failure>(line).ok()) {
+        name_comprehensions(&mut failure.frames);
         return (sources.blame(&failure.frames, &failure.cause())).ok_or(Nothing::NoOwnLine);
     }
     // The interpreter itself has crashed, or the memory has run out.
@@ -116,11 +117,25 @@ fn dumped_stacks(report: &str, sources: &Sources) -> Vec<Stack> {
         })
     };
     let dumps = report.split("(most recent call first").skip(1);
-    let stacks = dumps.map(|dump| Stack {
-        moment: Moment::Running,
-        frames: dump.lines().filter_map(frame).collect(),
+    let stacks = dumps.map(|dump| {
+        let mut frames = Vec::from_iter(dump.lines().filter_map(frame));
+        name_comprehensions(&mut frames);
+        Stack {
+            moment: Moment::Running,
+            frames,
+        }
     });
     stacks.collect()
+}
+
+/// A comprehension has a frame of its own, and is known by the function around it.
+fn name_comprehensions(frames: &mut [Frame]) {
+    for outer in (1..frames.len()).rev() {
+        let name = frames[outer - 1].function.as_deref().unwrap_or_default();
+        if name == "<genexpr>" || name.ends_with("comp>") {
+            frames[outer - 1].function = frames[outer].function.clone();
+        }
+    }
 }
 
 /// `faulthandler` writes only ASCII.

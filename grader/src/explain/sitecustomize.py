@@ -45,6 +45,9 @@ def bad_index(trace: TracebackType) -> dict[str, str] | None:
             eval(compile(ast.Expression(part), "", "eval"), frame.f_globals, frame.f_locals)
             for part in (node.value, node.slice)
         )
+        # A `finally` block may have lengthened it since.
+        if -len(items) <= at < len(items):
+            return None
         return {"at": str(at), "container": type(items).__name__, "length": str(len(items))}
     except Exception:  # noqa: BLE001 - The solution's own objects may raise anything.
         return None

@@ -95,11 +95,19 @@ impl Sources {
         if is_too_deep && let Some(call) = self.recursion(frames) {
             return Some(call);
         }
+        let first = self.places(frames).next()?.explained(cause);
+        Some([first].into_iter().chain(self.caller(frames)).collect())
+    }
+
+    /// The call in the main file, if the innermost own line is in another.
+    pub fn caller(&self, frames: &[Frame]) -> Option<ExplainedLine> {
         let mut places = self.places(frames);
-        let first = places.next()?;
-        let caller = places.find(|own| !first.file.is_main && own.file.is_main);
-        let caller = caller.map(|own| own.explained(&Cause::Caller));
-        Some([first.explained(cause)].into_iter().chain(caller).collect())
+        places.next().filter(|own| !own.file.is_main)?;
+        Some(
+            places
+                .find(|own| own.file.is_main)?
+                .explained(&Cause::Caller),
+        )
     }
 
     /// The innermost Rust function calls itself in its source, and yet is on the stack only once.

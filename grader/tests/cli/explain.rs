@@ -239,3 +239,46 @@ fn an_interrupt_leaves_the_verdict_the_status_and_the_reports() {
         Value::Null
     );
 }
+
+#[test]
+fn a_harmless_finding_hides_neither_the_crash_nor_the_next_finding() {
+    let code = "#include <stdio.h>\nint a[2];\nint main(void) { scanf(\"%d %d\", a, a + 1);\n\
+        volatile int past = a[a[1]];\nprintf(\"%d\\n\", a[1] / (a[0] - 1)); }";
+    let outcome = with("a.c", code).judge(&["--explain"]).exits(1);
+    assert_eq!(outcome.case("a.c")["location"]["line"], 5);
+    outcome
+        .says("division by zero")
+        .says("before the crash, index 2");
+    let code = "#include <stdio.h>\nint main(void) { int n; scanf(\"%d\", &n);\n\
+        volatile long hash = n * 9000000000000000000; hash *= 3;\nprintf(\"%d\\n\", n + 2147483647); }";
+    with("a.c", code)
+        .run(&["--explain"])
+        .exits(1)
+        .says("\nsolutions/sum/a.c:3:")
+        .says("\nsolutions/sum/a.c:4:");
+}
+
+#[test]
+fn time_in_a_header_names_its_call_and_a_flood_its_loop() {
+    let project = with(
+        "a.c",
+        "#include \"spin.h\"\nint main(void) {\n  spin();\n}\n",
+    );
+    project.write(
+        "solutions/sum/spin.h",
+        "static void spin(void) { for (volatile int i = 0;; i = 0); }\n",
+    );
+    let outcome = project.run(&["--explain", "--time", "0.3s"]).exits(1);
+    outcome
+        .says("\nsolutions/sum/spin.h:1:")
+        .says("\nsolutions/sum/a.c:3:3: in main: called from here");
+    let project = with(
+        "a.c",
+        "#include <stdio.h>\nint main(void) {\n  for (;;) printf(\"%999d\\n\", 1);\n}\n",
+    );
+    project.write("judge.toml", "[limits]\noutput = \"1MB\"\ntime = \"20s\"\n");
+    project
+        .judge(&["--explain"])
+        .gives("a.c", "OLE", "")
+        .says("\nsolutions/sum/a.c:3:");
+}
