@@ -333,3 +333,17 @@ fn gdb_stops_at_the_fault_in_the_debugging_build_and_ctrl_c_reaches_it() {
         .exits(2)
         .says("cannot debug python");
 }
+
+#[test]
+fn a_program_that_leaves_its_input_waiting_is_not_waiting_for_a_person() {
+    let project = Project::empty();
+    project.write("a.c", c_program("", "pause();"));
+    let mut command = project.command(&["exec", "a.c", "--time", "0.2s"]);
+    let mut child = (command.stdin(Stdio::piped()).stderr(Stdio::null()))
+        .spawn()
+        .unwrap();
+    let mut input = child.stdin.take().unwrap();
+    std::thread::spawn(move || while input.write_all(b"1 2 3 4 5 6 7 8 9\n").is_ok() {});
+    eventually("the wall limit", || child.try_wait().unwrap().is_some());
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}

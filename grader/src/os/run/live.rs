@@ -4,6 +4,8 @@
 //! hold however slow the reader is, and it can change nothing about the grader's own streams.
 
 use std::io::{self, IsTerminal, Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -43,6 +45,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         None => None,
     };
 
+    let has_backlog = Arc::new(AtomicBool::new(false));
     let (stdin, feeder) = match (&terminal, live) {
         (_, Live::Output) => (None, None),
         (Some(terminal), _) if is_typed => {
@@ -55,7 +58,8 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         }
         _ => {
             let (reader, writer) = io::pipe()?;
-            let feeder = spawn(move || _ = pass_input(writer, live == Live::Text))?;
+            let flag = Arc::clone(&has_backlog);
+            let feeder = spawn(move || _ = pass_input(writer, live == Live::Text, &flag))?;
             (Some(reader.into()), Some(feeder))
         }
     };
@@ -98,9 +102,10 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
             stderr.send(chunk);
             ready.retain(|own| *own != Channel::Stderr);
         }
-        // For as long as more input may come, it may be waiting for a person.
+        // While more input may come and none is held up, it may be waiting for a person.
         if let Some(monitor) = &mut process.monitor
             && feeder.as_ref().is_some_and(|own| !own.is_finished())
+            && !has_backlog.load(Relaxed)
         {
             monitor.excuse(ALL_ITS_TIME);
         }
@@ -127,12 +132,18 @@ fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result
         .context("cannot start a thread")
 }
 
-fn pass_input(mut pipe: io::PipeWriter, is_text: bool) -> io::Result<u64> {
+fn pass_input(mut pipe: io::PipeWriter, is_text: bool, has_backlog: &AtomicBool) -> io::Result<()> {
     let mut input: Box<dyn Read> = match is_text {
         true => Box::new(streams::plain_text(io::stdin().lock())?),
         false => Box::new(io::stdin().lock()),
     };
-    io::copy(&mut input, &mut pipe)
+    let mut buffer = vec![0; 64 << 10];
+    while let length @ 1.. = input.read(&mut buffer)? {
+        has_backlog.store(true, Relaxed);
+        pipe.write_all(&buffer[..length])?;
+        has_backlog.store(false, Relaxed);
+    }
+    Ok(())
 }
 
 impl Outlet {

@@ -27,8 +27,9 @@ pub struct Rlimits {
 impl Rlimits {
     pub fn new(limits: &Limits) -> Self {
         Self {
-            // A backstop for a grader that SIGSTOP has frozen.
-            cpu_seconds: limits.time.as_secs() + 2,
+            // A backstop for a grader that SIGSTOP has frozen. The kernel counts ticks for it,
+            // which on a busy machine run well ahead of the time that is measured.
+            cpu_seconds: 2 * limits.time.as_secs() + 2,
             stack: limits.stack.min(machine::largest_stack()),
             // Contest code often raises its own limit, and its stack counts as memory anyway.
             stack_ceiling: if limits.stack < limits.memory {
