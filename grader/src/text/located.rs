@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// Without one of these after it, `f(1,2)` is a line of source.
+const SEVERITIES: [&str; 4] = ["error", "fatal", "warning", "note"];
+
 pub struct LocatedLine<'a> {
     pub file: &'a str,
     pub line: u64,
@@ -12,7 +15,10 @@ pub struct LocatedLine<'a> {
 impl<'a> LocatedLine<'a> {
     /// Also reads `file:line:`, and the `file(line,column)` of Mono and Free Pascal.
     pub fn parse(text: &'a str) -> Option<Self> {
-        if text.starts_with(char::is_whitespace) {
+        // rustc starts a line of source with its number and a bar.
+        if text.starts_with(char::is_whitespace)
+            || number(text).is_some_and(|(_, rest)| rest.starts_with(" |"))
+        {
             return None;
         }
         text.match_indices([':', '(']).find_map(|(end, sign)| {
@@ -27,7 +33,10 @@ impl<'a> LocatedLine<'a> {
                 .strip_prefix(closing)
                 .or(rest.is_empty().then_some(""))?;
             let words = words.trim_start_matches([':', ' ']);
-            (sign == ":" || column.is_some()).then_some(Self {
+            let is_message = SEVERITIES
+                .iter()
+                .any(|own| words.to_lowercase().starts_with(own));
+            (sign == ":" || column.is_some() && is_message).then_some(Self {
                 file,
                 line,
                 column,
@@ -65,7 +74,13 @@ mod tests {
         ] {
             assert_eq!(plain(text).unwrap(), right);
         }
-        for text in ["  3 | a.c:1:2: x", "a.c: In function f(1,2):", "at 12:30 x"] {
+        for text in [
+            "  3 | a.c:1:2: x",
+            "a.c: In function f(1,2):",
+            "at 12:30 x",
+            "8 | a[1:2:3]",
+            "x = min(0,0);",
+        ] {
             assert_eq!(plain(text), None, "{text}");
         }
     }

@@ -218,7 +218,7 @@ pub fn on_language(solution: &SolutionResult) -> Vec<String> {
         .map(|words| format!("{} gets {words}", solution.language))
         .into_iter())
     .chain(notes.map(ToString::to_string))
-    .filter(|_| solution.slowest_ms().is_some())
+    .filter(|_| solution.why_not_run.is_none() || solution.slowest_ms().is_some())
     .collect()
 }
 

@@ -168,7 +168,7 @@ impl Console {
             fold.has_shown_details = true;
             fold.rows_left = rows
                 .filter(|_| !is_asked_for)
-                .map(|rows| rows.saturating_sub(ROWS_BELOW + 1));
+                .map(|rows| rows.saturating_sub(rows_around(solution, case)));
             text = self.first_warnings(solution) + &text;
         }
         if let Some(details) = case.details.as_ref().filter(|_| is_first || is_asked_for) {
@@ -271,7 +271,7 @@ impl Fold {
             .filter(|_| is_alone && solution.as_expected);
         let worst = worst.map(|(ms, kb)| format!(", in up to {} and {}", duration(ms), size(kb)));
         Some(format!(
-            "{parts}{}; -v lists them.",
+            "{parts}{}; -v lists every case.",
             worst.unwrap_or_default()
         ))
     }
@@ -306,6 +306,16 @@ fn outcome(solution: &SolutionResult, is_alone: bool) -> (Style, String) {
         _ if is_told => (BAD, format!("Passed {} of {all}", solution.passes())),
         (_, Some(trouble)) => (BAD, capitalised(&trouble)),
     }
+}
+
+/// The rows that a lone solution's heading and last words need, around the evidence of this case.
+fn rows_around(solution: &SolutionResult, case: &CaseResult) -> usize {
+    let for_a_profile = if case.verdict == Verdict::TimeLimit {
+        2
+    } else {
+        0
+    };
+    1 + ROWS_BELOW + for_a_profile + wording::on_language(solution).len()
 }
 
 fn capitalised(sentence: &str) -> String {
