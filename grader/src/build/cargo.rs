@@ -81,6 +81,11 @@ impl Builder<'_> {
         // Whatever Cargo's settings say, its records must be where they are looked for.
         env.push(("CARGO_BUILD_BUILD_DIR", target.path().into()));
         env.push(("CARGO_BUILD_DEP_INFO_BASEDIR", workspace.into()));
+        env.extend(
+            batch[0]
+                .is_alone
+                .then(|| ("CARGO_ENCODED_RUSTFLAGS", "".into())),
+        );
         let limits = Limits {
             output: 1 << 36,
             ..compiler_limits(TIME_LIMIT, 1 << 40)

@@ -133,6 +133,8 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
         .context("cannot keep the bundle to build it")?;
     let mut solution = original.clone();
     take_definitions(&mut solution.flags);
+    // No judge knows that the source is expected to fail.
+    solution.expectation = Solution::new(String::new(), original.source.clone()).expectation;
     solution.source = match (&original.source, &bundled.cargo) {
         (Source::CargoBin(bin), Some(needs)) => Source::CargoBin(package(bin, needs, name, file)?),
         _ => Source::Bundle(plan::Bundle {
@@ -186,5 +188,6 @@ fn package(bin: &CargoBin, needs: &CargoNeeds, name: String, main: PathBuf) -> R
         bin: name,
         main,
         lacks_feature: None,
+        is_alone: true,
     })
 }

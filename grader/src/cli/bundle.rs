@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::args::{Cases, Running};
@@ -17,8 +17,11 @@ use crate::plan::{Plan, Task};
 use crate::report::figures::text_block::TextBlock;
 use crate::report::terminal::{BAD, Console, DIM, GOOD};
 use crate::results::Outcome;
+use crate::terms::BUNDLE_MARK;
 use crate::text::units::show_size;
 use crate::text::{a_few, count, thousands, typed};
+
+const JUDGING_FILES: [&str; 5] = ["toml", "yaml", "in", "out", "ans"];
 
 pub const EXAMPLES: &str = "Examples:
   grader bundle A.cpp -o submit.cpp
@@ -105,7 +108,10 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
     }
     shell.cancel.check()?;
     match output {
-        Some(path) => write(path, &candidate.bundled.text)?,
+        Some(path) => {
+            keep_handwritten(path, console)?;
+            write(path, &candidate.bundled.text)?
+        }
         None => to_stdout(&candidate.bundled.text)?,
     }
     describe(&candidate, output, task.cases.len(), shell);
@@ -159,9 +165,33 @@ fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Resu
         .chain(&candidate.solution.link))
     .map(PathBuf::as_path);
     let mut needed = files.chain(helpers).flat_map(Path::canonicalize);
-    (needed.all(|own| own != real).then_some(())).with_context(|| {
-        format!("will not write over {shown}, which the bundle is made from or judged by")
-    })
+    let is_for_judging =
+        (real.extension()).is_some_and(|own| JUDGING_FILES.iter().any(|known| own == *known));
+    ensure!(
+        !is_for_judging && needed.all(|own| own != real),
+        "will not write over {shown}, which the bundle is made from or judged by"
+    );
+    Ok(())
+}
+
+/// `-o B.cpp` may be a slip, and must not cost a solution.
+fn keep_handwritten(output: &Path, console: &Console) -> Result<()> {
+    let is_plain_file = output.symlink_metadata().is_ok_and(|own| own.is_file());
+    let old = if is_plain_file {
+        std::fs::read(output)?
+    } else {
+        Vec::new()
+    };
+    if !old.is_empty() && !old.starts_with(BUNDLE_MARK.as_bytes()) {
+        let previous = PathBuf::from(format!("{}.previous", output.display()));
+        write(&previous, &old)?;
+        console.notice(&format!(
+            "{} was no bundle, so it is kept as {}",
+            output.display(),
+            previous.display()
+        ));
+    }
+    Ok(())
 }
 
 fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &Shell) {

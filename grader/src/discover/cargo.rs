@@ -120,6 +120,7 @@ impl<'a> Workspaces<'a> {
                     package: package.name.clone(),
                     bin: target.name.clone(),
                     main: target.src_path.clone(),
+                    is_alone: false,
                     lacks_feature: (target.required_features.iter())
                         .find(|own| !enabled.contains(own))
                         .cloned(),

@@ -73,6 +73,8 @@ pub struct CargoBin {
     pub siblings: Vec<String>,
     /// One of its `required-features` that is off by default.
     pub lacks_feature: Option<String>,
+    /// It stands for what a judge will build, and gets none of the user's `rustflags`.
+    pub is_alone: bool,
 }
 
 /// What is handed in for an output-only task.

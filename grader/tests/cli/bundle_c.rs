@@ -177,7 +177,11 @@ fn a_wrong_bundle_replaces_nothing_and_a_right_one_no_file_of_its_own() {
     assert_eq!(project.run(&["bundle", "A.c"]).exits(1).stdout, "");
     assert_eq!(project.read("old.c"), "old");
     project.write("add.h", ADD);
-    for own in ["A.c", "./add.h", "A.out"] {
+    project
+        .write("B.in", "1 1\n")
+        .write("B.out", "2\n")
+        .write("B.c", "");
+    for own in ["A.c", "./add.h", "A.out", "B.in"] {
         let before = project.read(own);
         project
             .run(&["bundle", "A.c", "-o", own])
@@ -193,6 +197,7 @@ fn a_wrong_bundle_replaces_nothing_and_a_right_one_no_file_of_its_own() {
         ""
     );
     assert_compiles(&project.read("old.c"), &[]);
+    assert_eq!(project.read("old.c.previous"), "old");
 }
 
 #[test]
@@ -303,4 +308,13 @@ fn a_task_keeps_the_name_of_a_later_command() {
             .exits(0)
             .gives(&format!("{task}/a.c"), "AC", "");
     }
+}
+
+#[test]
+fn a_bundle_must_pass_even_if_its_source_is_expected_to_fail() {
+    let project = Project::sum();
+    project.write("solutions/sum/w.c", "int main(void) {}\n");
+    project.write("judge.toml", "[tasks.sum.expect]\n\"w.c\" = \"WA\"\n");
+    project.run(&["sum/w.c"]).exits(0);
+    assert_eq!(project.run(&["bundle", "sum/w.c"]).exits(1).stdout, "");
 }

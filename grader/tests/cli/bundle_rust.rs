@@ -258,3 +258,24 @@ fn a_large_library_loses_its_unused_modules_unless_that_breaks_it() {
         "2"
     );
 }
+
+#[test]
+fn a_bundle_is_built_without_the_users_rustflags() {
+    let project = Project::empty();
+    let main = "fn main() { let n = 3; if n > ::a::LEAST && cfg!(mine) { println!(\"{n}\") } }";
+    project
+        .write("Cargo.toml", manifest("a", ""))
+        .write(
+            ".cargo/config.toml",
+            "[build]\nrustflags = [\"--cfg\", \"mine\"]\n",
+        )
+        .write("src/lib.rs", "pub const LEAST: u32 = 1;")
+        .write("src/bin/b.rs", main)
+        .write("t/1.in", "\n")
+        .write("t/1.out", "3\n");
+    project.run(&["src/bin/b.rs", "--cases", "t"]).exits(0);
+    project
+        .run(&["bundle", "src/bin/b.rs", "--cases", "t"])
+        .exits(1)
+        .says("WA");
+}

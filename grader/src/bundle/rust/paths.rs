@@ -242,7 +242,9 @@ impl Rewriter {
 /// Whether the `::` before `place` has the start of its path, `written`, before it.
 fn continues_a_path(written: &str, list: &[Token], place: usize) -> bool {
     let is_word = written.starts_with(|c: char| c.is_alphabetic() || c == '_');
-    // `>` may end `<T as Trait>`, or be part of `->` or `=>`.
-    let is_arrow = place > 2 && ["-", "="].contains(&text_at(list, place - 3));
-    is_word && !KEYWORDS.split(' ').any(|own| own == written) || written == ">" && !is_arrow
+    // `>` may end `<T as Trait>`, or be a comparison or part of `->` or `=>`.
+    let is_operator = place > 2
+        && (["-", "="].contains(&text_at(list, place - 3))
+            || list[place - 2].before == " " && list[place - 1].before == " ");
+    is_word && !KEYWORDS.split(' ').any(|own| own == written) || written == ">" && !is_operator
 }
