@@ -2,11 +2,12 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `grammar`, `resolve` | Text to `syntax` and `variables` |
+//! | `grammar`, `resolve`, with `decimals` | Text to `syntax` and `variables` |
 //! | `generate`, with `style` and `graphs` | A seed to an input |
 //! | `read` | An input to its parts, or the rule that it breaks |
 //! | `edits`, `rewrite` | Those parts to smaller inputs |
 
+mod decimals;
 mod edits;
 mod expr;
 mod generate;

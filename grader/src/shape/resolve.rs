@@ -2,6 +2,7 @@
 //! input to be possible.
 
 use super::Mistake;
+use super::decimals::{Scaled, aligned, combined};
 use super::expr::{Bounds, Expr, Id, Operator};
 use super::syntax::{Field, Graph, Item, Length, Line, Notation, Place, Sum};
 use super::variables::{Rule, Use, Variable, Variables};
@@ -16,12 +17,6 @@ struct Resolver {
     /// For each variable, the counts of the blocks around it.
     counts_around: Vec<Vec<Expr>>,
     is_in_choice: bool,
-}
-
-/// A number in units of its last decimal place.
-struct Scaled {
-    expr: Expr,
-    places: u32,
 }
 
 pub fn resolve(lines: &mut [Line]) -> Result<Variables, Mistake> {
@@ -293,30 +288,12 @@ impl Resolver {
             },
             Expr::Name { text, at } => self.look_up(text, *at)?,
             Expr::Binary(operator, sides) => {
-                let mut sides = [
+                let sides = [
                     self.scaled(&sides[0], place)?,
                     self.scaled(&sides[1], place)?,
                 ];
-                match operator {
-                    Operator::Multiply if sides.iter().any(|side| side.places == 0) => {}
-                    Operator::Divide if sides[1].places == 0 => {}
-                    Operator::Power if sides.iter().all(|side| side.places == 0) => {}
-                    Operator::Multiply | Operator::Divide | Operator::Power => {
-                        return Err(Mistake::new(
-                            place.start,
-                            "a real can only be added, or multiplied or divided by a whole number",
-                        ));
-                    }
-                    _ => sides = aligned(sides),
-                }
-                let [left, right] = sides;
-                if let Some(whole) = times_power_of_ten(&left, *operator, &right) {
-                    return Ok(whole);
-                }
-                Scaled {
-                    places: left.places.max(right.places),
-                    expr: left.expr.with(*operator, right.expr),
-                }
+                let words = "a real can only be added, or multiplied or divided by a whole number";
+                combined(*operator, sides).ok_or_else(|| Mistake::new(place.start, words))?
             }
             Expr::Number(_) | Expr::Variable(_) => Scaled {
                 expr: expr.clone(),
@@ -423,31 +400,4 @@ impl Resolver {
             )),
         }
     }
-}
-
-fn aligned(sides: [Scaled; 2]) -> [Scaled; 2] {
-    let places = sides[0].places.max(sides[1].places);
-    sides.map(|side| match places - side.places {
-        0 => side,
-        more => Scaled {
-            expr: side
-                .expr
-                .with(Operator::Multiply, Expr::Number(10_i128.pow(more))),
-            places,
-        },
-    })
-}
-
-/// `1.5*10^9` is a whole number, as `1.5e9` is.
-fn times_power_of_ten(left: &Scaled, operator: Operator, right: &Scaled) -> Option<Scaled> {
-    let (&Expr::Number(digits), Operator::Multiply, &Expr::Number(factor)) =
-        (&left.expr, operator, &right.expr)
-    else {
-        return None;
-    };
-    let unit = 10_i128.pow(left.places);
-    (right.places == 0 && factor % unit == 0).then(|| Scaled {
-        expr: Expr::Number(digits.saturating_mul(factor / unit)),
-        places: 0,
-    })
 }
