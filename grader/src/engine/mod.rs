@@ -52,6 +52,8 @@ use programs::Programs;
 pub enum Event<'a> {
     /// A remark on the whole run. The report will hold it too.
     Notice(&'a str),
+    /// A notice of what the sandbox lacks. Every engine that a command starts sends the same ones.
+    Lack(&'a str),
     Compiling(&'a str),
     BuildingWithCargo(&'a str),
     DerivingTimeLimit,
@@ -187,7 +189,12 @@ impl<'a> Engine<'a> {
             .splice(0..0, engine.machine.lacks.clone());
         engine.derive_time_limits()?;
         for notice in &engine.plan.notices {
-            engine.reporter.report(Event::Notice(notice));
+            engine
+                .reporter
+                .report(match engine.machine.lacks.contains(notice) {
+                    true => Event::Lack(notice),
+                    false => Event::Notice(notice),
+                });
         }
         Ok(engine)
     }

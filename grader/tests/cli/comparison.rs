@@ -144,5 +144,5 @@ fn case_files_saved_on_windows_judge_as_clean_ones_and_stay_as_they_are() {
     assert_eq!(project.run(&[]).exits(0).text.matches("TEST OK").count(), 3);
     assert_eq!(project.read("cases/t/crlf.in"), "a\r\nb\r\n");
     project.write("judge.toml", "[tasks.t]\ncompare = \"exact\"");
-    project.run(&[]).exits(1).says("0/3");
+    project.run(&[]).exits(1).says("Passed 0 of 3 tests");
 }

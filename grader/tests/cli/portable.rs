@@ -42,6 +42,17 @@ fn the_lack_of_a_sandbox_is_said_once_or_refused() {
 }
 
 #[test]
+fn a_command_that_builds_twice_still_says_it_once() {
+    let project = Project::sum();
+    project
+        .write("solutions/sum/a.c", SUM_C)
+        .write("solutions/sum/b.c", SUM_C);
+    let args = ["stress", "sum", "--input", "a, b: 1..9", "--runs", "2"];
+    let outcome = Outcome::of(&mut portable(&project, &args)).says("under the sanitizers");
+    assert_eq!(outcome.text.matches(NO_SANDBOX).count(), 1);
+}
+
+#[test]
 fn it_takes_over_where_the_linux_launcher_cannot_start() {
     let project = Project::sum();
     project.write("solutions/sum/a.c", SUM_C);

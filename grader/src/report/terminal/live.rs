@@ -50,6 +50,11 @@ impl Reporter for Console {
     fn report(&self, event: Event) {
         match event {
             Event::Notice(text) => self.notice(text),
+            Event::Lack(text) => {
+                if lock(&self.said_lacks).insert(text.to_owned()) {
+                    self.notice(text);
+                }
+            }
             Event::Compiling(source) => self.step(&format!("Compiling {source}")),
             Event::BuildingWithCargo(folder) => {
                 self.activity(&format!("Building {folder} with Cargo"))

@@ -10,6 +10,7 @@ mod stress;
 
 pub use stress::Rerun;
 
+use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -59,6 +60,7 @@ pub struct Console {
     start: PathBuf,
     progress: Mutex<Option<ProgressBar>>,
     listing: Mutex<live::Listing>,
+    said_lacks: Mutex<HashSet<String>>,
     /// What waits for a clear screen, while it is not known whether anything will be judged.
     held: Mutex<Option<Vec<Held>>>,
 }
@@ -103,6 +105,7 @@ impl Console {
             start: std::env::current_dir().unwrap_or_default(),
             progress: Mutex::default(),
             listing: Mutex::default(),
+            said_lacks: Mutex::default(),
             held: Mutex::default(),
         }
     }
