@@ -18,6 +18,7 @@ mod plan;
 mod report;
 mod results;
 mod scaffold;
+mod scan;
 mod shape;
 mod store;
 mod streams;

@@ -11,7 +11,7 @@ use super::{Target, sources};
 use crate::config::Language;
 use crate::plan::Source;
 use crate::terms::Role;
-use crate::text::typed;
+use crate::text::{shell_word, typed};
 
 pub const NO_MAIN_CLASS: &str = "no class has a `main` method";
 /// As GNU ld, gold and lld say it.
@@ -48,7 +48,7 @@ impl Recipe<'_> {
         // The template that comes with a task must never stand in for the solution.
         linked.retain(|file| self.files.iter().all(|own| own.place != file.place));
         let start = match self.toolchain.clone().site.as_ref() {
-            Some(site) => self.name_for_importer(&linked, site),
+            Some(site) => self.name_for_importer(&mut linked, site),
             None => (linked.iter())
                 .find(|file| String::from_utf8_lossy(&file.content).contains("void main"))
                 .map(|file| file.place.clone()),
@@ -86,7 +86,7 @@ pub fn with_advice(complaint: String, target: &Target, language: &Language) -> S
         None if says(&NO_MAIN) => "FILE".to_owned(),
         _ => return complaint,
     };
-    let grader = shlex::try_quote(&grader).unwrap_or_default();
+    let grader = shell_word(&grader);
     format!(
         "{complaint}\nif the task comes with a grader, `--link {grader}` builds the solution with it"
     )

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::Shell;
 use super::args::{Cases, Common, Running};
 use crate::build::BuildKind;
+use crate::config::Languages;
 use crate::discover::{self, Place, Project, Selection};
 use crate::engine::{Engine, Options, Reporter, Shown, Surroundings};
 use crate::os::{self, SandboxMode};
@@ -17,6 +18,9 @@ use crate::store::{ProblemCache, Workspace};
 use crate::terms::{LimitSettings, MIB};
 use crate::test_maker;
 use crate::text::typed;
+
+/// Where a zip of cases goes in the scratch folder.
+const UNZIPPED: &str = "zip";
 
 pub struct Setup<'a> {
     pub project: Project,
@@ -50,9 +54,10 @@ impl<'a> Setup<'a> {
         let is_one_off = !project.has_room_for_workspace()
             || cases.from.is_some() && !project.root.join("solutions").is_dir();
         let workspace = Workspace::open((!is_one_off).then_some(&project.root))?;
+        let scratch = workspace.new_folder()?;
         let unpacked = |from| match package(from)? {
             Some(place) => Ok(place.zip.unwrap_or(place.root)),
-            None => unzipped(from, &workspace, &shell.cancel),
+            None => unzipped(from, &scratch.join(UNZIPPED), &shell.cancel),
         };
         let limits = LimitSettings {
             time: running.time,
@@ -69,7 +74,7 @@ impl<'a> Setup<'a> {
             without_cases: false,
             is_unjudged: false,
             cache: workspace.folder().to_owned(),
-            scratch: workspace.new_folder()?,
+            scratch,
             problems,
             cancel: shell.cancel.clone(),
         };
@@ -136,11 +141,14 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// The user knows a zip's files by their place in it, not by where they were unpacked.
     fn with_cases_as_typed(&self, text: &str) -> String {
         let (Some(real), Some(typed)) = (&self.selection.cases_from, &self.typed_cases) else {
             return text.to_owned();
         };
+        let into = self.selection.scratch.join(UNZIPPED);
+        if real.starts_with(&into) {
+            return discover::cases::as_in_zip(text, &into, typed);
+        }
         let typed = typed.components().as_path().to_string_lossy();
         text.replace(&*real.to_string_lossy(), &typed)
     }
@@ -161,9 +169,12 @@ impl<'a> Setup<'a> {
         let Selection {
             problems, cancel, ..
         } = &self.selection;
-        let start = || self.start_with(Plan::default(), options.clone());
-        (tasks.into_iter())
-            .try_for_each(|task| test_maker::provide(task, problems, cancel, self.reporter, start))
+        for task in tasks.into_iter().filter(|own| own.recipe.is_some()) {
+            let languages = self.project.config.languages.with_built_in_flags();
+            let start = || self.start_in(&languages, Plan::default(), options.clone());
+            test_maker::provide(task, problems, cancel, self.reporter, start)?;
+        }
+        Ok(())
     }
 
     /// The caller must [`Self::make_tests`] for the tasks that it runs.
@@ -187,11 +198,20 @@ impl<'a> Setup<'a> {
     }
 
     pub fn start_with(&self, plan: Plan, options: Options) -> Result<Engine<'_>> {
+        self.start_in(&self.project.config.languages, plan, options)
+    }
+
+    fn start_in<'s>(
+        &'s self,
+        languages: &'s Languages,
+        plan: Plan,
+        options: Options,
+    ) -> Result<Engine<'s>> {
         let cancel = &self.shell.cancel;
         let platform = os::Native::new(self.options.sandbox, self.workspace.folder(), cancel)?;
         let around = Surroundings {
             root: &self.project.root,
-            languages: &self.project.config.languages,
+            languages,
             workspace: &self.workspace,
             cancel,
             reporter: self.reporter,
@@ -200,14 +220,15 @@ impl<'a> Setup<'a> {
     }
 }
 
-fn unzipped(from: &Path, workspace: &Workspace, cancel: &os::Cancel) -> Result<PathBuf> {
+fn unzipped(from: &Path, into: &Path, cancel: &os::Cancel) -> Result<PathBuf> {
     let from = from
         .canonicalize()
         .with_context(|| format!("--cases: cannot find {}", from.display()))?;
     if from.is_dir() || !discover::cases::is_zip(&from) {
         Ok(from)
     } else {
-        discover::cases::unpack(&from, &workspace.new_folder()?, cancel)
+        std::fs::create_dir(into)?;
+        discover::cases::unpack(&from, into, cancel)
     }
 }
 

@@ -213,13 +213,16 @@ fn placeholders(word: &str) -> impl Iterator<Item = &str> {
     names.filter(move |_| !is_script)
 }
 
+fn built_in_rows() -> BTreeMap<String, Row> {
+    toml::from_str(include_str!("languages.toml")).expect("the built-in table is sound")
+}
+
 impl Languages {
     pub(super) fn new(
         changes: BTreeMap<Spanned<String>, Row>,
         document: &Document,
     ) -> Result<Self> {
-        let built_in: BTreeMap<String, Row> = toml::from_str(include_str!("languages.toml"))?;
-        let mut all: Vec<_> = built_in
+        let mut all: Vec<_> = built_in_rows()
             .into_iter()
             .map(|(name, row)| match OPTIONAL.contains(&&*name) {
                 true => Language::new(&name, Origin::Optional).with(row),
@@ -254,6 +257,22 @@ impl Languages {
             all.push(language);
         }
         Ok(Self(all.into_iter().map(Arc::new).collect()))
+    }
+
+    /// For programs that are not the user's, which a flag such as `-DLOCAL` must not change.
+    pub fn with_built_in_flags(&self) -> Self {
+        let mut rows = built_in_rows();
+        let plain = self.0.iter().map(|own| {
+            let mut language = Language::clone(own);
+            if let Some(row) = rows
+                .remove(&own.name)
+                .filter(|_| own.origin != Origin::Added)
+            {
+                language.flags = row.flags.map_or_else(Vec::new, |words| words.0);
+            }
+            Arc::new(language)
+        });
+        Self(plain.collect())
     }
 
     pub fn all(&self) -> &[Arc<Language>] {

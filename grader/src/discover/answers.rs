@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
+use super::cases::is_litter;
 use crate::config::Languages;
 use crate::plan::{Case, Plan, RunKind, Source, Task};
 use crate::text::{a_few, typed};
@@ -64,7 +65,6 @@ fn matched(
         .follow_links(true)
         .sort_by_file_name()
         .into_iter();
-    let is_litter = |name: &str| name.starts_with('.') || name == "__MACOSX";
     for entry in
         walk.filter_entry(|own| own.depth() == 0 || !is_litter(&own.file_name().to_string_lossy()))
     {

@@ -7,6 +7,7 @@ use crate::config::Language;
 use crate::os::Execution;
 use crate::plan::{FileNames, Io, RunRules};
 use crate::terms::{LimitSettings, Reason};
+use crate::text::shell_word;
 
 #[derive(derive_more::Display)]
 pub enum Hint {
@@ -25,7 +26,7 @@ pub enum Hint {
     MeantForPypy,
     #[display(
         "if it is written for the task's grader, `--link {}` runs it with that",
-        quoted(_0)
+        shell_word(_0)
     )]
     Link(String),
     #[display("it wrote no {_0}, and this task does not read standard output")]
@@ -36,7 +37,7 @@ pub enum Hint {
     UsedOtherFiles(FileUse, FileNames),
     #[display(
         "it looked for {name}, which `--data {}` puts where it runs",
-        quoted(path)
+        shell_word(path)
     )]
     MissingData {
         name: String,
@@ -74,23 +75,20 @@ impl FileUse {
             return String::new();
         }
         let stem = input.and_then(|name| name.strip_suffix(".in"));
-        let flags =
-            match stem.filter(|stem| output.is_none_or(|name| name == format!("{stem}.out"))) {
-                Some(stem) => format!("--file {}", quoted(stem)),
-                None => {
-                    // A program that finds no input.txt often stops before it writes.
-                    let output = output.or((input == Some("input.txt")).then_some("output.txt"));
-                    let flags = [("--input-file", input), ("--output-file", output)];
-                    let flags = flags.map(|(flag, name)| Some(format!("{flag} {}", quoted(name?))));
-                    Vec::from_iter(flags.into_iter().flatten()).join(" ")
-                }
-            };
+        let flags = match stem
+            .filter(|stem| output.is_none_or(|name| name == format!("{stem}.out")))
+        {
+            Some(stem) => format!("--file {}", shell_word(stem)),
+            None => {
+                // A program that finds no input.txt often stops before it writes.
+                let output = output.or((input == Some("input.txt")).then_some("output.txt"));
+                let flags = [("--input-file", input), ("--output-file", output)];
+                let flags = flags.map(|(flag, name)| Some(format!("{flag} {}", shell_word(name?))));
+                Vec::from_iter(flags.into_iter().flatten()).join(" ")
+            }
+        };
         format!("; `{flags}` changes that")
     }
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
 }
 
 /// What the sandbox kept it from doing.

@@ -11,7 +11,7 @@ mod verdict;
 pub use expectation::{Expectation, Overall, Rule};
 pub use limits::{KIB, LimitSettings, Limits, MIB};
 pub use pattern::covers;
-pub use scoring::{LegacyGroup, ScoreMode, ScoredGroup, Scoring, VerdictMode};
+pub use scoring::{LegacyGroup, ScoreMode, ScoredGroup, Scoring, VerdictMode, below_data};
 pub use subtask::{CaseNames, Subtask, SubtaskRule};
 pub use verdict::{Reason, Verdict};
 

@@ -75,6 +75,11 @@ impl Scoring {
     /// Whether the case has no say in the solution's verdict.
     pub fn ignores(&self, case: &str) -> bool {
         matches!(self, Self::KattisLegacy { groups, .. } if groups.iter().any(|own| own.ignore_sample))
-            && super::covers("sample", case)
+            && super::covers("sample", below_data(case))
     }
+}
+
+/// A Kattis case's name as its groups know it. Under `--cases`, it starts with `data/`.
+pub fn below_data(case: &str) -> &str {
+    case.strip_prefix("data/").unwrap_or(case)
 }

@@ -82,9 +82,18 @@ impl Maker<'_> {
             self.make_inputs(worker, step, program).map(advance)
         })?;
         if let Some(main) = &main {
+            let of_inputs = self.bytes.load(Relaxed);
             (engine.pool).map(&jury.cases, |worker, case| {
                 self.make_answer(worker, main, case).map(advance)
             })?;
+            // One answer may well be empty, and an interactor need write none.
+            let may_be_empty = jury.cases.len() == 1 || jury.interactor().is_some();
+            ensure!(
+                self.bytes.load(Relaxed) > of_inputs || may_be_empty,
+                "the main solution {} wrote nothing to {} on any test",
+                main.solution.name,
+                printable_line(jury.output_file.as_deref().unwrap_or("standard output"))
+            );
         }
         self.reporter.report(Event::TestsMade);
         Ok(())
@@ -171,6 +180,15 @@ impl Maker<'_> {
             main.solution.name,
             case.name
         );
+        if let (Some(name), None) = (&main.task.output_file, main.task.interactor()) {
+            ensure!(
+                attempt.run.stdout.len() > 0 || attempt.run.files.iter().any(|own| *own == **name),
+                "the main solution {} wrote no file `{}` on test {}",
+                main.solution.name,
+                printable_line(name),
+                case.name
+            );
+        }
         (case.answer.iter()).try_for_each(|path| self.keep(&mut attempt.run.stdout, path))
     }
 

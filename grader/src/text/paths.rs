@@ -8,6 +8,11 @@ pub fn typed(path: &Path) -> String {
     typed_in(&std::env::current_dir().unwrap_or_default(), path)
 }
 
+/// Quoted, if a shell would not take it as one word as it is.
+pub fn shell_word(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
+}
+
 pub fn typed_in(here: &Path, path: &Path) -> String {
     match path
         .strip_prefix(here)

@@ -150,3 +150,33 @@ fn limits_in_judge_toml_are_not_dropped_in_silence() {
     project.write("judge.toml", "[limits]\ntime = 5");
     project.run(&[]).exits(0).says("do not apply");
 }
+
+#[test]
+fn a_persons_file_is_scored_under_the_folders_names_even_with_no_validator() {
+    let project = Project::empty();
+    project
+        .write(
+            "k/problem.yaml",
+            "type: scoring\nvalidation: custom\nlimits: {time_limit: 5}",
+        )
+        .write(
+            "k/data/secret/a/testdata.yaml",
+            "accept_score: 7\noutput_validator_flags: own",
+        )
+        .write("k/data/secret/a/1.in", "1 2\n")
+        .write("k/data/secret/a/1.ans", "3\n")
+        .write("my.c", SUM_C);
+    let args = ["my.c", "--cases", "k", "--compare", "tokens"];
+    project
+        .run(&args[..3])
+        .exits(2)
+        .says("needs an output validator");
+    let outcome = project.judge(&args).exits(0);
+    assert_eq!(
+        outcome.solution("my.c")["cases"][0]["name"],
+        "data/secret/a/1"
+    );
+    assert_eq!(outcome.solution("my.c")["score"], 7.0);
+    project.write("k/data/secret/a/testdata.yaml", "accept_score: 1e308");
+    project.run(&args).exits(2).says("past the limit of 1e12");
+}

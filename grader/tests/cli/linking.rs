@@ -73,6 +73,46 @@ fn a_python_grader_imports_the_solution_under_any_name() {
 }
 
 #[test]
+fn a_python_solution_replaces_its_template_and_no_library() {
+    const TRIED: &str = "try:\n    import no_such\nexcept ImportError:\n    pass\n";
+    const CALL: &str = "import reader\nprint(add(*reader.numbers()))";
+    let project = Project::sum();
+    project
+        .write(
+            "lib/reader.py",
+            format!("{TRIED}def numbers(): return map(int, input().split())"),
+        )
+        .write(
+            "lib/grader.py",
+            format!("from adding import add\n{TRIED}{CALL}"),
+        )
+        .write(
+            "lib/guard.py",
+            format!("import reader\ntry: from adding import add\nfinally: pass\n{TRIED}{CALL}"),
+        )
+        .write("lib/adding.py", "def add(a, b): return 0");
+    let exits = |code, linked: &[&str]| {
+        let links = Vec::from_iter(linked.iter().map(|own| format!("--link=lib/{own}.py")));
+        let args = ["sum.py"]
+            .into_iter()
+            .chain(links.iter().map(String::as_str));
+        project.run(&Vec::from_iter(args)).exits(code);
+    };
+    project.write("sum.py", "def add(a, b): return a + b");
+    exits(0, &["grader", "reader"]);
+    exits(0, &["reader", "guard"]);
+    exits(0, &["grader", "reader", "adding"]);
+    project.write("lib/adding.py", "def add(a, b): return a + b");
+    project.write("sum.py", "def add(a, b): return 0");
+    exits(1, &["grader", "reader", "adding"]);
+    project.write(
+        "sum.py",
+        "import reader\nnumbers = reader.numbers()\nprint(sum(numbers))",
+    );
+    exits(0, &["reader"]);
+}
+
+#[test]
 fn a_java_graders_main_comes_before_the_solutions_own() {
     if lacks("javac") {
         return;

@@ -59,6 +59,7 @@ mod terminal;
 mod tidiness;
 mod time;
 mod unanswered;
+mod unread;
 mod validation;
 mod verdicts;
 mod walkthrough;

@@ -7,8 +7,8 @@ use walkdir::WalkDir;
 
 use crate::background::Background;
 use crate::layouts::zip;
-use crate::polygon::{GENERATED, GENERATOR, MANUAL, manifest, standard, wrong_for};
-use crate::support::{Project, SUM_C, c_program, eventually};
+use crate::polygon::{GENERATED, GENERATOR, manifest, standard, wrong_for};
+use crate::support::{Project, SUM_C, c_program, eventually, lacks};
 
 const MAKING: &str = "Making the tests";
 
@@ -156,6 +156,10 @@ fn a_zip_is_judged_as_its_folder_is() {
     for package in ["k", "k.kpp"] {
         let outcome = project.judge(&["largest.c", "--cases", package]).exits(0);
         assert_eq!(outcome.solution("largest.c")["score"], 100.0);
+        assert_eq!(
+            outcome.solution("largest.c")["cases"][0]["name"],
+            "data/sample/1"
+        );
     }
     project
         .run(&["largest.c", "--cases", "k", "--case", "data/sample"])
@@ -258,110 +262,105 @@ fn a_watch_follows_the_package() {
 }
 
 #[test]
-fn a_package_that_is_read_as_plain_cases_says_what_is_ignored() {
-    const IGNORED: &str = "is a Polygon package, and here its limits";
-    let project = standard(&manifest(MANUAL, ""));
+fn a_persons_compiler_settings_never_reach_the_tests_of_others() {
+    let project = standard(&manifest(GENERATED, ""));
+    let noisy = format!("#ifdef LOCAL\n#define MORE 1\n#else\n#define MORE 0\n#endif\n{SUM_C}");
     project
-        .write("p/tests/01.a", "3\n")
-        .write("judge.toml", "")
-        .write("solutions/sum/a.c", SUM_C);
-    project
-        .run(&["sum", "--cases", "p/tests"])
-        .exits(0)
-        .says(IGNORED);
-    project
-        .run(&["import", "p", "--task", "other"])
-        .exits(0)
-        .says(IGNORED);
-    fs::rename(project.root.join("p"), project.root.join("cases/sum")).unwrap();
-    project.run(&["sum"]).exits(0).says(IGNORED).says("16 MB");
-    project.write("judge.toml", "tasks.sum.package = 'cases/sum'");
-    project.run(&["sum"]).exits(0).omits(IGNORED).says("256 MB");
-}
-
-#[test]
-fn a_cms_task_is_named_with_the_flags_that_supply_its_rules() {
-    let project = Project::empty();
-    project
-        .write(
-            "t/task.yaml",
-            "name: sum\ntime_limit: 1.5\nmemory_limit: 64\noutfile: ''\n",
-        )
-        .write("t/input/input0.txt", "1 2\n")
-        .write("t/output/output0.txt", "3\n")
-        .write("t/att/sum.input0.txt", "5 2\n")
-        .write("t/att/sum.output0.txt", "7\n")
-        .write("t/output/output1.txt", "")
-        .write("t/gen/hard.in", "")
-        .write("t/testo/input.txt", "")
-        .write("t/check/checker.cpp", "")
-        .write("t/sol/a.c", wrong_for(5));
-    let judge = || project.judge(&["t/sol/a.c", "--cases", "t"]);
-    let outcome = judge().exits(1).omits("--output-file");
-    assert_eq!(outcome.case("a.c")["name"], "att/sum.0");
-    let notices = outcome.json["notices"].to_string();
-    for words in [
-        "--time 1.5s",
-        "--memory 64MB",
-        "--input-file input.txt",
-        "t/check/checker.cpp",
-    ] {
-        assert!(notices.contains(words), "{notices}");
-    }
-    project.run(&["-C", "t"]).exits(2).says("task-maker");
-
-    let aliases = (1..40).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1));
-    for (text, words) in [
-        ("name: [".to_owned(), "task.yaml:2"),
-        ("- ".repeat(500_000), "past the limit"),
-        (
-            format!("a0: &a0 x\n{}", String::from_iter(aliases)),
-            "past the limit",
-        ),
-    ] {
-        project.write("t/task.yaml", text);
-        let notices = judge().exits(1).json["notices"].to_string();
-        assert!(notices.contains(words), "{notices}");
-    }
-    fs::remove_dir_all(project.root.join("t/output")).unwrap();
-    judge().exits(2).says("run task-maker");
-    for folder in ["t/input", "t/att"] {
-        fs::remove_dir_all(project.root.join(folder)).unwrap();
-    }
-    judge()
-        .exits(2)
-        .says("no cases in t; t/task.yaml describes");
-}
-
-#[test]
-fn a_dmoj_problems_cases_are_those_that_it_lists() {
-    let project = Project::empty();
-    let init = "archive: data.zip\nchecker: floats\nout: same.txt\ntest_cases:\n\
-                - {in: one.txt}\n- batched:\n  - {in: s.2.in, out: s.2.out}\n";
-    let files = [
-        ("one.txt", "1 2"),
-        ("same.txt", "3"),
-        ("s.2.in", "5 1"),
-        ("s.2.out", "6"),
-    ];
-    project
-        .write("d/init.yml", init)
-        .write("d/data.zip", zip(&files))
-        .write("a.c", wrong_for(5));
-    let outcome = project
-        .judge(&["a.c", "--cases", "d"])
+        .write("p/solutions/main.c", noisy.replace("a + b", "a + b + MORE"))
+        .write("my.c", SUM_C);
+    let judge = |row: &str| {
+        project.write("judge.toml", format!("[languages.c]\n{row}"));
+        project.run(&["my.c", "--cases", "p"])
+    };
+    judge("flags = ['-DLOCAL']").exits(0).says(MAKING);
+    judge("compile = 'gcc -DLOCAL -o {binary} {source}'")
         .exits(1)
-        .says("DMOJ");
-    assert!(
-        outcome.json["notices"]
-            .to_string()
-            .contains("--tolerance 1e-6")
-    );
-    assert_eq!(outcome.solution("a.c")["cases"][0]["verdict"], "AC");
-    assert_eq!(outcome.case("a.c")["name"], "s.2");
-    project.write("d/init.yml", init.replace("s.2.out", "s.3.out"));
+        .says(MAKING);
+    judge("").exits(0).omits(MAKING);
+}
+
+#[test]
+fn tests_are_made_again_when_a_module_of_their_programs_changes() {
+    let text = manifest(r#"<test cmd="gen"/>"#, "");
+    let project = standard(&text.replace("gen.c", "gen.py").replace("main.c", "main.py"));
+    fs::remove_file(project.root.join("p/tests/01")).unwrap();
     project
-        .run(&["a.c", "--cases", "d"])
-        .exits(2)
-        .says("there is no file s.3.out");
+        .write("p/files/gen.py", "from lib.first import A\nprint(A, 2)")
+        .write("p/files/lib/first.py", "from .second import A")
+        .write("p/files/lib/second.py", "A = 1")
+        .write(
+            "p/solutions/main.py",
+            "import more\nprint(sum(map(int, input().split())) + more.N)",
+        )
+        .write("p/solutions/more.py", "N = 0")
+        .write("my.c", wrong_for(5));
+    let exits = |code| {
+        _ = project
+            .run(&["my.c", "--cases", "p"])
+            .exits(code)
+            .says(MAKING)
+    };
+    exits(0);
+    project.write("p/files/lib/second.py", "A = 5");
+    exits(1);
+    project.write("p/solutions/more.py", "N = 1");
+    exits(0);
+    if lacks("rustc") {
+        return;
+    }
+    project
+        .write("p/problem.xml", text.replace("gen.c", "gen.rs"))
+        .write(
+            "p/files/gen.rs",
+            "mod a; fn main() { println!(\"{} 2\", a::A); }",
+        )
+        .write("p/files/a.rs", "pub const A: u8 = 1;");
+    exits(0);
+    project.write("p/files/a.rs", "pub const A: u8 = 5;");
+    exits(1);
+}
+
+#[test]
+fn a_main_solution_that_writes_in_the_wrong_place_gives_no_answers() {
+    let text = manifest(GENERATED, "");
+    let files = text.replace(
+        "-file=\"\" output-file=\"\"",
+        "-file=\"a\" output-file=\"b\"",
+    );
+    let project = standard(&files);
+    project.write("idle.c", "int main(void) {}");
+    let judge = || project.run(&["idle.c", "--cases", "p"]).exits(2);
+    project.write("p/solutions/main.c", c_program("", "puts(\"3\");"));
+    judge().says("main.c wrote no file `b`");
+    project.write("p/solutions/main.c", c_program("", "fopen(\"b\", \"w\");"));
+    judge().says("wrote nothing to b");
+    project.write("p/problem.xml", text);
+    judge().says("wrote nothing to standard output");
+}
+
+#[test]
+fn a_zips_only_package_is_found_at_any_depth() {
+    let (project, text) = (Project::empty(), manifest("<test/>", ""));
+    let text = text
+        .replace("<checker", "<!--")
+        .replace("</checker>", "-->");
+    project.write("my.c", SUM_C);
+    for (other, is_package) in [
+        ("README.txt", true),
+        ("a/problem.pdf", true),
+        ("c/problem.xml", false),
+    ] {
+        let files = [
+            ("a/b/problem.xml", &*text),
+            ("a/b/tests/01", "1 2"),
+            ("a/b/tests/01.a", "3"),
+            (other, ""),
+        ];
+        project.write("p.zip", zip(&files));
+        let outcome = project.judge(&["my.c", "--cases", "p.zip"]).exits(0);
+        assert_eq!(
+            outcome.solution("my.c")["limits"]["time_ms"] == 2500.0,
+            is_package
+        );
+    }
 }

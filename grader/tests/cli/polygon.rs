@@ -239,6 +239,10 @@ fn a_bad_manifest_is_refused_with_its_line() {
             good.replace("2500", "soon"),
             ":3: <time-limit> needs a number",
         ),
+        (
+            good.replace("<test ", "<test points=\"1e308\" "),
+            "needs `points` from 0 to 1e12",
+        ),
         (good.replace("2500", "0"), "not a time"),
         (good.replace("tests/%02d<", "../%02d<"), "leads outside"),
         (
@@ -264,4 +268,35 @@ fn a_bad_manifest_is_refused_with_its_line() {
         project.write("p/problem.xml", text);
         project.run(&["-C", "p"]).exits(2).says(words);
     }
+}
+
+#[test]
+fn flags_replace_a_checker_that_the_package_lacks() {
+    let project = standard(&manifest(GENERATED, "").replace("check.c", "check.pas"));
+    project.write("my.c", SUM_C.replace("a + b", "a + b + 10"));
+    let judge = |more: &[&str]| project.run(&[&["my.c", "--cases", "p"], more].concat());
+    judge(&[])
+        .exits(2)
+        .says("--checker or --compare can replace it");
+    judge(&["--compare", "tokens"]).exits(1);
+    judge(&["--checker", "p/files/check.c"]).exits(0);
+}
+
+#[test]
+fn a_missing_solution_or_answer_is_an_error_where_it_is_needed() {
+    let project = standard(&manifest(GENERATED, &tagged("wrong-answer", "gone.c")));
+    project
+        .run(&["-C", "p"])
+        .exits(2)
+        .says("gone.c, which the package lacks");
+    project.run(&["-C", "p", "main.c"]).exits(0);
+    project
+        .write("judge.toml", "tasks.sum.package = 'p'")
+        .write("solutions/sum/my.c", SUM_C);
+    project.run(&[]).exits(0);
+    project.write("cases/sum/mine.in", "1 1");
+    project
+        .run(&[])
+        .exits(2)
+        .says("the package's checker reads one");
 }

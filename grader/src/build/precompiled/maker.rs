@@ -10,8 +10,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::HEADER;
-use crate::build::{admission, cache, includes};
+use crate::build::{admission, cache};
 use crate::os;
+use crate::scan;
 use crate::store::{self, Key, SharedFolder};
 
 const ROLE: &str = "--internal-precompiler";
@@ -128,7 +129,7 @@ fn make(folder: &Path, command: &[OsString]) -> Result<Made> {
     ensure!(!files.iter().any(has_changed), "a header has changed");
     let mut sought = BTreeSet::new();
     for text in files.iter().filter_map(|file| admission::text_of(file)) {
-        sought.extend(includes::headers(&text).map(|header| header.name.into()));
+        sought.extend(scan::headers(&text).map(|header| header.name.into()));
     }
     let is_clangs = crate::streams::Content::file(&product).head(4)? == admission::CLANG_MAGIC;
     files.extend([stand_in, product]);

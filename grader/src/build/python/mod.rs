@@ -1,7 +1,6 @@
 //! What a Python solution imports. Installed packages are read where they are. The user's own
 //! modules are copied beside the solution's copy, since cases may lie among them.
 
-mod imports;
 mod linked;
 mod package;
 mod site;
@@ -11,12 +10,9 @@ use std::path::{Path, PathBuf};
 
 use super::sources::SourceFile;
 use super::{Builder, flags};
+use crate::scan::python::{self, Import, files_along, module_in};
 use crate::store::Key;
-use imports::Import;
 pub use site::{Site, venv_settings};
-
-/// How far above a file a change to `sys.path` may start.
-const MOST_LEVELS_UP: usize = 5;
 
 /// All that a solution needs beyond its own file and the interpreter.
 #[derive(Default)]
@@ -105,14 +101,14 @@ impl Builder<'_> {
 impl Search<'_> {
     fn follow(&mut self, file: &Path, place: PathBuf, content: &[u8]) {
         let code = String::from_utf8_lossy(content);
-        for change in imports::path_changes(&code) {
+        for change in python::path_changes(&code) {
             let folders = self.folders_meant(file, &change.path);
             match change.is_first {
                 true => _ = self.early.splice(0..0, folders),
                 false => self.late.extend(folders),
             }
         }
-        for Import { level, parts } in imports::imports(&code) {
+        for Import { level, parts, .. } in python::imports(&code) {
             if level == 0 {
                 self.import(&parts);
             } else if let Some(folder) = file.ancestors().nth(level)
@@ -123,16 +119,13 @@ impl Search<'_> {
         }
     }
 
-    /// Only running the code would tell where a relative path starts, so this gives all that fit.
     fn folders_meant(&self, file: &Path, path: &str) -> Vec<PathBuf> {
         let whole = crate::text::as_typed(path, Path::new(""));
         if whole.is_absolute() && whole.is_dir() && !path.starts_with("/..") {
             return Vec::from_iter((!is_within(&whole, self.granted)).then_some(whole));
         }
-        let above = file.ancestors().skip(1).take(MOST_LEVELS_UP);
-        let bases = above.map(Path::to_owned).chain(std::env::current_dir());
-        let folders = bases.flat_map(|base| base.join(path.trim_start_matches('/')).canonicalize());
-        folders.collect()
+        let here = std::env::current_dir().ok();
+        python::folders_meant(file, path, here)
     }
 
     fn import(&mut self, parts: &[String]) {
@@ -199,30 +192,4 @@ impl Search<'_> {
 
 fn is_within(path: &Path, folders: &[PathBuf]) -> bool {
     folders.iter().any(|folder| path.starts_with(folder))
-}
-
-fn module_in(folder: &Path, name: &str) -> Option<PathBuf> {
-    let files = [format!("{name}/__init__.py"), format!("{name}.py")];
-    (files.into_iter().map(|file| folder.join(file))).find(|file| file.is_file())
-}
-
-/// The files that importing a dotted name runs.
-fn files_along(folder: &Path, parts: &[String]) -> Vec<PathBuf> {
-    let (mut folder, mut files) = (folder.to_owned(), Vec::new());
-    for (index, part) in parts.iter().enumerate() {
-        if part == "*" && index > 0 {
-            // `__all__` may name any module of the package.
-            let names = site::names(&folder).into_iter();
-            files.extend((names.filter(|own| own.ends_with(".py"))).map(|own| folder.join(own)));
-            break;
-        }
-        let module = module_in(&folder, part);
-        let is_last = (module.as_ref()).is_some_and(|file| file.parent() == Some(&folder));
-        files.extend(module);
-        if is_last {
-            break;
-        }
-        folder.push(part);
-    }
-    files
 }

@@ -10,7 +10,7 @@ use zip::{CompressionMethod, ZipArchive};
 use super::{list, without_wrapper};
 use crate::os::Cancel;
 use crate::streams::Content;
-use crate::text::printable_line;
+use crate::text::{printable_line, shell_word, typed};
 
 const MAX_ENTRIES: usize = 250_000;
 const MAX_GIB: u64 = 4;
@@ -32,6 +32,27 @@ pub fn is_zip(path: &Path) -> bool {
 pub fn unpack(zip: &Path, into: &Path, cancel: &Cancel) -> Result<PathBuf> {
     extract(zip, into, cancel)?;
     without_wrapper(into)
+}
+
+/// Rewords a message about the files that were unpacked `into` a folder, which the user knows by
+/// their place in the `zip`. No flag takes a path in a zip, so advice says to unpack it first.
+pub fn as_in_zip(text: &str, into: &Path, zip: &Path) -> String {
+    let (zip, mut text) = (printable_line(typed(zip)), text.to_owned());
+    for top in [list(&[into]), printable_line(typed(into))] {
+        let follows_a_flag = |text: &str, at: usize| {
+            let before = text[..at].trim_end_matches(['\'', '"']).strip_suffix(' ');
+            let word = before.and_then(|own| own.rsplit([' ', '(', '`']).next());
+            word.is_some_and(|own| own.starts_with("--"))
+        };
+        let inside = format!("{top}/");
+        if (text.match_indices(&inside)).any(|(at, _)| follows_a_flag(&text, at)) {
+            let (advice, zip) = (text.replace(&inside, ""), shell_word(&zip));
+            text = format!("{advice}. These paths are in {zip}, so unpack it here first");
+        }
+        let flag = |value: &str| format!("--cases {}", shell_word(value));
+        text = text.replace(&flag(&top), &flag(&zip)).replace(&top, &zip);
+    }
+    text
 }
 
 pub fn extract(zip: &Path, into: &Path, cancel: &Cancel) -> Result<()> {

@@ -21,7 +21,7 @@ use super::unread::Home;
 use crate::config::Config;
 use crate::plan::Case;
 use crate::text::{a_few, printable_line, typed};
-pub use archive::{enclosed, extract, files_of_zip, is_zip, unpack};
+pub use archive::{as_in_zip, enclosed, extract, files_of_zip, is_zip, unpack};
 use names::Meaning;
 pub use names::{Half, is_litter, role_of};
 pub use single::single;
@@ -34,6 +34,8 @@ const ADD_AN_ANSWER: &str = "add a .out file, give the task a checker or an inte
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answers {
     Required,
+    /// A package's checker reads them.
+    ForChecker,
     /// A checker or an interactor can decide alone.
     Optional,
 }
@@ -48,6 +50,12 @@ impl Answers {
             true => Self::Optional,
             false => Self::Required,
         }
+    }
+
+    /// How to come by one that is missing, where the usual advice does not hold.
+    fn advice(self, home: Option<&Home>) -> Option<String> {
+        let for_checker = || "add a .out file, since the package's checker reads one".to_owned();
+        (home.and_then(Home::advice_on_answers)).or((self == Self::ForChecker).then(for_checker))
     }
 
     fn within(self, home: Option<&Home>) -> Self {
@@ -189,7 +197,7 @@ fn pair(
             outputs.retain(|path| !is_compiled_program(path));
         }
         let is_aside = |path: &PathBuf| home.is_some_and(|own| own.is_aside(path));
-        let needs_answer = answers == Answers::Required || inputs.iter().any(is_aside);
+        let needs_answer = answers != Answers::Optional || inputs.iter().any(is_aside);
         let is_lone = inputs.is_empty() || outputs.is_empty() && needs_answer;
         if is_lone || inputs.len() > 1 || outputs.len() > 1 {
             let mut paths = inputs.iter().chain(&outputs);
@@ -222,7 +230,7 @@ fn pair(
     let lone_inputs = cases.iter().filter(|case| case.answer.is_none());
     let lone_inputs = lone_inputs.filter(|case| !may_be_shown || !scope.named.contains(&case.name));
     let mut lone_inputs = Vec::from_iter(lone_inputs.map(|case| &case.input));
-    let advice = home.and_then(Home::advice_on_answers);
+    let advice = answers.advice(home);
     if answers == Answers::Optional {
         // Where no case has one, the checker is taken to need none.
         if !lone_inputs.is_empty() && (lone_inputs.len() < cases.len() || advice.is_some()) {

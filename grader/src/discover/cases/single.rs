@@ -55,7 +55,7 @@ pub fn single(
             || answers.within(home.as_ref()) == Answers::Optional
             || answers == Answers::Required && named.contains(&name),
         "{shown} is not a zip, or an input with an answer beside it; {}",
-        (home.as_ref().and_then(Home::advice_on_answers).as_deref())
+        (answers.advice(home.as_ref()).as_deref())
             .unwrap_or("add a .out file, or pass --checker or --interactor")
     );
     notices.extend(home.as_ref().map(Home::notice));

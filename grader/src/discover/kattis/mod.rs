@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::packages::Package;
+use super::packages::{Package, Replaced};
 use super::yaml;
 use crate::config::Languages;
 use crate::plan::{Comparison, Io, RunKind, Solution, Task};
@@ -33,7 +33,7 @@ pub fn is_package(dir: &Path) -> bool {
     dir.join("problem.yaml").is_file()
 }
 
-pub fn read(dir: &Path, languages: &Languages) -> Result<Package> {
+pub fn read(dir: &Path, languages: &Languages, replaced: Replaced) -> Result<Package> {
     let dir = (dir.canonicalize()).with_context(|| format!("cannot read {}", dir.display()))?;
     let mut notices = Vec::new();
     let problem = Problem::read(&dir, &mut notices)?;
@@ -41,7 +41,12 @@ pub fn read(dir: &Path, languages: &Languages) -> Result<Package> {
         problem: &problem,
         codes: Codes::new(&problem, languages),
     };
-    let mut checkers = validators::read(&programs, &mut notices)?;
+    let mut checkers = match validators::read(&programs, &mut notices) {
+        // Only the package's own validator can give the later passes their inputs.
+        found if problem.passes.is_some() => found?,
+        found if problem.interactive => replaced.or_interactors(found)?,
+        found => replaced.or_checkers(found, false)?,
+    };
     let data = data::read(&problem, &checkers, &mut notices)?;
     let scoring = scoring::read(&problem, &data)?;
     let solutions = submissions::read(&programs, &data.cases, scoring.as_ref(), &mut notices)?;

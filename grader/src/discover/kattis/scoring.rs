@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::data::{Data, Folder};
 use super::problem::{Problem, Version};
 use super::yaml::Node;
+use crate::discover::packages::MOST_POINTS;
 use crate::terms::{LegacyGroup, ScoreMode, ScoredGroup, Scoring, SubtaskRule, VerdictMode};
 
 const GRADER_KEYS: [&str; 2] = ["on_reject", "grader_flags"];
@@ -51,8 +52,8 @@ fn legacy(problem: &Problem, data: &Data) -> Result<Scoring> {
         let mut group = LegacyGroup {
             name: folder.name.clone(),
             continue_on_reject: get("on_reject").choice(&on_reject)?.unwrap_or(false),
-            accept_score: get("accept_score").number()?.unwrap_or(1.0),
-            reject_score: get("reject_score").number()?.unwrap_or(0.0),
+            accept_score: points(&get("accept_score"))?.unwrap_or(1.0),
+            reject_score: points(&get("reject_score"))?.unwrap_or(0.0),
             ..LegacyGroup::default()
         };
         if problem.scored {
@@ -65,6 +66,15 @@ fn legacy(problem: &Problem, data: &Data) -> Result<Scoring> {
         scored: problem.scored,
         groups: data.folders.iter().map(group).collect::<Result<_>>()?,
     })
+}
+
+fn points(node: &Node) -> Result<Option<f64>> {
+    match node.number()? {
+        Some(own) if own.abs() > MOST_POINTS => {
+            Err(node.error(format!("is past the limit of {MOST_POINTS:e}")))
+        }
+        points => Ok(points),
+    }
 }
 
 fn range(node: &Node) -> Result<[Option<f64>; 2]> {
@@ -148,7 +158,7 @@ fn scored_group(
     let max_score = match max.text()?.as_deref() {
         None => default_max,
         Some("unbounded") => None,
-        Some(_) => max.number()?,
+        Some(_) => points(&max)?,
     };
     let aggregation = get("score_aggregation", "aggregation").choice(&[
         ("pass-fail", SubtaskRule::All),

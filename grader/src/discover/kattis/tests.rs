@@ -36,7 +36,7 @@ fn try_package(problem: &str, files: &[(&str, &str)]) -> Result<Package> {
         }
     }
     assert!(is_package(&root) && !is_package(dir.path()));
-    read(&root, &languages())
+    read(&root, &languages(), Replaced::default())
 }
 
 fn task(problem: &str, files: &[(&str, &str)]) -> Task {
@@ -63,7 +63,7 @@ fn links_are_followed_and_a_broken_or_looping_one_is_named() {
     let error_with_link = |name: &str, target: &str| {
         _ = std::fs::remove_file(secret.join(name));
         std::os::unix::fs::symlink(target, secret.join(name)).unwrap();
-        read(dir.path(), &languages())
+        read(dir.path(), &languages(), Replaced::default())
             .err()
             .map(|error| error.to_string())
     };

@@ -72,7 +72,8 @@ pub fn read(root: &Path, reading: Reading) -> Result<Package> {
         validation: problem.validation()?,
         ..Task::default()
     };
-    let checkers = Vec::from_iter(problem.checker(&mut notices)?);
+    let checkers = problem.checker(&mut notices).map(Vec::from_iter);
+    let checkers = reading.replaced.or_checkers(checkers, false)?;
     let comparison = Comparison::Tokens(TokenRules::default());
     let mut package = Package {
         task: task.with_kinds(Io::Stdio, comparison, checkers, None),
@@ -91,7 +92,7 @@ pub fn read(root: &Path, reading: Reading) -> Result<Package> {
                 .cloned(),
             ..problem.tests(&mut package.notices)?
         };
-        tests.add_to(&mut package, reading.cache)?;
+        tests.add_to(&mut package, reading)?;
     }
     Ok(package)
 }
@@ -248,7 +249,6 @@ impl Problem<'_> {
             let grader = self.root.join("grader/grader.cpp");
             Ok(Solution {
                 expectation: label.expectation(),
-                skip: (!path.is_file()).then(|| "the package lacks its file".to_owned()),
                 flags: self.flags(&path),
                 link: Vec::from_iter(label.function.then(|| existing(grader)).transpose()?),
                 ..Solution::new(label.name.clone(), Source::File(path))

@@ -2,6 +2,7 @@
 //! which it was.
 
 mod recipe;
+mod replaced;
 mod sources;
 mod zipped;
 
@@ -15,13 +16,16 @@ use crate::os::Cancel;
 use crate::plan::{Solution, Source, Task};
 use crate::store::ProblemCache;
 use crate::terms::MIB;
-use crate::text::{printable_line, typed};
+use crate::text::printable_line;
 pub use recipe::{Input, Test, Tests};
+pub use replaced::Replaced;
 use zipped::unpacked;
 
 /// Neither Polygon nor Library Checker states a limit on output.
 pub const OUTPUT_LIMIT: u64 = 256 * MIB;
 pub const MOST_TESTS: usize = 100_000;
+/// Of a test or a group, so that every sum is a number.
+pub const MOST_POINTS: f64 = 1e12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Format {
@@ -63,6 +67,7 @@ pub struct Reading<'a> {
     pub cancel: &'a Cancel,
     /// Cases are named as they would be in a plain folder of them: `tests/01`, and not `01`.
     pub keeps_folder_in_names: bool,
+    pub replaced: Replaced,
 }
 
 impl Format {
@@ -106,7 +111,7 @@ impl Place {
 
     pub fn read(&self, reading: Reading) -> Result<Package> {
         let read = match self.format {
-            Format::Kattis => kattis::read(&self.root, reading.languages),
+            Format::Kattis => kattis::read(&self.root, reading.languages, reading.replaced),
             Format::Polygon => polygon::read(&self.root, reading),
             Format::LibraryChecker => library_checker::read(&self.root, reading),
         };
@@ -128,10 +133,20 @@ impl Place {
         }
     }
 
-    /// The user knows a zip's files by their place in it, not by where they were unpacked.
+    /// Whether a Kattis case's name would start with `data/`, were this read as plain cases. A zip's
+    /// only folder is left out of names.
+    pub fn has_data_in_names(&self) -> Result<bool> {
+        if self.format != Format::Kattis {
+            return Ok(false);
+        }
+        let files = self.zip.as_deref().map(zipped::files).transpose()?;
+        let is_elsewhere = |file: &PathBuf| file.iter().count() > 1 && !file.starts_with("data");
+        Ok(files.is_none_or(|own| own.iter().any(is_elsewhere)))
+    }
+
     fn reworded(&self, text: &str) -> String {
         match &self.zip {
-            Some(zip) => text.replace(&*self.root.to_string_lossy(), &typed(zip)),
+            Some(zip) => super::cases::as_in_zip(text, &self.root, zip),
             None => text.to_owned(),
         }
     }

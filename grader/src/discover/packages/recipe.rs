@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::sources::with_includes;
-use super::{Package, file_name};
+use super::sources::with_dependencies;
+use super::{Package, Reading, file_name};
+use crate::config::Languages;
+use crate::discover::rules::language_of;
 use crate::plan::{
     Call, Case, CaseOptions, InputStep, Outlet, RunKind, Solution, Task, TestRecipe,
 };
-use crate::store::{Key, ProblemCache};
+use crate::store::Key;
 
 pub struct Test {
     pub name: String,
@@ -70,7 +72,7 @@ impl Test {
 
 impl Tests {
     /// Gives the package its cases. Call it once the task has its rules.
-    pub fn add_to(mut self, package: &mut Package, cache: &ProblemCache) -> Result<()> {
+    pub fn add_to(mut self, package: &mut Package, reading: Reading) -> Result<()> {
         match self.all.iter().find(|test| test.answer.is_none()) {
             Some(test) if self.main.is_none() => bail!(
                 "the answer of test {} can be neither found nor made: the package has no main solution",
@@ -81,9 +83,10 @@ impl Tests {
         }
         let mut folder = PathBuf::new();
         if !self.all.iter().all(Test::is_whole) {
-            let sources = self.sources(&package.task);
-            let key = self.key(&package.task, &sources)?;
-            folder = cache.place(key)?;
+            let languages = reading.languages.with_built_in_flags();
+            let sources = self.sources(&package.task, &languages);
+            let key = self.key(&package.task, &sources, &languages)?;
+            folder = reading.cache.place(key)?;
             package.task.recipe = Some(Arc::new(self.recipe(&package.task, &folder, key)));
             package.files.extend(sources);
         }
@@ -135,7 +138,7 @@ impl Tests {
     }
 
     /// Every file that what is made depends on, in an order that is the same on every machine.
-    fn sources(&self, task: &Task) -> Vec<PathBuf> {
+    fn sources(&self, task: &Task, languages: &Languages) -> Vec<PathBuf> {
         let generators = self.all.iter().filter_map(Test::call);
         let mut programs =
             Vec::from_iter(generators.map(|(own, _)| (own.source.path(), &own.flags)));
@@ -152,7 +155,7 @@ impl Tests {
         });
         let mut seen = HashSet::new();
         (programs.into_iter())
-            .flat_map(|(path, flags)| with_includes(path, flags))
+            .flat_map(|(path, flags)| with_dependencies(path, flags, languages))
             .chain(self.resources.iter().cloned())
             .chain(inputs)
             .filter(|path| seen.insert(path.clone()))
@@ -160,7 +163,7 @@ impl Tests {
     }
 
     /// It holds no path, so copies of a package share their tests, and shards agree.
-    fn key(&self, task: &Task, sources: &[PathBuf]) -> Result<Key> {
+    fn key(&self, task: &Task, sources: &[PathBuf], languages: &Languages) -> Result<Key> {
         let content = |path: &PathBuf| Ok((file_name(path), Key::of_files(&[path], true)?));
         let contents: std::io::Result<Vec<_>> = sources.iter().map(content).collect();
         let contents = contents.context("its tests can be neither found nor made")?;
@@ -178,6 +181,23 @@ impl Tests {
         let is_interactive = matches!(task.run, RunKind::Interactive(_));
         let rules = (is_interactive, &task.input_file, &task.output_file);
         let tests = Vec::from_iter(tests);
-        Ok(Key::of((contents, tests, main, rules, &self.hashes)))
+        let programs = (self
+            .all
+            .iter()
+            .filter_map(Test::call)
+            .map(|(own, _)| &own.source))
+        .chain(self.main.iter().map(|own| &own.source))
+        .chain(task.interactor().map(|own| &own.source));
+        let rows = programs.filter_map(|own| language_of(own, languages));
+        let commands = rows.map(|own| (&own.name, (&own.tool, &own.compile, &own.run, &own.flags)));
+        let commands = BTreeMap::from_iter(commands);
+        Ok(Key::of((
+            contents,
+            tests,
+            main,
+            rules,
+            commands,
+            &self.hashes,
+        )))
     }
 }

@@ -9,21 +9,13 @@ use crate::discover::cases;
 use crate::os::Cancel;
 use crate::store::{Key, ProblemCache};
 
-/// The folder with the manifest, if `path` is a zip that has one at its top or in its only folder.
+/// The folder with the manifest, if `path` is a zip of one package.
 pub fn unpacked(path: &Path, cache: &ProblemCache, cancel: &Cancel) -> Result<Option<PathBuf>> {
     if !path.is_file() || !cases::is_zip(path) {
         return Ok(None);
     }
-    let mut files = cases::files_of_zip(path)?;
-    files.retain(|file| !(file.iter()).any(|part| cases::is_litter(&part.to_string_lossy())));
-    let is_root = |folder: &Path| {
-        let manifests = Format::ALL.map(|format| folder.join(format.manifest()));
-        files.iter().any(|file| manifests.contains(file))
-            && files.iter().all(|file| file.starts_with(folder))
-    };
-    let wrapper = files.iter().find_map(|file| file.iter().next());
-    let mut candidates = ["".as_ref()].into_iter().chain(wrapper).map(Path::new);
-    let Some(root) = candidates.find(|folder| is_root(folder)) else {
+    let files = files(path)?;
+    let Some(root) = root_among(&files) else {
         return Ok(None);
     };
     // A package may take its name from its folder.
@@ -35,4 +27,20 @@ pub fn unpacked(path: &Path, cache: &ProblemCache, cancel: &Cancel) -> Result<Op
         cases::extract(path, &folder, cancel)
     })?;
     Ok(Some(folder.join(root).components().collect()))
+}
+
+pub fn files(zip: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = cases::files_of_zip(zip)?;
+    files.retain(|file| !(file.iter()).any(|part| cases::is_litter(&part.to_string_lossy())));
+    Ok(files)
+}
+
+/// The folder of the highest manifest, unless another manifest or a case lies outside it.
+fn root_among(files: &[PathBuf]) -> Option<&Path> {
+    let is_manifest =
+        |file: &&PathBuf| Format::ALL.iter().any(|own| file.ends_with(own.manifest()));
+    let manifests = files.iter().filter(is_manifest);
+    let root = manifests.min_by_key(|own| own.iter().count())?.parent()?;
+    let mut outside = files.iter().filter(|file| !file.starts_with(root));
+    (!outside.any(|file| is_manifest(&file) || cases::may_be_a_case(file))).then_some(root)
 }

@@ -57,8 +57,12 @@ pub fn read(root: &Path, reading: Reading) -> Result<Package> {
         ..Tests::default()
     };
 
-    let (checker, interactor) = (programs.helper("checker")?, programs.helper("interactor")?);
-    if checker.is_none() && interactor.is_none() {
+    let (replaced, helpers) = (reading.replaced, |kind| {
+        programs.helper(kind).map(Vec::from_iter)
+    });
+    let interactor = replaced.or_interactors(helpers("interactor"))?.pop();
+    let checkers = replaced.or_checkers(helpers("checker"), interactor.is_some())?;
+    if checkers.is_empty() && interactor.is_none() {
         notices.push("problem.xml names no checker, so outputs are compared by tokens".to_owned());
     }
     let name = problem.attribute("short-name");
@@ -81,13 +85,13 @@ pub fn read(root: &Path, reading: Reading) -> Result<Package> {
     };
     let comparison = Comparison::Tokens(TokenRules::default());
     let mut package = Package {
-        task: task.with_kinds(io, comparison, Vec::from_iter(checker), interactor),
+        task: task.with_kinds(io, comparison, checkers, interactor),
         flags_for_graders: vec![programs.include_flag()],
         links: programs.links,
         notices,
         ..Package::default()
     };
-    tests.add_to(&mut package, reading.cache)?;
+    tests.add_to(&mut package, reading)?;
     Ok(package)
 }
 

@@ -28,7 +28,7 @@ pub struct Programs<'a> {
 pub struct Program {
     pub source: Source,
     pub flags: Vec<String>,
-    /// Why it cannot be built, if it cannot.
+    /// Why its file cannot be built, if it cannot.
     pub lack: Option<String>,
 }
 
@@ -137,11 +137,8 @@ impl<'a> Programs<'a> {
         let is_known = row.map_or(self.languages.of_file(&path), |row| {
             self.languages.named(row)
         });
-        let lack = match is_known {
-            _ if !path.is_file() => Some(format!("the package lacks {name}")),
-            None => Some(format!("the language of {name}, {kind}, is not supported")),
-            Some(_) => None,
-        };
+        let lack = (is_known.is_none() && path.is_file())
+            .then(|| format!("the language of {name}, {kind}, is not supported"));
         let source = match row {
             Some(row) => Source::Bundle(Bundle {
                 files: vec![(name.into(), path.clone())],

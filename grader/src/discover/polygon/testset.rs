@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::programs::Programs;
 use super::xml::Element;
 use crate::discover::cases::{CaseFile, Half, is_litter};
-use crate::discover::packages::{Input, MOST_TESTS, Test, inside};
+use crate::discover::packages::{Input, MOST_POINTS, MOST_TESTS, Test, inside};
 use crate::discover::solutions;
 use crate::plan::{CaseOptions, Outlet, ValidatorArgs, parse_whole_file_name};
 use crate::text::{a_few, printable_line, typed};
@@ -89,8 +89,8 @@ pub fn points(element: &Element) -> Result<Option<f64>> {
     let points = element.attribute("points").map(|own| element.number(own));
     let points: Option<f64> = points.transpose()?;
     ensure!(
-        points.is_none_or(|own| own.is_finite() && own >= 0.0),
-        element.error("needs `points` of 0 or more")
+        points.is_none_or(|own| (0.0..=MOST_POINTS).contains(&own)),
+        element.error(format!("needs `points` from 0 to {MOST_POINTS:e}"))
     );
     Ok(points)
 }

@@ -10,13 +10,13 @@ use crate::config::{CompilerFlags, JUDGE_TOML, Settings};
 use crate::discover::beside::Tests;
 use crate::discover::cases::{self, Answers, Scope};
 use crate::discover::filter::Filter;
-use crate::discover::packages::{Format, Package, Place, Reading};
+use crate::discover::packages::{Format, Package, Place, Reading, Replaced};
 use crate::discover::{Kind, rules};
 use crate::plan::{
     Case, CaseOptions, CheckKind, Comparison, Io, Protocol, Remedies, RunKind, Task,
 };
 use crate::terms::covers;
-use crate::text::typed;
+use crate::text::{printable_line, typed};
 
 impl Planner<'_> {
     /// The package whose own solutions are to be judged, if the run is for those.
@@ -87,6 +87,14 @@ impl Planner<'_> {
         }
         let files = self.files();
         self.choose_solutions(&mut task, &files)?;
+        for solution in task.solutions.iter().filter(|own| own.skip.is_none()) {
+            ensure!(
+                solution.source.path().exists(),
+                "{} lists the solution {}, which the package lacks",
+                place.format.manifest(),
+                printable_line(&solution.name)
+            );
+        }
         let outsiders = task.solutions.iter_mut().filter(|own| own.filter.is_some());
         place.adopt(outsiders.collect(), &project.config.languages)?;
         self.equip(&mut task, &package, flags)?;
@@ -117,6 +125,9 @@ impl Planner<'_> {
             ..package.task.clone()
         };
         task.takes_answers |= is_given;
+        if is_given && place.has_data_in_names()? {
+            (task.cases.iter_mut()).for_each(|case| case.name.insert_str(0, "data/"));
+        }
         // One of the package's own is built as the package says, and must still be AC.
         for solution in &mut task.solutions {
             let mut theirs = package.task.solutions.iter();
@@ -133,7 +144,7 @@ impl Planner<'_> {
         self.equip(&mut task, &package, &settings)?;
 
         if !is_given {
-            self.add_own_cases(&mut task, path)?;
+            self.add_own_cases(&mut task, path, &settings)?;
         }
         if mine.scoring.is_some() && !selection.without_cases {
             task.scoring = mine.scoring;
@@ -154,6 +165,7 @@ impl Planner<'_> {
             cache: &self.selection.problems,
             cancel: &self.selection.cancel,
             keeps_folder_in_names: keeps_folder,
+            replaced: Replaced::by(own),
         })?;
         let (plan, task) = (&mut self.plan, &mut package.task);
         for notice in package.notices.drain(..).chain(overrule(task, own)) {
@@ -210,7 +222,12 @@ impl Planner<'_> {
     }
 
     /// Those of `--cases` replace the package's, and those of the task's folder follow them.
-    fn add_own_cases(&mut self, task: &mut Task, package: &Path) -> Result<()> {
+    fn add_own_cases(
+        &mut self,
+        task: &mut Task,
+        package: &Path,
+        settings: &Settings,
+    ) -> Result<()> {
         let (selection, folder) = (self.selection, self.project.cases_folder(&task.name));
         let options = task.cases.last().and_then(|case| case.options.clone());
         let options = options.map(|own| CaseOptions {
@@ -226,10 +243,12 @@ impl Planner<'_> {
                 task.check = CheckKind::Comparison(comparison);
             }
         }
-        let (answers, first) = (
-            Answers::given(task.interactor().is_some() || selection.without_cases),
-            task.cases.len(),
-        );
+        let is_decided = task.interactor().is_some() || settings.has_helper();
+        let answers = match Answers::given(is_decided || selection.without_cases) {
+            Answers::Required if !task.checkers().is_empty() => Answers::ForChecker,
+            answers => answers,
+        };
+        let first = task.cases.len();
         if selection.cases_from.is_some() {
             self.find_cases(task, answers, None)?;
         } else if folder

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::has_key;
 use crate::discover::solutions::entries;
 use crate::discover::yaml::Node;
-use crate::text::typed;
+use crate::text::{shell_word, typed};
 
 pub const MANIFESTS: [&str; 2] = ["task.yaml", "task.yaml.orig"];
 
@@ -46,6 +46,7 @@ pub fn ignored(root: &Path, task: &Node) -> Result<Vec<String>> {
             Some((_, value)) => value.text()?.filter(|name| !name.is_empty()),
             None => Some(format!("{half}.txt")),
         };
+        let name = name.as_deref().map(shell_word);
         ignored.extend(name.map(|name| format!("the {half} file (--{half}-file {name})")));
     }
 
@@ -89,7 +90,7 @@ fn programs(root: &Path, folders: &[&str], stems: &[&str]) -> Result<Vec<String>
                 .iter()
                 .any(|own| path.file_stem() == Some(own.as_ref()))
         };
-        found.extend(paths.filter(is_it).map(|path| typed(&path)));
+        found.extend(paths.filter(is_it).map(|path| shell_word(&typed(&path))));
     }
     found.sort();
     Ok(found)

@@ -1,6 +1,6 @@
 //! DMOJ's format, whose cases may have any names, and usually lie in a zip.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,9 +11,13 @@ use crate::discover::packages::inside;
 use crate::discover::yaml::Node;
 use crate::os::Cancel;
 use crate::plan::Case;
-use crate::text::{printable_line, typed};
+use crate::text::{printable_line, shell_word, typed};
 
 pub const MANIFEST: &str = "init.yml";
+/// Each is read, or has words of its own in the notice.
+const KEYS_OF_PROBLEM: &str = "archive test_cases in out points checker signature_grader \
+    interactive custom_judge generator";
+const KEYS_OF_CASE: &str = "batched in out points";
 
 pub fn is_at(root: &Path) -> bool {
     has_key(&root.join(MANIFEST), &["test_cases", "archive"])
@@ -43,7 +47,7 @@ pub fn ignored(root: &Path, problem: &Node) -> Result<Vec<String>> {
     let grader = problem.get("signature_grader");
     let mut links = Vec::new();
     for file in [grader.get("entry").text()?, grader.get("header").text()?] {
-        links.extend(file.map(|own| format!("--link {}", typed(&root.join(own)))));
+        links.extend(file.map(|own| format!("--link {}", shell_word(&typed(&root.join(own))))));
     }
     ignored.extend((!links.is_empty()).then(|| format!("the grader ({})", links.join(" "))));
     for (key, words) in [
@@ -57,7 +61,33 @@ pub fn ignored(root: &Path, problem: &Node) -> Result<Vec<String>> {
         ignored.extend(problem.get(key).is_set().then(|| words.to_owned()));
     }
     ignored.push("the points (`groups` in judge.toml)".to_owned());
+    let mut of_cases = BTreeSet::new();
+    add_keys_of_cases(&problem.get("test_cases"), &mut of_cases)?;
+    for (keys, place) in [
+        (other_keys(problem, KEYS_OF_PROBLEM)?, ""),
+        (of_cases, " in `test_cases`"),
+    ] {
+        let keys = Vec::from_iter(keys).join("`, `");
+        ignored.extend((!keys.is_empty()).then(|| format!("`{keys}`{place}")));
+    }
     Ok(ignored)
+}
+
+fn other_keys(node: &Node, known: &str) -> Result<BTreeSet<String>> {
+    let keys = node.entries()?.into_iter().map(|(key, _)| key);
+    Ok((keys.filter(|key| known.split_whitespace().all(|own| own != key))).collect())
+}
+
+fn add_keys_of_cases(cases: &Node, keys: &mut BTreeSet<String>) -> Result<()> {
+    if cases.is_map() {
+        keys.extend(other_keys(cases, "")?);
+        return Ok(());
+    }
+    for case in cases.items()? {
+        keys.extend(other_keys(&case, KEYS_OF_CASE)?);
+        add_keys_of_cases(&case.get("batched"), keys)?;
+    }
+    Ok(())
 }
 
 /// The cases that an init.yml in `root` lists, or else those in its zip. `None` leaves them to be

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::packages::Format;
 use super::yaml::Node;
-use crate::text::{printable_line, typed};
+use crate::text::{printable_line, shell_word, typed};
 pub use dmoj::cases as cases_of_dmoj;
 
 /// The folders in which the formats keep their cases.
@@ -126,7 +126,7 @@ impl Home {
     }
 
     fn shown(&self) -> String {
-        printable_line(typed(&self.root))
+        printable_line(shell_word(&typed(&self.root)))
     }
 }
 

@@ -4,15 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Folders, TOLERANCE, Tally, blame_checker, verdict_of};
 use crate::results::{Award, CaseResult, GroupResult};
-use crate::terms::{ScoredGroup, SubtaskRule, Verdict};
+use crate::terms::{ScoredGroup, SubtaskRule, Verdict, below_data};
 
 pub fn check_awards(secret: &ScoredGroup, groups: &[ScoredGroup], cases: &mut [CaseResult]) {
     let named: HashMap<_, _> = (holders(secret, groups).iter())
         .map(|group| (group.name.as_str(), group))
         .collect();
     for case in cases {
-        let mut ends = case.name.match_indices('/');
-        if let Some(group) = ends.find_map(|(end, _)| named.get(&case.name[..end]))
+        let name = below_data(&case.name);
+        let mut ends = name.match_indices('/');
+        if let Some(group) = ends.find_map(|(end, _)| named.get(&name[..end]))
             && let Err(fault) = points(group, case)
         {
             blame_checker(case, format!("the output validator {fault}"));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{TOLERANCE, Tally, blame_checker};
 use crate::results::{Award, CaseResult, GroupResult};
-use crate::terms::{LegacyGroup, ScoreMode, Verdict, VerdictMode};
+use crate::terms::{LegacyGroup, ScoreMode, Verdict, VerdictMode, below_data};
 
 const WORST_FIRST: [Verdict; 5] = [
     Verdict::RuntimeError,
@@ -65,7 +65,7 @@ impl<'a> Tree<'a> {
                 None => (1, grade_case(group, case)),
                 Some(subgroup) => {
                     let prefix = format!("{}/", subgroup.name);
-                    let inside = |case: &&CaseResult| case.name.starts_with(&prefix);
+                    let inside = |case: &&CaseResult| below_data(&case.name).starts_with(&prefix);
                     let count = cases[next..].iter().take_while(inside).count();
                     let grade = self.grade(subgroup, &mut cases[next..][..count]);
                     self.results.push(GroupResult {
@@ -94,9 +94,10 @@ impl<'a> Tree<'a> {
 
     /// The child of `group` that holds the case, unless `group` holds it directly.
     fn subgroup(&self, group: &LegacyGroup, case: &CaseResult) -> Option<&'a LegacyGroup> {
-        let mut ends = case.name.match_indices('/').map(|(end, _)| end);
+        let name = below_data(&case.name);
+        let mut ends = name.match_indices('/').map(|(end, _)| end);
         let end = ends.find(|&end| end > group.name.len())?;
-        self.groups.get(&case.name[..end]).copied()
+        self.groups.get(&name[..end]).copied()
     }
 }
 

@@ -7,7 +7,7 @@ mod subtasks;
 use std::collections::HashMap;
 
 use crate::results::{CaseResult, GroupResult};
-use crate::terms::{Reason, Scoring, Verdict};
+use crate::terms::{Reason, Scoring, Verdict, below_data};
 
 /// Scores that differ by no more than this are equal.
 pub const TOLERANCE: f64 = 1e-6;
@@ -60,8 +60,9 @@ impl<'a> Folders<'a> {
     fn of(cases: &'a [CaseResult]) -> Self {
         let mut folders = HashMap::<_, Vec<_>>::new();
         for case in cases {
-            for (end, _) in case.name.match_indices('/') {
-                folders.entry(&case.name[..end]).or_default().push(case);
+            let name = below_data(&case.name);
+            for (end, _) in name.match_indices('/') {
+                folders.entry(&name[..end]).or_default().push(case);
             }
         }
         Self(folders)

@@ -41,16 +41,12 @@ pub fn import(
         cases::find(&cases::without_wrapper(source)?, answers, notices)?
     } else {
         fs::create_dir(&unpacked)?;
-        cases::find(&cases::unpack(source, &unpacked, cancel)?, answers, notices).map_err(
-            |error| {
-                // The user knows these files by their place in the archive.
-                anyhow!(format!("{error:#}").replace(&list(&[&unpacked]), &list(&[source])))
-            },
-        )?
+        cases::find(&cases::unpack(source, &unpacked, cancel)?, answers, notices)
+            .map_err(|error| anyhow!(cases::as_in_zip(&format!("{error:#}"), &unpacked, source)))?
     };
 
     for notice in notices {
-        *notice = notice.replace(&list(&[&unpacked]), &list(&[source]));
+        *notice = cases::as_in_zip(notice, &unpacked, source);
     }
     let Changes { copies, outdated } = changes(&cases, &folder, cancel)?;
     ensure!(

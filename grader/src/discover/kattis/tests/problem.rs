@@ -141,7 +141,7 @@ fn what_cannot_be_judged_is_refused_by_name() {
 fn the_examples_in_the_manual_are_read_without_a_notice() {
     for name in ["kattis-legacy", "kattis-scoring"] {
         let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/examples");
-        let package = read(&examples.join(name), &languages()).unwrap();
+        let package = read(&examples.join(name), &languages(), Replaced::default()).unwrap();
         assert_eq!(package.notices, [""; 0]);
         assert_eq!(package.task.solutions.len(), 3);
     }
