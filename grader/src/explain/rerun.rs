@@ -20,7 +20,7 @@ use crate::terms::{Limits, MIB, Role};
 const LONGEST_SAMPLING: Duration = Duration::from_secs(4);
 /// Reports and samples count as output.
 const LEAST_OUTPUT: u64 = 256 * MIB;
-/// Any other rerun is given this long, and then so many times what the judged run took.
+/// Every rerun is given this long. One that is not sampled then gets so many times what the judged run took.
 const LEAST_TIME: Duration = Duration::from_secs(2);
 const MOST_SLOWNESS: u32 = 20;
 /// Calls that the judged build had made into a loop need a stack. Only endless ones fill this much.
@@ -125,7 +125,8 @@ impl<'a> Subject<'a> {
     fn widened(&self, own: Limits) -> Limits {
         let cpu = self.judged_cpu();
         let time = match self.question {
-            Question::Time | Question::Idleness => own.time.min(LONGEST_SAMPLING),
+            // An endless recursion needs a while to fill the extra stack.
+            Question::Time | Question::Idleness => own.time.clamp(LEAST_TIME, LONGEST_SAMPLING),
             _ => LEAST_TIME + (MOST_SLOWNESS * cpu).min(2 * own.time),
         };
         let extra_stack = match self.question {
