@@ -23,6 +23,7 @@ use crate::text::{count, thousands};
 const SEED: u64 = 1;
 /// Repeating the runs of one size may take one part in this many of the budget that is left.
 const REPEATS_SHARE: u32 = 40;
+const MOST_LATER_ROUNDS: usize = 3;
 /// A generator need not make inputs below this size.
 const TINY: u64 = 16;
 
@@ -52,6 +53,9 @@ impl<'a> Climb<'a> {
         self.measure_startup(worker)?;
         self.ascend(worker, &mut made)?;
         self.fill_gaps(worker, &mut made)?;
+        for _ in 0..MOST_LATER_ROUNDS {
+            self.settle_doubts(worker)?;
+        }
         self.notices.extend(made.repeats.first().map(|&size| {
             let size = thousands(size);
             format!("sizes whose input is that of another size are left out, starting with {size}")
@@ -121,6 +125,22 @@ impl<'a> Climb<'a> {
                 && made.is_new(&input, size)?
             {
                 self.run_variants(worker, size, &input)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A machine has slow spells that outlast the repeats of one size, so doubtful sizes are run again later.
+    fn settle_doubts(&mut self, worker: &mut dyn Worker) -> Result<()> {
+        for place in 0..self.variants.len() {
+            for point in self.variants[place].doubtful_points() {
+                if point.cpu_ms >= self.left_ms() {
+                    return Ok(());
+                }
+                let (input, variant) = (self.make(worker, point.size)?, &mut self.variants[place]);
+                let again =
+                    (variant.runner).perform(worker, (&input).into(), RunOverrides::default())?;
+                variant.time_again(point.size, &again.result("", 0));
             }
         }
         Ok(())

@@ -12,6 +12,8 @@ const POINTS_TO_SPARE_ONE: usize = 5;
 const LEAST_SPAN: f64 = 4.0;
 /// The most that the points may stray from a curve, as the deviation of their logarithms.
 const MOST_MISFIT: f64 = 0.35;
+/// Points that stray by more than this may owe it to a slow spell of the machine.
+const CLEAN_MISFIT: f64 = 0.05;
 /// How much steeper or flatter than the curve they may rise, as a share of its slope.
 const MOST_TILT: f64 = 0.17;
 /// Any other order must fit this many times worse.
@@ -93,6 +95,7 @@ impl Curve {
 }
 
 /// How well a curve, at its best scale, matches some points.
+#[derive(Clone, Copy)]
 struct Match {
     curve: Curve,
     misfit: f64,
@@ -152,7 +155,7 @@ impl Fit {
     pub fn of(growth: &Growth) -> Option<Self> {
         let anchor = *growth.passes().last()?;
         let fit = Self {
-            curve: constant(growth, &anchor).or_else(|| rising(growth))?,
+            curve: constant(growth, &anchor).or_else(|| Some(rising(growth)?.curve))?,
             anchor,
             startup_ms: growth.startup_ms,
         };
@@ -185,18 +188,25 @@ fn constant(growth: &Growth, largest: &Point) -> Option<Curve> {
     })
 }
 
-fn rising(growth: &Growth) -> Option<Curve> {
+/// Whether timing it again could change what is said of its growth.
+pub fn is_in_doubt(growth: &Growth) -> bool {
+    growth.clear_passes().len() > 1 && rising(growth).is_none_or(|best| best.misfit > CLEAN_MISFIT)
+}
+
+fn rising(growth: &Growth) -> Option<Match> {
     let clear = growth.clear_passes();
     let has_tle = (growth.first_failure()).is_some_and(|point| point.verdict == Verdict::TimeLimit);
     match clear.len() {
-        FEWEST_POINTS.. => best_curve(growth, clear),
+        FEWEST_POINTS.. => best_match(growth, clear),
         // Only a factorial goes from start-up to the limit in two sizes.
-        2 if has_tle => best_curve(growth, clear).filter(|curve| curve.order == Order::Factorial),
+        2 if has_tle => {
+            best_match(growth, clear).filter(|best| best.curve.order == Order::Factorial)
+        }
         _ => None,
     }
 }
 
-fn best_curve(growth: &Growth, clear: &[Point]) -> Option<Curve> {
+fn best_match(growth: &Growth, clear: &[Point]) -> Option<Match> {
     let points = &clear[clear.len().saturating_sub(MOST_POINTS)..];
     let span = growth.work_ms(points.last()?) / growth.work_ms(&points[0]);
     if span < LEAST_SPAN {
@@ -209,7 +219,7 @@ fn best_curve(growth: &Growth, clear: &[Point]) -> Option<Curve> {
     let rival = (matches.iter()).find(|other| other.curve.is_rival_of(best.curve))?;
     let is_borne_out =
         best.misfit <= MOST_MISFIT && best.tilt <= MOST_TILT && rival.misfit >= LEAD * best.misfit;
-    is_borne_out.then_some(best.curve)
+    is_borne_out.then_some(*best)
 }
 
 #[cfg(test)]

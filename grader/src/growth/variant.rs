@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fit::Fit;
+use super::fit::{Fit, is_in_doubt};
 use super::schedule::{Climber, expected_ms};
 use crate::engine::CaseRunner;
 use crate::judge;
@@ -75,6 +75,32 @@ impl<'a> Variant<'a> {
         let points = &mut self.growth.points;
         points.insert(points.partition_point(|own| own.size < point.size), point);
         self.cases.insert(point.size, case);
+    }
+
+    /// The sizes to time again if its fit is in doubt: the least, for start-up, and those that show its work.
+    pub fn doubtful_points(&self) -> Vec<Point> {
+        let (passes, clear) = (self.growth.passes(), self.growth.clear_passes());
+        let points = passes
+            .iter()
+            .take(usize::from(passes.len() > clear.len()))
+            .chain(clear);
+        points
+            .copied()
+            .filter(|_| is_in_doubt(&self.growth))
+            .collect()
+    }
+
+    /// The least time stands, since a busy machine only ever adds to it.
+    pub fn time_again(&mut self, size: u64, again: &CaseResult) {
+        let point = self.growth.points.iter_mut().find(|own| own.size == size);
+        if let (Some(point), Some(case), Some(cpu_ms)) =
+            (point, self.cases.get_mut(&size), again.cpu_ms)
+            && again.verdict == Verdict::Accepted
+            && cpu_ms < point.cpu_ms
+        {
+            (point.cpu_ms, case.cpu_ms, case.wall_ms) = (cpu_ms, again.cpu_ms, again.wall_ms);
+            self.saw_pass(cpu_ms);
+        }
     }
 
     /// Fits its growth, and fills in its result with a case for each size.

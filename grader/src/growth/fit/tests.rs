@@ -69,8 +69,11 @@ fn a_bend_where_memory_passes_the_cache_is_not_a_steeper_order() {
 #[test]
 fn one_slow_run_does_not_hide_the_order() {
     let mut growth = measured(&WIDE, |n| n * n);
+    assert!(!is_in_doubt(&growth));
     growth.points[5].cpu_ms *= 3.0;
     assert_eq!(order(&growth), Some(Order::Quadratic));
+    growth.points[4].cpu_ms *= 1.5;
+    assert!(is_in_doubt(&growth));
 }
 
 #[test]
