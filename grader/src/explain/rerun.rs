@@ -25,6 +25,7 @@ const LEAST_TIME: Duration = Duration::from_secs(2);
 const MOST_SLOWNESS: u32 = 20;
 /// Calls that the judged build had made into a loop need a stack. Only endless ones fill this much.
 const EXTRA_STACK: u64 = 256 * MIB;
+const JVM_EXTRA_MEMORY: u64 = 2048 * MIB;
 
 /// The failure to explain.
 pub struct Subject<'a> {
@@ -133,6 +134,11 @@ impl<'a> Subject<'a> {
             Question::Time => EXTRA_STACK,
             _ => 0,
         };
+        // The JVM needs many times a full stack's size to report it. Its heap has a cap of its own.
+        let for_the_jvm = match self.family {
+            Family::Jvm => JVM_EXTRA_MEMORY,
+            _ => 0,
+        };
         Limits {
             time,
             wall: match self.question {
@@ -140,7 +146,7 @@ impl<'a> Subject<'a> {
                 _ => own.wall + time,
             },
             // The stack must run out before the memory does, to be seen to.
-            memory: own.memory.saturating_mul(2).saturating_add(extra_stack),
+            memory: (own.memory.saturating_mul(2)).saturating_add(extra_stack + for_the_jvm),
             stack: own.stack.min(own.memory).saturating_add(extra_stack),
             output: own.output.max(LEAST_OUTPUT),
         }
