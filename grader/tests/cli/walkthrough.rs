@@ -1,15 +1,24 @@
-//! Follows docs/practice.md, so that the page cannot go stale.
+//! Follows the manual's walk-throughs, so that they cannot go stale.
 
 use std::fs;
 
 use crate::background::Background;
 use crate::support::{Project, repository};
 
-/// A `console` block is commands and what they print. Any other is a file, named after its
-/// language; the page adds to judge.toml, and replaces the rest.
 #[test]
-fn the_walk_through_works_as_written() {
-    let page = fs::read_to_string(repository().join("docs/practice.md")).unwrap();
+fn the_contest_page_works_as_written() {
+    follow_page("docs/contest.md");
+}
+
+#[test]
+fn the_projects_page_works_as_written() {
+    follow_page("docs/projects.md");
+}
+
+/// A `console` block is commands and what they print. A block with a path after its language is
+/// that file; the page adds to judge.toml, and replaces the rest.
+fn follow_page(path: &str) {
+    let page = fs::read_to_string(repository().join(path)).unwrap();
     let (project, mut commands) = (Project::empty(), 0);
     for block in page.split("```").skip(1).step_by(2) {
         let (info, body) = block.split_once('\n').unwrap();
@@ -24,7 +33,7 @@ fn the_walk_through_works_as_written() {
             }
         }
     }
-    assert!(commands >= 5, "the page's commands were not found");
+    assert!(commands >= 4, "the page's commands were not found");
 }
 
 /// Runs the first line, which must exit with 0 unless a comment on it says otherwise. The
