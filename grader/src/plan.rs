@@ -155,6 +155,10 @@ impl Task {
         }
     }
 
+    pub fn is_reference(&self, solution: &Solution) -> bool {
+        self.reference.as_ref() == Some(&solution.name)
+    }
+
     pub fn checkers(&self) -> &[Helper] {
         match &self.check {
             CheckKind::Checkers(checkers) => checkers,

@@ -13,6 +13,7 @@ use crate::config::Family;
 use crate::engine::Engine;
 use crate::plan::{self, CargoBin, Solution, Source};
 use crate::store::{Key, write_atomically};
+use crate::terms::Expectation;
 use crate::text::typed;
 
 /// The most that Codeforces takes, and the least of any large judge.
@@ -134,7 +135,7 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
     let mut solution = original.clone();
     take_definitions(&mut solution.flags);
     // No judge knows that the source is expected to fail.
-    solution.expectation = Solution::new(String::new(), original.source.clone()).expectation;
+    solution.expectation = Expectation::default();
     solution.source = match (&original.source, &bundled.cargo) {
         (Source::CargoBin(bin), Some(needs)) => Source::CargoBin(package(bin, needs, name, file)?),
         _ => Source::Bundle(plan::Bundle {

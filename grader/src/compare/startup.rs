@@ -43,13 +43,7 @@ fn idle_ms(engine: &Engine, timing: &Timing) -> Result<f64> {
     let Ok(runner) = engine.runner(task, solution, task.limits)? else {
         return Ok(0.0);
     };
-    let case = CaseData {
-        input: Content::bytes(&[]),
-        answer: None,
-        options: None,
-        name: None,
-        pass: None,
-    };
+    let case = CaseData::of_input(Content::bytes(&[]));
     let overrides = RunOverrides {
         stop_at: Some(Limits {
             time: Duration::from_secs_f64((2.0 * least_ms(timing) + 20.0) / 1000.0),

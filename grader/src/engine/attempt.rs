@@ -12,7 +12,7 @@ use crate::judge::Finding;
 use crate::os::{Access, Execution, Live, Tracing};
 use crate::plan::{Case, CaseOptions};
 use crate::results::CaseResult;
-use crate::streams::{Content, Log};
+use crate::streams::{Captured, Content, Log};
 use crate::terms::{KIB, Limits};
 
 /// A case as a run needs it, whether or not it is on disk.
@@ -61,6 +61,24 @@ pub struct Attempt {
     pub(super) pass: Option<Pass>,
     /// False for a ready-made answer, which has no figures.
     pub(super) was_run: bool,
+}
+
+impl<'a> CaseData<'a> {
+    pub fn of_input(input: Content<'a>) -> Self {
+        Self {
+            input,
+            answer: None,
+            options: None,
+            name: None,
+            pass: None,
+        }
+    }
+}
+
+impl<'a> From<&'a Captured> for CaseData<'a> {
+    fn from(input: &'a Captured) -> Self {
+        Self::of_input(input.content())
+    }
 }
 
 impl<'a> From<&'a Case> for CaseData<'a> {

@@ -26,18 +26,6 @@ pub struct LiveRun {
     pub file: Captured,
 }
 
-impl<'a> CaseData<'a> {
-    pub fn of_input(input: Content<'a>) -> Self {
-        Self {
-            input,
-            answer: None,
-            options: None,
-            name: None,
-            pass: None,
-        }
-    }
-}
-
 impl CaseRunner<'_> {
     /// Without a case, it reads the grader's own input.
     pub fn live(&self, worker: &mut dyn Worker, case: Option<CaseData>) -> Result<LiveRun> {
@@ -64,9 +52,7 @@ impl CaseRunner<'_> {
             )),
             _ => self.hints(worker, data, false, &mut attempt),
         };
-        let hints = hints.iter().map(ToString::to_string);
-        let words = Vec::from_iter(result.message.take().into_iter().chain(hints));
-        result.message = (!words.is_empty()).then(|| words.join("; "));
+        result.add_clauses(hints);
         let file = attempt.run.stdout;
         Ok(LiveRun { result, file })
     }

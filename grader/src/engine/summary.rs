@@ -125,9 +125,7 @@ impl<'a> Summary<'a> {
     }
 
     fn attach(&mut self, evidence: Evidence, assignment: &Assignment, case: &mut CaseResult) {
-        let hints = evidence.hints.iter().map(ToString::to_string);
-        let clauses = case.message.take().into_iter().chain(hints);
-        case.message = clauses.reduce(|all, next| format!("{all}; {next}"));
+        case.add_clauses(&evidence.hints);
         let (builder, source) = (&self.engine.builder, assignment.solution.source.path());
         let mut keep = |stream, text: Option<Captured>| {
             let path = self

@@ -254,9 +254,8 @@ impl<'a> Climb<'a> {
                         verdict == Verdict::WrongAnswer && own.name != variant.growth.name
                     })
                     .map(|own| format!("the answer is that of {}", own.name));
-                let hints = evidence.hints.iter().map(ToString::to_string);
-                let clauses = case.message.take().into_iter().chain(source).chain(hints);
-                case.message = Some(Vec::from_iter(clauses).join("; "));
+                case.add_clauses(source);
+                case.add_clauses(evidence.hints);
                 case.details = Some(Box::new(evidence.details));
             }
             variant.record(point, case);

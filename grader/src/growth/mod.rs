@@ -66,7 +66,7 @@ pub fn measure(
         runners.extend(engine.runner(task, solution, task.limits)?);
     }
     runners.sort_by_key(|own| {
-        let is_reference = task.reference.as_ref() == Some(&own.solution.name);
+        let is_reference = task.is_reference(own.solution);
         (!is_reference, is_expected(own, Verdict::WrongAnswer))
     });
     let mut climb = Climb {

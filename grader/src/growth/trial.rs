@@ -59,7 +59,7 @@ impl Trial<'_> {
         let first = self.judge_from(worker, 0)?;
         let is_reference = |author: usize| {
             let runner = self.runners[author];
-            runner.task.reference.as_ref() == Some(&runner.solution.name)
+            runner.task.is_reference(runner.solution)
         };
         let is_open = first.author.is_some_and(|author| !is_reference(author));
         let Some(dissenter) = first.dissenter().filter(|_| is_open) else {

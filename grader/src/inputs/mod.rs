@@ -9,9 +9,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use crate::build::{Program, Target};
-use crate::engine::{CaseData, CaseRunner, Engine, NotRun};
+use crate::engine::{CaseRunner, Engine, NotRun};
 use crate::os::Worker;
-use crate::plan::{Solution, Task};
+use crate::plan::Task;
 use crate::shape::{LARGEST_INPUT, Lengths, Origin, Shape, Style};
 use crate::store::{Key, write_atomically};
 use crate::streams::{Captured, Content};
@@ -165,8 +165,8 @@ impl<'a> Inputs<'a> {
 
     pub fn reference(&self) -> Result<Option<CaseRunner<'a>>> {
         let task = self.task;
-        let is_it = |own: &&Solution| task.reference.as_ref() == Some(&own.name);
-        let Some(solution) = task.solutions.iter().find(is_it) else {
+
+        let Some(solution) = task.solutions.iter().find(|own| task.is_reference(own)) else {
             return Ok(None);
         };
         let own = task.limits.resolve(1.0);
@@ -203,18 +203,6 @@ impl<'a> Inputs<'a> {
             input: path("in"),
             name,
         })
-    }
-}
-
-impl<'a> From<&'a Captured> for CaseData<'a> {
-    fn from(input: &'a Captured) -> Self {
-        Self {
-            input: input.content(),
-            answer: None,
-            options: None,
-            name: None,
-            pass: None,
-        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::results::{CaseResult, EffectiveLimits, Report, SolutionResult};
 use crate::terms::{Rule, Verdict};
 
 /// A pass that uses more than this share of a limit may fail on another machine.
-const NEAR: f64 = 0.8;
+pub const NEAR: f64 = 0.8;
 
 /// Seconds as USACO prints them: `0.022`.
 pub fn seconds(ms: f64) -> String {

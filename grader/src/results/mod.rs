@@ -324,6 +324,13 @@ impl CaseResult {
         self.verdict == Verdict::Skipped && self.cpu_ms.is_some()
     }
 
+    /// Carries its message on, as with hints.
+    pub fn add_clauses(&mut self, clauses: impl IntoIterator<Item = impl ToString>) {
+        let added = clauses.into_iter().map(|own| own.to_string());
+        let all = self.message.take().into_iter().chain(added);
+        self.message = all.reduce(|earlier, next| format!("{earlier}; {next}"));
+    }
+
     /// A case with no figures.
     pub fn not_run(name: &str, number: usize, verdict: Verdict) -> Self {
         Self {

@@ -10,7 +10,8 @@ use crate::plan::{Case, Solution, Task};
 use crate::terms::{KIB, Verdict, covers};
 
 /// The reference is checked on this many of the task's cases, of up to this size.
-const VOUCHING_CASES: (usize, u64) = (5, KIB);
+const MOST_VOUCHING_CASES: usize = 5;
+const LARGEST_VOUCHING_CASE: u64 = KIB;
 
 #[derive(Debug, derive_more::Display)]
 pub struct DoesNotCompile(String);
@@ -35,18 +36,18 @@ impl<'a> StressSetup<'a> {
     pub fn new(engine: &'a Engine<'a>, chosen: &[String], tell: Listener<'a>) -> Result<Self> {
         let task = &engine.plan.tasks[0];
         let inputs = Inputs::new(engine, task)?;
-        let is_reference = |own: &Solution| task.reference.as_ref() == Some(&own.name);
+
         let is_chosen = |own: &Solution| chosen.contains(&own.name);
         let needs_peers = task.reference.is_none() && task.interactor().is_none();
         let is_peer = |own: &Solution| needs_peers && !may_be_wrong(own);
         let needed = Assignment::of_task(task).filter(|Assignment { solution, .. }| {
-            is_chosen(solution) || is_reference(solution) || is_peer(solution)
+            is_chosen(solution) || task.is_reference(solution) || is_peer(solution)
         });
         engine.build(&Vec::from_iter(needed))?;
 
         let (reference, mut variants, mut peers) = (inputs.reference()?, Vec::new(), Vec::new());
         for solution in &task.solutions {
-            if is_chosen(solution) && !is_reference(solution) {
+            if is_chosen(solution) && !task.is_reference(solution) {
                 variants.extend(built(engine, solution)?);
             }
             if is_peer(solution) {
@@ -83,7 +84,6 @@ impl<'a> StressSetup<'a> {
         let Some(reference) = &self.reference else {
             return Ok(());
         };
-        let (most, largest) = VOUCHING_CASES;
 
         // The answers of saved cases came from a reference, so they prove nothing.
         let suits = |case: &&Case| {
@@ -91,9 +91,15 @@ impl<'a> StressSetup<'a> {
                 .iter()
                 .any(|saved| covers(saved, &case.name))
                 && case.answer.is_some()
-                && (case.input.metadata()).is_ok_and(|file| file.len() <= largest)
+                && (case.input.metadata()).is_ok_and(|file| file.len() <= LARGEST_VOUCHING_CASE)
         };
-        for case in self.task.cases.iter().filter(suits).take(most) {
+        for case in self
+            .task
+            .cases
+            .iter()
+            .filter(suits)
+            .take(MOST_VOUCHING_CASES)
+        {
             let attempt = (self.engine.pool)
                 .alone(|worker| reference.attempt(worker, case.into(), RunOverrides::default()))?;
             match attempt.finding.verdict() {

@@ -4,6 +4,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{DIM, WARNING, verdict_style};
+use crate::report::figures::NEAR;
 use crate::report::figures::tables::{Cell, Table};
 use crate::results::CaseResult;
 use crate::text::printable_line;
@@ -70,7 +71,7 @@ fn cell(cell: &Cell) -> (String, Style) {
         }
         Cell::Share(text, share) => (
             format!("{text} {:>3.0}%", share * 100.0),
-            if *share > 0.8 { WARNING } else { Style::new() },
+            if *share > NEAR { WARNING } else { Style::new() },
         ),
         Cell::Verdict(verdict) | Cell::Run(CaseResult { verdict, .. }, _) => (
             verdict.to_string(),

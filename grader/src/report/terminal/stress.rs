@@ -3,17 +3,14 @@
 use anstyle::Style;
 
 use super::{BAD, Console, DIM, GOOD, Verbosity, paint};
-use crate::report::figures::run_command;
 use crate::report::figures::text_block::TextBlock;
+use crate::report::figures::{NEAR, run_command};
 use crate::shape::Origin;
 use crate::stress::{Answers, Event, Excerpt, FailingInput, Outcome, Peak, Stage, Worst};
 use crate::terms::{KIB, Verdict};
 use crate::text::units::{show_size, show_time};
 use crate::text::{count, printable_line, thousands};
 use std::time::Duration;
-
-/// A pass that takes this much of a limit may fail on another machine.
-const NEAR_PERCENT: f64 = 80.0;
 
 /// The arguments that a command must repeat.
 pub struct Rerun<'a> {
@@ -196,7 +193,7 @@ impl Console {
         {
             let line = |what: &str, peak: &Peak, show: &dyn Fn(f64) -> String| {
                 let share = 100.0 * peak.value / peak.limit;
-                let style = if share < NEAR_PERCENT {
+                let style = if share < 100.0 * NEAR {
                     Style::new()
                 } else {
                     BAD
