@@ -56,7 +56,7 @@ pub fn new(name: &str, language: Option<&str>, shell: &Shell) -> Result<Exit> {
             name: task.to_owned(),
             ..Task::default()
         };
-        let FileNames { input, output } = settings.shape(named).files(None);
+        let FileNames { input, output } = settings.apply_to(named).files(None);
         console.notice(&format!(
             "this task reads {input} and writes {output}; the built-in templates do not"
         ));

@@ -13,7 +13,7 @@ use crate::terms::LimitSettings;
 
 const COMPILING: &str = "Compiling C and C++";
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Rules")]
 #[command(group = clap::ArgGroup::new("helper").multiple(true))]
 pub struct Rules {
@@ -114,7 +114,11 @@ impl Rules {
 
     /// Whether a failure that judge.toml expects may rightly not happen.
     pub fn may_change_verdicts(&self) -> bool {
-        self.words().len() > 2 * usize::from(self.file.is_some())
+        let but_for_file = Self {
+            file: None,
+            ..self.clone()
+        };
+        !but_for_file.words().is_empty()
     }
 
     /// The flags again, for a command that repeats the run.

@@ -100,7 +100,7 @@ impl Settings {
     }
 
     /// Gives the task these rules, all but the flags and links, which are its solutions' own.
-    pub fn shape(&self, task: Task) -> Task {
+    pub fn apply_to(&self, task: Task) -> Task {
         let task = Task {
             limits: self.limits,
             ignores_time_factors: self.extra_time == Some(false),

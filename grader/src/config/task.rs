@@ -1,4 +1,4 @@
-//! A `[tasks.NAME]` table, and how it shapes a task.
+//! A `[tasks.NAME]` table, and what it says of a task.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -63,7 +63,7 @@ struct HelperTable {
 }
 
 impl Config {
-    /// What only its table can say of a task. [`Settings::shape`] adds the rest.
+    /// What only its table can say of a task. [`Settings::apply_to`] adds the rest.
     pub fn task(&self, name: &str, root: &Path) -> Result<Task> {
         let task = Task {
             name: name.to_owned(),

@@ -29,7 +29,7 @@ const TINY: u64 = 16;
 
 /// What it means that there is no input of a size.
 #[derive(PartialEq)]
-enum Refusal {
+enum Absence {
     /// Larger sizes may have one, as when a validator wants an even size.
     Hole,
     /// No larger size has one. This is how a generator shows its bound.
@@ -80,12 +80,12 @@ impl<'a> Climb<'a> {
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    let refusal = self.refusal(&error, size, made);
-                    if refusal == Refusal::Fault {
+                    let absence = self.absence(&error, size, made);
+                    if absence == Absence::Fault {
                         return Err(error);
                     }
                     refusals.push(error.context(format!("no input of size {}", thousands(size))));
-                    if refusal == Refusal::Ceiling || self.left().is_zero() {
+                    if absence == Absence::Ceiling || self.left().is_zero() {
                         break;
                     }
                 }
@@ -101,15 +101,15 @@ impl<'a> Climb<'a> {
         Ok(())
     }
 
-    fn refusal(&self, error: &anyhow::Error, size: u64, made: &Made) -> Refusal {
+    fn absence(&self, error: &anyhow::Error, size: u64, made: &Made) -> Absence {
         let is_chosen_here = matches!(self.course.sizes, Sizes::Between(_));
         let has_begun = !made.hashes.is_empty();
         if is_chosen_here && (error.is::<AllRejected>() || !has_begun && size < TINY) {
-            Refusal::Hole
+            Absence::Hole
         } else if error.is::<TooLarge>() || self.course.is_open_ended {
-            Refusal::Ceiling
+            Absence::Ceiling
         } else {
-            Refusal::Fault
+            Absence::Fault
         }
     }
 

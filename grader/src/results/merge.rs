@@ -20,7 +20,8 @@ pub fn merge(mut files: Vec<(PathBuf, Report)>) -> Result<Report> {
     files.sort_by_key(|(_, report)| report.shard.map(|shard| shard.index));
     let solutions = join_solutions(&mut files)?;
 
-    let is_mixed = (files.iter()).any(|(_, own)| method(own) != method(&files[0].1));
+    let is_mixed =
+        (files.iter()).any(|(_, own)| has_current_hash(own) != has_current_hash(&files[0].1));
     let mut shards = files.into_iter().map(|(_, report)| report);
     let mut merged = shards.next().context("no results to merge")?;
     for shard in shards {
@@ -56,7 +57,7 @@ fn check_shards(files: &[(PathBuf, Report)]) -> Result<()> {
     let (first_path, first) = files.first().context("no results to merge")?;
     let first_file = first_path.display();
     let count = first.shard.map_or(0, |shard| shard.count);
-    let (mut seen, mut by_method) = (BTreeMap::new(), HashMap::new());
+    let (mut seen, mut first_of_its_release) = (BTreeMap::new(), HashMap::new());
     for (path, report) in files {
         let file = path.display();
         let Some(shard) = report.shard else {
@@ -69,8 +70,8 @@ fn check_shards(files: &[(PathBuf, Report)]) -> Result<()> {
             "mismatched shards: {first_file} is one of {count}, and {file} one of {}",
             shard.count
         );
-        let (alike, hash) =
-            (by_method.entry(method(report))).or_insert((path.display(), &report.plan_hash));
+        let (alike, hash) = (first_of_its_release.entry(has_current_hash(report)))
+            .or_insert((path.display(), &report.plan_hash));
         ensure!(
             report.plan_hash == **hash,
             "mismatched shards: {alike} and {file} differ in solutions, cases or rules; \
@@ -104,7 +105,7 @@ fn check_shards(files: &[(PathBuf, Report)]) -> Result<()> {
     Ok(())
 }
 
-fn method(report: &Report) -> bool {
+fn has_current_hash(report: &Report) -> bool {
     report.plan_hash.starts_with(PLAN_HASH_METHOD)
 }
 

@@ -160,7 +160,7 @@ impl Planner<'_> {
             self.plan.notices.push(lack);
             return Ok(());
         }
-        let mut task = settings.shape(task);
+        let mut task = settings.apply_to(task);
         task.takes_answers |= selection.cases_from.is_some();
         task.remedies = rules::remedies(project, selection);
         if let Origin::Beside(found) = &group.origin
