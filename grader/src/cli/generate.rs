@@ -1,6 +1,6 @@
 //! `grader gen`
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
 use super::args::{Cases, Running};
@@ -8,11 +8,10 @@ use super::inputs::{InputFlags, random_seed, whole_task};
 use super::outputs::to_stdout;
 use super::setup::Setup;
 use super::{Exit, Shell};
-use crate::engine::RunOverrides;
-use crate::inputs::{Inputs, said};
+use crate::engine::Attempt;
+use crate::inputs::{Answer, Inputs, said};
 use crate::plan::{Plan, Task};
 use crate::shape::{Lengths, Origin, Shape, Style, whole_number};
-use crate::terms::Verdict;
 
 /// Small enough to read.
 const USUAL_SIZE: u64 = 10;
@@ -97,17 +96,16 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
     let Some(reference) = reference else {
         return to_stdout(&input.content().head(usize::MAX)?).map(|()| Exit::Met);
     };
-    let answer = engine
-        .pool
-        .alone(|worker| reference.perform(worker, (&input).into(), RunOverrides::default()))?;
-    let (name, verdict) = (&reference.solution.name, answer.finding.verdict());
-    ensure!(
-        verdict == Verdict::Accepted,
-        "the reference, {name}, got {verdict} on {origin}: {}{}",
-        answer.finding,
-        said(&answer.run)
-    );
-    let saved = inputs.save("generated", &input, &answer.run.stdout)?;
+    let name = &reference.solution.name;
+    let answer = (engine.pool).alone(|worker| Answer::of(&reference, worker, &input, None))?;
+    let answer = answer.map_err(|Attempt { finding, run, .. }| {
+        let verdict = finding.verdict();
+        anyhow!(
+            "the reference, {name}, got {verdict} on {origin}: {finding}{}",
+            said(&run)
+        )
+    })?;
+    let saved = inputs.save("generated", &input, &answer)?;
     let words = format!(
         "Saved {} ({origin}), with the answer of {name}.",
         engine.builder.shown(&saved.input)

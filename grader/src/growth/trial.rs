@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::variant::is_expected;
 use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::inputs::{Answer, case_of};
 use crate::os::Worker;
 use crate::streams::Captured;
 use crate::terms::Verdict;
@@ -86,32 +87,26 @@ impl Trial<'_> {
     fn judge_from(&self, worker: &mut dyn Worker, start: usize) -> Result<Judged> {
         let (task, usual) = (self.runners[0].task, RunOverrides::default());
         let mut attempts = Vec::from_iter(self.runners.iter().map(|_| None));
-        let mut answer = None;
+        let (mut author, mut answer) = (None, None);
         for place in (start..self.runners.len()).filter(|_| task.interactor().is_none()) {
-            let attempt = self.runners[place].perform(worker, self.case(), usual)?;
-            match attempt.finding.verdict() {
-                Verdict::Accepted => {
-                    answer = Some((place, attempt));
+            match Answer::of(self.runners[place], worker, self.input, None)? {
+                Ok(own) => {
+                    (author, answer) = (Some(place), Some(own));
                     break;
                 }
                 // Only a full attempt, below, tells a crash from a stack past the memory limit.
-                Verdict::RuntimeError => {}
-                _ => attempts[place] = Some(attempt),
+                Err(attempt) if attempt.finding.verdict() == Verdict::RuntimeError => {}
+                Err(attempt) => attempts[place] = Some(attempt),
             }
         }
-        let author = answer.as_ref().map(|&(place, _)| place);
-        let case = CaseData {
-            answer: answer.as_ref().map(|(_, own)| own.run.stdout.content()),
-            ..self.case()
-        };
-        for (place, runner) in self.runners.iter().enumerate() {
-            let agrees_with_itself = author == Some(place) && task.checkers().is_empty();
-            if attempts[place].is_none() && !agrees_with_itself {
-                attempts[place] = Some(runner.attempt(worker, case, usual)?);
+        let case = case_of(self.input, answer.as_ref());
+        for (runner, attempt) in self.runners.iter().zip(&mut attempts) {
+            if attempt.is_none() && answer.as_ref().is_none_or(|own| own.can_fault(runner)) {
+                *attempt = Some(runner.attempt(worker, case, usual)?);
             }
         }
-        if let Some((place, attempt)) = answer {
-            attempts[place].get_or_insert(attempt);
+        if let Some((place, answer)) = author.zip(answer) {
+            attempts[place].get_or_insert(answer.attempt);
         }
         let attempts = attempts.into_iter().flatten().collect();
         Ok(Judged {

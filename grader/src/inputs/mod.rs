@@ -1,5 +1,6 @@
-//! Makes a task's inputs, from its shape or its generator, and keeps them as cases.
+//! Makes a task's inputs, from its shape or its generator, gets their answers, and keeps them as cases.
 
+mod answer;
 mod programs;
 mod validation;
 
@@ -17,6 +18,7 @@ use crate::store::{Key, write_atomically};
 use crate::streams::{Captured, Content};
 use crate::terms::{LimitSettings, MIB};
 use crate::text::typed;
+pub use answer::{Answer, case_of};
 pub use programs::{ending, said};
 pub use validation::validate;
 
@@ -185,7 +187,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// The name is `kind` and a hash of the input, so saving it again adds nothing.
-    pub fn save(&self, kind: &str, input: &Captured, answer: &Captured) -> Result<SavedCase> {
+    pub fn save(&self, kind: &str, input: &Captured, answer: &Answer) -> Result<SavedCase> {
         let (home, hash) = (&self.task.new_cases, digest(input)?.to_string());
         let name = match &home.owner {
             None => format!("{kind}-{}", &hash[..8]),
@@ -194,7 +196,7 @@ impl<'a> Inputs<'a> {
         };
         let path = |extension: &str| home.folder.join(format!("{name}.{extension}"));
         // The answer goes first, since a watching grader would stop at an input that has none.
-        for (path, content) in [(path("out"), answer), (path("in"), input)] {
+        for (path, content) in [(path("out"), answer.output()), (path("in"), input)] {
             if !path.exists() {
                 write(path, content)?;
             }

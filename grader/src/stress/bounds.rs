@@ -1,21 +1,20 @@
 //! Runs the hard inputs, at a shape's full bounds.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::trial::Answer;
+use super::series::Tried;
+use super::trial::{Purpose, Trial};
 use super::{Event, Failure, StressSetup, stop_if};
-use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::inputs::{AllRejected, digest};
 use crate::os::{Worker, lock};
 use crate::shape::{Lengths, Origin, Shape, Style};
 use crate::store::Key;
-use crate::streams::Captured;
-use crate::terms::{KIB, Limits, Verdict};
-use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
+use crate::terms::KIB;
 
 /// Inputs in which each part has a style of its own.
 const MIXED_INPUTS: u64 = 6;
@@ -47,20 +46,6 @@ pub struct Peak {
     pub value: f64,
     pub limit: f64,
     pub origin: Origin,
-}
-
-/// One input, on each variant up to the first that fails.
-struct Round {
-    origin: Origin,
-    input: Captured,
-    answer: Option<Answer>,
-    attempts: Vec<Attempt>,
-}
-
-enum Made {
-    New(Key, Box<Round>),
-    Repeated,
-    Rejected(anyhow::Error),
 }
 
 pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
@@ -112,65 +97,39 @@ impl StressSetup<'_> {
             is_sanitized,
         });
         // A reference that could not keep up with small inputs is not worth waiting for.
-        let wants_answers = AtomicBool::new(self.pace.has_kept_up());
-        let (mut outcome, mut excuse) = (AtBounds::default(), None);
+        let wants_answers = &AtomicBool::new(self.pace.has_kept_up());
+        let purpose = Purpose::Hard { wants_answers };
         // Many styles come to the same input when a shape is simple.
-        let (mut next, firsts) = (0, Mutex::new(HashMap::new()));
-        let round_at = |worker: &mut dyn Worker, index: usize| {
-            let input = match self.inputs.make(worker, origins[index]) {
-                Err(why) if why.is::<AllRejected>() => return Ok(Made::Rejected(why)),
+        let firsts = Mutex::new(HashMap::new());
+        let try_one = |worker: &mut dyn Worker, index: usize| {
+            let origin = origins[index];
+            let input = match self.inputs.make(worker, origin) {
+                Err(why) if why.is::<AllRejected>() => return Ok(Tried::PassedOver(why)),
                 input => input?,
             };
             let key = digest(&input)?;
             if *lock(&firsts).entry(key).or_insert(index) < index {
-                return Ok(Made::Repeated);
+                return Ok(Tried::Repeated);
             }
-            let round = self.round(worker, origins[index], input, &wants_answers)?;
-            Ok(Made::New(key, Box::new(round)))
+            let trial = self.judge(worker, input, origin, purpose);
+            Ok(Tried::Judged(
+                key,
+                Box::new(trial.with_context(|| format!("on {origin}"))?),
+            ))
         };
-        let mut counted = HashSet::new();
-        while outcome.failure.is_none() && next < origins.len() {
-            let (mut failed, start) = (None, next);
-            let work = |worker: &mut dyn Worker, index| round_at(worker, start + index);
-            self.engine
-                .pool
-                .in_order(origins.len() - start, work, |_, made| {
-                    (self.tell)(Event::InputTried);
-                    next += 1;
-                    match made {
-                        Made::New(key, _) if !counted.insert(key) => {}
-                        Made::New(_, round) if self.failed_variant(&round).is_some() => {
-                            failed = Some(*round)
-                        }
-                        Made::New(_, round) => self.count(&mut outcome, *round),
-                        Made::Rejected(why) => excuse = Some(why),
-                        Made::Repeated => {}
-                    }
-                    stop_if(failed.is_some())
-                })?;
-            if let Some(mut round) = failed {
-                // Jobs slow each other, so only a run that had the machine to itself is too slow.
-                let is_slow = round
-                    .attempts
-                    .iter()
-                    .any(|own| own.finding.verdict() == Verdict::TimeLimit);
-                if is_slow && self.engine.options.jobs > 1 {
-                    let Round { origin, input, .. } = round;
-                    round = self
-                        .engine
-                        .pool
-                        .alone(|worker| self.round(worker, origin, input, &wants_answers))?;
-                }
-                self.count(&mut outcome, round);
+        let (mut outcome, mut counted) = (AtBounds::default(), HashSet::new());
+        self.try_series(origins.len(), purpose, try_one, |key, trial| {
+            // A later twin may have begun first, and then both were run.
+            if counted.insert(key) {
+                self.count(&mut outcome, trial);
             }
-        }
+            stop_if(outcome.failure.is_some())
+        })?;
         if outcome.failure.is_none() && outcome.checked == 0 && outcome.inputs > 1 && !is_sanitized
         {
             self.ensure_input_was_read(&outcome)?;
         }
-        excuse
-            .filter(|_| outcome.inputs == 0)
-            .map_or(Ok(outcome), Err)
+        Ok(outcome)
     }
 
     /// With no answers, a program that looks for its input in the wrong file would pass everything.
@@ -195,124 +154,18 @@ impl StressSetup<'_> {
         Ok(())
     }
 
-    fn round(
-        &self,
-        worker: &mut dyn Worker,
-        origin: Origin,
-        input: Captured,
-        wants_answers: &AtomicBool,
-    ) -> Result<Round> {
-        let mut answer = None;
-        if let Some(author) = self
-            .reference
-            .iter()
-            .chain(self.peers.iter().filter(|_| self.peers.len() > 1))
-            .next()
-            && wants_answers.load(Ordering::Relaxed)
-        {
-            answer = self.quick_answer(worker, author, &input)?;
-            wants_answers.fetch_and(answer.is_some(), Ordering::Relaxed);
-        }
-        let mut round = Round {
-            origin,
-            input,
-            answer,
-            attempts: Vec::new(),
-        };
-        for variant in &self.variants {
-            let case = CaseData {
-                answer: round.answer.as_ref().map(|own| own.output.content()),
-                ..(&round.input).into()
-            };
-            let overrides = RunOverrides {
-                is_unchecked: !self.can_check(&round),
-                ..RunOverrides::default()
-            };
-            let attempt = variant
-                .attempt(worker, case, overrides)
-                .with_context(|| format!("on {origin}"))?;
-            if attempt.finding.verdict() == Verdict::JudgeError {
-                bail!("on {origin}: JE: {}", attempt.finding);
-            }
-            round.attempts.push(attempt);
-            if self.failed_variant(&round).is_some() {
-                break;
-            }
-        }
-        Ok(round)
-    }
-
-    /// A brute force is not meant for these sizes, so no failure of its own is an error.
-    fn quick_answer(
-        &self,
-        worker: &mut dyn Worker,
-        author: &CaseRunner,
-        input: &Captured,
-    ) -> Result<Option<Answer>> {
-        let time = self.variants[0].limits.time;
-        let overrides = RunOverrides {
-            stop_at: Some(Limits {
-                time,
-                ..author.limits
-            }),
-            ..RunOverrides::default()
-        };
-        let Attempt { run, finding, .. } = author.perform(worker, input.into(), overrides)?;
-        let has_ended = finding.verdict() == Verdict::Accepted && run.stopped.is_none();
-        Ok(has_ended.then(|| Answer {
-            output: run.stdout,
-            author: author.solution.name.clone(),
-            cpu: run.cpu,
-        }))
-    }
-
-    fn can_check(&self, round: &Round) -> bool {
-        round.answer.is_some()
-            || self.task.interactor().is_some() && self.task.checkers().is_empty()
-    }
-
-    fn failed_variant(&self, round: &Round) -> Option<usize> {
-        let is_failure = |(variant, attempt): (&CaseRunner, &Attempt)| {
-            let verdict = attempt.finding.verdict();
-            // Sanitizers cost time and memory, so under them only a crash means anything.
-            let counts = !self.engine.options.build.has_checks()
-                || !matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
-            counts && variant.solution.expectation.forbids("stress", verdict)
-        };
-        self.variants
-            .iter()
-            .zip(&round.attempts)
-            .position(is_failure)
-    }
-
-    fn count(&self, outcome: &mut AtBounds, mut round: Round) {
+    fn count(&self, outcome: &mut AtBounds, trial: Trial) {
         outcome.inputs += 1;
-        outcome.checked += usize::from(self.can_check(&round));
-        if let Some(variant) = self.failed_variant(&round) {
-            let (
-                attempt,
-                Round {
-                    origin,
-                    input,
-                    answer,
-                    ..
-                },
-            ) = (round.attempts.swap_remove(variant), round);
-            outcome.failure = Some(Failure {
-                origin,
-                is_edited: false,
-                input,
-                answer,
-                variant,
-                attempt,
-            });
+        outcome.checked += usize::from(trial.is_checked);
+        if trial.failure.is_some() {
+            outcome.failure = trial.failure;
             return;
         }
-        for (index, (variant, attempt)) in self.variants.iter().zip(&round.attempts).enumerate() {
+        for (index, (variant, attempt)) in self.variants.iter().zip(&trial.attempts).enumerate() {
             let peak = |value, limit| Peak {
                 value,
                 limit,
-                origin: round.origin,
+                origin: trial.origin,
             };
             let own = Worst {
                 variant: variant.solution.name.clone(),

@@ -6,6 +6,7 @@ mod outcome;
 mod pace;
 mod sanitizers;
 mod search;
+mod series;
 mod setup;
 mod shrink;
 mod trial;
@@ -133,7 +134,7 @@ impl StressSetup<'_> {
         stage: Stage,
         search: &Search,
     ) -> Result<()> {
-        let is_wrong = failure.attempt.finding.verdict() == Verdict::WrongAnswer;
+        let is_wrong = failure.verdict() == Verdict::WrongAnswer;
         // Any other failure at the bounds comes of the size, and `gen` makes its input again.
         if is_wrong || stage == Stage::Small {
             self.vouch_for_reference()?;

@@ -118,7 +118,7 @@ impl StressSetup<'_> {
         let (run, finding) = (&failure.attempt.run, &failure.attempt.finding);
         let runner = &self.variants[failure.variant];
         let variant = &runner.solution.name;
-        let answer = (failure.answer.as_ref()).map(|answer| (&answer.author, &answer.output));
+        let answer = (failure.answer.as_ref()).map(|answer| (&answer.author, answer.output()));
         let outputs = (answer.into_iter().chain([(variant, &run.stdout)]))
             .filter(|_| self.task.interactor().is_none());
         let excerpt = |(author, output): (&String, _)| {
@@ -167,7 +167,7 @@ impl StressSetup<'_> {
             found.input_path = self.keep_input(&failure.input)?;
             return Ok(());
         };
-        let saved = self.inputs.save("stress", &failure.input, &answer.output)?;
+        let saved = self.inputs.save("stress", &failure.input, answer)?;
         (found.input_path, found.case) =
             (self.engine.builder.shown(&saved.input), Some(saved.name));
         Ok(())

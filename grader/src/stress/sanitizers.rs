@@ -52,8 +52,8 @@ impl StressSetup<'_> {
         start: Sanitizing,
         failure: &Failure,
     ) -> Result<Option<String>> {
-        let is_open = failure.attempt.finding.verdict() == Verdict::WrongAnswer
-            && failure.origin.size > SURELY_SMALL;
+        let is_open =
+            failure.verdict() == Verdict::WrongAnswer && failure.origin.size > SURELY_SMALL;
         let is_reference = |own: &Solution| self.task.is_reference(own);
         let Some(plan) = self.plan_of(is_reference).filter(|_| is_open) else {
             return Ok(None);

@@ -2,18 +2,17 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
-
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::pace::SURELY_SMALL;
-use super::trial::NoAnswer;
+use super::series::Tried;
+use super::trial::{NoAnswer, Purpose};
 use super::{Event, Failure, StressSetup, stop_if};
 use crate::inputs::{AllRejected, digest};
 use crate::os::Worker;
 use crate::shape::{Lengths, Origin};
-use crate::store::Key;
 
 /// Sizes climb from the least to the greatest over this many seeds, then start again.
 const CLIMB: u64 = 50;
@@ -37,33 +36,18 @@ pub struct Searched {
     pub inputs: usize,
 }
 
-enum Trial {
-    Judged(Key, Option<Box<Failure>>),
-    PassedOver(anyhow::Error),
-}
-
 impl Search {
     /// Finds the failure with the lowest seed, so that the number of jobs makes no difference.
     pub(super) fn run(&self, setup: &StressSetup) -> Result<Searched> {
-        let (mut searched, mut inputs, mut excuse) = (Searched::default(), HashSet::new(), None);
-        let trial = |worker: &mut dyn Worker, run: usize| self.trial(setup, worker, run as u64);
-        setup.engine.pool.in_order(self.runs, trial, |_, trial| {
-            (setup.tell)(Event::InputTried);
-            match trial {
-                Trial::Judged(input, failure) => {
-                    inputs.extend(Some(input).filter(|_| inputs.len() < 2));
-                    searched = Searched {
-                        failure: failure.map(|own| *own),
-                        inputs: searched.inputs + 1,
-                    };
-                }
-                Trial::PassedOver(why) => excuse = Some(why),
-            }
+        let (mut searched, mut inputs) = (Searched::default(), HashSet::new());
+        let try_one = |worker: &mut dyn Worker, run| self.try_one(setup, worker, run as u64);
+        setup.try_series(self.runs, Purpose::Small, try_one, |input, trial| {
+            inputs.extend(Some(input).filter(|_| inputs.len() < 2));
+            searched.inputs += 1;
+            searched.failure = trial.failure;
             stop_if(searched.failure.is_some())
         })?;
-        if let Some(why) = excuse.filter(|_| searched.inputs == 0) {
-            return Err(why);
-        } else if searched.inputs > 1 && inputs.len() == 1 && setup.inputs.shape().is_none() {
+        if searched.inputs > 1 && inputs.len() == 1 && setup.inputs.shape().is_none() {
             (setup.tell)(Event::EveryInputWasTheSame);
         }
         Ok(searched)
@@ -82,15 +66,15 @@ impl Search {
         }
     }
 
-    fn trial(&self, setup: &StressSetup, worker: &mut dyn Worker, run: u64) -> Result<Trial> {
+    fn try_one(&self, setup: &StressSetup, worker: &mut dyn Worker, run: u64) -> Result<Tried> {
         let origin = self.origin(setup, run);
         let input = match setup.inputs.make(worker, origin) {
-            Err(why) if why.is::<AllRejected>() => return Ok(Trial::PassedOver(why)),
+            Err(why) if why.is::<AllRejected>() => return Ok(Tried::PassedOver(why)),
             input => input?,
         };
         let key = digest(&input)?;
-        let why = match setup.judge(worker, input, origin, None) {
-            Ok(failure) => return Ok(Trial::Judged(key, failure.map(Box::new))),
+        let why = match setup.judge(worker, input, origin, Purpose::Small) {
+            Ok(trial) => return Ok(Tried::Judged(key, Box::new(trial))),
             Err(why) => why.context(format!("on {origin}")),
         };
         let is_least = origin.size <= self.least_size(setup);
@@ -102,7 +86,7 @@ impl Search {
             }
             _ => return Err(why),
         }
-        Ok(Trial::PassedOver(why))
+        Ok(Tried::PassedOver(why))
     }
 
     /// Sizes grow geometrically, since most bugs show at small ones, which are also the quickest.

@@ -109,6 +109,47 @@ fn a_checker_with_no_reference_is_not_said_to_have_checked() {
 }
 
 #[test]
+fn a_tle_that_does_not_come_again_alone_is_no_finding() {
+    let folder = Project::empty();
+    let mark = folder.root.join("mark");
+    let slow_once = format!("if (open({mark:?}, O_CREAT | O_EXCL, 0600) >= 0) for (;;);");
+    folder
+        .write("A.c", summing(9, &slow_once))
+        .write("brute.c", summing(9, ""));
+    let flags = ["--time", "1", "--sandbox", "off", "-j2", "--runs", "4"];
+    for stage in [&["--reference", "brute.c"][..], &[]] {
+        stress(&folder, "n: 1..9; a[n]: 1..9", &[&flags, stage].concat()).exits(0);
+        std::fs::remove_file(&mark).unwrap();
+    }
+}
+
+#[test]
+fn a_variant_whose_answer_is_beaten_at_the_bounds_is_the_wrong_one() {
+    let project = Project::empty();
+    let printing = |value: &str| {
+        c_program(
+            "",
+            &format!(r#"int n; scanf("%d", &n); printf("%d\n", {value});"#),
+        )
+    };
+    let wants_the_most = r#"int got, best;
+        fscanf(fopen(argv[2], "r"), "%d", &got); fscanf(fopen(argv[3], "r"), "%d", &best);
+        return got > best ? 3 : got < best;"#;
+    project
+        .write("judge.toml", "")
+        .write("check.c", c_program("", wants_the_most))
+        .write("solutions/t/a.c", printing("n < 5000 ? n : 0"))
+        .write("solutions/t/b.c", printing("n"));
+    let flags = "stress t --input n:1..5000 --checker check.c --time 20 --runs 5";
+    let outcome = project.judge(&Vec::from_iter(flags.split(' '))).exits(1);
+    let failure = &outcome.json["failure"];
+    assert_eq!(
+        [&failure["variant"], &failure["verdict"], &failure["input"]],
+        ["a.c", "WA", "5000\n"]
+    );
+}
+
+#[test]
 fn growth_takes_no_side_in_a_tie_and_needs_inputs_that_grow() {
     let folder = Project::empty();
     folder

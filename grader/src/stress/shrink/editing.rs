@@ -117,7 +117,7 @@ impl Shrinker<'_> {
         match setup.inputs.objection(worker, &input) {
             Ok(Some(_)) => Ok(None),
             // Validators often miss a rule, so the reference and the checker may rule it out too.
-            Ok(None) => (setup.judge(worker, input, best.origin, Some(best)))
+            Ok(None) => (self.repeated_on(worker, input, best.origin))
                 .or_else(|_| setup.engine.pool.cancel.check().map(|()| None)),
             Err(error) => {
                 setup.engine.pool.cancel.check()?;

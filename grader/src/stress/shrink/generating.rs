@@ -106,7 +106,7 @@ impl Shrinker<'_> {
         }
         self.unless_useless(input, |input| {
             let judged = (self.setup.inputs.vouch_for(worker, &input))
-                .and_then(|()| self.setup.judge(worker, input, origin, Some(&self.best)));
+                .and_then(|()| self.repeated_on(worker, input, origin));
             judged.with_context(|| format!("on {origin}"))
         })
     }

@@ -12,9 +12,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 
+use super::trial::Purpose;
 use super::{Event, Failure, Search, StressSetup, stop_if};
 use crate::inputs::digest;
 use crate::os::{Worker, lock};
+use crate::shape::Origin;
 use crate::store::Key;
 use crate::streams::Captured;
 
@@ -80,6 +82,17 @@ impl Shrinker<'_> {
             self.best = failure;
             index
         }))
+    }
+
+    /// The failure on this input, if it is the same as the best so far.
+    fn repeated_on(
+        &self,
+        worker: &mut dyn Worker,
+        input: Captured,
+        origin: Origin,
+    ) -> Result<Option<Failure>> {
+        let purpose = Purpose::Shrinking(&self.best);
+        Ok(self.setup.judge(worker, input, origin, purpose)?.failure)
     }
 
     fn unless_useless(
