@@ -80,7 +80,7 @@ pub fn stress(
             searched = search.run(&setup)?;
         }
         search.tell_of_limits(&setup);
-        outcome.small_inputs = searched.inputs;
+        (outcome.small_inputs, outcome.small_inputs_checked) = (searched.inputs, searched.checked);
         if let Some(failure) = searched.failure {
             setup.conclude(&mut outcome, failure, Stage::Small, search)?;
             return Ok(outcome);

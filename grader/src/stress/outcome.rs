@@ -23,6 +23,8 @@ pub struct Outcome {
     stress_schema: u32,
     pub variants: usize,
     pub small_inputs: usize,
+    #[serde(skip)]
+    pub small_inputs_checked: usize,
     pub hard_inputs: usize,
     pub hard_inputs_checked: usize,
     #[serde(skip)]
@@ -94,6 +96,7 @@ impl Outcome {
             answers,
             variants: setup.variants.len(),
             small_inputs: 0,
+            small_inputs_checked: 0,
             hard_inputs: 0,
             hard_inputs_checked: 0,
             sanitized_inputs: 0,

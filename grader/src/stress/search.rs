@@ -34,6 +34,8 @@ pub struct Searched {
     pub failure: Option<Failure>,
     /// How many inputs were judged.
     pub inputs: usize,
+    /// How many of them had an answer to be held to.
+    pub checked: usize,
 }
 
 impl Search {
@@ -44,6 +46,7 @@ impl Search {
         setup.try_series(self.runs, Purpose::Small, try_one, |input, trial| {
             inputs.extend(Some(input).filter(|_| inputs.len() < 2));
             searched.inputs += 1;
+            searched.checked += usize::from(trial.is_checked);
             searched.failure = trial.failure;
             stop_if(searched.failure.is_some())
         })?;

@@ -105,7 +105,7 @@ fn a_checker_with_no_reference_is_not_said_to_have_checked() {
     let flags = ["--time", "20", "--checker", "check.c", "--runs", "5"];
     stress(&folder, "n: 1..9; a[n]: 1..9", &flags)
         .exits(0)
-        .says("The checker had no answer but the solution's own");
+        .says("The checker had no answer but the solution's own, and saw no hard input");
 }
 
 #[test]

@@ -199,6 +199,18 @@ fn with_no_reference_variants_disagree_and_no_case_is_saved() {
 }
 
 #[test]
+fn a_pass_says_so_when_no_other_variant_gave_an_answer() {
+    let project = task(ARRAY, SUM);
+    project
+        .write("judge.toml", without("reference"))
+        .write("solutions/t/ref.c", c_program("", "return 1;"));
+    project
+        .run(&["stress", "t/bug.c", "--runs", "7"])
+        .exits(0)
+        .says("Answers were not checked on 7 inputs, since no other variant ran");
+}
+
+#[test]
 fn a_broken_helper_is_never_a_finding() {
     let project = task(&format!("size = 1000; {ARRAY}"), SUM);
     let (generator, validator) = ("cases/t/gen.c", "cases/t/valid.c");

@@ -170,14 +170,8 @@ impl Console {
     }
 
     fn no_failure(&self, outcome: &Outcome) {
-        let &Outcome {
-            small_inputs,
-            hard_inputs,
-            hard_inputs_checked: checked,
-            ..
-        } = outcome;
         let (inputs, variants) = (
-            count(small_inputs + hard_inputs, "input"),
+            count(outcome.small_inputs + outcome.hard_inputs, "input"),
             count(outcome.variants, "variant"),
         );
         self.unless_quiet(
@@ -213,21 +207,9 @@ impl Console {
             });
             line("largest", memory_kb, &|kb| show_size(kb as u64 * KIB));
         }
-        let caveat = match (outcome.answers, hard_inputs - checked) {
-            (Answers::OwnToChecker, _) => {
-                "The checker had no answer but the solution's own; --reference FILE gives it one."
-                    .to_owned()
-            }
-            (_, 0) => return,
-            (Answers::None, _) => {
-                "Answers were not checked; --reference FILE checks them against a brute force."
-                    .to_owned()
-            }
-            (Answers::OfAnother, some) => format!(
-                "Answers were not checked on {some} of the hard inputs, which were beyond the reference."
-            ),
-        };
-        self.unless_quiet(Style::new(), &caveat);
+        if let Some(caveat) = caveat(outcome) {
+            self.unless_quiet(Style::new(), &caveat);
+        }
     }
 
     fn failing_input(&self, found: &FailingInput) {
@@ -274,6 +256,34 @@ impl Console {
             self.say(style, text);
         }
     }
+}
+
+/// What a pass does not show about the answers.
+fn caveat(outcome: &Outcome) -> Option<String> {
+    let small = outcome.small_inputs - outcome.small_inputs_checked;
+    let hard = outcome.hard_inputs - outcome.hard_inputs_checked;
+    Some(match outcome.answers {
+        Answers::OwnToChecker => format!(
+            "The checker had no answer but the solution's own{}; --reference FILE gives it one.",
+            if hard > 0 {
+                ", and saw no hard input"
+            } else {
+                ""
+            }
+        ),
+        Answers::OfAnother if small > 0 => format!(
+            "Answers were not checked on {}, since no other variant ran to its end.",
+            count(small + hard, "input")
+        ),
+        _ if hard == 0 => return None,
+        Answers::None => {
+            "Answers were not checked; --reference FILE checks them against a brute force."
+                .to_owned()
+        }
+        Answers::OfAnother => format!(
+            "Answers were not checked on {hard} of the hard inputs, which were beyond the reference."
+        ),
+    })
 }
 
 fn headline(found: &FailingInput) -> String {
