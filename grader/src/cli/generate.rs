@@ -140,13 +140,16 @@ impl Generate {
                 .console
                 .notice(&format!("size {size} is past the shape's bound, {most}"));
         }
+        let has_size = shape.is_none_or(|own| own.sizes().is_some());
         Ok(Origin {
             seed,
             size,
+            has_size,
             style: self.style,
-            lengths: self.size.map_or(Lengths::Random, |_| {
-                self.lengths.unwrap_or(Lengths::InProportion)
-            }),
+            lengths: match self.size {
+                None if has_size => Lengths::Random,
+                _ => self.lengths.unwrap_or(Lengths::InProportion),
+            },
         })
     }
 }

@@ -66,9 +66,8 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     };
     let outcome = stress::stress(&setup.start(plan)?, &sanitizing, &chosen, &search, &tell)?;
     let rerun = Rerun {
-        filter: &args.filter,
         flags: &setup.options.flags,
-        input_flags: &args.inputs.words(),
+        for_gen: &words_for_gen(args, shell),
     };
     console.stress_outcome(&outcome, &rerun);
     json.map_or(Ok(()), |file| file.write(&outcome))?;
@@ -76,6 +75,16 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
         None => Exit::Met,
         Some(_) => Exit::Unmet,
     })
+}
+
+fn words_for_gen(args: &Stress, shell: &Shell) -> Vec<String> {
+    // With no shape of its own, the command takes the task's.
+    let mut words = Vec::from_iter(args.inputs.input.is_none().then(|| args.filter.clone()));
+    words.extend(args.inputs.words());
+    if let Some(folder) = &shell.common.directory {
+        words.extend(["-C".to_owned(), folder.display().to_string()]);
+    }
+    words
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {

@@ -167,6 +167,7 @@ impl<'a> Climb<'a> {
         let origin = Origin {
             seed: SEED,
             size,
+            has_size: true,
             style: self.inputs.shape().map(|_| Style::Full),
             lengths: Lengths::InProportion,
         };

@@ -100,6 +100,11 @@ impl<'a> Inputs<'a> {
         self.shape()?.sizes()
     }
 
+    /// A generator is always given a size, but a shape may have none.
+    pub fn has_size(&self) -> bool {
+        self.shape().is_none_or(|shape| shape.sizes().is_some())
+    }
+
     pub fn has_validator(&self) -> bool {
         self.validator.is_some()
     }

@@ -59,6 +59,9 @@ struct Size {
 pub struct Origin {
     pub seed: u64,
     pub size: u64,
+    /// False for a shape with no size, to which `size` makes no difference.
+    #[serde(skip)]
+    pub has_size: bool,
     /// Without one, the seed chooses a style for each part.
     pub style: Option<Style>,
     #[serde(skip_serializing_if = "Lengths::are_usual")]
@@ -199,7 +202,10 @@ impl Shape {
 
 impl std::fmt::Display for Origin {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "seed {}, size {}", self.seed, self.size)?;
+        write!(out, "seed {}", self.seed)?;
+        if self.has_size {
+            write!(out, ", size {}", self.size)?;
+        }
         if let Some(style) = self.style {
             write!(out, ", style {style}")?;
         }

@@ -53,6 +53,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
     let origin = |step: u64, size: &u64, style| Origin {
         seed: first_seed.wrapping_add(step),
         size: *size,
+        has_size: shape.sizes().is_some(),
         style,
         lengths: Lengths::InProportion,
     };

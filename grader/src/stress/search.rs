@@ -60,7 +60,7 @@ impl Search {
         if setup.pace.style().is_some() {
             (setup.tell)(Event::ValuesLowered);
         }
-        if let Some(size) = self.ceiling(setup) {
+        if let Some(size) = self.ceiling(setup).filter(|_| setup.inputs.has_size()) {
             let (size, fault) = (size.max(self.least_size(setup)), setup.pace.fault());
             (setup.tell)(Event::SizeLowered {
                 size,
@@ -96,6 +96,7 @@ impl Search {
     fn origin(&self, setup: &StressSetup, run: u64) -> Origin {
         let least = self.least_size(setup);
         let greatest = match (&self.sizes, setup.inputs.sizes()) {
+            _ if !setup.inputs.has_size() => least,
             (Some(sizes), _) => *sizes.end(),
             (None, None) => *GENERATOR_SIZES.end(),
             // A size that makes nothing longer is only a value, and its whole range matters.
@@ -126,6 +127,7 @@ impl Search {
             } else {
                 size.clamp(least, greatest)
             },
+            has_size: setup.inputs.has_size(),
             style: setup.pace.style(),
             lengths: Lengths::Random,
         }

@@ -39,6 +39,30 @@ fn a_small_size_is_tried_with_the_other_lengths_at_their_most() {
 }
 
 #[test]
+fn a_shape_with_no_size_is_given_none() {
+    let (folder, shape) = (Project::empty(), r#"s[6]: "ab""#);
+    let reads = r#"char s[9]; scanf("%s", s);"#;
+    folder.write("A.c", c_program("", &format!("{reads} puts(s);")));
+    stress(&folder, shape, &["--time", "20"])
+        .exits(0)
+        .says("on seed ")
+        .omits("size");
+
+    let crashes = format!(r#"{reads} if (!strcmp(s, "bbbbbb")) abort(); puts(s);"#);
+    folder.write("B.c", c_program("", &crashes));
+    let outcome = folder.run(&["stress", "B.c", "--input", shape, "--time", "20"]);
+    let outcome = outcome.exits(1).omits("size");
+    let words = shlex::split(outcome.stdout.lines().last().unwrap()).unwrap();
+    let again = folder.run(&Vec::from_iter(words[1..].iter().map(String::as_str)));
+    assert_eq!(again.exits(0).stdout, "bbbbbb\n");
+
+    // No input is larger than another, so none is beyond a reference.
+    stress(&folder, shape, &["--time", "20", "--reference", "B.c"])
+        .exits(2)
+        .says("the reference, B.c, got RE");
+}
+
+#[test]
 fn a_solution_that_reads_the_wrong_file_does_not_pass() {
     let folder = Project::empty();
     folder.write(

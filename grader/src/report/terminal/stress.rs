@@ -14,47 +14,26 @@ use std::time::Duration;
 
 /// The arguments that a command must repeat.
 pub struct Rerun<'a> {
-    pub filter: &'a str,
+    /// Those of a run.
     pub flags: &'a [String],
-    pub input_flags: &'a [String],
+    /// All that `gen` needs but the input's origin.
+    pub for_gen: &'a [String],
 }
 
 impl Rerun<'_> {
     fn gen_command(&self, origin: Origin) -> String {
-        let mut words = vec!["grader".to_owned(), "gen".to_owned()];
-        // With no shape of its own, the command takes the task's.
-        if self
-            .input_flags
-            .first()
-            .is_none_or(|flag| flag != "--input")
-        {
-            words.push(self.filter.to_owned());
+        let valued = [
+            ("--size", origin.has_size.then(|| origin.size.to_string())),
+            ("--seed", Some(origin.seed.to_string())),
+            ("--style", origin.style.map(|style| style.to_string())),
+            ("--lengths", origin.lengths.word().map(str::to_owned)),
+        ];
+        let mut words = vec!["grader", "gen"];
+        words.extend(self.for_gen.iter().map(String::as_str));
+        for (flag, value) in &valued {
+            words.extend(value.iter().flat_map(|value| [*flag, value]));
         }
-        words.extend_from_slice(self.input_flags);
-        words.extend([
-            "--size".to_owned(),
-            origin.size.to_string(),
-            "--seed".to_owned(),
-            origin.seed.to_string(),
-        ]);
-        words.extend(
-            origin
-                .style
-                .into_iter()
-                .flat_map(|style| ["--style".to_owned(), style.to_string()]),
-        );
-        words.extend(
-            (origin.lengths.word().into_iter())
-                .flat_map(|word| ["--lengths", word].map(String::from)),
-        );
-        words.extend(
-            self.flags
-                .iter()
-                .take(2)
-                .filter(|_| self.flags[0] == "-C")
-                .cloned(),
-        );
-        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+        shlex::try_join(words).unwrap_or_default()
     }
 }
 
