@@ -15,6 +15,7 @@ use super::{Exit, Shell};
 use crate::build::BuildKind;
 use crate::engine::Options;
 use crate::report::terminal::Rerun;
+use crate::shape::whole_number;
 use crate::stress::{self, Event, Search};
 use crate::text::units::parse_time;
 
@@ -89,12 +90,9 @@ fn words_for_gen(args: &Stress, shell: &Shell) -> Vec<String> {
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
     let (low, high) = text.split_once("..").unwrap_or((text, text));
-    let range = low
-        .parse::<u32>()
-        .ok()
-        .zip(high.parse::<u32>().ok())
-        .filter(|(low, high)| (1..=*high).contains(low));
+    let range = whole_number(low).zip(whole_number(high));
     range
-        .map(|(low, high)| low.into()..=high.into())
+        .filter(|(low, high)| (1..=*high).contains(low))
+        .map(|(low, high)| low..=high)
         .ok_or_else(|| "expected a size of 1 or more, or a range such as 1..100".to_owned())
 }

@@ -80,7 +80,7 @@ fn a_thousand_numbers_shrink_to_one_and_become_a_case() {
 fn the_generator_alone_shrinks_without_a_validator() {
     let project = task(ARRAY, SUM);
     project.write("judge.toml", without("validator"));
-    let found = stress(&project, &["--size", "1000"]).omits("cut down");
+    let found = stress(&project, &["--size", "1e3"]).omits("cut down");
     assert!(shrunk(found).starts_with("1\n"));
 }
 
