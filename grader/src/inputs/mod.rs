@@ -191,7 +191,8 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// The name is `kind` and a hash of the input, so saving it again adds nothing.
+    /// The name is `kind` and a hash of the input, so saving it again adds nothing. It does
+    /// replace the answer, since the reference may have been mended.
     pub fn save(&self, kind: &str, input: &Captured, answer: &Answer) -> Result<SavedCase> {
         let (home, hash) = (&self.task.new_cases, digest(input)?.to_string());
         let name = match &home.owner {
@@ -201,10 +202,9 @@ impl<'a> Inputs<'a> {
         };
         let path = |extension: &str| home.folder.join(format!("{name}.{extension}"));
         // The answer goes first, since a watching grader would stop at an input that has none.
-        for (path, content) in [(path("out"), answer.output()), (path("in"), input)] {
-            if !path.exists() {
-                write(path, content)?;
-            }
+        write(path("out"), answer.output())?;
+        if !path("in").exists() {
+            write(path("in"), input)?;
         }
         Ok(SavedCase {
             input: path("in"),

@@ -214,6 +214,27 @@ fn a_shape_is_held_to_the_cases_and_a_validator_filters_it() {
 }
 
 #[test]
+fn a_case_that_is_saved_again_gets_the_mended_references_answer() {
+    let folder = folder_with("A.c", &on_array(SUMS));
+    let save = [
+        "gen",
+        "A.c",
+        "--input",
+        ARRAY,
+        "--seed",
+        "1",
+        "--save",
+        "--reference",
+        "brute.c",
+    ];
+    for (brute, code) in [(r#"puts("wrong");"#, 1), (SUMS, 0)] {
+        folder.write("brute.c", on_array(brute));
+        folder.run(&save).exits(0);
+        folder.run(&["A.c"]).exits(code);
+    }
+}
+
+#[test]
 fn a_generator_beside_a_shape_makes_the_inputs_and_the_shape_shrinks_them() {
     let folder = folder_with(
         "A.c",
