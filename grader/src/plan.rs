@@ -67,6 +67,8 @@ pub struct Task {
     pub validation: Validation,
     pub reference: Option<String>,
     pub new_cases: CaseHome,
+    /// What a package says of checking an input that is none of its own.
+    pub new_case_options: Option<Arc<CaseOptions>>,
     pub remedies: Remedies,
 }
 

@@ -224,12 +224,15 @@ impl CaseRunner<'_> {
         Ok(())
     }
 
-    pub(super) fn as_seen<'c>(&self, case: CaseData<'c>) -> CaseData<'c> {
+    pub(super) fn as_seen<'c>(&'c self, case: CaseData<'c>) -> CaseData<'c> {
         let seen = |content: Content<'c>| content.text_if(!self.task.keeps_bytes);
         CaseData {
             // What a validator wrote for the next pass may be a message in any bytes.
             input: case.pass.map_or(seen(case.input), |_| case.input),
             answer: case.answer.map(seen),
+            options: case
+                .name
+                .map_or(self.task.new_case_options.as_deref(), |_| case.options),
             ..case
         }
     }

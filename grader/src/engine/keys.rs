@@ -169,6 +169,7 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
         scoring: _,
         shape: _,
         new_cases: _,
+        new_case_options: _,
         generator: _,
         validator: _,
         reference: _,

@@ -364,3 +364,51 @@ fn a_zips_only_package_is_found_at_any_depth() {
         );
     }
 }
+
+/// A project whose task `sum` takes its rules from a Kattis package with this problem.yaml.
+fn on_kattis_package(settings: &str) -> Project {
+    let project = Project::empty();
+    project
+        .write("judge.toml", "[tasks.sum]\npackage = 'p'\ntime = 20")
+        .write("p/problem.yaml", settings)
+        .write("p/data/secret/1.in", "1 2\n")
+        .write("p/data/secret/1.ans", "3\n")
+        .write("solutions/sum/a.c", SUM_C);
+    project
+}
+
+#[test]
+fn stress_checks_an_output_with_the_packages_flags() {
+    let stress = |project: &Project| {
+        project.write("brute.c", SUM_C.replace(r"%ld\n", r"%ld.1\n"));
+        let flags = [
+            "--input",
+            "a, b: 1..9",
+            "--reference",
+            "brute.c",
+            "--runs",
+            "3",
+        ];
+        project.run(&[&["stress", "sum"], &flags[..]].concat())
+    };
+    stress(&on_kattis_package("")).exits(1);
+    stress(&on_kattis_package("validator_flags: float_tolerance 0.5")).exits(0);
+    let project = on_kattis_package("validation: custom\nvalidator_flags: lenient");
+    let needs_flag = r#"return argc > 4 && !strcmp(argv[4], "lenient") ? 42 : 43;"#;
+    project.write("p/output_validators/v.c", c_program("", needs_flag));
+    stress(&project).exits(0);
+}
+
+#[test]
+fn an_interactor_replaces_the_packages_comparison_on_other_cases_too() {
+    let project = on_kattis_package("");
+    let asks =
+        r#"puts("1 2"); fflush(stdout); int sum; return scanf("%d", &sum) != 1 || sum != 3;"#;
+    project
+        .write("ask.c", c_program("", asks))
+        .write("more/1.in", "1 2\n")
+        .write("more/1.out", "3\n");
+    project
+        .run(&["sum", "--interactor", "ask.c", "--cases", "more"])
+        .exits(0);
+}

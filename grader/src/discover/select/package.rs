@@ -230,18 +230,17 @@ impl Planner<'_> {
     ) -> Result<()> {
         let (selection, folder) = (self.selection, self.project.cases_folder(&task.name));
         let options = task.cases.last().and_then(|case| case.options.clone());
-        let options = options.map(|own| CaseOptions {
-            comparison: own.comparison,
-            checker_args: own.checker_args.clone(),
-            only_checker: own.only_checker,
-            full_points: own.full_points,
-            ..CaseOptions::default()
+        task.new_case_options = options.map(|own| {
+            Arc::new(CaseOptions {
+                comparison: own.comparison,
+                checker_args: own.checker_args.clone(),
+                only_checker: own.only_checker,
+                full_points: own.full_points,
+                ..CaseOptions::default()
+            })
         });
         if selection.cases_from.is_some() || selection.makes_inputs() {
             (task.cases, task.recipe, task.scoring) = (Vec::new(), None, None);
-            if let Some(comparison) = options.as_ref().and_then(|own| own.comparison) {
-                task.check = CheckKind::Comparison(comparison);
-            }
         }
         let is_decided = task.interactor().is_some() || settings.has_helper();
         let answers = match Answers::given(is_decided || selection.without_cases) {
@@ -269,8 +268,9 @@ impl Planner<'_> {
             );
             task.cases.extend(own);
         }
-        let options = options.map(Arc::new);
-        (task.cases[first..].iter_mut()).for_each(|case| case.options.clone_from(&options));
+        for case in &mut task.cases[first..] {
+            case.options.clone_from(&task.new_case_options);
+        }
         Ok(())
     }
 }
