@@ -70,12 +70,9 @@ impl Expectation {
     /// No later case could make up for this one.
     pub fn forbids(&self, case: &str, verdict: Verdict) -> bool {
         let is_strict = |rule: &&Rule| rule.overall != Some(Overall::Suffices) && rule.covers(case);
-        verdict.is_failure()
-            && self
-                .rules
-                .iter()
-                .filter(is_strict)
-                .any(|rule| !rule.permitted.contains(&verdict))
+        let is_barred = |rule: &Rule| !rule.permitted.contains(&verdict);
+        verdict == Verdict::JudgeError
+            || verdict.is_failure() && self.rules.iter().filter(is_strict).any(is_barred)
     }
 
     /// Whether the other cases can no longer change whether it is met, once this one has failed.
@@ -92,9 +89,7 @@ impl Expectation {
                 || matches!(rule.overall, Some(Overall::Partial { .. }));
             (is_given || is_first_that_counts) && !is_about_points
         };
-        verdict == Verdict::JudgeError
-            || self.forbids(case, verdict)
-            || verdict.is_failure() && self.rules.iter().all(needs_no_more)
+        self.forbids(case, verdict) || verdict.is_failure() && self.rules.iter().all(needs_no_more)
     }
 
     pub fn messages(&self) -> impl Iterator<Item = &str> {

@@ -164,6 +164,17 @@ fn a_legacy_folder_is_met_by_the_overall_verdict() {
 }
 
 #[test]
+fn no_rule_makes_a_judge_error_expected() {
+    let rule = Rule {
+        overall: Some(Overall::Suffices),
+        ..listed(&[WrongAnswer])
+    };
+    let legacy = Expectation { rules: vec![rule] };
+    assert!(!legacy.forbids("1", TimeLimit));
+    assert!(legacy.forbids("1", JudgeError));
+}
+
+#[test]
 fn a_partial_solution_is_accepted_without_the_best_score() {
     let rule = Rule {
         overall: Some(Overall::Partial { best: Some(100.0) }),
