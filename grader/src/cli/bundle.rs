@@ -120,29 +120,36 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
 
 /// A source that cannot be judged can still be submitted, unless its cases were asked for or are broken.
 fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<Plan> {
+    let asks_for_cases = args.cases.from.is_some() || !args.cases.patterns.is_empty();
     let obstacle = match setup.plan_of_one() {
-        Err(obstacle) if args.cases.from.is_none() && args.cases.patterns.is_empty() => obstacle,
+        Err(obstacle) if !asks_for_cases => obstacle,
         plan => return plan,
     };
-    // Such a plan fails for lack of an interactor or a checker, and not for its cases.
+    // If it fails even without cases, what it lacks is an interactor or a checker.
     setup.selection.without_cases = true;
-    let has_rules = setup.plan().is_ok();
+    let lies_in_cases = setup.plan().is_ok();
+
     setup.selection.leave_unjudged();
     let mut plan = setup.plan_of_one()?;
-    let cases = std::mem::take(&mut plan.tasks[0].cases);
-    let are_broken = match &cases[..] {
-        [] => holds_any(&setup.project.cases_folder(&plan.tasks[0].name)),
-        _ => cases.iter().any(|case| case.answer.is_some()),
-    };
-    if are_broken && has_rules {
+    if lies_in_cases && is_meant_to_be_judged(&plan.tasks[0], setup) {
         return Err(obstacle);
     }
+    plan.tasks[0].cases.clear();
     let why = format!("{obstacle:#}");
     console.notice(&format!(
         "the bundle is not judged: {}",
         why.lines().next().unwrap_or_default()
     ));
     Ok(plan)
+}
+
+/// A task with no cases is not, nor is one whose cases are all without answers.
+fn is_meant_to_be_judged(task: &Task, setup: &Setup) -> bool {
+    match &task.cases[..] {
+        // A folder with a fault in it gives no cases at all.
+        [] => holds_any(&setup.project.cases_folder(&task.name)),
+        cases => cases.iter().any(|case| case.answer.is_some()),
+    }
 }
 
 fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Result<()> {

@@ -141,13 +141,9 @@ impl Console {
         let mut listing = lock(&self.listing);
         let (rows, fold) = (self.rows_to_fit(&listing), &mut listing.fold);
         let is_unexpected = solution.expectation.forbids(&case.name, case.verdict);
-        let is_first = is_unexpected && !fold.has_shown_details;
+        let is_first_unexpected = is_unexpected && !fold.has_shown_details;
         let is_asked_for = self.is_verbose() || self.shows_everything || case.is_unanswered();
-        let is_plain_pass = case.verdict == Verdict::Accepted
-            && !case.rerun_alone
-            && near_limit(case, &solution.limits).is_none();
-        let is_crowded =
-            fold.listed >= MOST_FAILURES_LISTED && (fold.hides_passes || case.verdict.is_failure());
+        let is_in_full = is_first_unexpected || is_asked_for;
 
         let mut text = case_line(solution, case, is_unexpected);
         // An expected failure is explained once.
@@ -156,36 +152,32 @@ impl Console {
         if let Some(message) = case.message.as_ref().filter(|_| needs_message) {
             text += &self.paragraph(6, Style::new(), message);
         }
-        let is_hidden = self.verbosity < Verbosity::Normal && !is_unexpected
-            || is_plain_pass && fold.hides_passes
-            || is_crowded
-            || fold.rows_left.is_some_and(|left| self.rows(&text) > left);
-        if is_hidden && !is_first && !is_asked_for {
-            fold.rows_left = fold.rows_left.map(|_| 0);
-            fold.hidden_failures += usize::from(case.verdict.is_failure());
-            fold.hidden_passes += usize::from(
-                case.verdict == Verdict::Accepted && self.verbosity >= Verbosity::Normal,
-            );
-            return;
+        let is_terse = self.verbosity < Verbosity::Normal;
+        let is_wanted = is_unexpected || !is_terse;
+        let is_listed =
+            is_in_full || is_wanted && fold.has_room_for(solution, case, || self.rows(&text));
+        if !is_listed {
+            return fold.hide(case, is_terse);
         }
-        fold.listed += usize::from(!is_plain_pass);
-        if is_first {
+
+        fold.listed += usize::from(!is_plain_pass(solution, case));
+        if is_first_unexpected {
             fold.has_shown_details = true;
             fold.rows_left = rows
                 .filter(|_| !is_asked_for)
                 .map(|rows| rows.saturating_sub(rows_around(solution, case)));
             text = self.first_warnings(solution) + &text;
         }
-        if let Some(details) = case.details.as_ref().filter(|_| is_first || is_asked_for) {
-            let rows = fold
-                .rows_left
-                .map(|left| left.saturating_sub(self.rows(&text)));
-            text += &self.details(details, rows);
+        if let Some(details) = case.details.as_ref().filter(|_| is_in_full) {
+            text += &self.details(details, self.rows_after(fold, &text));
         }
-        fold.rows_left = fold
-            .rows_left
-            .map(|left| left.saturating_sub(self.rows(&text)));
+        fold.rows_left = self.rows_after(fold, &text);
         self.print(&(fold.heading.take().unwrap_or_default() + &text));
+    }
+
+    fn rows_after(&self, fold: &Fold, text: &str) -> Option<usize> {
+        fold.rows_left
+            .map(|left| left.saturating_sub(self.rows(text)))
     }
 
     fn first_warnings(&self, solution: &SolutionResult) -> String {
@@ -260,6 +252,27 @@ impl Console {
 }
 
 impl Fold {
+    /// `rows` gives the height of the case's lines.
+    fn has_room_for(
+        &self,
+        solution: &SolutionResult,
+        case: &CaseResult,
+        rows: impl Fn() -> usize,
+    ) -> bool {
+        let is_folded = self.hides_passes && is_plain_pass(solution, case);
+        let is_crowded =
+            self.listed >= MOST_FAILURES_LISTED && (self.hides_passes || case.verdict.is_failure());
+        !is_folded && !is_crowded && self.rows_left.is_none_or(|left| rows() <= left)
+    }
+
+    /// A terse listing does not even count the passes.
+    fn hide(&mut self, case: &CaseResult, is_terse: bool) {
+        // No later case may take its place on a screen that is being fitted.
+        self.rows_left = self.rows_left.map(|_| 0);
+        self.hidden_failures += usize::from(case.verdict.is_failure());
+        self.hidden_passes += usize::from(case.verdict == Verdict::Accepted && !is_terse);
+    }
+
     /// A sentence on the cases that had no line. With no table to follow, it gives their figures.
     fn unlisted(&self, solution: &SolutionResult, is_alone: bool) -> Option<String> {
         let parts = [
@@ -280,6 +293,13 @@ impl Fold {
             worst.unwrap_or_default()
         ))
     }
+}
+
+/// Its line would have nothing to remark on.
+fn is_plain_pass(solution: &SolutionResult, case: &CaseResult) -> bool {
+    case.verdict == Verdict::Accepted
+        && !case.rerun_alone
+        && near_limit(case, &solution.limits).is_none()
 }
 
 fn outcome(solution: &SolutionResult, is_alone: bool) -> (Style, String) {
