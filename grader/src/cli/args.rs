@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::error::ContextKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::bundle::{self, Bundle};
 use super::exec::{self, Exec};
@@ -292,7 +292,7 @@ pub struct Outputs {
 impl Cli {
     /// Lets options come before the command's name, as in `grader -C DIR -j1 stress TASK`.
     pub fn parse_in_any_order(mut args: Vec<OsString>) -> Self {
-        let grammar = Self::command();
+        let mut grammar = Self::command();
         let valued: Vec<_> = grammar
             .get_arguments()
             .filter(|arg| arg.get_action().takes_values())
@@ -321,7 +321,11 @@ impl Cli {
                 return cli;
             }
         }
-        Self::try_parse_from(args).unwrap_or_else(|error| without_far_guess(error).exit())
+        // `try_parse_from` would build the grammar a second time.
+        let mut matches = (grammar.try_get_matches_from_mut(args))
+            .unwrap_or_else(|error| without_far_guess(error).exit());
+        Self::from_arg_matches_mut(&mut matches)
+            .unwrap_or_else(|error| error.format(&mut grammar).exit())
     }
 
     /// A task that was judged by its bare name still is, when a later command has taken that name.

@@ -10,7 +10,7 @@ use super::args::{Cases, Common, Running};
 use crate::build::BuildKind;
 use crate::config::Languages;
 use crate::discover::{self, Place, Project, Selection};
-use crate::engine::{Engine, Options, Reporter, Shown, Surroundings};
+use crate::engine::{self, Engine, Options, Reporter, Shown, Surroundings};
 use crate::os::{self, SandboxMode};
 use crate::plan::{Plan, Task};
 use crate::report::terminal::DIM;
@@ -78,7 +78,7 @@ impl<'a> Setup<'a> {
             problems,
             cancel: shell.cancel.clone(),
         };
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+
         let overrides_limits =
             running.time.is_some() || running.memory.is_some() || running.time_scale.is_some();
         let build = match (running.debug, running.sanitize) {
@@ -87,7 +87,7 @@ impl<'a> Setup<'a> {
             _ => BuildKind::Plain,
         };
         let options = Options {
-            jobs: running.jobs.map_or_else(cores, usize::from),
+            jobs: running.jobs.map_or_else(engine::cores, usize::from),
             sandbox: running.sandbox,
             time_scale: running.time_scale.unwrap_or(1.0),
             overtime: cases.overtime.unwrap_or(1.0),

@@ -27,6 +27,7 @@ mod time_limit;
 mod timekeeper;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -121,6 +122,12 @@ pub struct Options {
     pub has_all_cases: bool,
     /// What a rerun must repeat.
     pub flags: Vec<String>,
+}
+
+/// It is asked once, since the answer comes from several files.
+pub fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
 pub struct Engine<'a> {

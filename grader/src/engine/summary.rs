@@ -214,7 +214,7 @@ impl Engine<'_> {
                 os: os::os_release(),
                 arch: std::env::consts::ARCH.to_owned(),
                 cpu: os::cpu_model(),
-                cores: std::thread::available_parallelism().map_or(1, usize::from),
+                cores: super::cores(),
                 jobs: options.jobs,
             },
             sandbox: self.machine.layers.clone(),
