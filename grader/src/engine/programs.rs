@@ -46,7 +46,11 @@ impl Engine<'_> {
         }
     }
 
+    /// A job of the pool may ask only for what is built already, since a build needs the workers.
     pub fn built(&self, target: &Target) -> Result<Built> {
+        if let Some(built) = self.programs.get(target) {
+            return Ok(built);
+        }
         self.build_sources(vec![target.clone()])?;
         Ok(self.programs.get(target).expect("it was just built"))
     }

@@ -58,6 +58,17 @@ impl Trial {
     }
 
     fn judge(&self, platform: &Fake, adjust: impl FnOnce(&mut Request)) -> Report {
+        self.with_engine(platform, |engine| {
+            let mut request = Request {
+                assignments: Assignment::all(&engine.plan),
+                ..Request::default()
+            };
+            adjust(&mut request);
+            engine.judge(request).unwrap()
+        })
+    }
+
+    fn with_engine<T>(&self, platform: &Fake, work: impl FnOnce(&Engine) -> T) -> T {
         let root = self.folder.path().canonicalize().unwrap();
         let workspace = Workspace::open(Some(&root)).unwrap();
         let project = Project {
@@ -87,13 +98,7 @@ impl Trial {
             has_all_cases: true,
             flags: Vec::new(),
         };
-        let engine = Engine::new(platform, around, plan, options).unwrap();
-        let mut request = Request {
-            assignments: Assignment::all(&engine.plan),
-            ..Request::default()
-        };
-        adjust(&mut request);
-        engine.judge(request).unwrap()
+        work(&Engine::new(platform, around, plan, options).unwrap())
     }
 
     fn events(&self) -> String {
@@ -285,4 +290,24 @@ fn a_case_that_changes_while_it_runs_is_not_remembered() {
     assert_eq!(verdicts(&trial.judge(&mends_answer, |_| {})), "AC");
     trial.write("cases/t/1.out", "0");
     assert_eq!(verdicts(&trial.judge(&wrong_on_two(), |_| {})), "WA");
+}
+
+/// The work has a thread of its own, so that a deadlock fails the test and does not hang it.
+fn in_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    receiver.recv_timeout(Duration::from_secs(120)).unwrap()
+}
+
+#[test]
+fn a_job_gets_a_program_that_is_built_already() {
+    let is_ready = in_time(|| {
+        Trial::new(&["a.f"], 1, "").with_engine(&wrong_on_two(), |engine| {
+            let target = Assignment::all(&engine.plan)[0].targets().remove(0);
+            engine.built(&target).unwrap();
+            let built = engine.pool.alone(|_| engine.built(&target));
+            matches!(built, Ok(crate::build::Built::Ready(_)))
+        })
+    });
+    assert!(is_ready);
 }
