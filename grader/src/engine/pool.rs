@@ -14,7 +14,7 @@ pub struct Pool {
     pub cancel: Cancel,
     workers: Vec<Mutex<Box<dyn Worker>>>,
     /// The calling thread is the first worker, so a run of one case starts no thread.
-    threads: OnceLock<rayon::ThreadPool>,
+    threads: OnceLock<rayon_core::ThreadPool>,
 }
 
 /// Results that wait for earlier ones. Whoever finishes the next in order accepts it, so no thread
@@ -101,11 +101,11 @@ impl Pool {
         Ok(results)
     }
 
-    fn threads(&self) -> Result<&rayon::ThreadPool> {
+    fn threads(&self) -> Result<&rayon_core::ThreadPool> {
         if let Some(threads) = self.threads.get() {
             return Ok(threads);
         }
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
+        let threads = rayon_core::ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
         let threads = threads
             .build()
             .context("cannot start a thread for each job")?;

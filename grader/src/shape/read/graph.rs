@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use petgraph::algo::{connected_components, is_cyclic_directed};
-use petgraph::graph::DiGraph;
-
+use super::connections::{has_directed_cycle, parts};
 use super::{EdgeRow, Entry, Read, Reader};
 use crate::shape::expr::Span;
 use crate::shape::syntax::Graph;
@@ -55,15 +53,11 @@ impl<'a> Reader<'a, '_> {
             let mut used = Vec::from_iter(edges.iter().flat_map(|edge| edge.ends));
             used.sort_unstable();
             used.dedup();
-            let numbered = |edge: &EdgeRow| {
-                edge.ends
-                    .map(|end| used.partition_point(|&own| own < end) as u32)
-                    .into()
-            };
-            let whole = DiGraph::<(), ()>::from_edges(edges.iter().map::<(u32, u32), _>(numbered));
-            let components = connected_components(&whole) + (vertices - used.len());
+            let number = |end| used.partition_point(|&own| own < end);
+            let numbered = Vec::from_iter(edges.iter().map(|edge| edge.ends.map(number)));
+            let components = parts(used.len(), &numbered) + (vertices - used.len());
             let has_cycle = || match kind.is_directed {
-                true => is_cyclic_directed(&whole),
+                true => has_directed_cycle(used.len(), &numbered),
                 false => count + components > vertices,
             };
             if kind.is_connected && components > 1 {
