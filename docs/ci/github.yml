@@ -1,4 +1,4 @@
-# Copy to .github/workflows/judge.yml, and set the repository variable GRADER_GIT_URL.
+# Copy to .github/workflows/judge.yml, and set the repository variable GRADER_WHEEL_URL.
 name: judge
 
 on: [push, pull_request]
@@ -6,20 +6,11 @@ on: [push, pull_request]
 permissions:
   contents: read
 
-jobs:
-  install:
-    runs-on: ubuntu-latest
-    steps:
-      - run: cargo install --locked --git "$GRADER_GIT_URL" grader
-        env:
-          GRADER_GIT_URL: ${{ vars.GRADER_GIT_URL }}
-      - uses: actions/upload-artifact@v4
-        with:
-          name: grader
-          path: ~/.cargo/bin/grader
+env:
+  GRADER_WHEEL_URL: ${{ vars.GRADER_WHEEL_URL }}
 
+jobs:
   shard:
-    needs: install
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
@@ -31,12 +22,8 @@ jobs:
       GRADER_PRECOMPILE: 0
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
-        with:
-          name: grader
-          path: ${{ runner.temp }}
-      - run: sudo install "$RUNNER_TEMP/grader" /usr/local/bin
-            # A key is saved only once, so each run saves under a new one and restores the latest.
+      - run: pipx install "$GRADER_WHEEL_URL"
+      # A key is saved only once, so each run saves under a new one and restores the latest.
       - uses: actions/cache@v4
         with:
           path: .grader
@@ -58,8 +45,9 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
+          pattern: shard-*
           merge-multiple: true
-      - run: sudo install grader /usr/local/bin
+      - run: pipx install "$GRADER_WHEEL_URL"
       - run: grader report shard-*.json --json result.json --html report.html
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

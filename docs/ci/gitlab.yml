@@ -1,15 +1,15 @@
-# Copy into .gitlab-ci.yml, and set the CI/CD variable GRADER_GIT_URL.
+# Copy into .gitlab-ci.yml, and set the CI/CD variable GRADER_WHEEL_URL.
 judge:
-  image: rust:latest
+  # It has pip, gcc and g++. Solutions in other languages need their compilers too.
+  image: python:3
   script:
-    - cargo install --locked --git "$GRADER_GIT_URL" grader
-        - grader run --cached --json result.json --junit junit.xml --html report.html
+    - pip install "$GRADER_WHEEL_URL"
+    - grader run --cached --json result.json --junit junit.xml --html report.html
   cache:
     key: grader
     when: always
     paths:
       - .grader/
-
   artifacts:
     when: always
     paths:
