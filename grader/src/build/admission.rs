@@ -11,6 +11,7 @@ use super::{Builder, flags};
 use crate::config::Language;
 use crate::plan::Plan;
 use crate::streams::Content;
+use crate::text::RealPath;
 
 const LONGEST_TEXT: usize = 16 << 20;
 /// The first bytes of a precompiled header.
@@ -41,19 +42,14 @@ impl CaseFiles {
     }
 
     fn real(&self) -> &HashSet<PathBuf> {
-        (self.real).get_or_init(|| {
-            self.named
-                .iter()
-                .flat_map(|own| own.canonicalize())
-                .collect()
-        })
+        (self.real).get_or_init(|| self.named.iter().flat_map(|own| own.real_path()).collect())
     }
 }
 
 impl Builder<'_> {
     /// Whether all that is below a folder may be read, when the user has named it as a library.
     pub(super) fn may_open_whole(&self, folder: &Path, source: &Path) -> bool {
-        let Ok(folder) = folder.canonicalize() else {
+        let Ok(folder) = folder.real_path() else {
             return false;
         };
         // Outside a project's layout, cases lie around the sources.
@@ -79,13 +75,13 @@ impl<'a> Admission<'a> {
         Self {
             language: &recipe.language,
             cases: &builder.cases,
-            homes: homes.iter().flat_map(|own| own.canonicalize()).collect(),
+            homes: homes.iter().flat_map(|own| own.real_path()).collect(),
         }
     }
 
     /// A link is judged by what it leads to.
     pub fn admits(&self, file: &Path) -> bool {
-        let Some(real) = file.canonicalize().ok().filter(|real| real.is_file()) else {
+        let Some(real) = file.real_path().ok().filter(|real| real.is_file()) else {
             return false;
         };
         let extension = real.extension().unwrap_or_default();

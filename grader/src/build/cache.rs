@@ -122,7 +122,8 @@ pub fn has_changed_since(began: SystemTime, path: &Path) -> bool {
 
 /// The prerequisites of the first rule in a Makefile that a compiler wrote.
 pub fn parse_dependencies(makefile: &[u8]) -> Vec<PathBuf> {
-    let text = String::from_utf8_lossy(makefile).replace("\\\n", " ");
+    let text = String::from_utf8_lossy(makefile).replace("\r\n", "\n");
+    let text = text.replace("\\\n", " ");
     let rule = text
         .lines()
         .next()
@@ -141,6 +142,15 @@ pub fn parse_dependencies(makefile: &[u8]) -> Vec<PathBuf> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_makefile_from_windows_has_drives_and_carriage_returns() {
+        let makefile = b"C:\\out.exe: C:\\my\\ code\\a.c \\\r\n D:/b.h\r\n";
+        assert_eq!(
+            super::parse_dependencies(makefile),
+            [r"C:\my code\a.c", "D:/b.h"].map(std::path::PathBuf::from)
+        );
+    }
+
     #[test]
     fn paths_with_spaces_survive_a_makefile() {
         let paths = super::parse_dependencies(b"out: /my\\ code/a.c \\\n /b\\#.h\n\n/b.h:\n");

@@ -14,6 +14,7 @@ use crate::os::{self, Execution, Job, Stop, Worker};
 use crate::streams::Log;
 use crate::terms::{Limits, MIB, Role};
 use crate::text::units::{show_size, show_time};
+use crate::text::{RealPath, without_folder};
 
 const COMPILER_MEMORY: u64 = 2048 * MIB;
 const MESSAGE_LINES: usize = 40;
@@ -193,11 +194,8 @@ impl Compilation<'_> {
             let origin = place.and_then(|place| self.recipe.origin_of(place));
             self.builder.shown(origin.unwrap_or(&file))
         });
-        let without =
-            |words: String, folder: &Path| words.replace(&format!("{}/", folder.display()), "");
-        Ok([self.folder, self.builder.root]
-            .into_iter()
-            .fold(words, without))
+        let words = without_folder(&words, self.folder);
+        Ok(without_folder(&words, self.builder.root))
     }
 
     fn complaint(&self, execution: &Execution) -> Result<String> {
@@ -213,7 +211,7 @@ impl Compilation<'_> {
             Some(Stop::Memory) => past(format!("memory limit of {}", show_size(limits.memory))),
             Some(_) => past(format!("output limit of {}", show_size(limits.output))),
             None if is_confined && words.contains("Permission denied") => {
-                let file = denied_file(execution).and_then(|file| file.canonicalize().ok());
+                let file = denied_file(execution).and_then(|file| file.real_path().ok());
                 let file = file.map_or("a file".to_owned(), |file| self.builder.shown(&file));
                 format!(
                     "the sandbox lets a build read code only, and refused {file}; \

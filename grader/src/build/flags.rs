@@ -48,7 +48,7 @@ fn named(flags: &[String], index: usize) -> Option<Named<'_>> {
     // Before a path, rustc takes a crate's name or a kind of library.
     let path = match (flag, path.rsplit_once('=')) {
         ("--extern", label) => label?.1,
-        ("-L", Some((kind, path))) if !kind.contains('/') => path,
+        ("-L", Some((kind, path))) if !kind.contains(std::path::is_separator) => path,
         _ => path,
     };
     let before = &word[..word.len() - path.len()];

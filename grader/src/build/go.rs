@@ -14,6 +14,7 @@ use super::{compiler_limits, flags};
 use crate::os::{self, Job, Worker};
 use crate::store::{self, Key, SharedFolder};
 use crate::terms::{MIB, Role};
+use crate::text::RealPath;
 
 /// A solution stands alone: no module around it, no C inside it, and no toolchain to download.
 pub const SETTINGS: [(&str, &str); 4] = [
@@ -87,7 +88,7 @@ impl GoCache {
 
 /// Only the name of a folder in Go's own sources gets from a solution to the trusted build.
 fn standard_imports(recipe: &Recipe) -> Vec<String> {
-    let tool = recipe.toolchain.tool.canonicalize().unwrap_or_default();
+    let tool = recipe.toolchain.tool.real_path().unwrap_or_default();
     let sources = tool.ancestors().nth(2).unwrap_or(Path::new("")).join("src");
     let is_standard = |name: &&str| {
         name.starts_with(|c: char| c.is_ascii_lowercase())

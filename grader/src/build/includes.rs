@@ -10,6 +10,7 @@ use super::flags;
 use crate::config::Language;
 pub use crate::config::is_header;
 use crate::scan::{headers, rust_modules};
+use crate::text::RealPath;
 
 /// Bounds a search through a crowded home folder, or a vast library.
 const MOST_FILES: usize = 5000;
@@ -30,7 +31,7 @@ impl<'a> Includes<'a> {
         let mut includes = Self {
             admission,
             searched: flags::searched_folders(flags),
-            seen: HashSet::from_iter(source.canonicalize()),
+            seen: HashSet::from_iter(source.real_path()),
             files: vec![source.to_owned()],
             has_precompiled: false,
         };
@@ -91,7 +92,7 @@ impl<'a> Includes<'a> {
 
     fn add(&mut self, file: PathBuf) {
         let is_new = file
-            .canonicalize()
+            .real_path()
             .is_ok_and(|real| !self.seen.contains(&real));
         if is_new && self.admission.admits(&file) {
             self.insert(file);
@@ -99,7 +100,7 @@ impl<'a> Includes<'a> {
     }
 
     fn insert(&mut self, file: PathBuf) {
-        if file.canonicalize().is_ok_and(|real| self.seen.insert(real)) {
+        if file.real_path().is_ok_and(|real| self.seen.insert(real)) {
             self.files.push(file);
         }
     }

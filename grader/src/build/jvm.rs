@@ -5,6 +5,8 @@ use std::path::Path;
 use memchr::memmem;
 use walkdir::WalkDir;
 
+use crate::text::slashed;
+
 /// The public top-level type, which javac wants the file to be named after.
 pub fn public_class(source: &str) -> Option<String> {
     let top_level = top_level_code(source);
@@ -57,7 +59,7 @@ pub fn main_class(classes: &Path, preferred: &str) -> Option<String> {
         memmem::find(&class, b"\x01\x00\x04main")?;
         let takes_args = memmem::find(&class, b"([Ljava/lang/String;)V").is_some();
         let place = file.path().strip_prefix(classes).ok()?.with_extension("");
-        let name = place.to_str()?.replace('/', ".");
+        let name = slashed(place).replace('/', ".");
         let is_preferred = name == preferred || name.rsplit('.').next() == Some(preferred);
         Some(((!takes_args, !is_preferred, name != "Main"), name))
     });

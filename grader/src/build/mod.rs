@@ -36,6 +36,7 @@ use crate::os::Sandbox;
 use crate::plan::{Solution, Source};
 use crate::store::Workspace;
 use crate::terms::{Limits, MIB, Role};
+use crate::text::slashed;
 pub use admission::CaseFiles;
 pub use cargo::batches;
 pub use header_search::HeaderSearch;
@@ -109,7 +110,7 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     /// A path as a person in the root would type it.
     pub fn shown(&self, path: &Path) -> String {
-        (path.strip_prefix(self.root).unwrap_or(path).display()).to_string()
+        slashed(path.strip_prefix(self.root).unwrap_or(path))
     }
 
     fn kind_for(&self, role: Role) -> BuildKind {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{Builder, Program, Target};
 use crate::os;
 use crate::plan::Source;
+use crate::text::RealPath;
 
 pub struct OwnFile {
     /// The real path of what was compiled or is run, which may be a copy.
@@ -19,7 +20,7 @@ impl Builder<'_> {
     pub fn own_files(&self, target: &Target, program: &Program) -> Result<Vec<OwnFile>> {
         let (source, mut files) = (target.source.path(), Vec::new());
         let mut add = |built: &Path, original: &Path| {
-            files.extend(built.canonicalize().map(|built| OwnFile {
+            files.extend(built.real_path().map(|built| OwnFile {
                 built,
                 original: original.to_owned(),
             }))
@@ -30,7 +31,7 @@ impl Builder<'_> {
             .flat_map(|own| own.readable.iter().filter(|it| !own.granted.contains(it)))
             .filter(|folder| !source.starts_with(folder));
         let is_installed = |file: &Path| installed.clone().any(|own| file.starts_with(own));
-        let listed = program.dependencies.iter().flat_map(std::fs::canonicalize);
+        let listed = program.dependencies.iter().flat_map(RealPath::real_path);
         let listed =
             Vec::from_iter(listed.filter(|file| !os::is_system_path(file) && !is_installed(file)));
         listed.iter().for_each(|file| add(file, file));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::config::Language;
 use crate::store::Key;
 use crate::terms::{KIB, Limits, MIB};
+use crate::text::without_folder;
 
 pub struct Program {
     pub language: Arc<Language>,
@@ -66,10 +67,7 @@ impl Program {
 
     /// A script runs from a copy, whose long path would crowd its traceback.
     pub fn without_build_folder(&self, text: &str) -> String {
-        self.readable.first().map_or_else(
-            || text.to_owned(),
-            |own| text.replace(&format!("{}/", own.display()), ""),
-        )
+        (self.readable.first()).map_or_else(|| text.to_owned(), |own| without_folder(text, own))
     }
 
     /// `limits` are the task's, without the language's allowance.

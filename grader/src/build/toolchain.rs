@@ -11,7 +11,7 @@ use crate::config::Language;
 use crate::os::{self, stamp};
 use crate::store::{self, Key};
 use crate::terms::MIB;
-use crate::text::as_typed;
+use crate::text::{RealPath, as_typed};
 use walkdir::WalkDir;
 
 /// What version managers consult to choose a tool.
@@ -95,7 +95,7 @@ impl Toolchains {
             Some("{tool}") => Ok(Some(tool.clone())),
             // `java` must be of the same version as `javac`.
             Some(name) => {
-                let sibling = tool.canonicalize().map(|real| real.with_file_name(name));
+                let sibling = tool.real_path().map(|real| real.with_file_name(name));
                 let sibling = sibling.ok().filter(|path| path.is_file());
                 sibling.map_or_else(|| on_path(name), Ok).map(Some)
             }
@@ -104,7 +104,7 @@ impl Toolchains {
         let programs = (compiler.iter().chain(&runtime)).chain(uses_tool.then_some(&tool));
         let mut programs = Vec::from_iter(programs.cloned());
         programs.dedup();
-        let real = programs.iter().filter_map(|path| path.canonicalize().ok());
+        let real = programs.iter().filter_map(|path| path.real_path().ok());
         let mut readable = Vec::from_iter(real.chain(programs.clone()).flat_map(installation));
         let patterns = language.read.iter().map(|own| as_typed(own, &self.root));
         let granted = Vec::from_iter(patterns.flat_map(|pattern| expand(&pattern)));

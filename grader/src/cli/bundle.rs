@@ -19,7 +19,7 @@ use crate::report::terminal::{BAD, Console, DIM, GOOD};
 use crate::results::Outcome;
 use crate::terms::BUNDLE_MARK;
 use crate::text::units::show_size;
-use crate::text::{a_few, count, thousands, typed};
+use crate::text::{RealPath, a_few, count, thousands, typed};
 
 const JUDGING_FILES: [&str; 5] = ["toml", "yaml", "in", "out", "ans"];
 
@@ -158,7 +158,7 @@ fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Resu
         !output.is_dir(),
         "cannot write the bundle to {shown}, which is a folder"
     );
-    let Ok(real) = output.canonicalize() else {
+    let Ok(real) = output.real_path() else {
         return Ok(());
     };
     let cases = (task.cases.iter()).flat_map(|case| [&case.input].into_iter().chain(&case.answer));
@@ -171,7 +171,7 @@ fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Resu
         .chain(cases)
         .chain(&candidate.solution.link))
     .map(PathBuf::as_path);
-    let mut needed = files.chain(helpers).flat_map(Path::canonicalize);
+    let mut needed = files.chain(helpers).flat_map(RealPath::real_path);
     let is_for_judging =
         (real.extension()).is_some_and(|own| JUDGING_FILES.iter().any(|known| own == *known));
     ensure!(

@@ -11,7 +11,7 @@ use super::{Exit, Shell};
 use crate::compare::{is_mostly_startup, time_variants};
 use crate::engine::{Assignment, Engine, Request};
 use crate::growth;
-use crate::text::thousands;
+use crate::text::{slashed, thousands};
 
 const BUDGET: Duration = Duration::from_secs(10);
 /// Each variant may run into its time limit on the way up.
@@ -95,7 +95,8 @@ fn at_rising_sizes(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exi
 
 /// Also takes `task/a task/b`, and source files.
 fn filters(args: &Compare) -> Vec<String> {
-    let task = args.task.trim_end_matches('/');
+    let task = slashed(&args.task);
+    let task = task.trim_end_matches('/');
     let is_file = |word: &str| word.contains('.') && std::path::Path::new(word).is_file();
     if args.variants.is_empty() || is_file(task) || task.contains('/') {
         return [&args.task]

@@ -11,6 +11,7 @@ use super::setup::Setup;
 use crate::discover::{self, Format, Kind};
 use crate::plan::{Plan, Task};
 use crate::shape::Shape;
+use crate::text::slashed;
 
 #[derive(Args)]
 #[command(next_help_heading = "Inputs")]
@@ -75,7 +76,7 @@ impl InputFlags {
 }
 
 fn shown(path: &Option<PathBuf>) -> Option<String> {
-    path.as_ref().map(|path| path.display().to_string())
+    path.as_ref().map(slashed)
 }
 
 fn words(flags: [(&str, Option<String>); 2]) -> Vec<String> {

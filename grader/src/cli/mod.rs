@@ -25,6 +25,7 @@ use anyhow::{Context, Result};
 
 use crate::os::Cancel;
 use crate::report::terminal::{Console, Verbosity};
+use crate::text::RealPath;
 use args::{Cli, Command, Common};
 
 enum Exit {
@@ -51,7 +52,7 @@ pub fn main() -> ExitCode {
     let is_judging = matches!(command, Command::Run(_) | Command::Compare(_));
     let zip = (cli.common.directory.as_ref()).filter(|own| is_judging && own.is_file());
     let shell = Shell {
-        zip: zip.and_then(|own| own.canonicalize().ok()),
+        zip: zip.and_then(|own| own.real_path().ok()),
         console: console(&cli.common, &command),
         common: cli.common,
         cancel: Cancel::default(),

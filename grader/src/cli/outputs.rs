@@ -16,6 +16,7 @@ use crate::report::terminal::{Console, is_github_actions};
 use crate::report::{github, html, json, junit, markdown};
 use crate::results::{self, Outcome, Report};
 use crate::store::write_atomically;
+use crate::text::RealPath;
 
 const SPARE_ENDINGS: [&str; 2] = ["partial", "previous"];
 
@@ -197,7 +198,7 @@ fn root_in_repository() -> Option<PathBuf> {
     let repository = PathBuf::from(std::env::var_os("GITHUB_WORKSPACE")?);
     let (root, _) = Project::locate(&[]).ok()?;
     Some(
-        root.strip_prefix(repository.canonicalize().ok()?)
+        root.strip_prefix(repository.real_path().ok()?)
             .ok()?
             .to_owned(),
     )

@@ -11,7 +11,7 @@ use crate::discover::{Format, Kind, Project};
 use crate::plan::{FileNames, Io, Task};
 use crate::report::terminal::{BOLD, Console, DIM};
 use crate::scaffold::{self, Event, Inbox, Listener, Step, Template};
-use crate::text::{self, count};
+use crate::text::{self, count, slashed};
 
 pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
     let (here, (root, kind)) = (std::env::current_dir()?, Project::locate(&[])?);
@@ -26,6 +26,7 @@ pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
 
 pub fn new(name: &str, language: Option<&str>, shell: &Shell) -> Result<Exit> {
     let (project, console) = (find(shell)?, &shell.console);
+    let name = slashed(name);
     let name = name.trim_end_matches('/');
     let (task, variant) = name
         .split_once('/')

@@ -10,6 +10,7 @@ use crate::config::{
 };
 use crate::plan::{Helper, Protocol, Source, parse_file_name, parse_whole_file_name};
 use crate::terms::LimitSettings;
+use crate::text::{RealPath, shell_words, slashed};
 
 const COMPILING: &str = "Compiling C and C++";
 
@@ -123,7 +124,7 @@ impl Rules {
 
     /// The flags again, for a command that repeats the run.
     pub fn words(&self) -> Vec<String> {
-        let path = |path: &PathBuf| path.display().to_string();
+        let path = |path: &PathBuf| slashed(path);
         let valued = [
             (
                 "--preset",
@@ -199,7 +200,7 @@ impl Rules {
         words.extend(self.std.iter().map(|standard| format!("-std={standard}")));
         for line in &self.flags {
             words.extend(
-                shlex::split(line)
+                shell_words(line)
                     .with_context(|| format!("--flags: `{line}` has an open quote"))?,
             );
         }
@@ -217,7 +218,7 @@ pub fn source_file(flag: &str, path: &Path, languages: &Languages) -> Result<Sou
 }
 
 fn existing(flag: &str, path: &Path) -> Result<PathBuf> {
-    (path.canonicalize()).with_context(|| format!("{flag}: cannot find {}", path.display()))
+    (path.real_path()).with_context(|| format!("{flag}: cannot find {}", path.display()))
 }
 
 /// A link keeps its own name, which is the one that the solution opens.

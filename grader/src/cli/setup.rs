@@ -17,7 +17,7 @@ use crate::report::terminal::DIM;
 use crate::store::{ProblemCache, Workspace};
 use crate::terms::{LimitSettings, MIB};
 use crate::test_maker;
-use crate::text::typed;
+use crate::text::{RealPath, slashed, typed};
 
 /// Where a zip of cases goes in the scratch folder.
 const UNZIPPED: &str = "zip";
@@ -222,7 +222,7 @@ impl<'a> Setup<'a> {
 
 fn unzipped(from: &Path, into: &Path, cancel: &os::Cancel) -> Result<PathBuf> {
     let from = from
-        .canonicalize()
+        .real_path()
         .with_context(|| format!("--cases: cannot find {}", from.display()))?;
     if from.is_dir() || !discover::cases::is_zip(&from) {
         Ok(from)
@@ -233,7 +233,7 @@ fn unzipped(from: &Path, into: &Path, cancel: &os::Cancel) -> Result<PathBuf> {
 }
 
 fn flags(cases: &Cases, running: &Running, common: &Common) -> Vec<String> {
-    let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+    let path = |path: &Option<PathBuf>| path.as_ref().map(slashed);
     let time = running.time.map(|time| format!("{}s", time.as_secs_f64()));
     let memory = (running.memory).map(|bytes| format!("{}MB", bytes as f64 / MIB as f64));
     let sandbox = (running.sandbox == SandboxMode::Off).then(|| "off".to_owned());

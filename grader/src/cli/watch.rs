@@ -9,7 +9,7 @@ use super::args::Run;
 use super::{Exit, Shell};
 use crate::discover::{Kind, Project};
 use crate::report::terminal::{DIM, WARNING};
-use crate::text::a_few;
+use crate::text::{RealPath, a_few, slashed};
 use crate::watch::{Rounds, Saves, WatchFilter, files_of_plan, worth_listing};
 
 pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
@@ -21,7 +21,7 @@ pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
     let mut saves = Saves::watch(filter, kind != Kind::None, &shell.cancel)?;
     if kind == Kind::None {
         // Tests may yet appear for a source that has none.
-        let files = args.filters.iter().flat_map(std::fs::canonicalize);
+        let files = args.filters.iter().flat_map(RealPath::real_path);
         let folders = files.filter_map(|file| Some(file.parent()?.to_owned()));
         saves.follow_folders(folders.chain([root.clone()]).collect());
     }
@@ -43,7 +43,7 @@ pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
         };
         console.begin_screen();
         let names = worth_listing(&saved).map(|path| path.strip_prefix(&root).unwrap_or(path));
-        let names = a_few(Vec::from_iter(names.map(|path| path.display().to_string())).into_iter());
+        let names = a_few(Vec::from_iter(names.map(slashed)).into_iter());
         if !names.is_empty() {
             console.say(DIM, &format!("Changed: {names}"));
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Language, Languages};
-use crate::text::suggest;
+use crate::text::{RealPath, suggest};
 
 /// The languages that can be linked, each with the extension that shows a kindred one, such as Clang.
 const LINKABLE: [(&str, &str); 4] = [
@@ -82,8 +82,8 @@ impl Links {
     pub fn contains(&self, file: &Path) -> bool {
         let mut all = self.0.values().flatten();
         all.any(|own| {
-            own.canonicalize()
-                .is_ok_and(|own| file.canonicalize().ok() == Some(own))
+            own.real_path()
+                .is_ok_and(|own| file.real_path().ok() == Some(own))
         })
     }
 

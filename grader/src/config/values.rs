@@ -8,7 +8,7 @@ use toml::Value;
 
 use super::CompilerFlags;
 use crate::terms::{Expectation, Subtask, SubtaskRule, Verdict};
-use crate::text::units;
+use crate::text::{shell_words, units};
 
 macro_rules! quantity {
     ($name:ident, $type:ty, $parse:path) => {
@@ -62,7 +62,7 @@ impl TryFrom<Value> for Words {
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {
         let words = match value {
-            Value::String(line) => shlex::split(&line),
+            Value::String(line) => shell_words(&line),
             list => list.try_into().ok(),
         };
         words

@@ -9,7 +9,7 @@ use super::beside::sources_below;
 use super::{Kind, Project};
 use crate::plan::{Plan, Solution};
 use crate::terms::covers;
-use crate::text;
+use crate::text::{self, RealPath, slashed};
 
 pub enum Filter {
     /// A task, a solution, or a glob over them.
@@ -22,6 +22,7 @@ pub enum Filter {
 
 impl Filter {
     pub fn parse(text: &str, project: &Project, has_cases: bool) -> Result<Self> {
+        let text = &slashed(text);
         let (path, root) = (Path::new(text), &project.root);
         // A compiled `./clocks` beside `cases/clocks/` must not hide the task.
         if path.is_file() && path.extension().is_some() {
@@ -41,7 +42,7 @@ impl Filter {
                 name => name,
             }
         });
-        let name = inside.unwrap_or(text.trim_end_matches('/')).to_owned();
+        let name = slashed(inside.unwrap_or(text.trim_end_matches('/')));
         let is_task =
             project.cases_folder(&name).is_dir() || project.solutions_folder(&name).is_dir();
         let is_answers = |folder: &&PathBuf| match project.has_loose_sources() {
@@ -126,9 +127,9 @@ fn absolute(path: &Path) -> Result<PathBuf> {
     let resolved = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) => Path::new(".")
             .join(folder)
-            .canonicalize()
+            .real_path()
             .map(|folder| folder.join(name)),
-        _ => path.canonicalize(),
+        _ => path.real_path(),
     };
     resolved.with_context(|| format!("cannot find {}", path.display()))
 }

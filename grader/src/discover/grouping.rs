@@ -9,7 +9,7 @@ use super::beside::{Finder, Found, Share, Sort, stem_of};
 use super::project::Project;
 use super::select::Selection;
 use super::{header, typed};
-use crate::text;
+use crate::text::{self, RealPath};
 
 /// The sources of one task.
 #[derive(Default)]
@@ -199,7 +199,7 @@ impl<'a> Grouping<'a> {
     /// Several files on one set of cases are variants of one task, unless each has its own there.
     fn group_on(&mut self, file: &Path, cases: &Path) -> usize {
         let holds_cases = |task: &&String| {
-            (self.project.cases_folder(task).canonicalize()).is_ok_and(|own| cases.starts_with(own))
+            (self.project.cases_folder(task).real_path()).is_ok_and(|own| cases.starts_with(own))
         };
         let task = self.project.task_of(file, self.tasks);
         if let Some(task) = task.or_else(|| self.tasks.iter().find(holds_cases).cloned()) {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::text::RealPath;
+
 const MOST_VISITS: usize = 1000;
 
 /// How often one walk has come to each folder by a link.
@@ -14,7 +16,7 @@ pub struct LinkCounter(HashMap<PathBuf, usize>);
 impl LinkCounter {
     pub fn enter(&mut self, folder: &Path) -> Result<()> {
         if folder.is_symlink() {
-            let real = folder.canonicalize()?;
+            let real = folder.real_path()?;
             let visits = self.0.entry(real.clone()).or_default();
             *visits += 1;
             ensure!(

@@ -8,7 +8,7 @@ use super::cargo::Workspaces;
 use super::typed;
 use crate::config::Languages;
 use crate::plan::{Solution, Source};
-use crate::text;
+use crate::text::{self, RealPath, slashed};
 
 /// Adds each of `files` under its own name, with as many of its folders as tell it from the rest.
 pub fn add(solutions: &mut Vec<Solution>, files: &[PathBuf], languages: &Languages) -> Result<()> {
@@ -38,7 +38,7 @@ pub fn add(solutions: &mut Vec<Solution>, files: &[PathBuf], languages: &Languag
         };
         solutions.push(Solution {
             filter: Some(typed(file)),
-            ..Solution::new(name.display().to_string(), source)
+            ..Solution::new(slashed(name), source)
         });
     }
     Ok(())
@@ -68,9 +68,9 @@ pub fn leave_to_cargo(solution: &mut Solution, workspaces: &mut Workspaces) -> R
         Err(_) if !file.starts_with(package.join("src")) => return Ok(()),
         bins => bins?,
     };
-    let real = file.canonicalize()?;
+    let real = file.real_path()?;
     if let Some(bin) =
-        (bins.into_iter()).find(|bin| bin.main.canonicalize().is_ok_and(|main| main == real))
+        (bins.into_iter()).find(|bin| bin.main.real_path().is_ok_and(|main| main == real))
     {
         if let Some(feature) = &bin.lacks_feature {
             bail!(

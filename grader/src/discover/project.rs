@@ -8,6 +8,7 @@ use super::beside::without_variant;
 use super::packages::{Format, Place};
 use super::{header, solutions};
 use crate::config::{self, Config};
+use crate::text::RealPath;
 
 pub struct Project {
     /// The current folder when there is no project.
@@ -66,7 +67,7 @@ impl Project {
     /// As [`Self::find`], without reading judge.toml.
     pub fn locate(files: &[String]) -> Result<(PathBuf, Kind)> {
         let here = std::env::current_dir().context("cannot find the current folder")?;
-        let files = files.iter().flat_map(std::fs::canonicalize);
+        let files = files.iter().flat_map(RealPath::real_path);
         let files = files.filter(|path| path.is_file());
         let found = [here.clone()].into_iter().chain(files).find_map(|start| {
             let mut roots = start
@@ -102,7 +103,7 @@ impl Project {
 
     /// Whether the project at or above a folder has this task. It reads no judge.toml.
     pub fn has_task_near(start: &Path, name: &str) -> bool {
-        let start = start.canonicalize().unwrap_or_default();
+        let start = start.real_path().unwrap_or_default();
         let has_folder = |root: &Path| {
             ["cases", "solutions"]
                 .iter()
@@ -159,7 +160,7 @@ impl Project {
     pub(super) fn task_of(&self, file: &Path, tasks: &[String]) -> Option<String> {
         let home = tasks.iter().find(|task| {
             let folder = self.solutions_folder(task);
-            let real = folder.is_symlink().then(|| folder.canonicalize().ok());
+            let real = folder.is_symlink().then(|| folder.real_path().ok());
             file.starts_with(real.flatten().as_ref().unwrap_or(&folder))
                 || file.starts_with(&folder)
         });

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::cargo::Workspaces;
 use crate::config::Languages;
 use crate::plan::{CargoBin, Solution, Source};
+use crate::text::RealPath;
 
 /// Sources that someone would expect to be judged, in languages that are not built in.
 const OTHER_LANGUAGES: [&str; 9] = ["d", "hs", "jl", "ml", "nim", "rb", "scala", "ts", "zig"];
@@ -84,7 +85,7 @@ pub fn answer_folders(folder: &Path) -> Result<Vec<Solution>> {
 }
 
 fn is_stray_program(file: &Path, bins: &[CargoBin]) -> bool {
-    let is_bin = |bin: &CargoBin| bin.main.canonicalize().ok() == file.canonicalize().ok();
+    let is_bin = |bin: &CargoBin| bin.main.real_path().ok() == file.real_path().ok();
     !file.ends_with("build.rs")
         && !bins.iter().any(is_bin)
         && crate::text::read_lossy(file).is_ok_and(|code| code.contains("fn main("))

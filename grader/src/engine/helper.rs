@@ -15,7 +15,7 @@ use crate::os::{Execution, Job, Provided, Worker};
 use crate::plan::{Helper, Protocol};
 use crate::streams::{Captured, Content};
 use crate::terms::{Limits, Role};
-use crate::text;
+use crate::text::{self, slashed};
 
 /// What a testlib interactor writes for the checker.
 pub const TESTLIB_RESULT: &str = "result";
@@ -119,7 +119,7 @@ impl BuiltHelper<'_> {
             names.clear();
             let folder = worker.folder(Role::Helper).join(KATTIS_FEEDBACK);
             for entry in WalkDir::new(&folder).min_depth(1).into_iter().flatten() {
-                let name = entry.path().strip_prefix(&folder)?.display().to_string();
+                let name = slashed(entry.path().strip_prefix(&folder)?);
                 match entry.file_type().is_dir() {
                     true => _ = taken.0.insert(name, None),
                     false => names.push(name),

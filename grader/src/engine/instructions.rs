@@ -12,6 +12,7 @@ use crate::plan::{Case, Source};
 use crate::results::Note;
 use crate::streams::Captured;
 use crate::terms::{Limits, MIB, Role};
+use crate::text::RealPath;
 
 const COUNTS_FILE: &str = "cachegrind.counts";
 const SLOWDOWN: u32 = 100;
@@ -27,7 +28,7 @@ impl Counter {
             "--instructions needs `valgrind` on PATH; on Debian or Ubuntu, `apt install valgrind`",
         )?;
         let prefix = valgrind
-            .canonicalize()?
+            .real_path()?
             .ancestors()
             .nth(2)
             .map(PathBuf::from)

@@ -12,6 +12,7 @@ use crate::os::{Crash, Execution, Overflow, Status, Stop, lock};
 use crate::results::Report;
 use crate::store::write_atomically;
 use crate::terms::MIB;
+use crate::text::RealPath;
 
 /// The task `t`, whose case `n` has `n` as its input and its answer.
 struct Trial {
@@ -69,7 +70,7 @@ impl Trial {
     }
 
     fn with_engine<T>(&self, platform: &Fake, work: impl FnOnce(&Engine) -> T) -> T {
-        let root = self.folder.path().canonicalize().unwrap();
+        let root = self.folder.path().real_path().unwrap();
         let workspace = Workspace::open(Some(&root)).unwrap();
         let project = Project {
             config: Config::load(&root, None).unwrap(),

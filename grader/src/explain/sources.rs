@@ -8,7 +8,7 @@ use super::cause::Cause;
 use crate::build::{Builder, OwnFile};
 use crate::os::{End, Frame};
 use crate::results::{ExplainedLine, Location};
-use crate::text;
+use crate::text::{self, RealPath};
 
 /// With its gutter, so much of a line fits a narrow terminal.
 const LONGEST_CODE: usize = 68;
@@ -69,7 +69,7 @@ impl Sources {
     fn file(&self, path: &Path) -> Option<&File> {
         let find = || match path.is_absolute() {
             true => {
-                let real = path.canonicalize().ok()?;
+                let real = path.real_path().ok()?;
                 self.built_paths().position(|own| own == real)
             }
             // Java gives only a file's name, and Cargo a path in the workspace.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::RUNTIME_PATHS;
+use crate::text::RealPath;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum SandboxMode {
@@ -43,7 +44,7 @@ impl Sandbox {
         let secrets = secrets
             .into_iter()
             .chain(home)
-            .filter_map(|path| path.canonicalize().ok())
+            .filter_map(|path| path.real_path().ok())
             .collect();
         Self { mode, secrets }
     }
@@ -83,7 +84,7 @@ impl Sandbox {
 
     /// Landlock can only allow, so a folder with a secret in it is allowed entry by entry.
     fn allow(&self, path: &Path, readable: &mut Vec<PathBuf>) {
-        let Ok(path) = path.canonicalize() else {
+        let Ok(path) = path.real_path() else {
             return;
         };
         if !self.hides_part_of(&path) {
@@ -106,7 +107,7 @@ mod tests {
     #[test]
     fn a_project_inside_a_readable_folder_stays_hidden() {
         let usr = tempfile::tempdir().unwrap();
-        let usr = usr.path().canonicalize().unwrap();
+        let usr = usr.path().real_path().unwrap();
         for folder in ["include", "src/app/cases", "src/linux"] {
             std::fs::create_dir_all(usr.join(folder)).unwrap();
         }

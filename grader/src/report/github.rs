@@ -8,7 +8,7 @@ use super::figures::wording::{self, clip};
 use super::figures::{rerun_command, text_block::TextBlock};
 use super::markdown;
 use crate::results::{Location, Report};
-use crate::text::{count, printable, printable_line};
+use crate::text::{count, printable, printable_line, slashed};
 
 /// A step keeps this many annotations of a severity, and this many characters of each.
 const MOST_ANNOTATIONS: usize = 10;
@@ -19,7 +19,7 @@ const SUMMARY_BYTES: usize = 1_000_000;
 /// An `::error` line for each solution that fails the gate and for each regression. GitHub looks
 /// for files from the top of the repository, in which the project is at `root`.
 pub fn annotations(report: &Report, root: &Path) -> String {
-    let file = |source: &str| root.join(source).display().to_string();
+    let file = |source: &str| slashed(root.join(source));
     let troubled = report.solutions.iter().filter_map(|solution| {
         let mut lines = vec![wording::trouble(solution)?];
         let (failures, _) = wording::failures(report, solution);

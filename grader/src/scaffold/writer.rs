@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::toml_file::TomlFile;
 use crate::store::write_atomically;
-use crate::text::printable_line;
+use crate::text::{printable_line, slashed};
 
 /// What happened to a path, which is relative to the root. A folder's ends in a slash.
 #[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
@@ -22,7 +22,7 @@ pub enum Step {
 }
 
 fn shown(path: &Path) -> String {
-    printable_line(path.as_os_str().as_encoded_bytes())
+    printable_line(slashed(path))
 }
 
 /// Its methods take paths relative to the root.

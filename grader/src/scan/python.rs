@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::text::RealPath;
+
 /// How far above a file a change to `sys.path` may start.
 const MOST_LEVELS_UP: usize = 5;
 
@@ -87,7 +89,7 @@ pub fn path_changes(code: &str) -> impl Iterator<Item = PathChange> {
 pub fn folders_meant(file: &Path, path: &str, here: Option<PathBuf>) -> Vec<PathBuf> {
     let above = file.ancestors().skip(1).take(MOST_LEVELS_UP);
     let bases = above.map(Path::to_owned).chain(here);
-    let folders = bases.flat_map(|base| base.join(path.trim_start_matches('/')).canonicalize());
+    let folders = bases.flat_map(|base| base.join(path.trim_start_matches('/')).real_path());
     folders.collect()
 }
 

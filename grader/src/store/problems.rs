@@ -18,6 +18,7 @@ use super::workspace::user_cache;
 use super::{Key, Snapshot};
 use crate::os::{self, Cancel, lock};
 use crate::terms::MIB;
+use crate::text::RealPath;
 
 pub const PROBLEMS_KEPT: u64 = 8192 * MIB;
 const KEPT: Bound = Bound {
@@ -42,7 +43,7 @@ impl ProblemCache {
             let folder = cache.join("problems");
             fs::create_dir_all(&folder).ok()?;
             tempfile::tempfile_in(&folder).ok()?;
-            folder.canonicalize().ok()
+            folder.real_path().ok()
         };
         let throwaway = || {
             let folder = self.throwaway.get_or_init(|| tempfile::tempdir().ok());

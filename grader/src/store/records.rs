@@ -7,13 +7,15 @@ use std::path::Path;
 use serde::{Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::text::RealPath;
+
 /// A reader sees the old content or the new, never a part. A link stays a link, and a mode stays.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     // A device or a pipe must be written to and not replaced.
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, content);
     }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = path.real_path().or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use super::locked::{LockedFolder, sweep};
 use super::tidy::{self, OWNER};
+use crate::text::RealPath;
 
 /// `import` gathers its files in a folder named so, close to where they are to go.
 pub const IMPORT_PREFIX: &str = ".import";
@@ -42,7 +43,7 @@ impl Workspace {
 
     fn open_at(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder.join("tmp"))?;
-        let folder = folder.canonicalize()?;
+        let folder = folder.real_path()?;
         let ignore = folder.join(".gitignore");
         if !ignore.exists() {
             fs::write(ignore, "*\n")?;
@@ -52,7 +53,7 @@ impl Workspace {
     }
 
     fn throwaway() -> io::Result<Self> {
-        let folder = tempfile::tempdir()?.keep().canonicalize()?;
+        let folder = tempfile::tempdir()?.keep().real_path()?;
         Ok(Self::new(folder.clone(), LockedFolder::lock(folder)?))
     }
 

@@ -8,7 +8,9 @@ pub mod units;
 mod words;
 
 pub use located::LocatedLine;
-pub use paths::{as_typed, shell_word, typed, typed_in};
+pub use paths::{
+    RealPath, as_typed, shell_word, shell_words, slashed, typed, typed_in, without_folder,
+};
 pub use printable::{clipped, printable, printable_line};
 pub use read::{ensure_regular, read, read_lossy, read_lossy_up_to, read_stream};
 pub use words::{a_few, count, is_close, suggest, thousands};

@@ -1,7 +1,36 @@
-//! Paths as a person would give them to a command.
+//! Paths as a person would give them to a command, on any system.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf, is_separator};
+
+pub trait RealPath {
+    /// As `canonicalize`, but never in Windows's `\\?\` form where it can be done without, since
+    /// compilers do not take that.
+    fn real_path(self) -> io::Result<PathBuf>;
+}
+
+impl<P: AsRef<Path> + ?Sized> RealPath for &P {
+    fn real_path(self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
+
+/// With `/` between its parts, so that a name or a saved result is the same on every system.
+pub fn slashed(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// Shortens each path in `text` that is below `folder`.
+pub fn without_folder(text: &str, folder: &Path) -> String {
+    let native = format!("{}{MAIN_SEPARATOR}", folder.display());
+    text.replace(&native, "").replace(&slashed(&native), "")
+}
+
+/// Splits a line as a shell would. Where a backslash is part of a path, it escapes nothing.
+pub fn shell_words(line: &str) -> Option<Vec<String>> {
+    shlex::split(&slashed(line))
+}
 
 /// From the current folder, if it is below that.
 pub fn typed(path: &Path) -> String {
@@ -14,12 +43,7 @@ pub fn shell_word(word: &str) -> String {
 }
 
 pub fn typed_in(here: &Path, path: &Path) -> String {
-    match path
-        .strip_prefix(here)
-        .unwrap_or(path)
-        .display()
-        .to_string()
-    {
+    match slashed(path.strip_prefix(here).unwrap_or(path)) {
         below if below.is_empty() => ".".to_owned(),
         below => below,
     }
@@ -30,7 +54,7 @@ pub fn as_typed(path: &str, base: &Path) -> PathBuf {
     let mut pieces = path.split('$');
     let start = pieces.next().unwrap_or_default();
     let below_home = start.strip_prefix('~');
-    let below_home = below_home.filter(|rest| rest.is_empty() || rest.starts_with('/'));
+    let below_home = below_home.filter(|rest| rest.is_empty() || rest.starts_with(is_separator));
     let mut expanded = match below_home.zip(std::env::home_dir()) {
         Some((rest, home)) => OsString::from_iter([home.as_os_str(), rest.as_ref()]),
         None => start.into(),

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::build::is_header;
 use crate::os::{OPEN_STREAMS, lock};
+use crate::text::RealPath;
 
 /// All in these is a case or a solution.
 pub const JUDGED_FOLDERS: [&str; 4] = ["cases", "solutions", "data", "submissions"];
@@ -58,7 +59,7 @@ impl WatchFilter {
         named: impl Iterator<Item = &'a Path>,
         reports: impl Iterator<Item = &'a Path>,
     ) -> Self {
-        let named = Vec::from_iter(named.filter_map(|path| path.canonicalize().ok()));
+        let named = Vec::from_iter(named.filter_map(|path| path.real_path().ok()));
         Self {
             root: root.to_owned(),
             judged: [&JUDGED_FOLDERS.map(|name| root.join(name)), &named[..]].concat(),
@@ -116,6 +117,6 @@ pub fn is_noise(name: &OsStr) -> bool {
 /// Without links or `..`, as far as the path exists yet.
 fn resolved(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
-    let real = path.canonicalize().ok();
+    let real = path.real_path().ok();
     real.or_else(|| Some(resolved(path.parent()?)?.join(path.file_name()?)))
 }

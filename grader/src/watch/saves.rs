@@ -12,6 +12,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::filter::{Followed, JUDGED_FOLDERS, WatchFilter, is_noise};
 use crate::os::{BUILD_PATHS, Cancel, lock};
+use crate::text::RealPath;
 
 /// One save is several events. This much quiet ends it.
 const QUIET: Duration = Duration::from_millis(25);
@@ -66,7 +67,7 @@ impl Saves {
     pub fn follow(&mut self, files: Vec<PathBuf>) {
         let is_systems = |file: &PathBuf| BUILD_PATHS.iter().any(|own| file.starts_with(own));
         let files = files.into_iter().filter(|file| !is_systems(file));
-        for file in files.filter_map(|file| file.canonicalize().ok()) {
+        for file in files.filter_map(|file| file.real_path().ok()) {
             let is_new = lock(&self.followed).files.insert(file.clone());
             if let Some(folder) = file.parent().filter(|_| is_new) {
                 _ = self.watch_also(folder, RecursiveMode::NonRecursive);

@@ -84,7 +84,7 @@ pub struct Project {
 impl Project {
     pub fn empty() -> Self {
         let outer = tempfile::tempdir().unwrap();
-        let root = outer.path().canonicalize().unwrap().join("project");
+        let root = dunce::canonicalize(outer.path()).unwrap().join("project");
         fs::create_dir(&root).unwrap();
         Self { outer, root }
     }

@@ -12,6 +12,7 @@ use super::sources::SourceFile;
 use super::{Builder, flags};
 use crate::scan::python::{self, Import, files_along, module_in};
 use crate::store::Key;
+use crate::text::RealPath;
 pub use site::{Site, venv_settings};
 
 /// All that a solution needs beyond its own file and the interpreter.
@@ -173,7 +174,7 @@ impl Search<'_> {
             // A link could lead to an answer.
             let is_python = |real: PathBuf| real.extension().is_some_and(|own| own == "py");
             if !is_taken
-                && file.canonicalize().is_ok_and(is_python)
+                && file.real_path().is_ok_and(is_python)
                 && let Ok(content) = super::sources::content(&file, false)
             {
                 self.modules.copies.push(SourceFile { place, content });

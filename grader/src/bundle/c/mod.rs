@@ -16,7 +16,7 @@ use super::{Bundled, Form, LARGEST, too_large};
 use crate::build::{self, HeaderSearch};
 use crate::store::Key;
 use crate::terms::BUNDLE_MARK;
-use crate::text::typed;
+use crate::text::{RealPath, typed};
 use conditions::{Group, Part};
 use lines::{Directive, Line, first_word};
 
@@ -148,7 +148,7 @@ impl Inliner<'_> {
             self.includes < MOST_INCLUDES,
             "the source is over the limit of {MOST_INCLUDES} includes"
         );
-        let real = (path.canonicalize()).with_context(|| format!("cannot find {}", typed(path)))?;
+        let real = (path.real_path()).with_context(|| format!("cannot find {}", typed(path)))?;
         if !self.files.contains_key(&real) {
             self.files.insert(real.clone(), Rc::new(File::read(path)?));
         }
@@ -221,9 +221,7 @@ impl Inliner<'_> {
                 let by_macro = self.macros.get(name).cloned().flatten();
                 let operand = by_macro.as_ref().unwrap_or(&directive.operand);
                 match self.find(operand, path, directive.name == "include_next") {
-                    Some(header)
-                        if header.canonicalize().ok() == self.open_files.first().cloned() =>
-                    {
+                    Some(header) if header.real_path().ok() == self.open_files.first().cloned() => {
                         self.write("#include __FILE__\n");
                         return Ok(());
                     }
@@ -284,7 +282,7 @@ impl Inliner<'_> {
                     let include = line.directive().filter(|own| own.name == "include");
                     let header = include.and_then(|own| self.find(&own.operand, path, false));
                     self.left_out
-                        .extend(header.and_then(|own| own.canonicalize().ok()));
+                        .extend(header.and_then(|own| own.real_path().ok()));
                     self.copy(line);
                 }
                 Part::Group(group) => {

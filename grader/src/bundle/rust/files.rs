@@ -10,7 +10,7 @@ use super::conditions::{is_never, settle};
 use super::tokens::{self, Item, Token, starts_with, text_at};
 use crate::build::source_content;
 use crate::bundle::{LARGEST, too_large};
-use crate::text::typed;
+use crate::text::{RealPath, typed};
 
 const DEEPEST: usize = 64;
 
@@ -75,7 +75,7 @@ impl<'a> Loader<'a> {
 
     fn note(&mut self, file: &Path) -> Result<()> {
         const COST_OF_A_FILE: u64 = 100;
-        let real = (file.canonicalize()).with_context(|| format!("cannot find {}", typed(file)))?;
+        let real = (file.real_path()).with_context(|| format!("cannot find {}", typed(file)))?;
         self.bytes += real.metadata()?.len() + COST_OF_A_FILE;
         ensure!(self.bytes <= LARGEST as u64, too_large());
         self.files.insert(real);

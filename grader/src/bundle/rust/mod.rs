@@ -15,6 +15,7 @@ use anyhow::{Result, ensure};
 use super::{Bundled, CargoNeeds, Form};
 use crate::plan::CargoBin;
 use crate::terms::BUNDLE_MARK;
+use crate::text::RealPath;
 use files::Loader;
 use packages::{Details, Packages};
 use paths::{Extern, ROOT, Rewriter};
@@ -96,7 +97,7 @@ impl Bundler<'_> {
         loader.files.extend(
             own.folder
                 .iter()
-                .flat_map(|own| own.join("Cargo.toml").canonicalize()),
+                .flat_map(|own| own.join("Cargo.toml").real_path()),
         );
         Ok(Crate {
             tokens: loader.root(&details.root)?,

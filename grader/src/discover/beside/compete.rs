@@ -14,7 +14,7 @@ use crate::config::{Comparing, Mode, Preset, Settings, Tolerance};
 use crate::discover::yaml::Node;
 use crate::plan::{Case, CaseOptions};
 use crate::terms::LimitSettings;
-use crate::text::{self, units};
+use crate::text::{self, slashed, units};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -150,7 +150,7 @@ fn add_files(node: &Node, beside: &Path, reader: &mut Reader) -> Result<()> {
         let mut files = BTreeMap::new();
         for entry in WalkDir::new(&folder).into_iter().flatten() {
             let path = entry.into_path();
-            let below = path.strip_prefix(&folder)?.to_string_lossy();
+            let below = slashed(path.strip_prefix(&folder)?);
             if fast_glob::glob_match(&glob, &*below) && path.is_file() {
                 let twin = files.insert(stem_of(&path), path.clone());
                 ensure!(

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::text::slashed;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Half {
     Input,
@@ -56,7 +58,7 @@ pub fn role_of(word: &str) -> Option<Half> {
 
 /// What the file at `path`, relative to the task's folder, is.
 pub fn meaning(path: &Path) -> Meaning {
-    let path = path.to_string_lossy();
+    let path = slashed(path);
     let mut parts: Vec<&str> = path.split('/').collect();
     let saved_as = trim(parts.pop().unwrap_or_default());
     // Windows adds `.txt` to what Notepad saves, and then hides it.

@@ -11,6 +11,7 @@ use super::names::{self, Meaning};
 use super::{CaseFile, Half, Scope, list, polygon_tests};
 use crate::discover::links::LinkCounter;
 use crate::discover::unread::Home;
+use crate::text::slashed;
 
 /// Every input and answer below `dir`, unpaired and in no order. Files that only look like
 /// cases get a notice.
@@ -36,7 +37,7 @@ pub(super) fn files_in(
     };
     let is_asked_for = |path: &Path| {
         let name = path.strip_prefix(dir).unwrap_or(path).with_extension("");
-        (scope.is_asked_for)(&name.to_string_lossy(), path)
+        (scope.is_asked_for)(&slashed(name), path)
     };
 
     let walk = WalkDir::new(polygon_tests(dir).unwrap_or_else(|| dir.to_owned()))

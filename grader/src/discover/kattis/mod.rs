@@ -22,6 +22,7 @@ use super::packages::{Package, Replaced};
 use super::yaml;
 use crate::config::Languages;
 use crate::plan::{Comparison, Io, RunKind, Solution, Task};
+use crate::text::RealPath;
 use languages::Codes;
 use problem::Problem;
 use programs::{Declared, Programs, Submission};
@@ -34,7 +35,7 @@ pub fn is_package(dir: &Path) -> bool {
 }
 
 pub fn read(dir: &Path, languages: &Languages, replaced: Replaced) -> Result<Package> {
-    let dir = (dir.canonicalize()).with_context(|| format!("cannot read {}", dir.display()))?;
+    let dir = (dir.real_path()).with_context(|| format!("cannot read {}", dir.display()))?;
     let mut notices = Vec::new();
     let problem = Problem::read(&dir, &mut notices)?;
     let programs = Programs {

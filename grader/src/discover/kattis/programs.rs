@@ -10,6 +10,7 @@ use super::languages::Codes;
 use super::problem::Problem;
 use crate::config::{Family, Language};
 use crate::plan::{Bundle, Solution, Source};
+use crate::text::slashed;
 
 /// Each file's place in the program's folder, and where it comes from.
 type Files = BTreeMap<PathBuf, PathBuf>;
@@ -208,7 +209,7 @@ fn entry(code: &str, files: &Files, origin: &Path) -> Option<String> {
         .keys()
         .filter(|place| is_python(place) && !place.ends_with("__init__.py"));
     (usual.into_iter().chain([files::name_of(origin)]))
-        .chain(others.map(|place| place.display().to_string()))
+        .chain(others.map(slashed))
         .find(has)
         .filter(|_| code.starts_with("python"))
 }

@@ -16,7 +16,7 @@ use crate::os::Cancel;
 use crate::plan::{Solution, Source, Task};
 use crate::store::ProblemCache;
 use crate::terms::MIB;
-use crate::text::printable_line;
+use crate::text::{RealPath, printable_line};
 pub use recipe::{Input, Test, Tests};
 pub use replaced::Replaced;
 use zipped::unpacked;
@@ -99,7 +99,7 @@ impl Format {
 impl Place {
     /// The package that a folder or a zip is, if it is one.
     pub fn of(path: &Path, cache: &ProblemCache, cancel: &Cancel) -> Result<Option<Self>> {
-        let Ok(path) = path.canonicalize() else {
+        let Ok(path) = path.real_path() else {
             return Ok(None);
         };
         let (root, zip) = match unpacked(&path, cache, cancel)? {

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use crate::config::{Family, Languages};
 use crate::discover::solutions::entries;
 use crate::scan::{self, python};
-use crate::text;
+use crate::text::{self, RealPath};
 
 /// The source, and all that it includes or imports from around it or from a folder that `-I` names.
 pub fn with_dependencies(source: &Path, flags: &[String], languages: &Languages) -> Vec<PathBuf> {
     let language = languages.of_file(source);
     let mut searched = Vec::from_iter(source.parent().map(Path::to_owned));
     searched.extend((flags.iter()).filter_map(|flag| flag.strip_prefix("-I").map(PathBuf::from)));
-    let mut seen = HashSet::<_>::from_iter(source.canonicalize());
+    let mut seen = HashSet::<_>::from_iter(source.real_path());
     let (mut files, mut next) = (vec![source.to_owned()], 0);
     while let Some(file) = files.get(next).cloned() {
         let code = text::read_lossy(&file).unwrap_or_default();
@@ -32,7 +32,7 @@ pub fn with_dependencies(source: &Path, flags: &[String], languages: &Languages)
             }
             Some(_) => Vec::new(),
         };
-        let found = named.into_iter().flat_map(|path| path.canonicalize());
+        let found = named.into_iter().flat_map(|path| path.real_path());
         files.extend(found.filter(|path| path.is_file() && seen.insert(path.clone())));
         next += 1;
     }

@@ -16,7 +16,7 @@ use crate::plan::{
     Case, CaseOptions, CheckKind, Comparison, Io, Protocol, Remedies, RunKind, Task,
 };
 use crate::terms::covers;
-use crate::text::{printable_line, typed};
+use crate::text::{RealPath, printable_line, typed};
 
 impl Planner<'_> {
     /// The package whose own solutions are to be judged, if the run is for those.
@@ -251,7 +251,7 @@ impl Planner<'_> {
         if selection.cases_from.is_some() {
             self.find_cases(task, answers, None)?;
         } else if folder
-            .canonicalize()
+            .real_path()
             .is_ok_and(|own| !package.starts_with(own))
         {
             let scope = Scope {
