@@ -158,7 +158,7 @@ fn a_stop_at_any_moment_of_the_start_is_resumed() {
     for step in 0..150 {
         let mut command = project.command(&["-j2"]);
         let mut grader = command
-            .stdout(Stdio::null())
+            .stdout(Stdio::piped())
             .process_group(0)
             .spawn()
             .unwrap();
@@ -167,6 +167,7 @@ fn a_stop_at_any_moment_of_the_start_is_resumed() {
             kill_process_group(Pid::from_child(&grader), signal).unwrap();
         }
         eventually("it ends", || grader.try_wait().unwrap().is_some());
-        assert!(grader.wait().unwrap().success());
+        let output = grader.wait_with_output().unwrap();
+        assert!(output.status.success(), "{output:?}");
     }
 }

@@ -58,7 +58,10 @@ fn failure(error: &io::Error) -> Reply {
 impl Server {
     fn new(control: &UnixStream) -> io::Result<Self> {
         // A stop that took effect after it had left the group would never be undone.
-        mask(libc::SIG_SETMASK, &[&STOPS[..], &ENDINGS].concat());
+        // Linux hands the sentinel a stop that comes during its fork, but drops a SIGCONT that
+        // follows unless that is blocked too.
+        let held = [&STOPS[..], &ENDINGS, &[libc::SIGCONT]].concat();
+        mask(libc::SIG_SETMASK, &held);
         let (news, handlers_end) = UnixStream::pair()?;
         signal_hook::low_level::pipe::register(libc::SIGCHLD, handlers_end)?;
         let sentinel = Sentinel::start()?;
