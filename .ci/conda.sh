@@ -30,3 +30,19 @@ old_system() {
     local found=("$prefix"/*-conda-linux-gnu/sysroot)
     ln -sf "$prefix/lib/libgcc_s.so.1" "${found[0]}/lib64/" && echo "${found[0]}"
 }
+
+# Takes targets, and adds to the array `flags` what Cargo needs to build for them.
+add_targets() {
+    local target needs_source=false version source
+    for target; do
+        flags+=(--target "$target")
+        [[ -d $(rustc --print target-libdir --target "$target") ]] || needs_source=true
+    done
+    if $needs_source; then
+        read -r _ version _ < <(rustc --version)
+        source=$(conda_folder "rust-src-$version" --no-deps "rust-src=$version")
+        # Only unstable features let Cargo build the standard library, and from a folder of our choice.
+        export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT="$source/lib/rustlib/src/rust/library"
+        flags+=(-Zbuild-std)
+    fi
+}

@@ -32,7 +32,8 @@ mod watch;
 ///
 /// Call it first thing in `main`: the grader starts its own executable again to launch solutions.
 pub fn main() -> std::process::ExitCode {
-    os::serve_if_launcher();
-    build::serve_if_precompiler();
-    cli::main()
+    os::start(|| {
+        build::serve_if_precompiler();
+        cli::main()
+    })
 }

@@ -117,7 +117,8 @@ impl Builder<'_> {
                     .or_else(|| said("error", &Message::is_about_a_library));
                 return Ok(Built::Failed(words.unwrap_or_else(|| complaint.clone())));
             };
-            let own = folder.join(&bin.bin);
+            os::reserve_stack(artifact).context("cannot set a program's stack size")?;
+            let own = folder.join(bin.bin.clone() + std::env::consts::EXE_SUFFIX);
             fs::hard_link(artifact, &own).or_else(|_| fs::copy(artifact, &own).map(drop))?;
             let listed = fs::read(artifact.with_extension("d")).unwrap_or_default();
             let listed = cache::parse_dependencies(&listed).into_iter();

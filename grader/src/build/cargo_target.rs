@@ -5,7 +5,7 @@
 //! content of all that it has built from, and of what it made, is recorded beside its own records.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use super::Builder;
 use super::cache::{has_changed_since, parse_dependencies};
 use super::cargo_inputs::cargo_home;
-use crate::os::{self, Cancel};
+use crate::os::{self, Cancel, FolderLock};
 use crate::store::{self, Key, Snapshot, Workspace};
 
 const RECORD: &str = "record";
@@ -29,7 +29,7 @@ pub struct TargetFolder<'a> {
     began: SystemTime,
     products: Vec<PathBuf>,
     /// Held until the bins are linked elsewhere, or another grader's build could replace them.
-    _lock: File,
+    _lock: FolderLock,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +50,7 @@ impl<'a> TargetFolder<'a> {
         if !folder.join(RECORD).exists() {
             workspace.keep_for(cargo_workspace, &folder)?;
         }
-        let lock = File::open(&folder)?;
+        let lock = FolderLock::open(&folder)?;
         while matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             cancel.pause(Duration::from_millis(20))?;
         }

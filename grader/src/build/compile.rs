@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::admission::Admission;
 use super::go::{self, GoCache};
 use super::includes::{self, Includes};
 use super::precompiled::Precompiled;
 use super::recipe::{DEPENDENCIES, Recipe};
+use super::standard::Standard;
 use super::{Builder, apple, cache, compiler_limits, diagnostics, flags};
+use crate::config::Family;
 use crate::os::{self, Execution, Job, Stop, Worker};
 use crate::streams::Log;
 use crate::terms::{Limits, MIB, Role};
@@ -42,6 +44,7 @@ struct Compilation<'a> {
     includes: Option<Includes<'a>>,
     header: Option<Precompiled>,
     go_cache: Option<GoCache>,
+    standard: Option<Standard>,
 }
 
 impl Builder<'_> {
@@ -73,6 +76,7 @@ impl Builder<'_> {
             limits: compiler_limits(recipe.language.compile_time, COMPILER_MEMORY),
             includes: recipe.compiles_in_place().then(follow),
             header: self.precompiled(recipe),
+            standard: Standard::among(&recipe.flags),
             // With no sandbox, the user's own cache serves.
             go_cache: match self.confines(recipe) && recipe.language.is_built_in("go") {
                 true => GoCache::for_build(recipe, worker)?,
@@ -85,6 +89,10 @@ impl Builder<'_> {
                 break;
             }
             execution = compilation.attempt(worker)?;
+        }
+        let program = folder.join(os::PROGRAM_NAME);
+        if matches!(recipe.language.family(), Some(Family::C | Family::Rust)) && program.exists() {
+            os::reserve_stack(&program).context("cannot set a program's stack size")?;
         }
         Ok(match execution.succeeded() {
             true => Compiled::Done {
@@ -103,6 +111,7 @@ impl Compilation<'_> {
         let access = (recipe.role == Role::Solution).then(confine).flatten();
         let command = recipe.command(self.compiler, &recipe.language.compile, self.folder);
         let mut args = command.args();
+        self.standard.iter().for_each(|own| own.apply(&mut args));
         args.extend(self.header.iter().flat_map(|header| header.args.clone()));
         args.extend(apple::arguments(
             &recipe.language,
@@ -110,6 +119,10 @@ impl Compilation<'_> {
             self.folder,
         )?);
         let mut env = flags::environment(!recipe.source.is_alone());
+        if let Some((name, list)) = os::library_search(self.compiler) {
+            env.retain(|(own, _)| *own != name);
+            env.push((name, list));
+        }
         let is_go = recipe.role == Role::Solution && recipe.language.is_built_in("go");
         if is_go {
             env.extend(go::SETTINGS.map(|(name, value)| (name, value.into())));
@@ -128,6 +141,7 @@ impl Compilation<'_> {
     fn mend(&mut self, failure: &Execution) -> bool {
         let includes = self.includes.as_mut().zip(denied_file(failure));
         includes.is_some_and(|(includes, file)| includes.extend(file))
+            || (self.standard.as_mut()).is_some_and(|own| own.step_back(failure))
             || (self
                 .header
                 .take_if(|header| header.may_have_caused(failure)))
@@ -195,7 +209,11 @@ impl Compilation<'_> {
             self.builder.shown(origin.unwrap_or(&file))
         });
         let words = without_folder(&words, self.folder);
-        Ok(without_folder(&words, self.builder.root))
+        let words = without_folder(&words, self.builder.root);
+        Ok(match self.standard.as_ref().and_then(Standard::remark) {
+            Some(remark) => format!("{words}\n{remark}").trim().to_owned(),
+            None => words,
+        })
     }
 
     fn complaint(&self, execution: &Execution) -> Result<String> {

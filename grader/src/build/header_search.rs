@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 
 use super::{Builder, Target, flags};
+use crate::os;
 
 pub struct HeaderSearch {
     /// The folders in the order that they are searched.
@@ -30,8 +31,12 @@ impl Builder<'_> {
         let (tool, kind) = (&recipe.toolchain.tool, if is_c { "c" } else { "c++" });
         let ask = |flags: &[String], knows_paths: bool| {
             let kept = flags::environment(knows_paths);
-            let output = (Command::new(tool).env_clear().envs(kept))
-                .args(flags)
+            let output = (Command::new(tool).env_clear())
+                .envs(os::basic_environment(&std::env::temp_dir()))
+                .envs(kept)
+                .envs(os::library_search(tool))
+                // The standard has no bearing on the search, and an old compiler may not know it.
+                .args(flags.iter().filter(|flag| !flag.starts_with("-std=")))
                 .args(["-E", "-v", "-x", kind, "-"])
                 .stdin(Stdio::null())
                 .stdout(Stdio::null())

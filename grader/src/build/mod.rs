@@ -25,6 +25,7 @@ mod python;
 mod recipe;
 mod scripts;
 mod sources;
+mod standard;
 mod toolchain;
 
 use std::path::{Path, PathBuf};

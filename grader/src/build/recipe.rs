@@ -10,11 +10,11 @@ use super::sources::SourceFile;
 use super::toolchain::Toolchain;
 use super::{BuildKind, Builder, flags, includes, jvm};
 use crate::config::Language;
+use crate::os::{self, PROGRAM_NAME};
 use crate::plan::{Bundle, Source};
 use crate::store::Key;
 use crate::terms::Role;
 
-const BINARY: &str = "program.bin";
 pub const DEPENDENCIES: &str = "program.d";
 
 /// Everything that decides one build.
@@ -117,7 +117,7 @@ impl Recipe<'_> {
             let path = folder.join(&file.place);
             std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
             std::fs::write(&path, &file.content)?;
-            crate::os::make_executable(&path)?;
+            os::make_executable(&path)?;
         }
         Ok(())
     }
@@ -195,7 +195,7 @@ impl Recipe<'_> {
             ("source", sources),
             ("entry", one(entry)),
             ("dir", one(folder.to_owned())),
-            ("binary", one(folder.join(BINARY))),
+            ("binary", one(folder.join(PROGRAM_NAME))),
             ("deps", one(folder.join(DEPENDENCIES))),
         ];
         Command {
@@ -217,7 +217,7 @@ impl Recipe<'_> {
         let toolchain = &self.toolchain;
         let mut program = match &toolchain.runtime {
             None => {
-                let binary = Some(folder.join(BINARY)).filter(|binary| binary.is_file())?;
+                let binary = Some(folder.join(PROGRAM_NAME)).filter(|binary| binary.is_file())?;
                 let mut program = Program::executable(binary, &self.language);
                 // A compiler outside the system's folders keeps its own C++ library beside it.
                 let libraries = toolchain
@@ -227,6 +227,7 @@ impl Recipe<'_> {
                 program
                     .readable
                     .extend(libraries.chain(&toolchain.granted).cloned());
+                program.env.extend(os::library_search(&toolchain.tool));
                 program
             }
             Some(runtime) => Program {

@@ -77,7 +77,7 @@ impl Toolchains {
     fn search(&self, language: &Language) -> Result<Toolchain, String> {
         let on_path = |name: &str| {
             let typed = as_typed(name, Path::new(""));
-            which::which_in(typed, std::env::var_os("PATH"), &self.root).map_err(|_| {
+            os::find_tool(&typed, &self.root).ok_or_else(|| {
                 let language = &language.name;
                 format!("{language} needs `{name}`, which is not on PATH; install it, or set `tool` under [languages.{language}] in judge.toml")
             })
@@ -95,7 +95,8 @@ impl Toolchains {
             Some("{tool}") => Ok(Some(tool.clone())),
             // `java` must be of the same version as `javac`.
             Some(name) => {
-                let sibling = tool.real_path().map(|real| real.with_file_name(name));
+                let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+                let sibling = tool.real_path().map(|real| real.with_file_name(file));
                 let sibling = sibling.ok().filter(|path| path.is_file());
                 sibling.map_or_else(|| on_path(name), Ok).map(Some)
             }
@@ -152,6 +153,7 @@ impl Toolchains {
         let broken = |why: &str| format!("{name} needs `{tool}`, which does not work: {why}");
         let output = Command::new(&shim)
             .args(&language.locate)
+            .envs([python::SPEAKS_UTF8])
             .current_dir(&self.root)
             .stdin(Stdio::null())
             .output();

@@ -21,7 +21,7 @@ const STEADY: f64 = 0.10;
 const NO_LISTENER: &str = "seccomp's one listener is taken, as by WSL 2's mirrored networking or a \
     container runtime. The guards hold, but a message cannot name a refused call, and a C program \
     that crashes on an impossible allocation is RE and not MLE";
-const NO_TRACING: &str = "the portable back end cannot trace a program, so --explain finds no line \
+const NO_TRACING: &str = "this back end cannot trace a program, so --explain finds no line \
     in C, C++ or Rust, and a C program that crashes on an impossible allocation is RE and not MLE";
 
 pub fn doctor(shell: &Shell) -> Result<Exit> {

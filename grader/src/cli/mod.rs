@@ -47,7 +47,7 @@ struct Shell {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse_in_any_order(std::env::args_os().collect());
+    let cli = Cli::parse_in_any_order(crate::os::arguments());
     let command = cli.command.unwrap_or(Command::Run(cli.run));
     let is_judging = matches!(command, Command::Run(_) | Command::Compare(_));
     let zip = (cli.common.directory.as_ref()).filter(|own| is_judging && own.is_file());
@@ -80,7 +80,6 @@ fn dispatch(command: Command, shell: &Shell) -> Result<Exit> {
         zip,
     } = shell;
     cancel.watch_signals()?;
-    crate::os::prepare_process();
     if let Some(directory) = zip
         .as_deref()
         .and_then(Path::parent)
@@ -92,6 +91,7 @@ fn dispatch(command: Command, shell: &Shell) -> Result<Exit> {
         std::env::set_current_dir(directory)
             .with_context(|| format!("cannot enter {}", directory.display()))?;
     }
+    crate::os::prepare_process();
     match command {
         Command::Run(args) if args.watch => watch::watch(&args, shell),
         Command::Run(args) => run::run(&args, shell),

@@ -214,7 +214,17 @@ fn placeholders(word: &str) -> impl Iterator<Item = &str> {
 }
 
 fn built_in_rows() -> BTreeMap<String, Row> {
-    toml::from_str(include_str!("languages.toml")).expect("the built-in table is sound")
+    let parse = |text| -> BTreeMap<String, toml::Table> {
+        toml::from_str(text).expect("the built-in table is TOML")
+    };
+    let mut rows = parse(include_str!("languages.toml"));
+    if cfg!(windows) {
+        for (name, changes) in parse(include_str!("languages.windows.toml")) {
+            rows.entry(name).or_default().extend(changes);
+        }
+    }
+    let row = |keys: toml::Table| keys.try_into().expect("the built-in table is sound");
+    (rows.into_iter().map(|(name, keys)| (name, row(keys)))).collect()
 }
 
 impl Languages {

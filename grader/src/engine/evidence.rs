@@ -281,9 +281,13 @@ impl CaseRunner<'_> {
             .strip_suffix(".in")
             .filter(|_| wants_files && attempt.used_stdout);
         let static_data = self.program.static_data;
+        let Limits { stack, memory, .. } = self.limits;
+        let is_unlimited =
+            stack < memory && self.program.language.is_native() && !self.machine.limits_stack;
         let notes = [
+            is_unlimited.then_some(Note::StackNotLimited(stack)),
             usaco_name.map(|name| Note::WantsFiles(name.to_owned())),
-            (static_data > self.limits.memory).then_some(Note::UntouchedStaticData(static_data)),
+            (static_data > memory).then_some(Note::UntouchedStaticData(static_data)),
         ];
         notes.into_iter().flatten().collect()
     }

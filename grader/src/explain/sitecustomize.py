@@ -102,6 +102,10 @@ def dump(_signal: int, frame: FrameType | None) -> None:
 
 
 def take_samples(clock: str) -> None:
+    if not hasattr(signal, "setitimer"):
+        # Windows has no such timer, so a thread looks by the wall clock.
+        faulthandler.dump_traceback_later(SAMPLE_EVERY, repeat=True, file=report)
+        return
     timer, alarm = (signal.ITIMER_PROF, signal.SIGPROF) if clock == "cpu" else (signal.ITIMER_REAL, signal.SIGALRM)
     if sys.implementation.name == "pypy":
         signal.signal(alarm, dump)

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 #[derive(Clone, Default)]
 pub struct Cancel {
@@ -15,15 +13,9 @@ pub struct Cancel {
 }
 
 impl Cancel {
-    /// A second signal exits at once; the launchers still kill what they run.
+    /// A second Ctrl-C exits at once, and the solutions are still killed.
     pub fn watch_signals(&self) -> Result<()> {
-        let is_repeat = Arc::new(AtomicBool::new(false));
-        flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&is_repeat))?;
-        flag::register(SIGINT, is_repeat)?;
-        for signal in [SIGINT, SIGTERM] {
-            flag::register(signal, Arc::clone(&self.interrupted))?;
-        }
-        Ok(())
+        Ok(super::system::set_on_interrupt(&self.interrupted)?)
     }
 
     pub fn set_outdated(&self, outdated: bool) {

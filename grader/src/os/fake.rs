@@ -6,6 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+#[cfg(unix)]
+pub use std::os::unix::fs::symlink;
+#[cfg(windows)]
+pub use std::os::windows::fs::symlink_file as symlink;
+
 use super::{Abilities, Dialogue, Execution, Job, Live, Platform, Status, Worker};
 use crate::streams::{Captured, Log};
 use crate::terms::{MIB, Role};
@@ -45,6 +50,7 @@ impl Platform for Fake {
         Abilities {
             confines: true,
             can_trace: true,
+            limits_stack: true,
             memory: 4096 * MIB,
             largest_stack: 2048 * MIB,
             most_jobs: 8,

@@ -11,15 +11,19 @@ mod job;
 mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
+mod native;
 mod run;
 mod sandbox;
 mod screen;
 mod stack;
+mod stamp;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-compile_error!("grader needs Linux or macOS; elsewhere, use WSL 2, a container or a VM");
+#[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
+compile_error!("grader needs Linux, macOS or Windows; elsewhere, use a container or a VM");
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -32,12 +36,16 @@ pub use cancel::Cancel;
 pub use job::{
     Crash, Dialogue, Execution, Input, Job, Live, Overflow, Provided, Refusal, Status, Stop, Trace,
 };
+pub use native::Native;
 pub use sandbox::{Access, Sandbox, SandboxMode};
 pub use stack::{End, Frame, Moment, Stack, Tracing, Wait};
+pub use stamp::{Stamp, settled_stamp, stamp};
+pub use system::describe_error;
 pub use system::facilities::*;
-pub use system::{Native, describe_error, serve_if_launcher};
 #[cfg(unix)]
 use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 pub trait Platform {
     fn abilities(&self) -> Abilities;
@@ -78,6 +86,8 @@ pub struct Abilities {
     pub confines: bool,
     /// Whether [`Job::tracing`] can read a program's stacks and calls.
     pub can_trace: bool,
+    /// Whether a compiled program's stack is held to its own limit, and not only to that on memory.
+    pub limits_stack: bool,
     /// The most memory that it grants in one piece.
     pub memory: u64,
     pub largest_stack: u64,
@@ -88,10 +98,4 @@ pub struct Abilities {
 /// A panic in another thread is about to end the program anyway.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-#[derive(Clone, Copy)]
-pub struct TerminalSize {
-    pub columns: usize,
-    pub rows: usize,
 }

@@ -15,6 +15,8 @@ pub enum Note {
     WantsFiles(String),
     #[display("its static data is {}, mostly untouched; some judges count all of it, and would reject it", show_size(*_0))]
     UntouchedStaticData(u64),
+    #[display("its stack limit of {} was not enforced, since this system sets a stack's size when linking", show_size(*_0))]
+    StackNotLimited(u64),
     #[display("no instruction count: the JVM compiles as it runs, so none would repeat")]
     NoCountOnJvm,
     #[display("no instruction count for several passes, or for a folder of answers")]

@@ -30,5 +30,8 @@ fn check_name(kind: &str, name: &str) -> Result<()> {
          and use up to {MAX_BYTES} of those and - _ . +",
         printable_line(name)
     );
+    if let Some(defect) = crate::os::name_defect(name) {
+        anyhow::bail!("`{name}` cannot name a {kind}: {defect}");
+    }
     Ok(())
 }

@@ -1,21 +1,21 @@
 //! Temporary folders that do not outlast a killed grader for long.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::os::remove;
+use crate::os::{FolderLock, remove};
 
 /// It is locked while in use, so that others can tell it from one that was abandoned.
 pub struct LockedFolder {
     path: PathBuf,
-    _lock: File,
+    _lock: FolderLock,
 }
 
 /// Keeps new folders from being made in one parent.
 pub struct Sweep {
     pub in_use: usize,
-    _lock: File,
+    _lock: FolderLock,
 }
 
 impl LockedFolder {
@@ -32,7 +32,7 @@ impl LockedFolder {
     }
 
     pub fn lock(path: PathBuf) -> io::Result<Self> {
-        let lock = File::open(&path)?;
+        let lock = FolderLock::open(&path)?;
         lock.lock()?;
         Ok(Self { path, _lock: lock })
     }
@@ -51,7 +51,7 @@ impl Drop for LockedFolder {
 /// Removes the folders that [`LockedFolder::new`] made with this prefix, and that nobody holds.
 pub fn sweep(parent: &Path, prefix: &str) -> io::Result<Sweep> {
     const RANDOM_LETTERS: usize = 6;
-    let (lock, mut in_use) = (File::open(parent)?, 0);
+    let (lock, mut in_use) = (FolderLock::open(parent)?, 0);
     lock.lock()?;
     for entry in fs::read_dir(parent)?.flatten() {
         let name = entry.file_name();
@@ -61,7 +61,7 @@ pub fn sweep(parent: &Path, prefix: &str) -> io::Result<Sweep> {
         {
             continue;
         }
-        match File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
+        match FolderLock::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
             true => _ = remove(&entry.path()),
             false => in_use += 1,
         }

@@ -1,6 +1,6 @@
 //! What is made once for all of a user's projects. No solution's build can write here.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use walkdir::WalkDir;
 
 use super::{Key, tidy};
+use crate::os::{FolderLock, remove};
 use crate::terms::MIB;
 
 const KEPT: Bound = Bound {
@@ -26,7 +27,7 @@ pub(super) struct Bound {
 /// It is not removed while anyone holds it.
 pub struct SharedFolder {
     path: PathBuf,
-    _lock: File,
+    _lock: FolderLock,
 }
 
 impl SharedFolder {
@@ -37,7 +38,7 @@ impl SharedFolder {
 
     /// Holds a folder along with others who use it. It never waits.
     pub fn join(path: &Path) -> Option<Self> {
-        let lock = File::open(path).ok()?;
+        let lock = FolderLock::open(path).ok()?;
         lock.try_lock_shared().ok()?;
         _ = lock.set_modified(SystemTime::now());
         let path = path.to_owned();
@@ -54,7 +55,7 @@ impl SharedFolder {
     /// Holds a folder alone, unless it is in use.
     pub fn claim(path: &Path) -> Option<Self> {
         fs::create_dir_all(path).ok()?;
-        let lock = File::open(path).ok()?;
+        let lock = FolderLock::open(path).ok()?;
         lock.try_lock().ok()?;
         let path = path.to_owned();
         Some(Self { path, _lock: lock })
@@ -91,14 +92,14 @@ pub(super) fn shrink(parent: &Path, kept: Option<&Path>, bound: Bound) {
             && let Ok(_turn) = turn_in(parent)
             && let Some(unused) = SharedFolder::claim(&folder)
         {
-            _ = crate::os::remove(unused.path());
+            _ = remove(unused.path());
         }
     }
 }
 
 /// Held so that no folder is removed between being opened and being locked.
-fn turn_in(parent: &Path) -> io::Result<File> {
-    let turn = File::open(parent)?;
+fn turn_in(parent: &Path) -> io::Result<FolderLock> {
+    let turn = FolderLock::open(parent)?;
     turn.lock().map(|()| turn)
 }
 
@@ -116,7 +117,10 @@ mod tests {
         let [_held, new] = [0, 3].map(|index| SharedFolder::join(&folders[index]).unwrap());
         for (folder, days) in folders.iter().zip(1..) {
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(days * 86_400);
-            File::open(folder).unwrap().set_modified(time).unwrap();
+            FolderLock::open(folder)
+                .unwrap()
+                .set_modified(time)
+                .unwrap();
         }
         new.shrink_to(Bound {
             total: 2 * KEPT.least_each,

@@ -4,8 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Child;
 
-use rustix::process::{Pid, Signal, kill_process};
-
+use crate::ctrl_c;
 use crate::support::{Project, eventually};
 
 pub struct Background {
@@ -25,6 +24,7 @@ impl Background {
         let file = File::create(log).unwrap();
         let mut command = project.command(args);
         command.stdout(file.try_clone().unwrap()).stderr(file);
+        ctrl_c::prepare(&mut command);
         Self {
             child: command.spawn().unwrap(),
             log: log.to_owned(),
@@ -50,12 +50,13 @@ impl Background {
     /// Presses Ctrl-C.
     #[track_caller]
     pub fn interrupt(mut self) {
-        kill_process(Pid::from_child(&self.child), Signal::INT).unwrap();
+        ctrl_c::press(&self.child);
         assert_eq!(self.child.wait().unwrap().code(), Some(130));
     }
 
     fn unseen(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.log).unwrap()[self.seen..]).into_owned()
+        let log = fs::read(&self.log).unwrap();
+        String::from_utf8_lossy(log.get(self.seen..).unwrap_or_default()).into_owned()
     }
 }
 

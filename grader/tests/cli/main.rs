@@ -1,4 +1,6 @@
 //! Runs the `grader` binary as a user would, on projects made in temporary folders.
+//! They use Linux's own calls and tools. `tests/anywhere` runs on every system.
+#![cfg(target_os = "linux")]
 
 mod support;
 
@@ -13,6 +15,7 @@ mod checkers;
 mod comparing;
 mod comparison;
 mod config;
+mod ctrl_c;
 mod debug_build;
 mod editors;
 mod exec;

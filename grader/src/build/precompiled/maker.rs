@@ -116,12 +116,12 @@ fn make(folder: &Path, command: &[OsString]) -> Result<Made> {
         .args(args)
         .current_dir(folder)
         .env_clear()
-        .envs([("HOME", folder), ("TMPDIR", folder)])
+        .envs(os::basic_environment(folder))
         .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-        .env("LANG", "C.UTF-8")
+        .envs(os::library_search(compiler.as_ref()))
         .status()?;
     ensure!(status.success(), "the compiler failed");
-    File::open(&unfinished)?.sync_all()?;
+    File::options().write(true).open(&unfinished)?.sync_all()?;
     fs::rename(&unfinished, &product)?;
 
     let mut files = cache::parse_dependencies(&fs::read(folder.join(LISTING))?);

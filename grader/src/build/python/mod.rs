@@ -15,6 +15,9 @@ use crate::store::Key;
 use crate::text::RealPath;
 pub use site::{Site, venv_settings};
 
+/// Otherwise Python writes a path to a pipe in the code page of the user's language.
+pub const SPEAKS_UTF8: (&str, &str) = ("PYTHONIOENCODING", "utf-8");
+
 /// All that a solution needs beyond its own file and the interpreter.
 #[derive(Default)]
 pub struct Modules {
@@ -160,7 +163,8 @@ impl Search<'_> {
     fn is_compiled(&self, name: &str) -> bool {
         let start = format!("{name}.");
         let is_it = |own: &OsString| {
-            (own.to_str()).is_some_and(|own| own.starts_with(&start) && own.ends_with(".so"))
+            (own.to_str())
+                .is_some_and(|own| own.starts_with(&start) && site::is_extension_module(own))
         };
         (self.installed.iter()).any(|folder| self.builder.listings.of(folder).iter().any(is_it))
     }

@@ -48,6 +48,7 @@ impl Site {
         let output = Command::new(interpreter)
             .args(["-B", "-c", QUESTION])
             .env_remove("PYTHONPATH")
+            .envs([super::SPEAKS_UTF8])
             .stdin(Stdio::null())
             .output();
         let answer = String::from_utf8(output.ok()?.stdout).ok()?;
@@ -58,7 +59,9 @@ impl Site {
         let is_installed = |folder: &PathBuf| {
             let is_standard = folder.strip_prefix(prefix).is_ok_and(|below| {
                 let top = below.iter().next().unwrap_or_default();
-                top.as_encoded_bytes().starts_with(b"lib")
+                let top = top.to_string_lossy().to_lowercase();
+                // On Windows, the prefix itself and `DLLs` are searched too.
+                top.starts_with("lib") || ["", "dlls"].contains(&&*top)
             });
             is_standard || !folder.is_dir() || holds_packages(folder)
         };
@@ -86,7 +89,7 @@ impl Site {
         let start = format!("{module}.");
         let mut files = self.installed.iter().flat_map(|folder| names(folder));
         self.built_in.split(' ').any(|own| own == module)
-            || files.any(|file| file.starts_with(&start) && file.ends_with(".so"))
+            || files.any(|file| file.starts_with(&start) && is_extension_module(&file))
     }
 
     /// A confined program has another home, so it is told where the user's packages are.
@@ -96,6 +99,10 @@ impl Site {
             None => ("PYTHONNOUSERSITE", "1".into()),
         }
     }
+}
+
+pub fn is_extension_module(file: &str) -> bool {
+    file.ends_with(".so") || file.ends_with(".pyd")
 }
 
 /// The file that makes an interpreter a virtual environment's, if it exists.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::{list, without_wrapper};
-use crate::os::Cancel;
+use crate::os::{self, Cancel};
 use crate::streams::Content;
 use crate::text::{printable_line, shell_word, typed};
 
@@ -96,6 +96,12 @@ fn vet(archive: &Archive) -> Result<Vec<(usize, PathBuf)>> {
         let entry = archive.by_index_data(index)?;
         let name = entry.name()?.replace('\\', "/");
         let shown = printable_line(&name);
+        let is_litter = name.split('/').any(super::is_litter);
+        match name.split('/').find_map(os::name_defect) {
+            Some(_) if is_litter => continue,
+            Some(defect) => bail!("{shown} cannot be unpacked: {defect}"),
+            None => {}
+        }
         let Some(path) = enclosed(&name) else {
             bail!("the path {shown} leads outside the archive");
         };
@@ -125,6 +131,8 @@ fn vet(archive: &Archive) -> Result<Vec<(usize, PathBuf)>> {
 /// `name` as a relative path, unless it is absolute, on a Windows drive, or climbs.
 pub fn enclosed(name: &str) -> Option<PathBuf> {
     let is_absolute = matches!(name.as_bytes(), [b'/', ..] | [_, b':', b'/', ..]);
+    // On Windows, `C:name` starts from the current folder of that drive.
+    let is_absolute = is_absolute || Path::new("folder").join(name) == Path::new(name);
     let escapes = is_absolute || name.split('/').any(|part| part == "..");
     (!escapes).then(|| name.trim_start_matches("./").into())
 }

@@ -1,11 +1,11 @@
 use std::io::{Cursor, Write};
-use std::os::unix::fs::symlink;
 
 use tempfile::{TempDir, tempdir};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::*;
+use crate::os::fake::symlink;
 
 /// A folder of files, each of which holds its own path.
 pub fn tree(paths: &[&str]) -> TempDir {

@@ -62,7 +62,7 @@ fn links_are_followed_and_a_broken_or_looping_one_is_named() {
     }
     let error_with_link = |name: &str, target: &str| {
         _ = std::fs::remove_file(secret.join(name));
-        std::os::unix::fs::symlink(target, secret.join(name)).unwrap();
+        crate::os::fake::symlink(target, secret.join(name)).unwrap();
         read(dir.path(), &languages(), Replaced::default())
             .err()
             .map(|error| error.to_string())

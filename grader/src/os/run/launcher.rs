@@ -24,7 +24,8 @@ pub trait Launcher: Send {
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File>;
 
     /// The path by which that job opens [`Launch::named_input`], which is that copy or a stream.
-    fn input_path(&self, folder: &Path, is_copy: bool) -> PathBuf;
+    /// Not every system has one for a stream.
+    fn input_path(&self, folder: &Path, is_copy: bool) -> Option<PathBuf>;
 
     fn launch(&mut self, launch: &Launch) -> Result<()>;
 
@@ -56,6 +57,18 @@ pub trait Launcher: Send {
     }
 }
 
+/// A place on disk for [`Launcher::hold_input`], where the copy never counts as the program's output.
+pub fn held_input(folder: &Path) -> PathBuf {
+    folder.with_extension("input")
+}
+
+#[cfg_attr(
+    windows,
+    allow(
+        dead_code,
+        reason = "it has only the three standard streams, and no terminal"
+    )
+)]
 pub struct Launch<'a> {
     pub job: &'a Job<'a>,
     /// Each is `NAME=value`.

@@ -15,8 +15,7 @@ use anyhow::{Context, Result};
 use super::process::{Channel, Process};
 use super::runner::{Runner, Streams};
 use crate::os::screen::Screen;
-use crate::os::system::terminal::{self, Terminal};
-use crate::os::system::{OwnedHandle, handle, wait};
+use crate::os::system::{self, Terminal, handle, wait};
 use crate::os::{Cancel, Execution, Job, Live};
 use crate::streams::{self, Log};
 
@@ -35,50 +34,41 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
     // On one screen, the two streams must keep their order.
     let is_joined = is_seen && io::stderr().is_terminal();
     let takes_keys = live == Live::Terminal && is_typed && is_seen;
-    let terminal = (live != Live::Output && (is_typed || is_seen)).then(Terminal::open);
-    let terminal = terminal
-        .transpose()
-        .context("cannot open a pseudo-terminal")?;
-    let _keys = match &terminal {
-        Some(terminal) if takes_keys => Some(terminal.take_keys()?),
-        Some(terminal) => terminal.pass_lines().map(|()| None)?,
-        None => None,
+    let mut terminal = match live != Live::Output && (is_typed || is_seen) {
+        true => Terminal::open(takes_keys).context("cannot open a pseudo-terminal")?,
+        false => None,
     };
 
     let has_backlog = Arc::new(AtomicBool::new(false));
     let (stdin, feeder) = match (&terminal, live) {
         (_, Live::Output) => (None, None),
         (Some(terminal), _) if is_typed => {
-            let ours = terminal.ours.try_clone()?;
-            let feeder = spawn(move || _ = terminal::pass_typing(ours, !takes_keys))?;
-            (
-                Some(OwnedHandle::from(terminal.theirs.try_clone()?)),
-                Some(feeder),
-            )
+            let feeder = spawn(terminal.typist()?)?;
+            (Some(terminal.input()?), Some(feeder))
         }
         _ => {
-            let (reader, writer) = io::pipe()?;
+            let (reader, writer) = system::input_pipe()?;
             let flag = Arc::clone(&has_backlog);
             let feeder = spawn(move || _ = pass_input(writer, live == Live::Text, &flag))?;
             (Some(reader.into()), Some(feeder))
         }
     };
-    let (reader, writer): (OwnedHandle, OwnedHandle) = match terminal.as_ref().filter(|_| is_seen) {
-        Some(own) => (own.ours.try_clone()?.into(), own.theirs.try_clone()?.into()),
-        None => io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?,
+    let output = match terminal.as_ref().filter(|_| is_seen) {
+        Some(terminal) => terminal.output()?,
+        None => system::output_pipe()?,
     };
     let streams = Streams {
         stdin: stdin.as_ref().map(handle),
         joins_stderr: is_joined,
-        terminal: terminal.as_ref().map(|own| &*own.path),
+        terminal: terminal.as_ref().map(Terminal::path),
         takes_terminal: takes_keys,
         core: None,
     };
     let cancel = runner.cancel.clone();
-    let mut process = Process::start(runner, job, streams, (reader.into(), writer.into()))?;
+    let mut process = Process::start(runner, job, streams, output)?;
     // Its output ends only when nobody here holds the other end.
     drop(stdin);
-    let terminal = terminal.map(|own| own.ours);
+    terminal.iter_mut().for_each(Terminal::let_go);
 
     let stdout = Outlet::new(io::stdout(), is_seen && !takes_keys)?;
     let (stderr, mut joined) = (
@@ -109,10 +99,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         {
             monitor.excuse(ALL_ITS_TIME);
         }
-        terminal
-            .iter()
-            .filter(|_| takes_keys)
-            .for_each(terminal::copy_size);
+        terminal.iter().for_each(Terminal::follow_size);
         process.attend(&ready)?;
     }
     // The grader's own words come next there.

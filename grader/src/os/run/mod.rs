@@ -3,6 +3,7 @@
 
 mod dialogue;
 pub mod launcher;
+mod line_ends;
 mod live;
 mod monitor;
 mod process;
@@ -16,7 +17,7 @@ use anyhow::Result;
 use super::{Cancel, Dialogue, Execution, Job, Status, Worker};
 use crate::streams::Captured;
 use crate::terms::Role;
-pub use launcher::{Ending, Event, Launch, Launcher, Probe, StartLauncher, Usage};
+pub use launcher::{Ending, Event, Launch, Launcher, Probe, StartLauncher, Usage, held_input};
 use runner::Runner;
 
 /// A solution and a helper each have a runner, since a dialogue runs both at once.

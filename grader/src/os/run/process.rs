@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::line_ends::{LineEnds, Piece};
 use super::monitor::{Monitor, SLOW_BEAT};
 use super::runner::{Runner, Streams};
 use super::{Ending, Event, Launcher};
@@ -39,6 +40,7 @@ pub struct Pipe {
     pub reader: PipeReader,
     /// Holding this until the run is over spares a wake-up at the program's exit.
     pub writer: Option<PipeWriter>,
+    line_ends: LineEnds,
     length: u64,
     pub is_drained: bool,
     /// The length at which it is cut off, once no end of file is awaited.
@@ -57,7 +59,7 @@ pub enum Channel {
 
 pub fn run(runner: &mut Runner, job: &Job) -> Result<Execution> {
     let mut output = Captured::new(runner.scratch.spill_folder());
-    let mut process = Process::start(runner, job, Streams::default(), io::pipe()?)?;
+    let mut process = Process::start(runner, job, Streams::default(), system::output_pipe()?)?;
     while process.status().is_none() || !process.stdout.is_drained {
         let ready = match process.status() {
             None => wait(process.watched(true), process.patience())?,
@@ -84,7 +86,7 @@ impl<'a> Process<'a> {
         streams: Streams,
         stdout: (PipeReader, PipeWriter),
     ) -> Result<Self> {
-        let stderr = io::pipe()?;
+        let stderr = system::output_pipe()?;
         let errors = if streams.joins_stderr {
             &stdout.1
         } else {
@@ -94,6 +96,7 @@ impl<'a> Process<'a> {
         let pipe = |(reader, writer)| Pipe {
             reader,
             writer: Some(writer),
+            line_ends: LineEnds::default(),
             length: 0,
             is_drained: false,
             most_to_come: None,
@@ -309,12 +312,17 @@ impl Pipe {
         if self.is_drained {
             return Ok(0);
         }
-        let length = system::read_stream(&self.reader, buffer)?;
+        let read = |room: &mut [u8]| system::read_stream(&self.reader, room);
+        let piece = match system::WRITES_CRLF {
+            true => self.line_ends.read(buffer, read)?,
+            false => Piece::whole(read(buffer)?),
+        };
+        let length = piece.length;
         if (self.length..self.length + length as u64).contains(&(DEFAULT_CAPACITY - 1)) {
             system::grow_pipe(&self.reader);
         }
         self.length += length as u64;
-        self.is_drained = length == 0;
+        self.is_drained = piece.is_last;
         self.check_for_end()?;
         Ok(length)
     }

@@ -74,20 +74,22 @@ impl Runner {
     ) -> Result<Box<dyn Launcher>> {
         self.cancel.check()?;
         let mut launcher = self.take_launcher()?;
-        let input_name = job.input.and_then(|input| input.file_name);
-        let is_copy = streams.stdin.is_none();
-        let link = input_name.map(|name| Link {
-            name: name.into(),
-            target: launcher.input_path(self.scratch.path(), is_copy),
+        let copy = |input: Input| launcher.hold_input(input.content, self.scratch.path());
+        let copy = job.input.map(copy).transpose()?;
+        let input = streams.stdin.or(copy.as_ref().map(handle));
+        // A task may be called `con`, and then no program on Windows can open `con.in`.
+        let input_name = (job.input.and_then(|input| input.file_name))
+            .filter(|name| crate::os::name_defect(name).is_none());
+        let link = input_name.and_then(|name| {
+            let target = launcher.input_path(self.scratch.path(), streams.stdin.is_none())?;
+            let name = name.into();
+            Some(Link { name, target })
         });
         (self.scratch.reset(link)).context("cannot prepare a scratch folder")?;
         self.file_budget = job.limits.output;
         for file in &job.files {
             self.file_budget += self.scratch.provide(file)?;
         }
-        let copy = |input: Input| launcher.hold_input(input.content, self.scratch.path());
-        let copy = job.input.map(copy).transpose()?;
-        let input = streams.stdin.or(copy.as_ref().map(handle));
         let nothing;
         let stdin = match input {
             Some(input) if job.input.is_none_or(|input| input.is_on_stdin) => input,
@@ -116,15 +118,10 @@ impl Runner {
 
     /// A confined program sees nothing of the user's environment.
     fn environment(&self, job: &Job) -> Vec<OsString> {
-        let folder = self.scratch.path().as_os_str();
         let basic: Vec<(OsString, OsString)> = match job.access {
-            Some(_) => [
-                ("HOME", folder),
-                ("TMPDIR", folder),
-                ("LANG", "C.UTF-8".as_ref()),
-            ]
-            .map(|(name, value)| (name.into(), value.into()))
-            .into(),
+            Some(_) => (crate::os::basic_environment(self.scratch.path()).into_iter())
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
             None => std::env::vars_os().collect(),
         };
         let is_set = |name: &OsStr| job.env.iter().any(|(own, _)| name == *own);

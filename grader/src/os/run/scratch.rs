@@ -5,6 +5,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::line_ends;
 use crate::os::{Provided, remove, system};
 use crate::streams::Captured;
 
@@ -12,7 +13,7 @@ const MOST_ENTRIES: usize = 4096;
 
 pub struct Scratch {
     path: PathBuf,
-    /// The link to the input, and its identity. It stays from run to run.
+    /// The link to the input, and its identity. Where it can, it stays from run to run.
     input_link: Option<(Link, u64)>,
     is_clean: bool,
 }
@@ -81,7 +82,11 @@ impl Scratch {
             return Ok(None);
         }
         system::make_readable(&path)?;
-        Captured::adopt(&path, self.spill_folder()).map(Some)
+        let file = Captured::adopt(&path, self.spill_folder())?;
+        match system::WRITES_CRLF {
+            true => line_ends::of_file(&file).map(Some),
+            false => Ok(Some(file)),
+        }
     }
 
     /// Where large outputs go, out of the program's reach.
@@ -122,7 +127,8 @@ impl Scratch {
         let survey = self.survey()?;
         self.is_clean = survey.entries == 0
             && survey.bytes == 0
-            && survey.has_link == self.input_link.is_some();
+            && survey.has_link == self.input_link.is_some()
+            && (system::LINKS_LAST || !survey.has_link);
         Ok(survey)
     }
 
@@ -136,9 +142,8 @@ impl Scratch {
             let entry = entry?;
             let (kind, is_top) = (entry.file_type()?, folder == self.path);
             if is_top
-                && kind.is_symlink()
                 && (self.input_link.as_ref()).is_some_and(|(link, id)| {
-                    link.name == entry.file_name() && *id == system::identity(&entry)
+                    link.name == entry.file_name() && system::is_link(&entry, *id)
                 })
             {
                 survey.has_link = true;

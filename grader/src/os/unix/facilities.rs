@@ -1,14 +1,13 @@
 //! What the rest of the grader needs from the system, other than running programs.
 
-use crate::os::TerminalSize;
+use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::Path;
-use std::time::{Duration, SystemTime};
-
-use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
 
 pub use super::files::remove;
 pub use super::kernel::{HAS_APPLE_TOOLS, cpu_model, hears_refused_calls, static_data_size};
@@ -51,27 +50,51 @@ pub const OPEN_STREAMS: [&str; 5] = [
     "/proc/self/fd",
 ];
 
-/// Changes whenever the file does.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Stamp(u64, u64, u64, Duration);
+/// What a compiler is told to call its product.
+pub const PROGRAM_NAME: &str = "program.bin";
 
-impl Stamp {
-    /// Unlike a modification time, this cannot be set back.
-    pub fn changed_at(self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + self.3
-    }
+/// A folder, open so that it can be locked.
+pub type FolderLock = fs::File;
+
+/// Calls `main`, unless this process was started as a launcher.
+pub fn start(main: fn() -> ExitCode) -> ExitCode {
+    super::kernel::serve_if_launcher();
+    super::portable::serve_if_launcher();
+    main()
 }
 
-pub fn stamp(path: &Path) -> Option<Stamp> {
-    let file = path.metadata().ok()?;
-    let changed = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
-    Some(Stamp(file.dev(), file.ino(), file.len(), changed))
+/// The shell has expanded their wildcards.
+pub fn arguments() -> Vec<OsString> {
+    std::env::args_os().collect()
 }
 
-/// A file system's clock is coarse, so a file that has just changed could change again unseen.
-pub fn settled_stamp(path: &Path) -> Option<Stamp> {
-    let is_settled = |age| age > Duration::from_secs(2);
-    stamp(path).filter(|stamp| stamp.changed_at().elapsed().is_ok_and(is_settled))
+/// All that a program sees of the environment, if it is not trusted with the user's.
+pub fn basic_environment(folder: &Path) -> Vec<(&'static str, OsString)> {
+    vec![
+        ("HOME", folder.into()),
+        ("TMPDIR", folder.into()),
+        ("LANG", "C.UTF-8".into()),
+    ]
+}
+
+/// What a compiler and its products need, to find the libraries that came with it.
+pub fn library_search(_compiler: &Path) -> Option<(&'static str, OsString)> {
+    None
+}
+
+/// Searches PATH. A relative path starts at `root`.
+pub fn find_tool(name: &Path, root: &Path) -> Option<PathBuf> {
+    which::which_in(name, std::env::var_os("PATH"), root).ok()
+}
+
+/// Why no file can have this name, which has no slash in it.
+pub fn name_defect(_name: &str) -> Option<&'static str> {
+    None
+}
+
+/// Gives a program that has just been linked room for deep recursion. Here a limit does that.
+pub fn reserve_stack(_program: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 pub fn make_executable(path: &Path) -> io::Result<()> {
@@ -87,14 +110,6 @@ pub fn move_to_background() {
     _ = rustix::process::nice(19);
     // SAFETY: the process has only just started, so nothing in it owns a descriptor past the third.
     _ = unsafe { super::processes::close_inherited() };
-}
-
-pub fn terminal_size(stream: impl AsFd) -> Option<TerminalSize> {
-    let size = rustix::termios::tcgetwinsize(stream).ok()?;
-    Some(TerminalSize {
-        columns: size.ws_col.into(),
-        rows: size.ws_row.into(),
-    })
 }
 
 /// What is left of standard input, if that is a regular file of at most `most` bytes.

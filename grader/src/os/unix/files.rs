@@ -1,20 +1,36 @@
-//! The files of a scratch folder, whatever a program has done to them.
+//! Files, whatever a program has done to them.
 
 use std::fs;
 use std::io;
 use std::os::unix::fs::{DirEntryExt, MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
-/// Returns the new link's [`identity`].
+use crate::os::Stamp;
+
+/// A link leads to whatever has its target's name, so it serves one run after another.
+pub const LINKS_LAST: bool = true;
+
+pub fn identify(path: &Path) -> Option<Stamp> {
+    let file = path.metadata().ok()?;
+    Some(Stamp {
+        device: file.dev(),
+        number: file.ino(),
+        length: file.len(),
+        changed: Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32),
+    })
+}
+
+/// Returns the new link's identity.
 pub fn link(target: &Path, place: &Path) -> io::Result<u64> {
     std::os::unix::fs::symlink(target, place)?;
     Ok(fs::symlink_metadata(place)?.ino())
 }
 
-/// Tells an entry from another that has taken its name.
-pub fn identity(entry: &fs::DirEntry) -> u64 {
-    entry.ino()
+/// Tells a link from another entry that has taken its name.
+pub fn is_link(entry: &fs::DirEntry, identity: u64) -> bool {
+    entry.file_type().is_ok_and(|kind| kind.is_symlink()) && entry.ino() == identity
 }
 
 pub fn make_readable(path: &Path) -> io::Result<()> {

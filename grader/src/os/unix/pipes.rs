@@ -1,8 +1,8 @@
 //! Waiting on pipes and terminals, and reading them.
 
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
-pub use std::os::fd::{BorrowedFd as Handle, OwnedFd as OwnedHandle};
+pub use std::os::fd::BorrowedFd as Handle;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -72,6 +72,24 @@ pub fn is_readable(stream: &PipeReader) -> io::Result<bool> {
 
 pub fn unread(pipe: &PipeReader) -> Option<u64> {
     rustix::io::ioctl_fionread(pipe).ok()
+}
+
+/// A pipe that the grader reads.
+pub fn output_pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    io::pipe()
+}
+
+/// A pipe that a program reads.
+pub fn input_pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    io::pipe()
+}
+
+/// Writes what there is room for, to a pipe that [`never_block`] has been called on.
+pub fn write_some(mut pipe: &PipeWriter, bytes: &[u8]) -> io::Result<usize> {
+    match pipe.write(bytes) {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(0),
+        written => written,
+    }
 }
 
 pub fn never_block(pipe: &PipeWriter) -> io::Result<()> {

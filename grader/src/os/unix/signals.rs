@@ -1,13 +1,27 @@
-//! A launcher's handling of signals. It has one thread.
+//! Signals. All but the first function are for a launcher, which has one thread.
 
 use std::ffi::c_int;
+use std::io;
 use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU};
+use signal_hook::flag;
 
 pub const STOPS: [c_int; 3] = [SIGTSTP, SIGTTIN, SIGTTOU];
 /// A launcher must live to clean up, and the grader waits for that, so these must not end it.
 pub const ENDINGS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+
+pub fn set_on_interrupt(interrupted: &Arc<AtomicBool>) -> io::Result<()> {
+    let is_repeat = Arc::new(AtomicBool::new(false));
+    flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&is_repeat))?;
+    flag::register(SIGINT, is_repeat)?;
+    for signal in [SIGINT, SIGTERM] {
+        flag::register(signal, Arc::clone(interrupted))?;
+    }
+    Ok(())
+}
 
 /// Programs then start with no ignored signal, whatever the grader was given.
 pub fn reset_all() {

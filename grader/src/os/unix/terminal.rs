@@ -3,9 +3,10 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
@@ -17,16 +18,19 @@ use rustix::termios::{
 const END_OF_FILE: u8 = 4;
 
 pub struct Terminal {
-    pub ours: File,
-    pub theirs: File,
-    pub path: PathBuf,
+    ours: File,
+    /// The program's end, until it has been started.
+    theirs: Option<OwnedFd>,
+    path: PathBuf,
+    raw_keys: Option<RawKeys>,
 }
 
 /// While this lives, the person's terminal passes on every key as it is.
-pub struct RawKeys(Termios);
+struct RawKeys(Termios);
 
 impl Terminal {
-    pub fn open() -> io::Result<Self> {
+    /// `None` is for a system that has none.
+    pub fn open(takes_keys: bool) -> io::Result<Option<Self>> {
         let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         // macOS takes no such flag as it opens one.
         rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC)?;
@@ -40,35 +44,70 @@ impl Terminal {
             OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
             Mode::empty(),
         )?;
-        let (ours, theirs) = (ours.into(), theirs.into());
+        let ours = ours.into();
         copy_size(&ours);
-        Ok(Self { ours, theirs, path })
+        let raw_keys = match takes_keys {
+            true => Some(take_keys(&theirs)?),
+            false => pass_lines(&theirs).map(|()| None)?,
+        };
+        Ok(Some(Self {
+            ours,
+            theirs: Some(theirs),
+            path,
+            raw_keys,
+        }))
     }
 
-    /// The person's terminal goes on editing and echoing lines, and sending Ctrl-C and Ctrl-Z to the
-    /// grader, so this one does nothing but know the end of a file.
-    pub fn pass_lines(&self) -> io::Result<()> {
-        let mut modes = termios::tcgetattr(&self.theirs)?;
-        modes.input_modes = InputModes::empty();
-        modes.output_modes = OutputModes::empty();
-        modes.local_modes = LocalModes::ICANON;
-        modes.special_codes[SpecialCodeIndex::VEOF] = END_OF_FILE;
-        Ok(termios::tcsetattr(
-            &self.theirs,
-            OptionalActions::Now,
-            &modes,
-        )?)
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    /// This one takes over all that the person's terminal did.
-    pub fn take_keys(&self) -> io::Result<RawKeys> {
-        let usual = termios::tcgetattr(io::stdin())?;
-        termios::tcsetattr(&self.theirs, OptionalActions::Now, &usual)?;
-        let mut raw = usual.clone();
-        raw.make_raw();
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
-        Ok(RawKeys(usual))
+    pub fn input(&self) -> io::Result<OwnedFd> {
+        let theirs = self.theirs.as_ref().ok_or(io::ErrorKind::NotConnected)?;
+        theirs.try_clone()
     }
+
+    pub fn output(&self) -> io::Result<(PipeReader, PipeWriter)> {
+        let ours = OwnedFd::from(self.ours.try_clone()?);
+        Ok((ours.into(), self.input()?.into()))
+    }
+
+    /// The work of a thread that passes on what a person types.
+    pub fn typist(&self) -> io::Result<impl FnOnce() + use<>> {
+        let (ours, is_by_lines) = (self.ours.try_clone()?, self.raw_keys.is_none());
+        Ok(move || _ = pass_typing(ours, is_by_lines))
+    }
+
+    /// Closes the grader's copy of the program's end.
+    pub fn let_go(&mut self) {
+        self.theirs = None;
+    }
+
+    /// Only a program that takes the keys may draw, and so needs to know.
+    pub fn follow_size(&self) {
+        self.raw_keys.iter().for_each(|_| copy_size(&self.ours));
+    }
+}
+
+/// The person's terminal goes on editing and echoing lines, and sending Ctrl-C and Ctrl-Z to the
+/// grader, so this one does nothing but know the end of a file.
+fn pass_lines(terminal: &OwnedFd) -> io::Result<()> {
+    let mut modes = termios::tcgetattr(terminal)?;
+    modes.input_modes = InputModes::empty();
+    modes.output_modes = OutputModes::empty();
+    modes.local_modes = LocalModes::ICANON;
+    modes.special_codes[SpecialCodeIndex::VEOF] = END_OF_FILE;
+    Ok(termios::tcsetattr(terminal, OptionalActions::Now, &modes)?)
+}
+
+/// This one takes over all that the person's terminal did.
+fn take_keys(terminal: &OwnedFd) -> io::Result<RawKeys> {
+    let usual = termios::tcgetattr(io::stdin())?;
+    termios::tcsetattr(terminal, OptionalActions::Now, &usual)?;
+    let mut raw = usual.clone();
+    raw.make_raw();
+    termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
+    Ok(RawKeys(usual))
 }
 
 impl Drop for RawKeys {
@@ -78,14 +117,14 @@ impl Drop for RawKeys {
 }
 
 /// The kernel tells the program only of a size that has changed.
-pub fn copy_size(terminal: &File) {
+fn copy_size(terminal: &File) {
     if let Ok(size) = termios::tcgetwinsize(io::stdout()) {
         _ = termios::tcsetwinsize(terminal, size);
     }
 }
 
-/// Passes on what a person types, until either terminal is gone.
-pub fn pass_typing(mut terminal: File, is_by_lines: bool) -> io::Result<()> {
+/// It ends when either terminal is gone.
+fn pass_typing(mut terminal: File, is_by_lines: bool) -> io::Result<()> {
     let (stdin, mut buffer) = (io::stdin(), [0; 8192]);
     loop {
         // To read in the background would stop the grader, even if the program wants no input.

@@ -22,6 +22,8 @@ fn in_chromium(report: &Report) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("report.html");
     std::fs::write(&page, render(report)).unwrap();
+    let user = Command::new("id").arg("-u").output();
+    let is_root = user.is_ok_and(|user| user.stdout == b"0\n");
     let output = Command::new(chromium)
         .args([
             "--headless",
@@ -34,11 +36,7 @@ fn in_chromium(report: &Report) -> Option<String> {
             "--disable-component-update",
         ])
         .args(["--disable-sync", "--dump-dom"])
-        .args(
-            rustix::process::geteuid()
-                .is_root()
-                .then_some("--no-sandbox"),
-        )
+        .args(is_root.then_some("--no-sandbox"))
         .arg(format!(
             "--user-data-dir={}",
             folder.path().join("profile").display()

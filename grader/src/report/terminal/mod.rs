@@ -20,8 +20,9 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
+use terminal_size::terminal_size_of;
 
-use crate::os::{self, TerminalSize, lock};
+use crate::os::{self, lock};
 use crate::terms::Verdict;
 use crate::text::{LocatedLine, printable, printable_line};
 
@@ -88,12 +89,22 @@ fn verdict_style(verdict: Verdict, is_expected: bool) -> Style {
     }
 }
 
+#[derive(Clone, Copy)]
+struct TerminalSize {
+    columns: usize,
+    rows: usize,
+}
+
 impl Console {
     pub fn new(verbosity: Verbosity, color: ColorChoice, uses_stderr: bool) -> Self {
         let size = match uses_stderr {
-            true => os::terminal_size(std::io::stderr()),
-            false => os::terminal_size(std::io::stdout()),
+            true => terminal_size_of(std::io::stderr()),
+            false => terminal_size_of(std::io::stdout()),
         };
+        let size = size.map(|(width, height)| TerminalSize {
+            columns: width.0.into(),
+            rows: height.0.into(),
+        });
         Self {
             verbosity,
             uses_stderr,

@@ -157,7 +157,7 @@ fn task_name(
         }
     };
     let (mut task, mut number) = (base.to_owned(), 1);
-    while !fits(&task) {
+    while crate::os::name_defect(&task).is_some() || !fits(&task) {
         number += 1;
         task = format!("{base}-{number}");
     }

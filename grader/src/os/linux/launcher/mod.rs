@@ -124,8 +124,8 @@ impl run::Launcher for Launcher {
         files::sealed_copy(content.open()?)
     }
 
-    fn input_path(&self, _: &Path, _: bool) -> PathBuf {
-        files::NAMED_INPUT.into()
+    fn input_path(&self, _: &Path, _: bool) -> Option<PathBuf> {
+        Some(files::NAMED_INPUT.into())
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<()> {

@@ -167,9 +167,9 @@ struct Joint {
 }
 
 fn joint(wiring: Wiring) -> io::Result<Joint> {
-    let speakers = io::pipe()?;
+    let speakers = system::output_pipe()?;
     let listeners = match wiring {
-        Wiring::Relayed => io::pipe()?,
+        Wiring::Relayed => system::input_pipe()?,
         Wiring::Direct => {
             // It must hold as much as a relay does, or the wiring would decide what deadlocks.
             system::grow_pipe(&speakers.0);

@@ -1,6 +1,6 @@
 //! One side of a dialogue.
 
-use std::io::{self, PipeReader, PipeWriter, Write};
+use std::io::{self, PipeReader, PipeWriter};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -103,13 +103,9 @@ impl<'a> Party<'a> {
     }
 
     fn deliver(&mut self) -> io::Result<()> {
-        match (self.stdin.as_mut()).filter(|_| self.process.status().is_none()) {
+        match (self.stdin.as_ref()).filter(|_| self.process.status().is_none()) {
             None => self.pending.clear(),
-            Some(stdin) => match stdin.write(&self.pending) {
-                Ok(written) => _ = self.pending.drain(..written),
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                Err(error) => return Err(error),
-            },
+            Some(stdin) => _ = (self.pending).drain(..system::write_some(stdin, &self.pending)?),
         }
         Ok(())
     }
@@ -150,9 +146,11 @@ impl<'a> Party<'a> {
         self.process.finish()
     }
 
-    /// It has read all that it was sent, and is blocked on something other than a timer.
+    /// It is blocked on something other than a timer, and is not known to have input left to read.
     pub fn wants_more(&self) -> bool {
-        system::unread(&self.stdin_reader) == Some(0) && self.is_asleep() && !self.is_napping()
+        system::unread(&self.stdin_reader).unwrap_or(0) == 0
+            && self.is_asleep()
+            && !self.is_napping()
     }
 
     pub fn is_asleep(&self) -> bool {

@@ -33,15 +33,10 @@ use wire::{Order, Reply, Request};
 pub fn backend(Unavailable(why): Unavailable) -> Result<Backend> {
     let grader = std::env::current_exe();
     let grader = grader.with_context(|| format!("{why}, and grader cannot find itself"))?;
-    Ok(Backend {
-        layers: Vec::new(),
-        lacks: vec![format!(
-            "there is no sandbox, since {why}; solutions can read and write any file that you \
-             can, start processes and use the network"
-        )],
-        can_trace: false,
-        start: Arc::new(move |_| Ok(Box::new(Launcher::start(&grader)?))),
-    })
+    Ok(Backend::without_sandbox(
+        &why,
+        Arc::new(move |_| Ok(Box::new(Launcher::start(&grader)?))),
+    ))
 }
 
 struct Launcher {
@@ -80,9 +75,8 @@ impl Launcher {
 }
 
 impl run::Launcher for Launcher {
-    /// The copy lies outside the folder, so that it never counts as the program's output.
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File> {
-        let path = self.input_path(folder, true);
+        let path = run::held_input(folder);
         // It is made anew, since the last program could have done anything to it.
         _ = fs::remove_file(&path);
         let mut options = File::options();
@@ -91,12 +85,12 @@ impl run::Launcher for Launcher {
         File::open(path)
     }
 
-    fn input_path(&self, folder: &Path, is_copy: bool) -> PathBuf {
-        match is_copy {
-            true => folder.with_extension("input"),
+    fn input_path(&self, folder: &Path, is_copy: bool) -> Option<PathBuf> {
+        Some(match is_copy {
+            true => run::held_input(folder),
             // On macOS, opening this does not start from the top, so it serves only a stream.
             false => format!("{}/{NAMED_INPUT_FD}", kernel::OPEN_DESCRIPTORS).into(),
-        }
+        })
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<()> {

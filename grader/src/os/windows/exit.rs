@@ -1,0 +1,84 @@
+//! What an exit code means. A process that an exception ends has that exception's code as its own.
+
+use std::path::Path;
+
+use windows_sys::Win32::Foundation::*;
+
+use crate::os::{Crash, Execution, Job, Status};
+
+/// The codes that the two C++ runtimes raise for `throw`.
+const THROWN_BY_GCC: NTSTATUS = 0x2047_4343;
+const THROWN_BY_MSVC: NTSTATUS = 0xE06D_7363_u32 as NTSTATUS;
+
+fn meaning(code: NTSTATUS) -> Option<&'static str> {
+    Some(match code {
+        STATUS_ACCESS_VIOLATION => "access violation",
+        STATUS_STACK_OVERFLOW => "stack overflow",
+        STATUS_INTEGER_DIVIDE_BY_ZERO | STATUS_FLOAT_DIVIDE_BY_ZERO => "division by zero",
+        STATUS_INTEGER_OVERFLOW => "overflow in a division",
+        STATUS_ILLEGAL_INSTRUCTION | STATUS_PRIVILEGED_INSTRUCTION => "illegal instruction",
+        STATUS_HEAP_CORRUPTION => "heap corruption",
+        STATUS_IN_PAGE_ERROR | STATUS_DATATYPE_MISALIGNMENT => "bad memory access",
+        // Despite its name, this is how the C runtime's `abort` and Rust's end a program.
+        STATUS_STACK_BUFFER_OVERRUN => "aborted",
+        STATUS_BREAKPOINT => "trap",
+        STATUS_NO_MEMORY | STATUS_COMMITMENT_LIMIT => "out of memory",
+        STATUS_CONTROL_C_EXIT => "interrupted",
+        THROWN_BY_GCC | THROWN_BY_MSVC => "uncaught C++ exception",
+        _ => return None,
+    })
+}
+
+pub fn status(code: i32) -> Status {
+    // These are the system's own errors. A program that returns -1 is outside them.
+    let is_error = code as u32 >> 16 == 0xC000;
+    match code {
+        STATUS_STACK_BUFFER_OVERRUN => Status::Crashed(Crash::Abort),
+        // A full stack has a code of its own, so no fault is a `Crash::BadAddress` to look into.
+        _ if is_error || meaning(code).is_some() => Status::Crashed(Crash::Other(code)),
+        _ => Status::Exited(code),
+    }
+}
+
+pub fn describe_crash(crash: Crash) -> String {
+    let code = match crash {
+        Crash::BadAddress => STATUS_ACCESS_VIOLATION,
+        Crash::Abort => STATUS_STACK_BUFFER_OVERRUN,
+        Crash::Other(code) => code,
+    };
+    let meaning = meaning(code).map(|words| format!(" ({words})"));
+    format!("exception {code:#010X}{}", meaning.unwrap_or_default())
+}
+
+/// Why the machine kept a program from running, if it did.
+pub fn shortage_of_run(_: &Job, run: &Execution, _: &Path, _: bool) -> Option<String> {
+    let cause = match run.status {
+        Status::Crashed(Crash::Other(STATUS_DLL_NOT_FOUND)) => "a DLL that it needs is not on PATH",
+        Status::Crashed(Crash::Other(
+            STATUS_ENTRYPOINT_NOT_FOUND | STATUS_ORDINAL_NOT_FOUND | STATUS_INVALID_IMAGE_FORMAT,
+        )) => "a DLL that it needs was found in a version for another compiler",
+        _ => return None,
+    };
+    Some(cause.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exception_is_a_crash_and_a_negative_return_is_not() {
+        let words = |code: u32| match status(code as i32) {
+            Status::Crashed(crash) => describe_crash(crash),
+            Status::Exited(code) => format!("exit {code}"),
+        };
+        assert_eq!(
+            words(0xC000_0005),
+            "exception 0xC0000005 (access violation)"
+        );
+        assert_eq!(words(0xC000_0409), "exception 0xC0000409 (aborted)");
+        assert_eq!(words(0xC000_0008), "exception 0xC0000008");
+        assert_eq!(words(u32::MAX), "exit -1");
+        assert_eq!(words(3), "exit 3");
+    }
+}

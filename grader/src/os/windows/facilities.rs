@@ -1,0 +1,129 @@
+//! What the rest of the grader needs from the system, other than running programs.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::net::{TcpListener, TcpStream};
+use std::os::windows::io::{AsHandle, AsRawHandle, AsRawSocket};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::Networking::WinSock::{POLLRDNORM, SOCKET_ERROR, WSAPOLLFD, WSAPoll};
+use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_DISK, GetFileType};
+use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX, SetErrorMode,
+};
+use windows_sys::Win32::System::Threading::{
+    GetCurrentProcess, IDLE_PRIORITY_CLASS, SetPriorityClass,
+};
+
+use super::checked;
+pub use super::exit::describe_crash;
+pub use super::files::remove;
+pub use super::folder_lock::FolderLock;
+pub use super::machine::{cpu_model, os_release, thread_cpu_time};
+pub use super::names::name_defect;
+pub use super::stack_size::reserve_stack;
+pub use super::tools::{basic_environment, find_tool, is_system_path, library_search};
+use crate::text::RealPath;
+
+pub const HAS_APPLE_TOOLS: bool = false;
+pub const PROGRAM_NAME: &str = "program.exe";
+/// These three are what a sandbox would allow.
+pub const RUNTIME_PATHS: &[&str] = &[];
+pub const BUILD_PATHS: [&str; 0] = [];
+pub const OWN_MEMORY_MAP: &str = "";
+/// A script that names standard output so means the same here.
+pub const OPEN_STREAMS: [&str; 1] = ["/dev/stdout"];
+
+/// Calls `main` on a stack as large as other systems give it, which the limits on nesting assume.
+pub fn start(main: fn() -> ExitCode) -> ExitCode {
+    match std::thread::Builder::new().stack_size(8 << 20).spawn(main) {
+        Ok(thread) => (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => main(),
+    }
+}
+
+/// The shells here leave wildcards for a program to expand.
+pub fn arguments() -> Vec<OsString> {
+    wild::args_os().collect()
+}
+
+pub fn prepare_process() {
+    // The current folder may have been entered by a short name, or in other letter case.
+    _ = Path::new(".")
+        .real_path()
+        .and_then(std::env::set_current_dir);
+    let streams = [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ];
+    // SAFETY: neither call takes a pointer, and a handle that is not valid only makes one fail.
+    unsafe {
+        // Programs inherit this, and so show no dialog for a crash or for a missing DLL.
+        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+        // Otherwise each of them would hold these open, beside the streams that it is given.
+        for stream in streams {
+            SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0);
+        }
+    }
+}
+
+/// Lets a new process outlive a Ctrl-C, and yield to all other work.
+pub fn move_to_background() {
+    // SAFETY: neither call is given a pointer.
+    unsafe {
+        SetConsoleCtrlHandler(None, 1);
+        SetPriorityClass(GetCurrentProcess(), IDLE_PRIORITY_CLASS);
+    }
+}
+
+/// Any file may be run.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    path.metadata().map(drop)
+}
+
+pub fn hears_refused_calls() -> bool {
+    false
+}
+
+pub fn static_data_size(_: &Path) -> Option<u64> {
+    None
+}
+
+/// What is left of standard input, if that is a regular file of at most `most` bytes.
+pub fn file_on_stdin(most: u64) -> io::Result<Option<Vec<u8>>> {
+    // SAFETY: the call takes no pointer.
+    if unsafe { GetFileType(io::stdin().as_raw_handle()) } != FILE_TYPE_DISK {
+        return Ok(None);
+    }
+    let mut file = File::from(io::stdin().as_handle().try_clone_to_owned()?);
+    let (is_held, mut content) = (file.metadata()?.len() <= most, Vec::new());
+    (is_held.then(|| file.read_to_end(&mut content).map(|_| content))).transpose()
+}
+
+/// Waits until the listener or one of its connections has something to read.
+pub fn wait_for_sockets<'a>(
+    listener: &'a TcpListener,
+    streams: impl Iterator<Item = &'a TcpStream>,
+    timeout: Duration,
+) -> io::Result<()> {
+    let sockets = streams.map(AsRawSocket::as_raw_socket);
+    let mut polled =
+        Vec::from_iter(
+            sockets
+                .chain([listener.as_raw_socket()])
+                .map(|own| WSAPOLLFD {
+                    fd: own as usize,
+                    events: POLLRDNORM,
+                    revents: 0,
+                }),
+        );
+    let (count, timeout) = (polled.len() as u32, timeout.as_millis() as i32);
+    // SAFETY: the count is the list's length.
+    checked((unsafe { WSAPoll(polled.as_mut_ptr(), count, timeout) } != SOCKET_ERROR).into())
+}

@@ -1,0 +1,156 @@
+//! Starts one program at a time, each in a job object of its own.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io;
+use std::os::windows::ffi::{OsStrExt, OsStringExt};
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::os::windows::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use windows_sys::Win32::Foundation::{HANDLE, NTSTATUS};
+use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
+
+use super::job_object::JobObject;
+use super::pipes::{Handle, handle, new_event};
+use super::probe::Probe;
+use crate::os::run::{self, Ending, Event, Launch};
+use crate::streams::Content;
+
+// The standard library does not give out a new process's thread, which `ResumeThread` needs.
+#[link(name = "ntdll")]
+unsafe extern "system" {
+    fn NtResumeProcess(process: HANDLE) -> NTSTATUS;
+}
+
+pub struct Launcher {
+    run: Option<Run>,
+    /// It is always set, and stands for news that needs no waiting.
+    at_once: OwnedHandle,
+}
+
+struct Run {
+    program: Child,
+    job: Arc<JobObject>,
+    start: Instant,
+    is_announced: bool,
+}
+
+impl Launcher {
+    pub fn new() -> io::Result<Self> {
+        let at_once = new_event(true)?;
+        Ok(Self { run: None, at_once })
+    }
+}
+
+impl Run {
+    fn start(launch: &Launch) -> Result<Self> {
+        let (args, [stdin, stdout, stderr]) = (&launch.job.args, launch.stdio);
+        let job = JobObject::new(launch.job.limits.time).context("cannot make a job object")?;
+        let mut program = Command::new(&args[0])
+            .args(&args[1..])
+            .current_dir(launch.job.directory.unwrap_or(launch.folder))
+            .env_clear()
+            // Names are the same in any letter case, and the first of two must win.
+            .envs(launch.env.iter().rev().filter_map(|own| variable(own)))
+            .stdin(stdin.try_clone_to_owned()?)
+            .stdout(stdout.try_clone_to_owned()?)
+            .stderr(stderr.try_clone_to_owned()?)
+            // It must start nothing before it is in the job, and Ctrl-C must reach only the grader.
+            .creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP)
+            .spawn()?;
+        (job.add(&program).inspect_err(|_| _ = program.kill()))
+            .context("cannot put it in a job object")?;
+        let start = Instant::now();
+        // SAFETY: the handle is open.
+        let outcome = unsafe { NtResumeProcess(program.as_raw_handle()) };
+        ensure!(outcome >= 0, "it cannot be resumed: {outcome:#010X}");
+        Ok(Self {
+            program,
+            job: Arc::new(job),
+            start,
+            is_announced: false,
+        })
+    }
+
+    fn end(mut self) -> io::Result<Ending> {
+        let (status, wall) = (self.program.wait()?, self.start.elapsed());
+        self.job.kill_and_wait()?;
+        Ok(Ending {
+            wait_status: status.code().unwrap_or(1),
+            cpu: self.job.cpu_time(),
+            wall,
+            peak_memory: self.job.peak_memory(),
+            ..Ending::default()
+        })
+    }
+}
+
+/// Splits `NAME=value`. The name of a drive's current folder starts with `=` itself.
+fn variable(setting: &OsStr) -> Option<(OsString, OsString)> {
+    let units = Vec::from_iter(setting.encode_wide());
+    let end = 1 + (units.iter().skip(1)).position(|&unit| unit == u16::from(b'='))?;
+    Some((
+        OsString::from_wide(&units[..end]),
+        OsString::from_wide(&units[end + 1..]),
+    ))
+}
+
+impl run::Launcher for Launcher {
+    fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File> {
+        let path = run::held_input(folder);
+        // It is made anew, since the last program could have done anything to it.
+        super::facilities::remove(&path)?;
+        io::copy(&mut content.open()?, &mut File::create_new(&path)?)?;
+        File::open(path)
+    }
+
+    fn input_path(&self, folder: &Path, is_copy: bool) -> Option<PathBuf> {
+        is_copy.then(|| run::held_input(folder))
+    }
+
+    fn launch(&mut self, launch: &Launch) -> Result<()> {
+        let cannot = || format!("cannot run {}", launch.job.args[0].display());
+        self.run = Some(Run::start(launch).with_context(cannot)?);
+        Ok(())
+    }
+
+    fn kill(&self) -> Result<()> {
+        Ok(self.run.iter().try_for_each(|run| run.job.kill())?)
+    }
+
+    fn events(&self) -> Handle<'_> {
+        match &self.run {
+            Some(run) if run.is_announced => handle(&run.program),
+            _ => handle(&self.at_once),
+        }
+    }
+
+    fn next_event(&mut self) -> Result<Option<Event>> {
+        if let Some(run) = self.run.as_mut().filter(|run| !run.is_announced) {
+            run.is_announced = true;
+            let probe = Probe::new(Arc::clone(&run.job));
+            return Ok(Some(Event::Running(Box::new(probe))));
+        }
+        Ok(self.run.take().map(Run::end).transpose()?.map(Event::Ended))
+    }
+
+    /// A service may start a process for the program, and that one is outside the job.
+    fn reaps_all(&self) -> bool {
+        false
+    }
+
+    fn written(&mut self) -> Result<u64> {
+        Ok(0)
+    }
+}
+
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        self.run.iter().for_each(|run| _ = run.job.kill_and_wait());
+    }
+}

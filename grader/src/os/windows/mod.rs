@@ -1,0 +1,107 @@
+//! The back end for Windows: job objects, and no sandbox.
+//!
+//! A worker starts its programs itself. No launcher process is needed, since a new process inherits
+//! no memory figure, and since Windows ends a job's processes when the grader's handle to it closes.
+#![allow(unsafe_code)]
+
+mod exit;
+pub mod facilities;
+mod files;
+mod folder_lock;
+mod interrupt;
+mod job_object;
+mod launcher;
+mod machine;
+mod names;
+mod pipes;
+mod probe;
+mod stack_size;
+mod terminal;
+mod tools;
+
+use std::io;
+use std::os::windows::io::{FromRawHandle, OwnedHandle};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::core::BOOL;
+
+use super::native::Backend;
+use super::run::Runners;
+use super::{Abilities, SandboxMode, Worker};
+pub use exit::{shortage_of_run, status};
+pub use facilities::thread_cpu_time as thread_busy_time;
+pub use files::{LINKS_LAST, identify, is_link, link, make_readable};
+pub use interrupt::set_on_interrupt;
+use launcher::Launcher;
+pub use machine::total_memory;
+pub use pipes::*;
+pub use stack_size::largest_stack;
+pub use terminal::Terminal;
+
+pub const LIMITING_LAYER: &str = "job objects";
+pub const LIMITS_STACK: bool = false;
+pub const WRITES_CRLF: bool = true;
+
+pub fn backend(_: SandboxMode, _: &Path) -> Result<Backend> {
+    Ok(Backend::without_sandbox(
+        "grader has none for Windows",
+        Arc::new(|_| Ok(Box::new(Launcher::new()?))),
+    ))
+}
+
+pub fn worker(runners: Runners, _: &Abilities) -> Box<dyn Worker> {
+    Box::new(runners)
+}
+
+/// A user has no limit on processes or open files.
+pub fn most_jobs() -> usize {
+    usize::MAX
+}
+
+pub fn describe_error(error: &anyhow::Error) -> String {
+    format!("{error:#}")
+}
+
+/// A console has no key that suspends a program.
+pub fn resumptions() -> usize {
+    0
+}
+
+/// What a dialogue wrote to its pipes alone is not counted, so it is always relayed.
+pub fn counts_writes() -> bool {
+    false
+}
+
+/// A dialogue is not kept to one core here.
+pub struct CoreClaim {
+    pub core: usize,
+}
+
+impl CoreClaim {
+    pub fn new() -> Option<Self> {
+        None
+    }
+}
+
+/// Call it straight after the call whose result it is given.
+fn checked(succeeded: BOOL) -> io::Result<()> {
+    match succeeded {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+/// # Safety
+/// The handle must come straight from a call that makes one, and have no other owner.
+unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
+    checked((!handle.is_null() && handle != INVALID_HANDLE_VALUE).into())?;
+    // SAFETY: it is open, and the caller vouches for the rest.
+    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
+
+fn wide(text: &str) -> Vec<u16> {
+    text.encode_utf16().chain([0]).collect()
+}

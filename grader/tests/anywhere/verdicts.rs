@@ -1,0 +1,116 @@
+//! Each verdict, for a program that reads a case and ends.
+
+use crate::support::{Project, SUM_C, lacks};
+use crate::{in_c, sum_with};
+
+#[test]
+fn a_contestants_file_is_judged_on_the_samples_beside_it() {
+    let folder = Project::empty();
+    let source = "#include <bits/stdc++.h>\r\n#include \"my lib/add.h\"\r\n\
+        int main() { long long a, b; std::cin >> a >> b; std::cout << add(a, b) << '\\n'; }\r\n";
+    folder
+        .write("A.cpp", source)
+        .write("my lib/add.h", "#define add(a, b) (a + b)\n")
+        .write("A.in", "1 2\r\n")
+        .write("A.out", "3\r\n");
+    folder.judge(&["A.cpp"]).exits(0).gives("A.cpp", "AC", "");
+    folder.write("my lib/add.h", "#define add(a, b) (a - b)\n");
+    folder.judge(&["A.cpp"]).exits(1).gives("A.cpp", "WA", "-1");
+}
+
+#[test]
+fn a_failure_is_named_by_its_kind() {
+    let hog = "for (;;) { volatile char *more = malloc(1 << 20); \
+        for (int at = 0; at < 1 << 20; at += 1024) more[at] = 1; }";
+    let project = sum_with(
+        "[limits]\ntime = 2\nwall = 4\nmemory = '64MB'\noutput = '4MB'",
+        &[
+            ("wrong.c", r#"puts("4");"#),
+            ("exits.c", r#"puts("3"); return 7;"#),
+            ("faults.c", "*(volatile int *)8 = 1;"),
+            ("asserts.c", "assert(argc == 9);"),
+            ("spins.c", "for (volatile int turn = 0;; turn = !turn) {}"),
+            ("sleeps.c", "sleep(1000);"),
+            ("hogs.c", hog),
+            ("floods.c", r#"for (;;) printf("%5000d", 1);"#),
+            ("broken.c", "return undeclared;"),
+        ],
+    );
+    let fault = match cfg!(windows) {
+        true => "exception 0xC0000005 (access violation)",
+        false => "SIGSEGV",
+    };
+    let outcome = (project.judge(&[]).exits(1))
+        .gives("wrong.c", "WA", "")
+        .gives("exits.c", "RE", "exit code 7")
+        .gives("faults.c", "RE", fault)
+        .gives("asserts.c", "RE", "")
+        .gives("spins.c", "TLE", "")
+        .gives("sleeps.c", "TLE", "idle")
+        .gives("hogs.c", "MLE", "")
+        .gives("floods.c", "OLE", "")
+        .says("solutions/sum/broken.c:9:8: error");
+    assert_eq!(outcome.solution("broken.c")["verdict"], "CE");
+}
+
+#[test]
+fn deep_recursion_has_the_memory_limit_for_its_stack() {
+    let deep = "int deep(int left) { volatile char frame[1000]; frame[0] = frame[999] = 1; \
+        return left ? deep(left - 1) * frame[0] : 3; }";
+    let project = Project::sum();
+    let main = r#"printf("%d\n", deep(100000)); usleep(200000);"#;
+    project.write("solutions/sum/deep.c", in_c(deep, main));
+    let judge = |memory| project.judge(&["--time=10", "--memory", memory]);
+    judge("256").gives("deep.c", "AC", "");
+    judge("48").gives("deep.c", "MLE", "");
+}
+
+#[test]
+fn large_streams_pass_whole_and_the_systems_line_ends_do_not_count() {
+    let lines = String::from_iter((0..300_000).map(|number| format!("{number}\n")));
+    let copy = r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n);"#;
+    let project = sum_with(
+        "limits.time = 10\n[tasks.sum]\ncompare = 'exact'",
+        &[("copies.c", copy), ("deaf.c", r#"puts("0");"#)],
+    );
+    project.case("sum/1", &lines, &lines);
+    (project.judge(&[]).gives("copies.c", "AC", "")).gives("deaf.c", "WA", "");
+}
+
+#[test]
+fn each_case_gets_its_own_input_as_a_file() {
+    let files = r#"int a, b; freopen("sum.in", "r", stdin); freopen("sum.out", "w", stdout);
+        scanf("%d %d", &a, &b); printf("%d\n", a + b);"#;
+    let project = sum_with(
+        "[tasks.sum]\ncompare = 'exact'",
+        &[
+            ("files.c", files),
+            ("misnames.c", &files.replace("sum.out", "output.txt")),
+        ],
+    );
+    project.case("sum/2", "5 2\n", "7\n");
+    project.write("solutions/sum/streams.c", SUM_C);
+    (project.judge(&["-j1"]).gives("files.c", "AC", ""))
+        .gives("streams.c", "AC", "")
+        .gives("misnames.c", "WA", "output.txt");
+}
+
+#[test]
+fn python_is_found_by_its_name_on_this_system() {
+    if lacks(if cfg!(windows) { "python" } else { "python3" }) {
+        return;
+    }
+    let project = sum_with("[limits]\ntime = 5\nmemory = '128MB'", &[]);
+    project
+        .write("solutions/sum/add.py", "add = sum\n")
+        .write(
+            "solutions/sum/a.py",
+            "from add import add\nprint(add(map(int, input().split())))\n",
+        )
+        .write("solutions/sum/b.py", "items = [1, 2]\nprint(items[5])\n");
+    (project.judge(&["sum/a.py", "sum/b.py", "--explain"]))
+        .gives("a.py", "AC", "")
+        .gives("b.py", "RE", "")
+        .says("solutions/sum/b.py:2:")
+        .says("index 5");
+}
