@@ -254,7 +254,13 @@ impl<'a> Climb<'a> {
                     .filter(|own| {
                         verdict == Verdict::WrongAnswer && own.name != variant.growth.name
                     })
-                    .map(|own| format!("the answer is that of {}", own.name));
+                    .map(|own| match is_disputed {
+                        true => format!(
+                            "the answer is that of {}, which may be the wrong one",
+                            own.name
+                        ),
+                        false => format!("the answer is that of {}", own.name),
+                    });
                 case.add_clauses(source);
                 case.add_clauses(evidence.hints);
                 case.details = Some(Box::new(evidence.details));

@@ -75,13 +75,14 @@ impl Growth {
         self.points.iter().find(|point| point.size == size)
     }
 
+    /// A dispute counts for each side of it, since either may be the wrong one.
     pub fn first_failure(&self) -> Option<&Point> {
-        self.points.iter().find(|point| point.verdict.is_failure())
+        (self.points.iter()).find(|point| point.verdict.is_failure() || point.disputed)
     }
 
     /// The points before its first failure.
     pub fn passes(&self) -> &[Point] {
-        let is_pass = |point: &&Point| point.verdict == Verdict::Accepted;
+        let is_pass = |point: &&Point| point.verdict == Verdict::Accepted && !point.disputed;
         &self.points[..self.points.iter().take_while(is_pass).count()]
     }
 

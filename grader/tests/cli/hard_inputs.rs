@@ -183,7 +183,11 @@ fn growth_takes_no_side_in_a_tie_and_needs_inputs_that_grow() {
         |flags: &[&str]| folder.run(&[&["compare", "--time", "20", "A.c"], flags].concat());
     compare(&["B.c", "--input", "n: 1..9; a[n]: 1..9", "--size", "1,2"])
         .exits(1)
-        .says("At size 1, A.c and B.c disagree");
+        .says("At size 1, A.c and B.c disagree")
+        .says("A.c              none  disputed at 1")
+        .says("B.c              none  disputed at 1")
+        .says("A.c, which may be the wrong one")
+        .omits("only A.c gave an answer");
     folder.write(
         "gen.c",
         c_program("", r#"printf("1\n%d\n", 900000000 + atoi(argv[2]));"#),

@@ -100,6 +100,7 @@ impl SizeScale {
 pub fn by_size<'a>(growths: &[Growth]) -> Table<'a> {
     let shown = Shown::new(growths);
     let cell = |point: &Point| match point.verdict {
+        _ if point.disputed => Cell::Figure("disputed".to_owned()),
         Verdict::Accepted => {
             let (time, memory) = (duration(point.cpu_ms), size(point.memory_kb));
             Cell::Figure(format!("{time} {memory:>8}"))
@@ -130,7 +131,10 @@ pub fn by_size<'a>(growths: &[Growth]) -> Table<'a> {
 pub fn fits<'a>(report: &Report, growths: &[Growth]) -> Table<'a> {
     let row = |growth: &Growth| {
         let failure = growth.first_failure();
-        let failure = failure.map(|own| format!("{} at {}", own.verdict, thousands(own.size)));
+        let failure = failure.map(|own| match own.disputed {
+            true => format!("disputed at {}", thousands(own.size)),
+            false => format!("{} at {}", own.verdict, thousands(own.size)),
+        });
         let has_passed = growth.startup_ms > 0.0;
         [
             Cell::Name(growth.name.clone()),
