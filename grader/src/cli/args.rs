@@ -102,7 +102,7 @@ pub enum Command {
     /// Start a project in this folder
     #[command(after_help = "Examples:\n  grader init\n  grader init --preset usaco")]
     Init {
-        /// A judge's usual rules, in place of 1 s and 16 MB
+        /// A judge's usual limits, in place of 1 s and 16 MB; its other rules are written commented out
         #[arg(long)]
         preset: Option<Preset>,
     },
@@ -111,7 +111,7 @@ pub enum Command {
     New {
         #[arg(value_name = "TASK[/VARIANT]")]
         name: String,
-        /// c, cpp, rust, python, java, or one from judge.toml [default: the most used]
+        /// A language, such as cpp, python or go; `grader doctor` lists them [default: the most used]
         #[arg(long, value_name = "L")]
         lang: Option<String>,
     },
@@ -190,6 +190,7 @@ const ON_CASES_ONLY: [&str; 4] = ["patterns", "from", "instructions", "overtime"
 
 #[derive(Args)]
 pub struct Compare {
+    /// A task, or the first of the source files to compare
     pub task: String,
     /// The variants to compare [default: all]
     #[arg(value_name = "VARIANT")]
