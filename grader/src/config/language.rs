@@ -214,17 +214,16 @@ fn placeholders(word: &str) -> impl Iterator<Item = &str> {
 }
 
 fn built_in_rows() -> BTreeMap<String, Row> {
-    let parse = |text| -> BTreeMap<String, toml::Table> {
-        toml::from_str(text).expect("the built-in table is TOML")
+    toml::from_str(include_str!("languages.toml")).expect("the built-in table is sound")
+}
+
+/// What differs from those on this system.
+fn system_rows() -> BTreeMap<String, Row> {
+    let text = match cfg!(windows) {
+        true => include_str!("languages.windows.toml"),
+        false => "",
     };
-    let mut rows = parse(include_str!("languages.toml"));
-    if cfg!(windows) {
-        for (name, changes) in parse(include_str!("languages.windows.toml")) {
-            rows.entry(name).or_default().extend(changes);
-        }
-    }
-    let row = |keys: toml::Table| keys.try_into().expect("the built-in table is sound");
-    (rows.into_iter().map(|(name, keys)| (name, row(keys)))).collect()
+    toml::from_str(text).expect("the built-in table is sound")
 }
 
 impl Languages {
@@ -232,13 +231,16 @@ impl Languages {
         changes: BTreeMap<Spanned<String>, Row>,
         document: &Document,
     ) -> Result<Self> {
-        let mut all: Vec<_> = built_in_rows()
-            .into_iter()
-            .map(|(name, row)| match OPTIONAL.contains(&&*name) {
-                true => Language::new(&name, Origin::Optional).with(row),
-                false => Language::new(&name, Origin::Core).with(row),
-            })
-            .collect();
+        let mut differences = system_rows();
+        let built_in = |(name, row): (String, Row)| {
+            let origin = match OPTIONAL.contains(&&*name) {
+                true => Origin::Optional,
+                false => Origin::Core,
+            };
+            let rows = [row].into_iter().chain(differences.remove(&name));
+            rows.fold(Language::new(&name, origin), Language::with)
+        };
+        let mut all = Vec::from_iter(built_in_rows().into_iter().map(built_in));
         for (name, row) in changes {
             let known = all.iter().position(|own| own.name == *name.get_ref());
             let known = known.map(|index| all.remove(index));

@@ -41,7 +41,8 @@ impl Trial {
             cached: false,
             events: Mutex::default(),
         };
-        let language = "languages.fake = { extensions = 'f', run = 'sh {entry}' }";
+        // It is never started, but it must be found on every system.
+        let language = "languages.fake = { extensions = 'f', run = 'gcc {entry}' }";
         trial.write("judge.toml", &format!("{language}\n[tasks.t]\n{settings}"));
         trial.write("tools/helper.f", "");
         for name in solutions {

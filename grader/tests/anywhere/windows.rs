@@ -48,7 +48,8 @@ fn a_name_that_windows_cannot_hold_is_refused() {
     let project = sum_with("", &[("a.c", r#"puts("3");"#)]);
     project.run(&["new", "con"]).exits(2).says("device");
     for (name, cause) in [
-        ("C:1.in", "none of"),
+        ("C:1.in", "leads outside"),
+        ("1.in:stream", "none of"),
         ("nul.in", "device"),
         ("1.in.", "drops"),
     ] {

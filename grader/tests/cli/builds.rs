@@ -6,6 +6,22 @@ use std::time::SystemTime;
 use crate::support::{Project, SUM_C, c_program, lacks};
 
 #[test]
+fn a_compiler_that_lacks_the_built_in_standard_uses_its_newest() {
+    let project = Project::sum();
+    let old_gcc = "#!/bin/sh\ncase \"$*\" in *-std=gnu17*)\n\
+        echo \"gcc: error: unrecognized command line option '-std=gnu17'\" >&2; exit 1;;\nesac\n\
+        exec gcc \"$@\"\n";
+    project
+        .write("tools/old-gcc", old_gcc)
+        .write("judge.toml", "[languages.c]\ntool = 'tools/old-gcc'")
+        .write("solutions/sum/a.c", SUM_C);
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(project.root.join("tools/old-gcc"), mode).unwrap();
+    (project.judge(&["-v"]).gives("a.c", "AC", ""))
+        .says("lacks -std=gnu17, so -std=gnu11 was used");
+}
+
+#[test]
 fn a_loose_file_is_rebuilt_only_when_something_in_its_binary_changed() {
     let project = Project::sum();
     let source = |sum| {

@@ -84,3 +84,23 @@ fn only_os_knows_the_system_and_only_report_and_cli_print() {
         assert_eq!(has(&printing).filter(|_| !may_print), None, "in {name}");
     }
 }
+
+#[test]
+fn only_the_platform_and_the_table_of_languages_ask_which_system_this_is() {
+    let asks = |code: &str| {
+        let conditions = ["cfg(", "cfg!(", "cfg_attr("]
+            .iter()
+            .flat_map(|start| code.split(start).skip(1));
+        let mut conditions = conditions.map(|rest| rest.split(')').next().unwrap());
+        conditions.any(|own| {
+            ["unix", "windows", "target_"]
+                .iter()
+                .any(|name| own.contains(name))
+        })
+    };
+    let asking = modules().into_iter().filter(|(_, code)| asks(code));
+    assert_eq!(
+        Vec::from_iter(asking.map(|(name, _)| name)),
+        ["config", "os"]
+    );
+}

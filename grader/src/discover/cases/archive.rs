@@ -96,15 +96,15 @@ fn vet(archive: &Archive) -> Result<Vec<(usize, PathBuf)>> {
         let entry = archive.by_index_data(index)?;
         let name = entry.name()?.replace('\\', "/");
         let shown = printable_line(&name);
+        let Some(path) = enclosed(&name) else {
+            bail!("the path {shown} leads outside the archive");
+        };
         let is_litter = name.split('/').any(super::is_litter);
         match name.split('/').find_map(os::name_defect) {
             Some(_) if is_litter => continue,
             Some(defect) => bail!("{shown} cannot be unpacked: {defect}"),
             None => {}
         }
-        let Some(path) = enclosed(&name) else {
-            bail!("the path {shown} leads outside the archive");
-        };
         ensure!(!entry.is_symlink(), "{shown} is a symbolic link; {REMEDY}");
         if name.ends_with('/') {
             continue;

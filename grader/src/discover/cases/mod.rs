@@ -296,9 +296,10 @@ fn polygon_tests(dir: &Path) -> Option<PathBuf> {
 pub fn is_compiled_program(path: &Path) -> bool {
     const ELF: &[u8] = b"\x7fELF";
     const MACH_O: &[u8] = b"\xcf\xfa\xed\xfe";
+    const WINDOWS: &[u8] = b"MZ\x90\0";
     let mut magic = [0; 4];
     let mut read = || File::open(path).and_then(|mut file| file.read_exact(&mut magic));
-    path.is_file() && read().is_ok() && matches!(&magic[..], ELF | MACH_O)
+    path.is_file() && read().is_ok() && matches!(&magic[..], ELF | MACH_O | WINDOWS)
 }
 
 /// Compares folder by folder, so that a group's cases stay together.
