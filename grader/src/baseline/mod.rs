@@ -4,7 +4,7 @@ mod gate;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
@@ -15,9 +15,12 @@ use crate::results::{self, Change, Report, SolutionResult};
 use crate::terms::{KIB, Verdict};
 use gate::Gate;
 
-/// Noise only ever adds time, so the best of several runs is what the code costs. These pauses
-/// before each further run spread them out, so that they outlast a slow spell of the machine.
-const PAUSES_MS: [u64; 6] = [0, 0, 100, 200, 400, 800];
+/// Noise only ever adds time, so the best of several runs is what the code costs. On a shared
+/// machine a slow spell lasts for seconds, and the runs must outlast it.
+const LEAST_RUNS: u32 = 6;
+const LEAST_SPAN: Duration = Duration::from_secs(10);
+/// Each pause is this much longer than the last.
+const PAUSE_STEP: Duration = Duration::from_millis(50);
 
 pub struct Baseline(Report);
 
@@ -102,11 +105,12 @@ impl Baseline {
 
         let mut best = report.solutions.clone();
         let mut found: Vec<_> = best.iter().map(review).collect();
-        for pause in PAUSES_MS {
+        let start = Instant::now();
+        for run in (0..).take_while(|&run| run < LEAST_RUNS || start.elapsed() < LEAST_SPAN) {
             if found.iter().all(|found| found.suspects.is_empty()) {
                 break;
             }
-            engine.pool.cancel.pause(Duration::from_millis(pause))?;
+            engine.pool.cancel.pause(PAUSE_STEP * run)?;
             for (best, found) in best.iter_mut().zip(&mut found) {
                 if !found.suspects.is_empty() {
                     measure_again(engine, &found.suspects, best)?;
