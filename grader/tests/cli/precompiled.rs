@@ -65,7 +65,8 @@ impl Bench {
             Vec::from_iter(folders.map(|folder| folder.join("bits/stdc++.h.gch")))
         };
         eventually("a header is made", || {
-            made().len() == count && File::open(self.shared()).unwrap().try_lock().is_ok()
+            let turn = File::open(self.shared().with_file_name("precompiling"));
+            made().len() == count && turn.is_ok_and(|turn| turn.try_lock().is_ok())
         });
         made()
     }
@@ -191,4 +192,15 @@ fn the_real_header_gives_the_same_key() {
         .exits(0)
         .says("Compiling");
     assert_eq!(again.case("a.cpp")["cached"], true);
+}
+
+#[test]
+fn a_full_cache_makes_room_for_a_header() {
+    let bench = Bench::new("g++");
+    for number in 0..70 {
+        fs::create_dir_all(bench.shared().join(number.to_string())).unwrap();
+    }
+    bench.judge("", "3", &[]).exits(0);
+    assert!(bench.headers(1)[0].exists());
+    assert_eq!(bench.shared().read_dir().unwrap().count(), 64);
 }

@@ -85,7 +85,8 @@ pub fn serve_if_precompiler() {
 
 fn serve(folder: &Path, command: &[OsString]) -> Option<()> {
     // One header is made at a time. A later build will ask again for any other.
-    let _turn = SharedFolder::claim(folder.parent()?)?;
+    // The turn is not on the shared folder itself, since making room locks that.
+    let _turn = SharedFolder::claim(&folder.parent()?.with_file_name("precompiling"))?;
     let held = SharedFolder::claim(folder)?;
     if let Some(Record(Some(made))) = store::load(&folder.join(RECORD))
         && made.is_intact()
