@@ -53,7 +53,11 @@ impl<'a> BuildCache<'a> {
         let path = Key::of_path(builder.workspace.portable(source));
         let flags = builder.portable_flags(flags);
         let name = Key::of((path, role, flags, builder.kind_for(role), &builder.layers));
-        let folder = builder.workspace.folder().join(format!("build/{name}"));
+        let folder = builder
+            .workspace
+            .folder()
+            .join("build")
+            .join(name.to_string());
         Self {
             builder,
             source,

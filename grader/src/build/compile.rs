@@ -123,6 +123,9 @@ impl Compilation<'_> {
             env.retain(|(own, _)| *own != name);
             env.push((name, list));
         }
+        if recipe.language.family() == Some(Family::C) {
+            (args[1..].iter_mut()).for_each(|arg| *arg = os::ascii_argument(arg));
+        }
         let is_go = recipe.role == Role::Solution && recipe.language.is_built_in("go");
         if is_go {
             env.extend(go::SETTINGS.map(|(name, value)| (name, value.into())));
@@ -182,12 +185,15 @@ impl Compilation<'_> {
 
     fn dependencies(&self) -> Vec<PathBuf> {
         let listed = std::fs::read(self.folder.join(DEPENDENCIES)).unwrap_or_default();
-        let mut listed = cache::parse_dependencies(&listed);
+        let listed = cache::parse_dependencies(&listed).into_iter();
+        let mut listed = Vec::from_iter(listed.map(os::long_path));
         let ours = Vec::from_iter(self.header_folder().into_iter().chain([self.folder]));
         listed.retain(|path| path.is_absolute() && !ours.iter().any(|own| path.starts_with(own)));
         // A compiler lists nothing of a precompiled header, and only the last of several sources.
+        // On Windows, it may write a name in an encoding that leaves us with no such file.
+        let is_garbled = listed.iter().any(|path| !path.exists());
         if let Some(includes) = &self.includes
-            && (includes.has_precompiled || !listed.contains(&includes.files[0]))
+            && (includes.has_precompiled || is_garbled || !listed.contains(&includes.files[0]))
         {
             let unlisted = includes.files.iter().filter(|file| !listed.contains(file));
             listed.extend(Vec::from_iter(unlisted.cloned()));
@@ -203,7 +209,7 @@ impl Compilation<'_> {
             words = Vec::from_iter(lines).join("\n");
         }
         let words = diagnostics::plain(&words, |file| {
-            let file = self.folder.join(file);
+            let file = os::long_path(self.folder.join(file));
             let place = file.strip_prefix(self.folder).ok();
             let origin = place.and_then(|place| self.recipe.origin_of(place));
             self.builder.shown(origin.unwrap_or(&file))

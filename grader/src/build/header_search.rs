@@ -36,7 +36,12 @@ impl Builder<'_> {
                 .envs(kept)
                 .envs(os::library_search(tool))
                 // The standard has no bearing on the search, and an old compiler may not know it.
-                .args(flags.iter().filter(|flag| !flag.starts_with("-std=")))
+                .args(
+                    flags
+                        .iter()
+                        .filter(|flag| !flag.starts_with("-std="))
+                        .map(|flag| os::ascii_argument(flag.as_ref())),
+                )
                 .args(["-E", "-v", "-x", kind, "-"])
                 .stdin(Stdio::null())
                 .stdout(Stdio::null())
@@ -68,7 +73,7 @@ impl Builder<'_> {
 fn folders_after(heading: &str, said: &str) -> Option<Vec<PathBuf>> {
     let lines = said.split_once(heading)?.1.lines().skip(1);
     let folders = lines.map_while(|line| line.strip_prefix(' '));
-    Some(folders.map(PathBuf::from).collect())
+    Some(folders.map(|own| os::long_path(own.into())).collect())
 }
 
 impl HeaderSearch {

@@ -14,11 +14,12 @@ use crate::terms::Role;
 use crate::text::{shell_word, typed};
 
 pub const NO_MAIN_CLASS: &str = "no class has a `main` method";
-/// As GNU ld, gold and lld say it.
-const NO_MAIN: [&str; 4] = [
+/// As GNU ld, gold, lld and MinGW say it.
+const NO_MAIN: [&str; 5] = [
     NO_MAIN_CLASS,
     "undefined reference to `main'",
     "undefined reference to 'main'",
+    "undefined reference to `WinMain",
     "undefined symbol: main\n",
 ];
 /// What a solution lacks may be a function or a header of the grader's.

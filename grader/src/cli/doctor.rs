@@ -78,7 +78,7 @@ pub fn doctor(shell: &Shell) -> Result<Exit> {
 
 /// How much the CPU time of one fixed piece of work varies, between the 10th and 90th percentiles.
 fn noise() -> Result<String> {
-    let cpu_ms = || os::thread_cpu_time().as_secs_f64() * 1e3;
+    let cpu_ms = || os::work_clock().as_secs_f64() * 1e3;
     let mut numbers: Vec<u32> = (0..1 << 19).collect();
     let timed = |_| {
         let start = cpu_ms();

@@ -14,7 +14,7 @@ use crate::build::BuildKind;
 use crate::config::Family;
 use crate::discover::cases::is_zip;
 use crate::engine::{CaseData, CaseRunner, Engine, LiveRun};
-use crate::os;
+use crate::os::{self, END_OF_INPUT_KEY};
 use crate::plan::{Case, CheckKind, Io, RunKind, Task};
 use crate::report::figures::seconds;
 use crate::report::figures::text_block::TextBlock;
@@ -169,7 +169,7 @@ fn run(engine: &Engine, runner: &CaseRunner, case: Option<&Case>, shell: &Shell)
         let source = typed(runner.solution.source.path());
         console.say(
             DIM,
-            &format!("Running {source}. Type {input}; Ctrl-D ends it."),
+            &format!("Running {source}. Type {input}; {END_OF_INPUT_KEY} ends it."),
         );
     }
     let LiveRun { result, file } = engine.pool.alone(|worker| runner.live(worker, case))?;

@@ -122,10 +122,10 @@ pub fn narrow_cases(plan: &mut Plan, patterns: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// Resolves the folders but not the last part, so that a linked file keeps its own name.
+/// A linked file keeps its own name. Any other takes the letter case that it has on the disk.
 fn absolute(path: &Path) -> Result<PathBuf> {
     let resolved = match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) => Path::new(".")
+        (Some(folder), Some(name)) if path.is_symlink() => Path::new(".")
             .join(folder)
             .real_path()
             .map(|folder| folder.join(name)),

@@ -10,7 +10,7 @@ use super::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::build::grader_near;
 use crate::config::Family;
 use crate::judge::{Finding, Hint, hints};
-use crate::os::{Execution, Tracing, Worker};
+use crate::os::{Crash, Execution, Status, Tracing, Worker};
 use crate::plan::Io;
 use crate::results::{Details, Note};
 use crate::streams::{Captured, Log};
@@ -105,6 +105,8 @@ impl CaseRunner<'_> {
             (attempt.mismatch.as_ref())
                 .and_then(|own| Some(Hint::OfMismatch(own.hint?.words(self.task.remedies)))),
             self.missing_grader(run).filter(|_| is_own_doing),
+            (run.status == Status::Crashed(Crash::FullStack) && !language.is_native())
+                .then_some(Hint::SmallStack),
             hints::slow_python(reason, language, self.task.rules),
             (is_interactive && reason == Some(Reason::Wall)).then_some(Hint::Flush),
             (was_not_recorded && attempt.transcript.is_none())

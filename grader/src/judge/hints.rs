@@ -44,6 +44,10 @@ pub enum Hint {
         path: String,
     },
     OfMismatch(String),
+    #[display(
+        "here its interpreter has only a few MB of stack, and a judge on Linux may give it more"
+    )]
+    SmallStack,
     #[display("does it flush each query, and read each reply?")]
     Flush,
     #[display(

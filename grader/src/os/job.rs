@@ -132,6 +132,8 @@ pub enum Status {
 pub enum Crash {
     /// It touched memory that is not its own, which is also how a full stack shows.
     BadAddress,
+    /// Only Windows tells this from a bad address.
+    FullStack,
     Abort,
     /// By the system's own number for it.
     Other(i32),

@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use super::SandboxMode;
 use super::run::{self, Usage};
-pub use super::unix::facilities::thread_cpu_time as thread_busy_time;
+pub use super::unix::facilities::work_clock as thread_busy_time;
 use super::unix::processes::with_descendants;
 use super::unix::{Backend, Unavailable};
 

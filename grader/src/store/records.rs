@@ -23,7 +23,11 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     if let Ok(existing) = path.metadata() {
         file.as_file().set_permissions(existing.permissions())?;
     }
-    Ok(file.persist(&path).map(drop)?)
+    // On Windows, `persist` fails where somebody has the old file open, and this does not.
+    let mut draft = file.into_temp_path();
+    fs::rename(&draft, &path)?;
+    draft.disable_cleanup(true);
+    Ok(())
 }
 
 /// A record is a checksum and then JSON. One that cannot be saved only costs the work again.

@@ -12,7 +12,11 @@ pub trait RealPath {
 
 impl<P: AsRef<Path> + ?Sized> RealPath for &P {
     fn real_path(self) -> io::Result<PathBuf> {
-        dunce::canonicalize(self)
+        let path = dunce::canonicalize(self)?;
+        let shared = path.to_str().and_then(|own| own.strip_prefix(r"\\?\UNC\"));
+        Ok(shared
+            .map(|rest| format!(r"\\{rest}").into())
+            .unwrap_or(path))
     }
 }
 

@@ -11,7 +11,7 @@ use notify::event::{AccessKind, AccessMode, EventKind, ModifyKind, RenameMode};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::filter::{Followed, JUDGED_FOLDERS, WatchFilter, is_noise};
-use crate::os::{BUILD_PATHS, Cancel, lock};
+use crate::os::{BUILD_PATHS, Cancel, is_system_path, lock};
 use crate::text::RealPath;
 
 /// One save is several events. This much quiet ends it.
@@ -65,7 +65,9 @@ impl Saves {
 
     /// Notices saves to these files too, wherever they lie, unless they are the system's.
     pub fn follow(&mut self, files: Vec<PathBuf>) {
-        let is_systems = |file: &PathBuf| BUILD_PATHS.iter().any(|own| file.starts_with(own));
+        let is_systems = |file: &PathBuf| {
+            is_system_path(file) || BUILD_PATHS.iter().any(|own| file.starts_with(own))
+        };
         let files = files.into_iter().filter(|file| !is_systems(file));
         for file in files.filter_map(|file| file.real_path().ok()) {
             let is_new = lock(&self.followed).files.insert(file.clone());

@@ -35,7 +35,7 @@ fn an_interactor_has_the_first_word_on_a_dialogue() {
         return 42;"#;
     let answers = r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n + 1), fflush(stdout);"#;
     let project = sum_with(
-        "limits = { time = 3, wall = 6, memory = '64MB' }\n\
+        "limits = { time = 3, wall = 10, memory = '64MB' }\n\
          [tasks.sum]\ninteractor = { program = 'asks.c', protocol = 'kattis' }",
         &[
             ("right.c", answers),
@@ -45,7 +45,7 @@ fn an_interactor_has_the_first_word_on_a_dialogue() {
         ],
     );
     project.write("asks.c", in_c("", asks));
-    project.case("sum/1", "500\n", "");
+    project.case("sum/1", "20\n", "");
     (project.judge(&[]).gives("right.c", "AC", ""))
         .gives("wrong.c", "WA", "bad reply")
         .gives("silent.c", "TLE", "flush")

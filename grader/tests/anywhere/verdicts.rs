@@ -33,6 +33,10 @@ fn a_failure_is_named_by_its_kind() {
             ("sleeps.c", "sleep(1000);"),
             ("hogs.c", hog),
             ("floods.c", r#"for (;;) printf("%5000d", 1);"#),
+            (
+                "fills.c",
+                r#"freopen("sum.out", "w", stdout); for (;;) printf("%5000d", 1);"#,
+            ),
             ("broken.c", "return undeclared;"),
         ],
     );
@@ -49,6 +53,7 @@ fn a_failure_is_named_by_its_kind() {
         .gives("sleeps.c", "TLE", "idle")
         .gives("hogs.c", "MLE", "")
         .gives("floods.c", "OLE", "")
+        .gives("fills.c", "OLE", "")
         .says("solutions/sum/broken.c:9:8: error");
     assert_eq!(outcome.solution("broken.c")["verdict"], "CE");
 }
@@ -113,4 +118,37 @@ fn python_is_found_by_its_name_on_this_system() {
         .gives("b.py", "RE", "")
         .says("solutions/sum/b.py:2:")
         .says("index 5");
+    project.write("solutions/sum/c.py", "turns = 0\nwhile True: turns += 1\n");
+    (project.judge(&["sum/c.py", "--explain", "--time=1"]))
+        .gives("c.py", "TLE", "")
+        .says("solutions/sum/c.py:2:");
+}
+
+#[test]
+fn a_last_carriage_return_is_part_of_the_output() {
+    let project = sum_with(
+        "[tasks.sum]\ncompare = 'exact'",
+        &[("a.c", r#"printf("3\n\r");"#)],
+    );
+    project.judge(&[]).gives("a.c", "WA", "");
+}
+
+#[test]
+fn a_project_and_a_library_may_have_names_that_are_not_ascii() {
+    let folder = Project::empty();
+    let main = r#"printf("%d\n", SUM);"#;
+    folder
+        .write("Жук/judge.toml", "[languages.c]\nflags = ['-I../кэш']")
+        .write("Жук/cases/sum/1.in", "1 2\n")
+        .write("Жук/cases/sum/1.out", "3\n")
+        .write("Жук/solutions/sum/a.c", in_c("#include <sum.h>", main));
+    for (sum, status) in [(3, 0), (4, 1)] {
+        folder.write("кэш/sum.h", format!("#define SUM {sum}\n"));
+        folder.run(&["-C", "Жук"]).exits(status).omits("CE");
+    }
+    let bundle = ["-C", "Жук", "bundle", "solutions/sum/a.c"];
+    folder.write("кэш/sum.h", "#define SUM 3\n");
+    folder.run(&bundle).exits(0).says("#define SUM 3");
+    folder.write("Жук/solutions/sum/a.c", "int main(void) { return x; }");
+    (folder.run(&["-C", "Жук"]).exits(1)).says("\nsolutions/sum/a.c:1:25: error");
 }

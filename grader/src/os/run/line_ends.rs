@@ -8,7 +8,7 @@ use crate::streams::Captured;
 #[derive(Default)]
 pub struct LineEnds {
     /// The last piece ended in `\r`, and what follows that is not known yet.
-    holds_return: bool,
+    pub holds_return: bool,
 }
 
 /// What one read gave. One that is not the last may be empty too.

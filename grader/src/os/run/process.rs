@@ -45,6 +45,7 @@ pub struct Pipe {
     pub is_drained: bool,
     /// The length at which it is cut off, once no end of file is awaited.
     most_to_come: Option<u64>,
+    is_cut_off: bool,
 }
 
 /// What can need the grader's attention while a program runs.
@@ -100,6 +101,7 @@ impl<'a> Process<'a> {
             length: 0,
             is_drained: false,
             most_to_come: None,
+            is_cut_off: false,
         };
         Ok(Self {
             runner,
@@ -302,7 +304,8 @@ impl Pipe {
 
     fn check_for_end(&mut self) -> io::Result<()> {
         if let Some(most) = self.most_to_come {
-            self.is_drained |= self.length > most || !system::is_readable(&self.reader)?;
+            self.is_cut_off |= self.length > most || !system::is_readable(&self.reader)?;
+            self.is_drained |= self.is_cut_off && !self.line_ends.holds_return;
         }
         Ok(())
     }
@@ -312,7 +315,10 @@ impl Pipe {
         if self.is_drained {
             return Ok(0);
         }
-        let read = |room: &mut [u8]| system::read_stream(&self.reader, room);
+        let read = |room: &mut [u8]| match self.is_cut_off {
+            true => Ok(0),
+            false => system::read_stream(&self.reader, room),
+        };
         let piece = match system::WRITES_CRLF {
             true => self.line_ends.read(buffer, read)?,
             false => Piece::whole(read(buffer)?),

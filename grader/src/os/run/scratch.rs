@@ -155,7 +155,10 @@ impl Scratch {
             }
             if kind.is_dir() {
                 unvisited.push(entry.path());
-            } else if let Ok(metadata) = entry.metadata() {
+                continue;
+            }
+            // On NTFS, a folder's listing does not follow the length of a file that is open.
+            if let Ok(metadata) = (entry.path().symlink_metadata()).or_else(|_| entry.metadata()) {
                 survey.bytes = survey.bytes.saturating_add(metadata.len());
                 survey
                     .files

@@ -1,6 +1,6 @@
 //! What the rest of the grader needs from the system, other than running programs.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -50,6 +50,7 @@ pub const OPEN_STREAMS: [&str; 5] = [
     "/proc/self/fd",
 ];
 
+pub const END_OF_INPUT_KEY: &str = "Ctrl-D";
 /// What a compiler is told to call its product.
 pub const PROGRAM_NAME: &str = "program.bin";
 
@@ -87,6 +88,16 @@ pub fn find_tool(name: &Path, root: &Path) -> Option<PathBuf> {
     which::which_in(name, std::env::var_os("PATH"), root).ok()
 }
 
+/// An argument as a program in C or C++ can take it. Here any bytes will do.
+pub fn ascii_argument(argument: &OsStr) -> OsString {
+    argument.to_owned()
+}
+
+/// Undoes that, for a path that such a program has written.
+pub fn long_path(path: PathBuf) -> PathBuf {
+    path
+}
+
 /// Why no file can have this name, which has no slash in it.
 pub fn name_defect(_name: &str) -> Option<&'static str> {
     None
@@ -120,7 +131,8 @@ pub fn file_on_stdin(most: u64) -> io::Result<Option<Vec<u8>>> {
     (is_held.then(|| io::Read::read_to_end(&mut file, &mut content).map(|_| content))).transpose()
 }
 
-pub fn thread_cpu_time() -> Duration {
+/// Times a few milliseconds of this thread's work.
+pub fn work_clock() -> Duration {
     let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
     time.try_into().unwrap_or_default()
 }

@@ -32,7 +32,7 @@ pub fn status(wait_status: i32) -> Status {
 
 pub fn describe_crash(crash: Crash) -> String {
     let signal = match crash {
-        Crash::BadAddress => libc::SIGSEGV,
+        Crash::BadAddress | Crash::FullStack => libc::SIGSEGV,
         Crash::Abort => libc::SIGABRT,
         Crash::Other(signal) => signal,
     };

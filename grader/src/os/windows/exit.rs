@@ -5,6 +5,10 @@ use std::path::Path;
 use windows_sys::Win32::Foundation::*;
 
 use crate::os::{Crash, Execution, Job, Status};
+use crate::terms::Role;
+
+/// What GCC says of a path that has lost letters on its way in.
+const UNREADABLE_PATH_SIGNS: [&str; 2] = [": Invalid argument", "cannot open output file"];
 
 /// The codes that the two C++ runtimes raise for `throw`.
 const THROWN_BY_GCC: NTSTATUS = 0x2047_4343;
@@ -18,12 +22,11 @@ fn meaning(code: NTSTATUS) -> Option<&'static str> {
         STATUS_INTEGER_OVERFLOW => "overflow in a division",
         STATUS_ILLEGAL_INSTRUCTION | STATUS_PRIVILEGED_INSTRUCTION => "illegal instruction",
         STATUS_HEAP_CORRUPTION => "heap corruption",
-        STATUS_IN_PAGE_ERROR | STATUS_DATATYPE_MISALIGNMENT => "bad memory access",
+        STATUS_DATATYPE_MISALIGNMENT => "bad memory access",
         // Despite its name, this is how the C runtime's `abort` and Rust's end a program.
         STATUS_STACK_BUFFER_OVERRUN => "aborted",
         STATUS_BREAKPOINT => "trap",
-        STATUS_NO_MEMORY | STATUS_COMMITMENT_LIMIT => "out of memory",
-        STATUS_CONTROL_C_EXIT => "interrupted",
+        STATUS_NO_MEMORY => "out of memory",
         THROWN_BY_GCC | THROWN_BY_MSVC => "uncaught C++ exception",
         _ => return None,
     })
@@ -34,6 +37,7 @@ pub fn status(code: i32) -> Status {
     let is_error = code as u32 >> 16 == 0xC000;
     match code {
         STATUS_STACK_BUFFER_OVERRUN => Status::Crashed(Crash::Abort),
+        STATUS_STACK_OVERFLOW => Status::Crashed(Crash::FullStack),
         // A full stack has a code of its own, so no fault is a `Crash::BadAddress` to look into.
         _ if is_error || meaning(code).is_some() => Status::Crashed(Crash::Other(code)),
         _ => Status::Exited(code),
@@ -43,6 +47,7 @@ pub fn status(code: i32) -> Status {
 pub fn describe_crash(crash: Crash) -> String {
     let code = match crash {
         Crash::BadAddress => STATUS_ACCESS_VIOLATION,
+        Crash::FullStack => STATUS_STACK_OVERFLOW,
         Crash::Abort => STATUS_STACK_BUFFER_OVERRUN,
         Crash::Other(code) => code,
     };
@@ -51,12 +56,30 @@ pub fn describe_crash(crash: Crash) -> String {
 }
 
 /// Why the machine kept a program from running, if it did.
-pub fn shortage_of_run(_: &Job, run: &Execution, _: &Path, _: bool) -> Option<String> {
-    let cause = match run.status {
-        Status::Crashed(Crash::Other(STATUS_DLL_NOT_FOUND)) => "a DLL that it needs is not on PATH",
-        Status::Crashed(Crash::Other(
-            STATUS_ENTRYPOINT_NOT_FOUND | STATUS_ORDINAL_NOT_FOUND | STATUS_INVALID_IMAGE_FORMAT,
-        )) => "a DLL that it needs was found in a version for another compiler",
+pub fn shortage_of_run(job: &Job, run: &Execution, _: &Path, _: bool) -> Option<String> {
+    let foreign = job.args.iter().find(|argument| !argument.is_ascii());
+    if let Some(argument) = foreign.filter(|_| job.role == Role::Helper && !run.succeeded())
+        && UNREADABLE_PATH_SIGNS
+            .iter()
+            .any(|sign| run.stderr.contains(sign))
+    {
+        return Some(format!(
+            "it cannot open {}; use a path of ASCII letters",
+            argument.display()
+        ));
+    }
+    let Status::Crashed(Crash::Other(code)) = run.status else {
+        return None;
+    };
+    let cause = match code {
+        STATUS_DLL_NOT_FOUND => "a DLL that it needs is not on PATH",
+        STATUS_ENTRYPOINT_NOT_FOUND | STATUS_ORDINAL_NOT_FOUND | STATUS_INVALID_IMAGE_FORMAT => {
+            "a DLL that it needs was found in a version for another compiler"
+        }
+        STATUS_DLL_INIT_FAILED => "a DLL that it needs could not start",
+        STATUS_COMMITMENT_LIMIT => "the machine is out of memory",
+        STATUS_IN_PAGE_ERROR => "its file could not be read",
+        STATUS_CONTROL_C_EXIT => "it was interrupted from the console",
         _ => return None,
     };
     Some(cause.to_owned())

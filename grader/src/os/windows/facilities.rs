@@ -24,13 +24,15 @@ use super::checked;
 pub use super::exit::describe_crash;
 pub use super::files::remove;
 pub use super::folder_lock::FolderLock;
-pub use super::machine::{cpu_model, os_release, thread_cpu_time};
+pub use super::machine::{cpu_model, os_release, work_clock};
 pub use super::names::name_defect;
+pub use super::short_paths::{ascii_argument, long_path};
 pub use super::stack_size::reserve_stack;
 pub use super::tools::{basic_environment, find_tool, is_system_path, library_search};
 use crate::text::RealPath;
 
 pub const HAS_APPLE_TOOLS: bool = false;
+pub const END_OF_INPUT_KEY: &str = "Ctrl-Z and Enter";
 pub const PROGRAM_NAME: &str = "program.exe";
 /// These three are what a sandbox would allow.
 pub const RUNTIME_PATHS: &[&str] = &[];

@@ -90,18 +90,27 @@ pub fn make_readable(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, permissions)
 }
 
-/// Removes a file or a tree, even one that is read-only, or that a virus scanner has open for a moment.
+/// Removes a file or a tree, even one that is read-only.
 pub fn remove(path: &Path) -> io::Result<()> {
-    let attempt = || match fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        outcome => outcome,
-    };
+    patiently(
+        || match fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                (WalkDir::new(path).into_iter().flatten())
+                    .for_each(|own| _ = make_readable(own.path()));
+                Err(error)
+            }
+            _ => Ok(()),
+        },
+    )
+}
+
+/// Tries again for a moment, since a virus scanner holds each new file open.
+pub fn patiently<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
     for pause in [1, 10, 50, 200] {
-        if attempt().is_ok() {
-            return Ok(());
+        match attempt() {
+            Err(_) => std::thread::sleep(Duration::from_millis(pause)),
+            done => return done,
         }
-        (WalkDir::new(path).into_iter().flatten()).for_each(|own| _ = make_readable(own.path()));
-        std::thread::sleep(Duration::from_millis(pause));
     }
     attempt()
 }

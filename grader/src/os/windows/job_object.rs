@@ -116,7 +116,7 @@ impl JobObject {
         } = &mut *lock(&self.seen);
         for id in self.members() {
             if !processes.contains_key(&id) {
-                processes.extend(open_process(id).map(|process| (id, process)));
+                processes.extend(self.open_member(id).map(|process| (id, process)));
             }
         }
         let mut usage = Usage {
@@ -138,6 +138,22 @@ impl JobObject {
         usage
     }
 
+    /// By now its id may have gone to a stranger.
+    fn open_member(&self, id: u32) -> Option<OwnedHandle> {
+        let access = PROCESS_QUERY_INFORMATION | PROCESS_VM_READ | PROCESS_SYNCHRONIZE;
+        let mut is_member = 0;
+        // SAFETY: the handle is new, and the pointer is to a local.
+        unsafe {
+            let process = owned(OpenProcess(access, 0, id)).ok()?;
+            IsProcessInJob(
+                process.as_raw_handle(),
+                self.job.as_raw_handle(),
+                &mut is_member,
+            );
+            (is_member != 0).then_some(process)
+        }
+    }
+
     fn members(&self) -> Vec<u32> {
         let mut members = Members {
             assigned: 0,
@@ -157,12 +173,6 @@ impl JobObject {
         // SAFETY: the size is that of the structure, for which the caller vouches.
         unsafe { QueryInformationJobObject(job, class, answer.cast(), size, null_mut()) };
     }
-}
-
-fn open_process(id: u32) -> io::Result<OwnedHandle> {
-    let access = PROCESS_QUERY_INFORMATION | PROCESS_VM_READ | PROCESS_SYNCHRONIZE;
-    // SAFETY: the handle is new.
-    unsafe { owned(OpenProcess(access, 0, id)) }
 }
 
 fn memory_of(process: &OwnedHandle) -> PROCESS_MEMORY_COUNTERS {

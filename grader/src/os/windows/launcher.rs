@@ -13,13 +13,18 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use windows_sys::Win32::Foundation::{HANDLE, NTSTATUS};
-use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
+use windows_sys::Win32::System::Console::GetConsoleCP;
+use windows_sys::Win32::System::Threading::{
+    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED, DETACHED_PROCESS,
+};
 
+use super::facilities::{PROGRAM_NAME, ascii_argument, remove};
 use super::job_object::JobObject;
 use super::pipes::{Handle, handle, new_event};
 use super::probe::Probe;
 use crate::os::run::{self, Ending, Event, Launch};
 use crate::streams::Content;
+use crate::terms::Role;
 
 // The standard library does not give out a new process's thread, which `ResumeThread` needs.
 #[link(name = "ntdll")]
@@ -51,17 +56,29 @@ impl Run {
     fn start(launch: &Launch) -> Result<Self> {
         let (args, [stdin, stdout, stderr]) = (&launch.job.args, launch.stdio);
         let job = JobObject::new(launch.job.limits.time).context("cannot make a job object")?;
+        let argument = |own: &OsString| match Path::new(&args[0]).ends_with(PROGRAM_NAME) {
+            true => ascii_argument(own),
+            false => own.clone(),
+        };
         let mut program = Command::new(&args[0])
-            .args(&args[1..])
+            .args(args[1..].iter().map(argument))
             .current_dir(launch.job.directory.unwrap_or(launch.folder))
             .env_clear()
+            .env("PYTHONUTF8", "1")
+            // Microsoft's linkers would share one server, which ends with the job of the first.
+            .env(
+                "_MSPDBSRV_ENDPOINT_",
+                format!("grader-{:x}", fastrand::u64(..)),
+            )
             // Names are the same in any letter case, and the first of two must win.
             .envs(launch.env.iter().rev().filter_map(|own| variable(own)))
             .stdin(stdin.try_clone_to_owned()?)
             .stdout(stdout.try_clone_to_owned()?)
             .stderr(stderr.try_clone_to_owned()?)
             // It must start nothing before it is in the job, and Ctrl-C must reach only the grader.
-            .creation_flags(CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP)
+            .creation_flags(
+                CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | console_for(launch.job.role),
+            )
             .spawn()?;
         (job.add(&program).inspect_err(|_| _ = program.kill()))
             .context("cannot put it in a job object")?;
@@ -90,6 +107,18 @@ impl Run {
     }
 }
 
+/// Where the grader has no console to share, a program would open a window. A hidden console also
+/// serves a compiler's children, but its host is a process that would count as a solution's memory.
+fn console_for(role: Role) -> u32 {
+    // SAFETY: the call takes nothing.
+    let has_console = unsafe { GetConsoleCP() } != 0;
+    match role {
+        _ if has_console => 0,
+        Role::Solution => DETACHED_PROCESS,
+        Role::Helper => CREATE_NO_WINDOW,
+    }
+}
+
 /// Splits `NAME=value`. The name of a drive's current folder starts with `=` itself.
 fn variable(setting: &OsStr) -> Option<(OsString, OsString)> {
     let units = Vec::from_iter(setting.encode_wide());
@@ -104,7 +133,7 @@ impl run::Launcher for Launcher {
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File> {
         let path = run::held_input(folder);
         // It is made anew, since the last program could have done anything to it.
-        super::facilities::remove(&path)?;
+        remove(&path)?;
         io::copy(&mut content.open()?, &mut File::create_new(&path)?)?;
         File::open(path)
     }

@@ -1,7 +1,8 @@
 //! Facts about this machine.
 
 use std::ptr::null_mut;
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use windows_sys::Wdk::System::SystemServices::RtlGetVersion;
 use windows_sys::Win32::Foundation::FILETIME;
@@ -74,7 +75,13 @@ pub fn idle_time() -> Duration {
     from_file_time(idle)
 }
 
-pub fn thread_cpu_time() -> Duration {
+/// Times a few milliseconds of this thread's work. Its CPU time moves in steps that are too large for that.
+pub fn work_clock() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
+pub fn thread_busy_time() -> Duration {
     let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the pointers are to locals.
     unsafe {

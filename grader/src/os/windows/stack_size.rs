@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::files::patiently;
 use crate::terms::MIB;
 
 /// Microsoft's linker reserves 1 MB, and GNU's 2 MB. Any more is the user's own choice.
@@ -36,7 +37,7 @@ pub fn reserve_stack(program: &Path) -> io::Result<()> {
         _ => (FOR_32_BITS, 4),
     };
     if number(&mut file, header + STACK_RESERVE, width)? <= LARGEST_DEFAULT {
-        let mut file = File::options().write(true).open(program)?;
+        let mut file = patiently(|| File::options().write(true).open(program))?;
         file.seek(SeekFrom::Start(header + STACK_RESERVE))?;
         file.write_all(&size.to_le_bytes()[..width as usize])?;
     }

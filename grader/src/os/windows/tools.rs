@@ -28,8 +28,12 @@ const KEPT: [&str; 17] = [
 /// All that a program sees of the environment, if it is not trusted with the user's.
 pub fn basic_environment(folder: &Path) -> Vec<(&'static str, OsString)> {
     let kept = (KEPT.into_iter()).filter_map(|name| Some((name, env::var_os(name)?)));
-    let temporary = ["TEMP", "TMP"].map(|name| (name, folder.into()));
-    (kept.chain(temporary).chain([("PYTHONUTF8", "1".into())])).collect()
+    // GCC may be unable to use a folder whose path is not ASCII, but can use the user's own.
+    let temporary = Some(super::short_paths::ascii_argument(folder.as_os_str()))
+        .filter(|own| own.is_ascii())
+        .unwrap_or_else(|| env::temp_dir().into());
+    kept.chain(["TEMP", "TMP"].map(|name| (name, temporary.clone())))
+        .collect()
 }
 
 /// What a compiler and its products need, to find the libraries that came with it. Git for Windows

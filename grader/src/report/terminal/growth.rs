@@ -129,8 +129,8 @@ impl Canvas {
         for power in canvas.low.ceil() as i32..=canvas.high.floor() as i32 {
             let (ms, row) = (10.0_f64.powi(power), canvas.row(power.into()));
             canvas.labels[row] = match power {
-                ..3 => format!("{ms} ms"),
-                _ => format!("{} s", ms / 1000.0),
+                ..3 => format!("{ms:.*} ms", power.min(0).unsigned_abs() as usize),
+                _ => format!("{:.0} s", ms / 1000.0),
             };
         }
         canvas

@@ -1,7 +1,7 @@
 //! One side of a dialogue.
 
 use std::io::{self, PipeReader, PipeWriter};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -13,6 +13,9 @@ use crate::os::run::runner::{Runner, Streams};
 use crate::os::system::{self, Watched, handle};
 use crate::os::{Execution, Job};
 use crate::terms::Role;
+
+/// This is allowed where the system cannot tell what is left in a pipe.
+const TIME_TO_READ: Duration = Duration::from_millis(200);
 
 pub type Pipe = (PipeReader, PipeWriter);
 
@@ -26,6 +29,7 @@ pub struct Party<'a> {
     /// Held so that a write to a program that has ended does not fail.
     stdin_reader: PipeReader,
     pending: Vec<u8>,
+    last_delivery: Instant,
     /// How much of its busy time the other side has been excused.
     credited: Duration,
     /// With direct pipes: what its runner had written before, and whether it has closed its output.
@@ -59,6 +63,7 @@ impl<'a> Party<'a> {
             stdin: Some(writer),
             stdin_reader: reader,
             pending: Vec::new(),
+            last_delivery: Instant::now(),
             credited: Duration::ZERO,
             wiring,
             written_before,
@@ -103,6 +108,9 @@ impl<'a> Party<'a> {
     }
 
     fn deliver(&mut self) -> io::Result<()> {
+        if !self.pending.is_empty() {
+            self.last_delivery = Instant::now();
+        }
         match (self.stdin.as_ref()).filter(|_| self.process.status().is_none()) {
             None => self.pending.clear(),
             Some(stdin) => _ = (self.pending).drain(..system::write_some(stdin, &self.pending)?),
@@ -146,11 +154,13 @@ impl<'a> Party<'a> {
         self.process.finish()
     }
 
-    /// It is blocked on something other than a timer, and is not known to have input left to read.
+    /// It has read all that it was sent, and is blocked on something other than a timer.
     pub fn wants_more(&self) -> bool {
-        system::unread(&self.stdin_reader).unwrap_or(0) == 0
-            && self.is_asleep()
-            && !self.is_napping()
+        let has_read_all = match system::unread(&self.stdin_reader) {
+            Some(length) => length == 0,
+            None => self.last_delivery.elapsed() > TIME_TO_READ,
+        };
+        has_read_all && self.is_asleep() && !self.is_napping()
     }
 
     pub fn is_asleep(&self) -> bool {
