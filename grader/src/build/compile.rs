@@ -216,6 +216,10 @@ impl Compilation<'_> {
         });
         let words = without_folder(&words, self.folder);
         let words = without_folder(&words, self.builder.root);
+        let words = without_folder(
+            &words,
+            os::ascii_argument(self.builder.root.as_ref()).as_ref(),
+        );
         Ok(match self.standard.as_ref().and_then(Standard::remark) {
             Some(remark) => format!("{words}\n{remark}").trim().to_owned(),
             None => words,

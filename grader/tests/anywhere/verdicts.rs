@@ -150,5 +150,5 @@ fn a_project_and_a_library_may_have_names_that_are_not_ascii() {
     folder.write("кэш/sum.h", "#define SUM 3\n");
     folder.run(&bundle).exits(0).says("#define SUM 3");
     folder.write("Жук/solutions/sum/a.c", "int main(void) { return x; }");
-    (folder.run(&["-C", "Жук"]).exits(1)).says("\nsolutions/sum/a.c:1:25: error");
+    (folder.run(&["-C", "Жук"]).exits(1)).says("\nЖук/solutions/sum/a.c:1:25: error");
 }
