@@ -40,7 +40,7 @@ jobs:
           init-shell: none
       - run: git config --global --add safe.directory "$PWD"
       - run: rustup component add clippy rustfmt
-      - run: rustup target add aarch64-apple-darwin aarch64-unknown-linux-gnu x86_64-pc-windows-gnu
+      - run: rustup target add aarch64-apple-darwin aarch64-unknown-linux-gnu x86_64-pc-windows-{gnu,msvc}
       - run: ${{ matrix.command }}
 
   others:
