@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use crate::support::{Project, SUM_C};
+use crate::support::{ANSWERS, ASKS, Project, SUM_C};
 use crate::{in_c, sum_with};
 
 pub fn zip_of(files: &[(&str, &str)]) -> Vec<u8> {
@@ -24,27 +24,17 @@ fn the_manuals_checker_and_subtasks_meet_their_expectations() {
 
 #[test]
 fn an_interactor_has_the_first_word_on_a_dialogue() {
-    let asks = r#"
-        int rounds, reply;
-        fscanf(fopen(argv[1], "r"), "%d", &rounds);
-        while (rounds--) {
-            puts("1"), fflush(stdout);
-            if (scanf("%d", &reply) != 1) return fputs("no reply", stderr), 43;
-            if (reply != 2) return fputs("bad reply", stderr), 43;
-        }
-        return 42;"#;
-    let answers = r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n + 1), fflush(stdout);"#;
     let project = sum_with(
         "limits = { time = 3, wall = 10, memory = '64MB' }\n\
          [tasks.sum]\ninteractor = { program = 'asks.c', protocol = 'kattis' }",
         &[
-            ("right.c", answers),
-            ("wrong.c", &answers.replace("n + 1", "n")),
+            ("right.c", ANSWERS),
+            ("wrong.c", &ANSWERS.replace("n + 1", "n")),
             ("silent.c", r#"for (int n; scanf("%d", &n) == 1;) {}"#),
             ("crashes.c", "return 5;"),
         ],
     );
-    project.write("asks.c", in_c("", asks));
+    project.write("asks.c", in_c("", ASKS));
     project.case("sum/1", "20\n", "");
     (project.judge(&[]).gives("right.c", "AC", ""))
         .gives("wrong.c", "WA", "bad reply")

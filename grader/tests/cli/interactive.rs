@@ -1,19 +1,6 @@
 //! Solutions that talk to an interactor.
 
-use crate::support::{Outcome, Project, c_program, lacks};
-
-/// Sends `1`, wants `2` back, and does so as many times as the case says.
-const ASKS: &str = r#"
-    int rounds, reply;
-    fscanf(fopen(argv[1], "r"), "%d", &rounds);
-    while (rounds--) {
-        puts("1"), fflush(stdout);
-        if (scanf("%d", &reply) != 1) return fputs("no reply", stderr), 43;
-        if (reply != 2) return fputs("bad reply", stderr), 43;
-    }
-    return 42;"#;
-const ANSWERS: &str =
-    r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n + 1), fflush(stdout);"#;
+use crate::support::{ANSWERS, ASKS, Outcome, Project, c_program, lacks};
 
 /// The task `talk`, with one case and a Kattis interactor. `settings` follow the interactor's.
 fn task(interactor: &str, settings: &str, input: &str) -> Project {

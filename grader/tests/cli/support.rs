@@ -13,6 +13,20 @@ pub const SUM_C: &str = r#"#include <stdio.h>
 int main(void) { long a, b; if (scanf("%ld %ld", &a, &b) != 2) return 1; printf("%ld\n", a + b); }
 "#;
 
+/// The body of an interactor that sends `1` and wants `2` back, as many times as the case says.
+pub const ASKS: &str = r#"
+    int rounds, reply;
+    fscanf(fopen(argv[1], "r"), "%d", &rounds);
+    while (rounds--) {
+        puts("1"), fflush(stdout);
+        if (scanf("%d", &reply) != 1) return fputs("no reply", stderr), 43;
+        if (reply != 2) return fputs("bad reply", stderr), 43;
+    }
+    return 42;"#;
+/// The right solution to that.
+pub const ANSWERS: &str =
+    r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n + 1), fflush(stdout);"#;
+
 const HEADERS: &str = "errno fcntl pthread signal stdio stdlib string time unistd sys/mman \
     sys/resource sys/stat sys/syscall sys/wait";
 
