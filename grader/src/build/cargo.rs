@@ -97,8 +97,8 @@ impl Builder<'_> {
         })?;
 
         let stdout = execution.stdout.content().head(usize::MAX)?;
-        let lines = stdout.split(|&byte| byte == b'\n');
-        let messages = Vec::from_iter(lines.filter_map(|line| serde_json::from_slice(line).ok()));
+        let stdout = String::from_utf8_lossy(&stdout);
+        let messages = Vec::from_iter(stdout.lines().flat_map(serde_json::from_str));
         let (complaint, shown) = (execution.stderr.last_lines(30), workspace.display());
         let has_begun = (messages.iter()).any(|own: &Message| own.reason == "build-finished");
         ensure!(has_begun, "Cargo cannot build {shown}:\n{complaint}");

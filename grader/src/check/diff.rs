@@ -1,6 +1,7 @@
 //! A few rows that show the first change in its surroundings.
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
+use similar::algorithms::{Capture, Compact, Replace, myers};
 
 use super::excerpt::{CUT, Excerpt, show};
 use super::modes::first_difference;
@@ -138,7 +139,11 @@ fn first_change(expected: &Lines, actual: &Lines, comparison: Comparison) -> (us
     if old.len() > 1 && old.get(1..) == new.get(1..) {
         return (1, 1, old.len() - 1);
     }
-    let changes = capture_diff_slices(Algorithm::Myers, &old, &new);
+    // Choosing the algorithm by a value would compile every one of them.
+    let mut changes = Compact::new(Replace::new(Capture::new()), &old, &new);
+    let Ok(()) =
+        myers::diff_deadline_raw(&mut changes, &old, 0..old.len(), &new, 0..new.len(), None);
+    let changes = changes.into_inner().into_inner().into_ops();
     let agreement = changes.into_iter().find_map(|change| match change {
         DiffOp::Equal {
             old_index,

@@ -1,6 +1,6 @@
 //! Does work in parallel, and takes its results in order.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -17,12 +17,15 @@ pub struct Pool {
     threads: OnceLock<rayon_core::ThreadPool>,
 }
 
+type Work<'a> = dyn Fn(&mut dyn Worker, usize) -> ControlFlow<()> + Sync + 'a;
+
 /// Results that wait for earlier ones. Whoever finishes the next in order accepts it, so no thread
 /// is woken for that.
-struct Queue<T, A> {
-    waiting: BTreeMap<usize, Result<T>>,
+struct Queue<'a, T> {
+    /// From `due` on, with a gap for each item that is still being worked on.
+    waiting: VecDeque<Option<Result<T>>>,
     due: usize,
-    accept: A,
+    accept: &'a mut (dyn FnMut(usize, T) -> ControlFlow<()> + Send),
     end: Option<Result<()>>,
 }
 
@@ -52,22 +55,29 @@ impl Pool {
         &self,
         count: usize,
         work: impl Fn(&mut dyn Worker, usize) -> Result<T> + Sync,
-        accept: impl FnMut(usize, T) -> ControlFlow<()> + Send,
+        mut accept: impl FnMut(usize, T) -> ControlFlow<()> + Send,
     ) -> Result<()> {
-        let next = AtomicUsize::new(0);
         let queue = Mutex::new(Queue {
-            waiting: BTreeMap::new(),
+            waiting: VecDeque::new(),
             due: 0,
-            accept,
+            accept: &mut accept,
             end: None,
         });
+        self.share_out(count, &|worker, index| {
+            let result = self.cancel.check().and_then(|()| work(worker, index));
+            lock(&queue).add(index, result)
+        })?;
+        lock(&queue).end.take().unwrap_or(Ok(()))
+    }
+
+    /// Gives each of `0..count` to a worker, until the work on any of them breaks.
+    fn share_out(&self, count: usize, work: &Work) -> Result<()> {
+        let next = AtomicUsize::new(0);
         let serve = |worker: &Mutex<Box<dyn Worker>>| {
             let worker = &mut **lock(worker);
             while let Some(index) = Some(next.fetch_add(1, Relaxed)).filter(|&index| index < count)
             {
-                let result = self.cancel.check().and_then(|()| work(worker, index));
-                let has_failed = result.is_err();
-                if lock(&queue).add(index, result).is_break() || has_failed {
+                if work(worker, index).is_break() {
                     next.fetch_max(count, Relaxed);
                 }
             }
@@ -79,7 +89,7 @@ impl Pool {
                 serve(&self.workers[0]);
             }),
         }
-        lock(&queue).end.take().unwrap_or(Ok(()))
+        Ok(())
     }
 
     /// As [`Self::in_order`], gathering every result.
@@ -113,18 +123,28 @@ impl Pool {
     }
 }
 
-impl<T, A: FnMut(usize, T) -> ControlFlow<()>> Queue<T, A> {
+impl<T> Queue<'_, T> {
+    /// Breaks when no later item is wanted.
     fn add(&mut self, index: usize, result: Result<T>) -> ControlFlow<()> {
-        self.waiting.insert(index, result);
-        while self.end.is_none() {
-            let Some(result) = self.waiting.remove(&self.due) else {
-                return ControlFlow::Continue(());
-            };
+        if self.end.is_some() {
+            return ControlFlow::Break(());
+        }
+        let (place, has_failed) = (index - self.due, result.is_err());
+        (self.waiting).resize_with(self.waiting.len().max(place + 1), || None);
+        self.waiting[place] = Some(result);
+        while let Some(result) = self.waiting.front_mut().and_then(Option::take) {
+            self.waiting.pop_front();
             match result.map(|item| (self.accept)(self.due, item)) {
                 Ok(ControlFlow::Continue(())) => self.due += 1,
-                end => self.end = Some(end.map(drop)),
+                end => {
+                    self.end = Some(end.map(drop));
+                    return ControlFlow::Break(());
+                }
             }
         }
-        ControlFlow::Break(())
+        match has_failed {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
     }
 }

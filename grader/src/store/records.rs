@@ -41,5 +41,6 @@ pub fn save(path: &Path, record: &impl Serialize) {
 pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let record = path.is_file().then(|| fs::read(path).ok())??;
     let (checksum, json) = record.split_first_chunk()?;
-    (*checksum == xxh3_64(json).to_le_bytes()).then(|| serde_json::from_slice(json).ok())?
+    (*checksum == xxh3_64(json).to_le_bytes())
+        .then(|| serde_json::from_str(str::from_utf8(json).ok()?).ok())?
 }

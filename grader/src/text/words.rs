@@ -43,6 +43,10 @@ pub fn is_close(typed: &str, known: &str) -> bool {
 
 /// The end of an error about a name that is not among `known`: the one meant, or else the nearest few.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    suggest_among(name, Vec::from_iter(known))
+}
+
+fn suggest_among<'a>(name: &str, known: Vec<&'a str>) -> String {
     let name = name.to_lowercase();
     // `linear` is a good try at `clocks/linear`.
     let spellings = |known: &'a str| [known, known.rsplit('/').next().unwrap_or(known)];

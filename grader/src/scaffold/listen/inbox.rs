@@ -33,7 +33,8 @@ pub struct Inbox<'a> {
 }
 
 pub fn parse(json: &[u8]) -> Result<Problem> {
-    let problem: Problem = serde_json::from_slice(json)
+    let json = str::from_utf8(json).context("the request is not UTF-8")?;
+    let problem: Problem = serde_json::from_str(json)
         .context("the request is not a problem from Competitive Companion")?;
     ensure!(
         problem.tests.len() <= MAX_SAMPLES,
