@@ -1,7 +1,5 @@
 //! Problems in a clone of Library Checker.
 
-use sha2::{Digest, Sha256};
-
 use crate::polygon::{checker, wrong_for};
 use crate::support::{Project, SUM_C};
 
@@ -26,7 +24,7 @@ fn clone(labels: &str) -> Project {
         ("random_01.out", "43\n"),
     ];
     let hashes = files.map(|(name, content)| {
-        let digest = Sha256::digest(content);
+        let digest = hmac_sha256::Hash::hash(content.as_bytes());
         let digits = String::from_iter(digest.iter().map(|byte| format!("{byte:02x}")));
         format!("\"{name}\": \"{digits}\"")
     });

@@ -133,3 +133,34 @@ fn watch_clears_the_screen_only_for_a_new_verdict_and_names_only_real_files() {
     project.write("unused.h", "");
     assert!(screen.with("That changes nothing").contains("All tests OK"));
 }
+
+#[test]
+fn the_progress_bar_stays_below_the_cases_and_leaves_no_trace() {
+    if lacks("tmux") {
+        return;
+    }
+    let project = Project::sum();
+    let waits = r#"if (getchar() == '2') sleep(1000); puts("3");"#;
+    project
+        .case("sum/2", "2 1\n", "3\n")
+        .write("solutions/sum/a.c", c_program("", waits));
+    let screen = Screen::start(&project, "-j1");
+    let text = screen.with("] 1/2");
+    assert!(
+        text.contains("Test 1") && text.trim_end().ends_with("] 1/2"),
+        "{text}"
+    );
+    assert_eq!(
+        text.matches("[=").count() + text.matches("[>").count(),
+        1,
+        "{text}"
+    );
+
+    let project = Project::sum();
+    project.write("solutions/sum/a.c", SUM_C);
+    let text = Screen::start(&project, "-j1").with("ended");
+    assert!(
+        text.contains("All tests OK") && !text.contains("/2"),
+        "{text}"
+    );
+}

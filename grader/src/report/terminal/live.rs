@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use anstyle::Style;
 
+use super::progress::Progress;
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, WARNING, paint, verdict_style};
 use crate::engine::{Event, Reporter};
 use crate::os::lock;
@@ -88,13 +89,15 @@ impl Reporter for Console {
 
 impl Console {
     pub fn begin_judging(&self, runs: usize) {
-        self.end_activity();
-        self.show_progress(Some(runs), "");
+        self.show_progress(Progress::Bar {
+            done: 0,
+            total: runs,
+        });
     }
 
     pub fn advance(&self) {
-        if let Some(bar) = self.bar() {
-            bar.inc(1);
+        if let Some(line) = &mut *lock(&self.progress) {
+            line.advance();
         }
     }
 

@@ -6,6 +6,7 @@ mod explanation;
 mod growth;
 mod layout;
 mod live;
+mod progress;
 mod stress;
 
 pub use stress::Rerun;
@@ -19,12 +20,12 @@ use anstream::adapter::strip_str;
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
 use terminal_size::terminal_size_of;
 
 use crate::os::{self, lock};
 use crate::terms::Verdict;
 use crate::text::{LocatedLine, printable, printable_line};
+use progress::{Progress, ProgressLine};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -59,7 +60,7 @@ pub struct Console {
     root: Mutex<PathBuf>,
     /// Where the user stands, which `-C` does not change.
     start: PathBuf,
-    progress: Mutex<Option<ProgressBar>>,
+    progress: Mutex<Option<ProgressLine>>,
     listing: Mutex<live::Listing>,
     said_lacks: Mutex<HashSet<String>>,
     /// What waits for a clear screen, while it is not known whether anything will be judged.
@@ -78,6 +79,10 @@ pub fn paint(style: Style, text: impl AsRef<str>) -> String {
 
 pub fn is_github_actions() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
 }
 
 fn verdict_style(verdict: Verdict, is_expected: bool) -> Style {
@@ -138,8 +143,7 @@ impl Console {
 
     /// On a terminal, holds all text back, to go on a clear screen once there is something new to show.
     pub fn begin_screen(&self) {
-        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        match self.size.filter(|_| !is_dumb) {
+        match self.size.filter(|_| !is_dumb()) {
             Some(_) => *lock(&self.held) = Some(Vec::new()),
             None => self.print("\n"),
         }
@@ -219,36 +223,20 @@ impl Console {
 
     /// Shows what is going on, on a terminal only, until the next activity.
     pub fn activity(&self, text: &str) {
-        self.show_progress(None, text);
+        self.show_progress(Progress::Words(printable_line(text)));
     }
 
     pub fn end_activity(&self) {
-        if let Some(bar) = lock(&self.progress).take() {
-            bar.finish_and_clear();
-        }
+        *lock(&self.progress) = None;
     }
 
-    fn show_progress(&self, length: Option<usize>, text: &str) {
-        let mut progress = lock(&self.progress);
-        if self.verbosity > Verbosity::Quiet && std::io::stderr().is_terminal() {
-            let template = if length.is_some() {
-                "[{bar:30}] {pos}/{len} {wide_msg}"
-            } else {
-                "{wide_msg}"
-            };
-            let bar = progress.get_or_insert_with(ProgressBar::no_length);
-            bar.set_style(
-                ProgressStyle::with_template(template)
-                    .unwrap_or_else(|_| ProgressStyle::default_bar())
-                    .progress_chars("=> "),
-            );
-            bar.set_length(length.unwrap_or(0) as u64);
-            bar.set_message(printable_line(text));
+    fn show_progress(&self, progress: Progress) {
+        let mut line = lock(&self.progress);
+        // The old line erases itself as it goes, so it must go first.
+        *line = None;
+        if self.verbosity > Verbosity::Quiet {
+            *line = ProgressLine::show(progress);
         }
-    }
-
-    fn bar(&self) -> Option<ProgressBar> {
-        lock(&self.progress).clone()
     }
 
     fn write(&self, text: &str, is_for_stderr: bool) {
@@ -271,8 +259,8 @@ impl Console {
                 write_whole(std::io::stdout(), color, text)
             };
         };
-        match self.bar() {
-            Some(bar) => bar.suspend(write),
+        match &mut *lock(&self.progress) {
+            Some(line) => line.make_way(write),
             None => write(),
         }
     }
