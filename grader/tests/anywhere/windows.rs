@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::sum_with;
-use crate::support::{Project, SUM_C};
+use crate::support::{Project, SUM_C, grader};
 use crate::tasks::zip_of;
 
 const NO_SANDBOX: &str = "there is no sandbox, since grader has none for Windows";
@@ -65,4 +65,33 @@ fn a_name_that_windows_cannot_hold_is_refused() {
 fn a_missing_dll_is_the_machines_fault() {
     let project = sum_with("", &[("a.c", "return 0xC0000135;")]);
     project.run(&[]).exits(2).says("a DLL that it needs");
+}
+
+#[test]
+fn a_console_is_asked_to_obey_colours() {
+    use std::os::windows::process::CommandExt;
+    use std::process::Command;
+
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    // It starts the grader on a console that does not, and exits with that bit of the console's mode.
+    let starter = r#"#include <windows.h>
+        int main(int count, char **words) {
+            SECURITY_ATTRIBUTES shared = {sizeof shared, NULL, TRUE};
+            HANDLE console = CreateFileA("CONOUT$", GENERIC_READ | GENERIC_WRITE, 3, &shared, OPEN_EXISTING, 0, NULL);
+            STARTUPINFOA start = {.cb = sizeof start, .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = console};
+            PROCESS_INFORMATION grader;
+            DWORD mode = 3;
+            if (!SetConsoleMode(console, mode)) return 1;
+            if (!CreateProcessA(words[1], "grader", NULL, NULL, TRUE, 0, NULL, NULL, &start, &grader)) return 2;
+            WaitForSingleObject(grader.hProcess, INFINITE);
+            GetConsoleMode(console, &mode);
+            return mode & 4;
+        }"#;
+    let folder = Project::empty();
+    folder.write("starter.c", starter);
+    let status = |command: &mut Command| command.current_dir(&folder.root).status().unwrap();
+    assert!(status(Command::new("gcc").args(["starter.c", "-o", "starter.exe"])).success());
+    let mut starter = Command::new(folder.root.join("starter.exe"));
+    starter.arg(grader()).creation_flags(CREATE_NO_WINDOW);
+    assert_eq!(status(&mut starter).code(), Some(4));
 }

@@ -9,10 +9,12 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::Foundation::{HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::Networking::WinSock::{POLLRDNORM, SOCKET_ERROR, WSAPOLLFD, WSAPoll};
 use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_DISK, GetFileType};
-use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+use windows_sys::Win32::System::Console::{
+    ENABLE_VIRTUAL_TERMINAL_PROCESSING, GetConsoleMode, SetConsoleCtrlHandler, SetConsoleMode,
+};
 use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX, SetErrorMode,
 };
@@ -71,6 +73,18 @@ pub fn prepare_process() {
         // Otherwise each of them would hold these open, beside the streams that it is given.
         for stream in streams {
             SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0);
+        }
+    }
+    streams[1..].iter().copied().for_each(obey_escapes);
+}
+
+/// Unless it is asked, the console that `cmd` opens shows a colour's code as text.
+fn obey_escapes(stream: HANDLE) {
+    let mut mode = 0;
+    // SAFETY: the pointer is to a local, and a handle that is no console's only makes the call fail.
+    unsafe {
+        if GetConsoleMode(stream, &mut mode) != 0 {
+            SetConsoleMode(stream, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
         }
     }
 }
