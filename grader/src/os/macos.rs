@@ -23,6 +23,8 @@ pub const MAXRSS_UNIT: u64 = 1;
 pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 
 const MOST_PROCESSES: usize = 4096;
+/// A program with more has a large heap, and the search for its stack would delay the kill.
+const MOST_REGIONS: usize = 512;
 
 pub fn backend(_: SandboxMode, _: &Path) -> Result<Result<Backend, Unavailable>> {
     Ok(Err(Unavailable("grader has none for macOS".to_owned())))
@@ -71,6 +73,16 @@ impl run::Probe for Probe {
         total - std::mem::replace(&mut self.waited, total)
     }
 
+    fn stack_size(&self) -> u64 {
+        let next =
+            |own: &libc::proc_regioninfo| region(self.program, own.pri_address + own.pri_size);
+        let regions = std::iter::successors(region(self.program, 0), next).take(MOST_REGIONS);
+        // The main stack is made with this tag (bsd/kern/kern_exec.c).
+        let stacks = regions.filter(|own| own.pri_user_tag == libc::VM_MEMORY_STACK as u32);
+        let pages: u64 = stacks.map(|own| u64::from(own.pri_pages_resident)).sum();
+        pages * rustix::param::page_size() as u64
+    }
+
     fn is_asleep(&self) -> bool {
         let tasks = Vec::from_iter(self.processes().into_iter().filter_map(task));
         // It counts the threads that run or could (osfmk/kern/bsd_kern.c).
@@ -108,12 +120,27 @@ fn rusage(pid: i32) -> Option<libc::rusage_info_v4> {
 }
 
 fn task(pid: i32) -> Option<libc::proc_taskinfo> {
-    let size = size_of::<libc::proc_taskinfo>() as c_int;
-    // SAFETY: the structure is plain integers, and the call is told its size.
+    // SAFETY: the structure is the one for this flavour.
+    unsafe { process_info(pid, libc::PROC_PIDTASKINFO, 0) }
+}
+
+/// The first region of its memory that ends above `address` (osfmk/vm/bsd_vm.c).
+fn region(pid: i32, address: u64) -> Option<libc::proc_regioninfo> {
+    // SAFETY: the structure is the one for this flavour.
+    let own: libc::proc_regionwithpathinfo =
+        unsafe { process_info(pid, libc::PROC_PIDREGIONPATHINFO, address)? };
+    Some(own.prp_prinfo)
+}
+
+/// # Safety
+/// `T` must be the structure of plain integers that the system fills in for `flavour`.
+unsafe fn process_info<T>(pid: i32, flavour: c_int, argument: u64) -> Option<T> {
+    let size = size_of::<T>() as c_int;
+    // SAFETY: the call is told the structure's size, and the caller vouches for the rest.
     unsafe {
-        let mut own: libc::proc_taskinfo = zeroed();
+        let mut own: T = zeroed();
         let place = (&raw mut own).cast();
-        (libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, place, size) == size).then_some(own)
+        (libc::proc_pidinfo(pid, flavour, argument, place, size) == size).then_some(own)
     }
 }
 

@@ -145,6 +145,7 @@ pub trait Probe {
         Duration::ZERO
     }
 
+    /// Ask it only of a program that is about to be killed, since it may leave that one suspended.
     fn stack_size(&self) -> u64 {
         0
     }

@@ -12,11 +12,12 @@ use windows_sys::Win32::Foundation::WAIT_TIMEOUT;
 use windows_sys::Win32::System::JobObjects::*;
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{
-    OpenProcess, PROCESS_QUERY_INFORMATION, PROCESS_SYNCHRONIZE, PROCESS_VM_READ,
-    WaitForSingleObject,
+    OpenProcess, PROCESS_QUERY_INFORMATION, PROCESS_SUSPEND_RESUME, PROCESS_SYNCHRONIZE,
+    PROCESS_VM_READ, WaitForSingleObject,
 };
 
 use super::machine::from_ticks;
+use super::stack_depth::stack_depth;
 use super::{checked, owned};
 use crate::os::lock;
 use crate::os::run::Usage;
@@ -109,6 +110,11 @@ impl JobObject {
         lock(&self.seen).peak_memory
     }
 
+    /// It leaves the program suspended.
+    pub fn stack_depth(&self) -> u64 {
+        lock(&self.seen).processes.values().map(stack_depth).sum()
+    }
+
     pub fn usage(&self) -> Usage {
         let Seen {
             processes,
@@ -140,7 +146,10 @@ impl JobObject {
 
     /// By now its id may have gone to a stranger.
     fn open_member(&self, id: u32) -> Option<OwnedHandle> {
-        let access = PROCESS_QUERY_INFORMATION | PROCESS_VM_READ | PROCESS_SYNCHRONIZE;
+        let access = PROCESS_QUERY_INFORMATION
+            | PROCESS_VM_READ
+            | PROCESS_SUSPEND_RESUME
+            | PROCESS_SYNCHRONIZE;
         let mut is_member = 0;
         // SAFETY: the handle is new, and the pointer is to a local.
         unsafe {

@@ -16,6 +16,7 @@ mod names;
 mod pipes;
 mod probe;
 mod short_paths;
+mod stack_depth;
 mod stack_size;
 mod terminal;
 mod tools;

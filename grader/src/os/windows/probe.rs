@@ -83,6 +83,10 @@ impl run::Probe for Probe {
         interval.waited()
     }
 
+    fn stack_size(&self) -> u64 {
+        self.job.stack_depth()
+    }
+
     fn is_asleep(&self) -> bool {
         self.progress.get().at.elapsed() > ASLEEP_AFTER
     }
