@@ -1,5 +1,6 @@
 //! Runs the compiler, in the sandbox if the source is a solution's.
 
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,7 +11,7 @@ use super::includes::{self, Includes};
 use super::precompiled::Precompiled;
 use super::recipe::{DEPENDENCIES, Recipe};
 use super::standard::Standard;
-use super::{Builder, apple, cache, compiler_limits, diagnostics, flags};
+use super::{Builder, allocations, apple, cache, compiler_limits, diagnostics, flags};
 use crate::config::Family;
 use crate::os::{self, Execution, Job, Stop, Worker};
 use crate::streams::Log;
@@ -45,6 +46,7 @@ struct Compilation<'a> {
     header: Option<Precompiled>,
     go_cache: Option<GoCache>,
     standard: Option<Standard>,
+    reports_allocations: bool,
 }
 
 impl Builder<'_> {
@@ -77,6 +79,7 @@ impl Builder<'_> {
             includes: recipe.compiles_in_place().then(follow),
             header: self.precompiled(recipe),
             standard: Standard::among(&recipe.flags),
+            reports_allocations: recipe.reports_allocations,
             // With no sandbox, the user's own cache serves.
             go_cache: match self.confines(recipe) && recipe.language.is_built_in("go") {
                 true => GoCache::for_build(recipe, worker)?,
@@ -118,6 +121,9 @@ impl Compilation<'_> {
             &recipe.flags,
             self.folder,
         )?);
+        if self.reports_allocations {
+            args.extend(allocations::arguments(&recipe.language, self.folder)?);
+        }
         let mut env = flags::environment(!recipe.source.is_alone());
         if let Some((name, list)) = os::library_search(self.compiler) {
             env.retain(|(own, _)| *own != name);
@@ -149,6 +155,7 @@ impl Compilation<'_> {
                 .header
                 .take_if(|header| header.may_have_caused(failure)))
             .is_some()
+            || allocations::may_have_caused(failure) && mem::take(&mut self.reports_allocations)
     }
 
     fn header_folder(&self) -> Option<&Path> {

@@ -11,7 +11,7 @@ use super::compile::Compiled;
 use super::python::Modules;
 use super::recipe::Recipe;
 use super::sources::SourceFile;
-use super::{Builder, Built, Program, Target, flags, link, sources};
+use super::{Builder, Built, Program, Target, allocations, flags, link, sources};
 use crate::os::{self, Worker};
 use crate::plan::Source;
 use crate::store::Snapshot;
@@ -138,6 +138,9 @@ impl Builder<'_> {
             source,
             files,
             start: None,
+            reports_allocations: role == Role::Solution
+                && !self.can_trace
+                && allocations::can_be_reported(&language),
             language,
             toolchain,
             role,

@@ -1,6 +1,7 @@
 //! Turns sources into programs, and keeps them until something that affects them changes.
 
 mod admission;
+mod allocations;
 mod answers;
 mod apple;
 mod cache;
@@ -102,6 +103,7 @@ pub struct Builder<'a> {
     pub sandbox: Sandbox,
     /// The sandbox's layers. A build that could read anything must not stand in for one that could not.
     pub layers: Vec<String>,
+    pub can_trace: bool,
     pub kind: BuildKind,
     pub listings: Listings,
     pub cases: CaseFiles,

@@ -28,6 +28,7 @@ pub struct Recipe<'a> {
     pub role: Role,
     pub kind: BuildKind,
     pub flags: Vec<String>,
+    pub reports_allocations: bool,
     pub modules: Modules,
     /// Files that may well go into the program, though no compiler will list them.
     pub unlisted_files: Vec<PathBuf>,
@@ -88,6 +89,7 @@ impl Recipe<'_> {
             // It reaches the compiler through the flags.
             kind: _,
             flags,
+            reports_allocations,
             modules,
             unlisted_files,
         } = self;
@@ -104,7 +106,7 @@ impl Recipe<'_> {
             (env!("CARGO_PKG_VERSION"), role, portable(builder.root)),
             (&language.compile, &language.read, flags, searched),
             (files, Key::of_path(&self.entry()), self.compiles_in_place()),
-            (origins, modules.packages),
+            (origins, modules.packages, reports_allocations),
             (Vec::from_iter(unlisted), Vec::from_iter(programs)),
         ))
     }

@@ -19,10 +19,9 @@ use crate::{os, store};
 const TIMED_RUNS: usize = 25;
 const STEADY: f64 = 0.10;
 const NO_LISTENER: &str = "seccomp's one listener is taken, as by WSL 2's mirrored networking or a \
-    container runtime. The guards hold, but a message cannot name a refused call, and a C program \
-    that crashes on an impossible allocation is RE and not MLE";
-const NO_TRACING: &str = "this back end cannot trace a program, so --explain finds no line \
-    in C, C++ or Rust, and a C program that crashes on an impossible allocation is RE and not MLE";
+    container runtime. The guards hold, but a message cannot name a refused call";
+const NO_TRACING: &str =
+    "this back end cannot trace a program, so --explain finds no line in C, C++ or Rust";
 
 pub fn doctor(shell: &Shell) -> Result<Exit> {
     let mut setup = Setup::new(&[], &Cases::default(), &Running::default(), shell)?;

@@ -265,7 +265,8 @@ impl CaseRunner<'_> {
         if let Ok(traced) = self.run_once(worker, case, overrides) {
             run.trace = traced.run.trace;
             let refusals = traced.run.refusals.into_iter();
-            (run.refusals).extend(refusals.filter(|refusal| matches!(refusal, Refusal::File(_))));
+            let is_news = |own: &Refusal| matches!(own, Refusal::File(_) | Refusal::Allocation(_));
+            run.refusals.extend(refusals.filter(is_news));
         }
     }
 

@@ -179,6 +179,7 @@ impl<'a> Engine<'a> {
                 workspace,
                 sandbox: Sandbox::new(options.sandbox, secrets),
                 layers: machine.layers.clone(),
+                can_trace: machine.can_trace,
                 kind: options.build,
                 listings: Listings::default(),
                 cases: CaseFiles::of(&plan),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// What to learn from a run, at the cost of true figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Tracing {
-    /// The files that it failed to open, and the stack's depth at a fault.
+    /// The files and the memory that it failed to get, and the stack's depth at a fault.
     Calls,
     /// Its stack as it crashed, or exited with a failure.
     Ending,

@@ -51,7 +51,7 @@ fn a_failure_is_named_by_its_kind() {
         .gives("asserts.c", "RE", "")
         .gives("spins.c", "TLE", "")
         .gives("sleeps.c", "TLE", "idle")
-        .gives("hogs.c", "MLE", "")
+        .gives("hogs.c", "MLE", "and stopped")
         .gives("floods.c", "OLE", "")
         .gives("fills.c", "OLE", "")
         .says("solutions/sum/broken.c:9:8: error");
@@ -61,13 +61,44 @@ fn a_failure_is_named_by_its_kind() {
 #[test]
 fn deep_recursion_has_the_memory_limit_for_its_stack() {
     let deep = "int deep(int left) { volatile char frame[1000]; frame[0] = frame[999] = 1; \
-        return left ? deep(left - 1) * frame[0] : 3; }";
+        return left ? deep(left - 1) * frame[0] : 3 + usleep(500000); }";
     let project = Project::sum();
-    let main = r#"printf("%d\n", deep(100000)); usleep(200000);"#;
+    let main = r#"printf("%d\n", deep(100000));"#;
     project.write("solutions/sum/deep.c", in_c(deep, main));
     let judge = |memory| project.judge(&["--time=10", "--memory", memory]);
     judge("256").gives("deep.c", "AC", "");
-    judge("48").gives("deep.c", "MLE", "");
+    judge("48").gives("deep.c", "MLE", "stack");
+}
+
+#[test]
+fn a_crash_after_a_refused_allocation_is_mle() {
+    // macOS grants the smaller size, and then has a hog to stop. Wine spends gigabytes on trying to.
+    let (size, words) = match cfg!(windows) {
+        true => ("volatile long long size = 1LL << 62;", "malloc was refused"),
+        false => ("volatile long long size = 1LL << 45;", "memory limit"),
+    };
+    let fill = |call| {
+        format!(
+            "{size} volatile char *all = (char *){call}; \
+             for (long long at = 0;; at += 1024) all[at] = 1;"
+        )
+    };
+    let does_without = format!(r#"{size} void *volatile all = malloc(size); puts("3");"#);
+    let project = sum_with(
+        "[limits]\ntime = 5\nmemory = '64MB'",
+        &[
+            ("malloc.c", &fill("malloc(size)")),
+            ("calloc.cpp", &fill("calloc(size, 1)")),
+            ("realloc.c", &fill("realloc(malloc(1), size)")),
+            ("negative.c", &fill("malloc(-size)")),
+            ("copes.c", &does_without),
+        ],
+    );
+    (project.judge(&[]).gives("malloc.c", "MLE", words))
+        .gives("calloc.cpp", "MLE", words)
+        .gives("realloc.c", "MLE", words)
+        .gives("negative.c", "RE", "")
+        .gives("copes.c", "AC", "");
 }
 
 #[test]

@@ -139,21 +139,22 @@ fn an_impossible_allocation_is_mle_and_other_crashes_are_not() {
             c_program(KEEP, "char *p = 0; keep(&p); *p = 1; keep(p);"),
         )
         .write("solutions/sum/panic.rs", "fn main() { panic!(\"no\"); }");
-    let (verdict, words) = match is_portable() {
-        true => ("RE", "SIGSEGV"),
-        false => ("MLE", "more than the machine has"),
+    let words = match is_portable() {
+        true => "malloc was refused",
+        false => "more than the machine has",
     };
     project
         .judge(&[])
-        .gives("malloc.c", verdict, words)
+        .gives("malloc.c", "MLE", words)
         .gives("new.cpp", "MLE", "memory limit")
         .gives("vec.rs", "MLE", "memory limit")
         .gives("static.c", "MLE", "static data")
         .gives("assert.c", "RE", "SIGABRT")
         .gives("null.c", "RE", "SIGSEGV")
         .gives("panic.rs", "RE", "exit code 101");
-    // Without the sandbox nothing sees the call, and the runtime's message is the evidence.
+    // Without the sandbox, the evidence is the runtime's message or a traced run.
     let mut command = project.command(&[
+        "sum/malloc.c",
         "sum/new.cpp",
         "sum/vec.rs",
         "sum/panic.rs",
@@ -162,6 +163,7 @@ fn an_impossible_allocation_is_mle_and_other_crashes_are_not() {
     ]);
     let outcome = project.judge_with(command.env("RUST_BACKTRACE", "full"));
     outcome
+        .gives("malloc.c", "MLE", words)
         .gives("new.cpp", "MLE", "bad_alloc")
         .gives("vec.rs", "MLE", "memory allocation")
         .gives("panic.rs", "RE", "101");

@@ -152,3 +152,32 @@ fn explain_says_that_it_cannot_trace() {
         .gives("a.c", "RE", "SIGSEGV")
         .says("needs tracing");
 }
+
+#[test]
+fn what_reports_a_refused_allocation_is_not_felt_by_a_build() {
+    let project = Project::sum();
+    let main = r#"void *volatile all = malloc(SIZE); (void)argc, (void)argv; return !all || puts("3") < 0;"#;
+    let strict = "'-Wall', '-Wextra', '-Wmissing-prototypes', '-Werror', '-flto', '-Dsize=0', '-include', 'all.h'";
+    project
+        .write("judge.toml", format!("languages.c.flags = [{strict}]"))
+        .write(
+            "all.h",
+            "#include <stdio.h>\n#include <stdlib.h>\nint defined_once;\n",
+        )
+        .write(
+            "solutions/sum/a.c",
+            format!("#include \"size.h\"\nint main(int argc, char **argv) {{ {main} }}"),
+        );
+    let judge = || project.judge_with(&mut portable(&project, &[]));
+    project.write("solutions/sum/size.h", "#define SIZE 1\n");
+    judge().gives("a.c", "AC", "");
+    project.write("solutions/sum/size.h", "#define SIZE (1L << 45)\n");
+    judge().gives("a.c", "MLE", "malloc was refused");
+
+    // A program with its own wrapper cannot be linked with a second one.
+    let own = format!("{SUM_C}\nvoid *__wrap_malloc(unsigned long size) {{ return 0; }}\n");
+    project
+        .write("judge.toml", "")
+        .write("solutions/sum/a.c", own);
+    judge().gives("a.c", "AC", "");
+}

@@ -165,9 +165,12 @@ impl run::Launcher for Launcher {
             Reply::Missing(path) if !path.starts_with('/') => {
                 remember(&mut findings.trace.missing, path)
             }
+            Reply::NotMapped(bytes) if bytes > super::machine::total_memory() => {
+                remember(&mut findings.refusals, Refusal::Allocation(bytes))
+            }
             Reply::Stack(moment, addresses) => self.stacks.push((moment, addresses)),
             Reply::Faulted(depth) => findings.trace.stack_at_fault = Some(depth),
-            Reply::Missing(_) | Reply::Ready(_) => {}
+            Reply::Missing(_) | Reply::NotMapped(_) | Reply::Ready(_) => {}
         }
         Ok(None)
     }

@@ -39,8 +39,15 @@ pub struct Tracer {
     pid: i32,
     cookie: Cookie,
     stops: usize,
-    /// The address of the path that the call in progress names.
-    path: Option<u64>,
+    call: Option<Call>,
+}
+
+/// A call in progress whose failure is worth telling.
+enum Call {
+    /// With the address of the path that it names.
+    OnPath(u64),
+    /// With the number of bytes that it asks for.
+    Map(u64),
 }
 
 impl Tracer {
@@ -49,7 +56,7 @@ impl Tracer {
             pid,
             cookie,
             stops: 0,
-            path: None,
+            call: None,
         }
     }
 
@@ -92,22 +99,28 @@ impl Tracer {
             &raw mut info as usize,
         );
         if info.stage == ENTRY {
-            self.path = match info.value {
-                SYS_openat | SYS_mkdirat | SYS_unlinkat | SYS_renameat2 => Some(info.args[1]),
+            let [first, second, ..] = info.args;
+            self.call = match info.value {
+                SYS_openat | SYS_mkdirat | SYS_unlinkat | SYS_renameat2 => {
+                    Some(Call::OnPath(second))
+                }
                 #[cfg(target_arch = "x86_64")]
-                SYS_open | SYS_creat | SYS_mkdir | SYS_unlink | SYS_rename => Some(info.args[0]),
-                SYS_execve => Some(info.args[0]),
+                SYS_open | SYS_creat | SYS_mkdir | SYS_unlink | SYS_rename => {
+                    Some(Call::OnPath(first))
+                }
+                SYS_execve => Some(Call::OnPath(first)),
+                SYS_mmap => Some(Call::Map(second)),
                 _ => None,
             };
             return None;
         }
-        let address = self.path.take()?;
-        match -info.value as c_int {
-            EACCES | EXDEV => self
+        match (self.call.take()?, -info.value as c_int) {
+            (Call::OnPath(address), EACCES | EXDEV) => self
                 .read_path(address)
                 .filter(|path| !PROBED.iter().any(|own| path.starts_with(own)))
                 .map(Reply::Denied),
-            ENOENT => self.read_path(address).map(Reply::Missing),
+            (Call::OnPath(address), ENOENT) => self.read_path(address).map(Reply::Missing),
+            (Call::Map(bytes), ENOMEM) => Some(Reply::NotMapped(bytes)),
             _ => None,
         }
     }

@@ -38,6 +38,8 @@ pub enum Reply {
     Denied(String),
     /// From a traced run: a path that it tried to open, and that does not exist.
     Missing(String),
+    /// From a traced run: it asked for this much memory, and got none.
+    NotMapped(u64),
     /// From a traced run: it faulted with its stack this deep.
     Faulted(u64),
     /// From a traced run: the addresses in its executable that a thread's stack holds.

@@ -1,0 +1,41 @@
+//! Makes a C or C++ solution say when `malloc` is refused, as other languages' runtimes do. On a back
+//! end that cannot trace, the crash that follows would otherwise look like any other.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::{fs, io};
+
+use crate::config::{Family, Language};
+use crate::os::{Execution, HAS_APPLE_TOOLS};
+
+const SOURCE: &str = include_str!("allocations.c");
+const NAME: &str = ".allocations";
+const WRAP: &str = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc";
+/// The 3 marks a system header, about which no flag of the user's brings a warning.
+const LINE_MARKER: &str = "# 1 \".allocations\" 3\n";
+
+/// It takes a command like GCC's, and Apple's linker has no `--wrap`.
+pub fn can_be_reported(language: &Language) -> bool {
+    language.family() == Some(Family::C)
+        && language.compile.iter().any(|word| word == "-MF")
+        && !HAS_APPLE_TOOLS
+}
+
+/// What a compiler's command needs at its end. It writes in the build's `folder`.
+pub fn arguments(language: &Language, folder: &Path) -> io::Result<[OsString; 3]> {
+    // These endings mean that it is preprocessed already, so the user's macros and forced headers do
+    // not reach it, and it does not replace the list of the solution's dependencies.
+    let (ending, source) = match language.claims(Path::new("any.cpp")) {
+        true => ("ii", format!("extern \"C\" {{\n{SOURCE}}}\n")),
+        false => ("i", SOURCE.to_owned()),
+    };
+    let path = folder.join(format!("{NAME}.{ending}"));
+    fs::write(&path, [LINE_MARKER, &source].concat())?;
+    Ok(["-xnone".into(), path.into(), WRAP.into()])
+}
+
+pub fn may_have_caused(failure: &Execution) -> bool {
+    [NAME, "-wrap", "__wrap_", "__real_"]
+        .iter()
+        .any(|sign| failure.stderr.contains(sign))
+}
