@@ -137,20 +137,9 @@ impl Builder<'_> {
 
     pub fn language(&self, source: &Source) -> Option<&Arc<Language>> {
         match source {
-            Source::File(path) => self.languages.of_file(path),
             Source::CargoBin(_) => self.languages.named("rust"),
             Source::Answers(_) => Some(&answers::LANGUAGE),
-            Source::Bundle(bundle) => match &bundle.language {
-                Some(name) => self.languages.named(name),
-                None => {
-                    // C++ with a C file in it is C++.
-                    let found = bundle
-                        .files
-                        .iter()
-                        .filter_map(|(place, _)| self.languages.of_file(place));
-                    found.min_by_key(|language| language.name == "c")
-                }
-            },
+            Source::File(_) | Source::Bundle(_) => self.languages.of_source(source),
         }
     }
 }

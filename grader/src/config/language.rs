@@ -11,6 +11,7 @@ use toml::Spanned;
 
 use super::Document;
 use super::values::{Allowance, Factor, Time, Words};
+use crate::plan::Source;
 use crate::text;
 
 const PLACEHOLDERS: [&str; 10] = [
@@ -304,5 +305,20 @@ impl Languages {
 
     pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {
         self.with_extension(path.extension()?.to_str()?)
+    }
+
+    /// The row that builds it, and takes its flags. Cargo's bins and folders of answers have none.
+    pub fn of_source(&self, source: &Source) -> Option<&Arc<Language>> {
+        match source {
+            Source::File(path) => self.of_file(path),
+            Source::CargoBin(_) | Source::Answers(_) => None,
+            Source::Bundle(bundle) => match &bundle.language {
+                Some(name) => self.named(name),
+                // C++ with a C file in it is C++.
+                None => (bundle.files.iter())
+                    .filter_map(|(place, _)| self.of_file(place))
+                    .min_by_key(|own| own.name == "c"),
+            },
+        }
     }
 }

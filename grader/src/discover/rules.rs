@@ -8,8 +8,8 @@ use super::beside::Tests;
 use super::project::{Kind, Project};
 use super::select::Selection;
 use super::{header, typed};
-use crate::config::{JUDGE_TOML, Language, Languages, Links, Preset, Settings};
-use crate::plan::{Protocol, Remedies, Solution, Source, Task};
+use crate::config::{JUDGE_TOML, Languages, Links, Preset, Settings};
+use crate::plan::{Protocol, Remedies, Solution, Task};
 use crate::text;
 
 /// From the strongest layer to the weakest: the task's `own` flags and table, what its tests state,
@@ -83,7 +83,7 @@ pub fn refuse_other_rules(selection: &Selection) -> Result<()> {
 pub fn equip_solutions(task: &mut Task, settings: &Settings, languages: &Languages) -> Result<()> {
     for solution in &mut task.solutions {
         solution.usaco_name = header::file_name(solution.source.path(), &task.name);
-        if let Some(language) = language_of(&solution.source, languages) {
+        if let Some(language) = languages.of_source(&solution.source) {
             solution.flags.extend(settings.flags.of(language));
             let link = settings.link.of(language);
             if !link.is_empty() {
@@ -116,7 +116,9 @@ pub fn equip_solutions(task: &mut Task, settings: &Settings, languages: &Languag
 pub fn set_links_aside(task: &mut Task, link: &Links, languages: &Languages) -> Option<String> {
     (task.solutions).retain(|own| !link.contains(own.source.path()));
     let is_alone = |solution: &&Solution| {
-        language_of(&solution.source, languages).is_none_or(|own| link.of(own).is_empty())
+        languages
+            .of_source(&solution.source)
+            .is_none_or(|own| link.of(own).is_empty())
     };
     let alone = task.solutions.iter().filter(is_alone);
     let names = Vec::from_iter(alone.map(|own| format!("{}/{}", task.name, own.name)));
@@ -124,19 +126,4 @@ pub fn set_links_aside(task: &mut Task, link: &Links, languages: &Languages) -> 
         let names = text::a_few(names.into_iter());
         format!("no linked file is in the language of {names}, which must do without")
     })
-}
-
-/// The language whose compiler takes the source's flags. Cargo takes none.
-pub fn language_of<'a>(source: &Source, languages: &'a Languages) -> Option<&'a Language> {
-    let language = match source {
-        Source::File(path) => languages.of_file(path),
-        Source::CargoBin(_) | Source::Answers(_) => None,
-        Source::Bundle(bundle) => match &bundle.language {
-            Some(name) => languages.named(name),
-            None => (bundle.files.iter())
-                .filter_map(|(place, _)| languages.of_file(place))
-                .min_by_key(|own| own.name == "c"),
-        },
-    };
-    language.map(|own| &**own)
 }

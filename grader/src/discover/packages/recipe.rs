@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail};
 use super::sources::with_dependencies;
 use super::{Package, Reading, file_name};
 use crate::config::Languages;
-use crate::discover::rules::language_of;
 use crate::plan::{
     Call, Case, CaseOptions, InputStep, Outlet, RunKind, Solution, Task, TestRecipe,
 };
@@ -188,7 +187,7 @@ impl Tests {
             .map(|(own, _)| &own.source))
         .chain(self.main.iter().map(|own| &own.source))
         .chain(task.interactor().map(|own| &own.source));
-        let rows = programs.filter_map(|own| language_of(own, languages));
+        let rows = programs.filter_map(|own| languages.of_source(own));
         let commands = rows.map(|own| (&own.name, (&own.tool, &own.compile, &own.run, &own.flags)));
         let commands = BTreeMap::from_iter(commands);
         Ok(Key::of((

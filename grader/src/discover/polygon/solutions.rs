@@ -8,7 +8,6 @@ use super::programs::{Program, Programs};
 use super::testset::Entry;
 use super::xml::Element;
 use crate::discover::packages::file_name;
-use crate::discover::rules::language_of;
 use crate::plan::Solution;
 use crate::terms::Verdict::{self, *};
 use crate::terms::{Expectation, Rule};
@@ -56,7 +55,7 @@ pub fn read(programs: &Programs, testset: &Element, entries: &[Entry]) -> Result
             mut flags,
             lack,
         } = programs.program(named)?;
-        let language = language_of(&source, programs.languages);
+        let language = programs.languages.of_source(&source);
         let link = language.map_or_else(Vec::new, |own| programs.links.of(own));
         if !link.is_empty() && programs.is_c_or_cpp(source.path()) {
             flags.push(programs.include_flag());

@@ -175,7 +175,7 @@ impl Planner<'_> {
     fn mention_idle_flags(&mut self) {
         let (flags, tasks) = (&self.selection.settings, &self.plan.tasks);
         let mut languages = (tasks.iter().flat_map(|task| &task.solutions))
-            .filter_map(|own| rules::language_of(&own.source, &self.project.config.languages));
+            .filter_map(|own| self.project.config.languages.of_source(&own.source));
         if !flags.flags.0.is_empty() && languages.all(|own| flags.flags.of(own).is_empty()) {
             let notice = "-I, -D, --std and --flags are for C and C++, and fit no solution here";
             self.plan.notices.push(notice.to_owned());

@@ -213,7 +213,7 @@ impl Planner<'_> {
         rules::equip_solutions(task, &settings.clone().or(graders), languages)?;
         let flags = CompilerFlags::for_c_and_cpp(package.flags_for_graders.clone());
         for solution in task.solutions.iter_mut().filter(|own| !own.link.is_empty()) {
-            let language = rules::language_of(&solution.source, languages);
+            let language = languages.of_source(&solution.source);
             let mut wanted = language.map(|own| flags.of(own)).unwrap_or_default();
             wanted.retain(|flag| !solution.flags.contains(flag));
             solution.flags.append(&mut wanted);
