@@ -20,6 +20,8 @@ const FALLBACKS: [&[&str]; 2] = [
 pub struct Standard {
     asked_for: &'static str,
     left: &'static [&'static str],
+    /// A later flag names the standard that counts.
+    is_overridden: bool,
 }
 
 impl Standard {
@@ -27,7 +29,12 @@ impl Standard {
         let is_asked_for = |list: &&[&str]| flags.iter().any(|flag| flag == list[0]);
         let left = FALLBACKS.into_iter().find(is_asked_for)?;
         let asked_for = left[0];
-        Some(Self { asked_for, left })
+        let last = flags.iter().rfind(|flag| flag.starts_with("-std="))?;
+        Some(Self {
+            asked_for,
+            left,
+            is_overridden: last != asked_for,
+        })
     }
 
     pub fn apply(&self, args: &mut [OsString]) {
@@ -48,6 +55,7 @@ impl Standard {
     /// For the end of the compiler's words.
     pub fn remark(&self) -> Option<String> {
         let (asked_for, used) = (self.asked_for, self.left[0]);
-        (used != asked_for).then(|| format!("this compiler lacks {asked_for}, so {used} was used"))
+        (used != asked_for && !self.is_overridden)
+            .then(|| format!("this compiler lacks {asked_for}, so {used} was used"))
     }
 }

@@ -19,6 +19,10 @@ fn a_compiler_that_lacks_the_built_in_standard_uses_its_newest() {
     std::fs::set_permissions(project.root.join("tools/old-gcc"), mode).unwrap();
     (project.judge(&["-v"]).gives("a.c", "AC", ""))
         .says("lacks -std=gnu17, so -std=gnu11 was used");
+    (project
+        .judge(&["-v", "--flags=-std=gnu99"])
+        .gives("a.c", "AC", ""))
+    .omits("gnu11");
 }
 
 #[test]
