@@ -10,8 +10,9 @@ void *__real_realloc(void *, size);
 
 static void *reported(void *memory, size count, size each) {
     static int has_said;
-    /* A size in the upper half was a negative number, which is a bug and no want of memory. */
-    if (!memory && count && each && count <= (size)-1 / 2 / each && !has_said) {
+    /* A size this near the top was a negative number, which is a bug and no want of memory. */
+    const size negative = (size)-1 / 16 * 15;
+    if (!memory && count && each && count < negative && each < negative && !has_said) {
         has_said = 1;
         perror("malloc was refused");
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use crate::config::{Family, Language};
-use crate::os::{Execution, HAS_APPLE_TOOLS};
+use crate::os::HAS_APPLE_TOOLS;
 
 const SOURCE: &str = include_str!("allocations.c");
 const NAME: &str = ".allocations";
@@ -23,9 +23,11 @@ pub fn can_be_reported(language: &Language) -> bool {
 
 /// What a compiler's command needs at its end. It writes in the build's `folder`.
 pub fn arguments(language: &Language, folder: &Path) -> io::Result<[OsString; 3]> {
+    let is_cpp =
+        language.claims(Path::new("any.cpp")) || language.compile.iter().any(|word| word == "c++");
     // These endings mean that it is preprocessed already, so the user's macros and forced headers do
     // not reach it, and it does not replace the list of the solution's dependencies.
-    let (ending, source) = match language.claims(Path::new("any.cpp")) {
+    let (ending, source) = match is_cpp {
         true => ("ii", format!("extern \"C\" {{\n{SOURCE}}}\n")),
         false => ("i", SOURCE.to_owned()),
     };
@@ -34,8 +36,8 @@ pub fn arguments(language: &Language, folder: &Path) -> io::Result<[OsString; 3]
     Ok(["-xnone".into(), path.into(), WRAP.into()])
 }
 
-pub fn may_have_caused(failure: &Execution) -> bool {
-    [NAME, "-wrap", "__wrap_", "__real_"]
+pub fn may_have_caused(complaint: &str) -> bool {
+    [NAME, "-wrap", "__wrap_", "__real_", "but not for C"]
         .iter()
-        .any(|sign| failure.stderr.contains(sign))
+        .any(|sign| complaint.contains(sign))
 }

@@ -124,11 +124,7 @@ impl Compilation<'_> {
         if self.reports_allocations {
             args.extend(allocations::arguments(&recipe.language, self.folder)?);
         }
-        let mut env = flags::environment(!recipe.source.is_alone());
-        if let Some((name, list)) = os::library_search(self.compiler) {
-            env.retain(|(own, _)| *own != name);
-            env.push((name, list));
-        }
+        let mut env = flags::environment(self.compiler, !recipe.source.is_alone());
         if recipe.language.family() == Some(Family::C) {
             (args[1..].iter_mut()).for_each(|arg| *arg = os::ascii_argument(arg));
         }
@@ -155,7 +151,8 @@ impl Compilation<'_> {
                 .header
                 .take_if(|header| header.may_have_caused(failure)))
             .is_some()
-            || allocations::may_have_caused(failure) && mem::take(&mut self.reports_allocations)
+            || compilers_words(failure).is_ok_and(|words| allocations::may_have_caused(&words))
+                && mem::take(&mut self.reports_allocations)
     }
 
     fn header_folder(&self) -> Option<&Path> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::os;
 use crate::text::as_typed;
 
 const SEARCH_VARIABLES: [&str; 4] = [
@@ -117,15 +118,20 @@ pub fn search_paths() -> [Vec<PathBuf>; 4] {
     SEARCH_VARIABLES.map(listed_in)
 }
 
-/// The part of the user's environment that a compiler keeps.
-pub fn environment(has_search_paths: bool) -> Vec<(&'static str, OsString)> {
-    // Some of conda's compilers are scripts that start from its prefix.
-    let kept = ["PATH", "CONDA_PREFIX"].into_iter();
+/// What a compiler keeps of the user's environment, and what it needs to find its own libraries.
+pub fn environment(compiler: &Path, has_search_paths: bool) -> Vec<(&'static str, OsString)> {
+    let path = os::library_search(compiler).or_else(|| inherited("PATH"));
     let lists = SEARCH_VARIABLES.into_iter().zip(search_paths());
     (lists.filter(|(_, folders)| has_search_paths && !folders.is_empty()))
         .filter_map(|(name, folders)| Some((name, std::env::join_paths(folders).ok()?)))
-        .chain(kept.filter_map(|name| Some((name, std::env::var_os(name)?))))
+        .chain(path)
+        // Some of conda's compilers are scripts that start from its prefix.
+        .chain(inherited("CONDA_PREFIX"))
         .collect()
+}
+
+fn inherited(name: &'static str) -> Option<(&'static str, OsString)> {
+    Some((name, std::env::var_os(name)?))
 }
 
 /// Those that the flags and the environment name.

@@ -50,7 +50,7 @@ impl GoCache {
                 env: &[
                     &settings[..],
                     &cache.environment(),
-                    &flags::environment(true),
+                    &flags::environment(&recipe.toolchain.tool, true),
                 ]
                 .concat(),
                 ..Job::new(Role::Helper, args, compiler_limits(TIME_LIMIT, 8192 * MIB))

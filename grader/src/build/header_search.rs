@@ -30,11 +30,9 @@ impl Builder<'_> {
             && !language.claims("any.cpp".as_ref());
         let (tool, kind) = (&recipe.toolchain.tool, if is_c { "c" } else { "c++" });
         let ask = |flags: &[String], knows_paths: bool| {
-            let kept = flags::environment(knows_paths);
             let output = (Command::new(tool).env_clear())
                 .envs(os::basic_environment(&std::env::temp_dir()))
-                .envs(kept)
-                .envs(os::library_search(tool))
+                .envs(flags::environment(tool, knows_paths))
                 // The standard has no bearing on the search, and an old compiler may not know it.
                 .args(
                     flags

@@ -11,7 +11,7 @@ use super::compile::Compiled;
 use super::python::Modules;
 use super::recipe::Recipe;
 use super::sources::SourceFile;
-use super::{Builder, Built, Program, Target, allocations, flags, link, sources};
+use super::{BuildKind, Builder, Built, Program, Target, allocations, flags, link, sources};
 use crate::os::{self, Worker};
 use crate::plan::Source;
 use crate::store::Snapshot;
@@ -138,7 +138,9 @@ impl Builder<'_> {
             source,
             files,
             start: None,
+            // A debugger would step into it.
             reports_allocations: role == Role::Solution
+                && kind != BuildKind::Debug
                 && !self.can_trace
                 && allocations::can_be_reported(&language),
             language,

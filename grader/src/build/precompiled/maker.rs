@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::HEADER;
-use crate::build::{admission, cache};
+use crate::build::{admission, cache, flags};
 use crate::os;
 use crate::scan;
 use crate::store::{self, Key, SharedFolder};
@@ -118,8 +118,7 @@ fn make(folder: &Path, command: &[OsString]) -> Result<Made> {
         .current_dir(folder)
         .env_clear()
         .envs(os::basic_environment(folder))
-        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-        .envs(os::library_search(compiler.as_ref()))
+        .envs(flags::environment(compiler.as_ref(), false))
         .status()?;
     ensure!(status.success(), "the compiler failed");
     File::options().write(true).open(&unfinished)?.sync_all()?;
