@@ -10,6 +10,14 @@ use crate::terms::Role;
 /// What GCC says of a path that has lost letters on its way in.
 const UNREADABLE_PATH_SIGNS: [&str; 2] = [": Invalid argument", "cannot open output file"];
 
+const MEMORY_SIGNS: [&str; 4] = [
+    "malloc was refused",
+    "bad_alloc",
+    "memory allocation of",
+    "MemoryError",
+];
+const OUT_OF_MEMORY: &str = "the machine is out of memory";
+
 /// The codes that the two C++ runtimes raise for `throw`.
 const THROWN_BY_GCC: NTSTATUS = 0x2047_4343;
 const THROWN_BY_MSVC: NTSTATUS = 0xE06D_7363_u32 as NTSTATUS;
@@ -68,6 +76,9 @@ pub fn shortage_of_run(job: &Job, run: &Execution, _: &Path, _: bool) -> Option<
             argument.display()
         ));
     }
+    if was_short_of_memory(job, run, super::machine::spare_memory) {
+        return Some(OUT_OF_MEMORY.to_owned());
+    }
     let Status::Crashed(Crash::Other(code)) = run.status else {
         return None;
     };
@@ -77,7 +88,7 @@ pub fn shortage_of_run(job: &Job, run: &Execution, _: &Path, _: bool) -> Option<
             "a DLL that it needs was found in a version for another compiler"
         }
         STATUS_DLL_INIT_FAILED => "a DLL that it needs could not start",
-        STATUS_COMMITMENT_LIMIT => "the machine is out of memory",
+        STATUS_COMMITMENT_LIMIT => OUT_OF_MEMORY,
         STATUS_IN_PAGE_ERROR => "its file could not be read",
         STATUS_CONTROL_C_EXIT => "it was interrupted from the console",
         _ => return None,
@@ -85,9 +96,39 @@ pub fn shortage_of_run(job: &Job, run: &Execution, _: &Path, _: bool) -> Option<
     Some(cause.to_owned())
 }
 
+/// A program's words count only where the machine bears them out, since it can print anything.
+fn was_short_of_memory(job: &Job, run: &Execution, spare_memory: impl Fn() -> u64) -> bool {
+    let has_given_up = run.stopped.is_none() && run.status != Status::Exited(0);
+    has_given_up
+        && run.peak_memory <= job.limits.memory
+        && MEMORY_SIGNS.iter().any(|sign| run.stderr.contains(sign))
+        && spare_memory() < job.limits.memory
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::os::fake::printing;
+    use crate::terms::{LimitSettings, MIB};
+
+    #[test]
+    fn a_refused_allocation_is_the_machines_fault_only_when_it_has_too_little_left() {
+        let job = Job::new(
+            Role::Solution,
+            Vec::new(),
+            LimitSettings::default().resolve(1.0),
+        );
+        let is_excused = |status, words: &str, spare| {
+            let mut run = printing("");
+            run.status = Status::Exited(status);
+            run.stderr.push(words.as_bytes());
+            was_short_of_memory(&job, &run, || spare)
+        };
+        assert!(is_excused(3, "std::bad_alloc", MIB));
+        assert!(!is_excused(3, "std::bad_alloc", job.limits.memory));
+        assert!(!is_excused(3, "assertion failed", MIB));
+        assert!(!is_excused(0, "std::bad_alloc", MIB));
+    }
 
     #[test]
     fn an_exception_is_a_crash_and_a_negative_return_is_not() {

@@ -58,13 +58,22 @@ pub fn cpu_model() -> String {
 }
 
 pub fn total_memory() -> u64 {
+    memory().ullTotalPhys
+}
+
+/// What is left to commit. Windows refuses an allocation past that, even one that is never touched.
+pub fn spare_memory() -> u64 {
+    memory().ullAvailPageFile
+}
+
+fn memory() -> MEMORYSTATUSEX {
     let mut memory = MEMORYSTATUSEX {
         dwLength: size_of::<MEMORYSTATUSEX>() as u32,
         ..Default::default()
     };
     // SAFETY: the structure states its own size.
     unsafe { GlobalMemoryStatusEx(&mut memory) };
-    memory.ullTotalPhys
+    memory
 }
 
 /// How long the cores have had nothing to do, added up.
