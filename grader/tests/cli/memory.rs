@@ -138,6 +138,13 @@ fn an_impossible_allocation_is_mle_and_other_crashes_are_not() {
             "solutions/sum/null.c",
             c_program(KEEP, "char *p = 0; keep(&p); *p = 1; keep(p);"),
         )
+        .write(
+            "solutions/sum/reserves.c",
+            c_program(
+                &format!("#include <sys/mman.h>\n{KEEP}"),
+                "keep(mmap(0, 1L << 60, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); *(volatile int *)8 = 1;",
+            ),
+        )
         .write("solutions/sum/panic.rs", "fn main() { panic!(\"no\"); }");
     let words = match is_portable() {
         true => "malloc was refused",
@@ -151,6 +158,7 @@ fn an_impossible_allocation_is_mle_and_other_crashes_are_not() {
         .gives("static.c", "MLE", "static data")
         .gives("assert.c", "RE", "SIGABRT")
         .gives("null.c", "RE", "SIGSEGV")
+        .gives("reserves.c", "RE", "SIGSEGV")
         .gives("panic.rs", "RE", "exit code 101");
     // Without the sandbox, the evidence is the runtime's message or a traced run.
     let mut command = project.command(&[

@@ -49,6 +49,12 @@ pub fn answer(listener: BorrowedFd) -> Option<Refusal> {
     refusal
 }
 
+/// How many bytes a call asks for. Addresses that it only reserves are no memory.
+pub fn committed_by_mmap([_, length, protection, flags, ..]: [u64; 6]) -> u64 {
+    let commits = protection as c_int & PROT_WRITE != 0 && flags as c_int & MAP_NORESERVE == 0;
+    if commits { length } else { 0 }
+}
+
 #[allow(non_upper_case_globals)]
 fn decide(caller: u32, call: c_long, args: [u64; 6]) -> Decision {
     let target = args[0] as pid_t;
@@ -75,9 +81,7 @@ fn decide(caller: u32, call: c_long, args: [u64; 6]) -> Decision {
         }
         SYS_mmap if args[3] as c_int & (MAP_SHARED | MAP_HUGETLB) != 0 => Refusal::SharedMemory,
         SYS_mmap => {
-            let commits =
-                args[2] as c_int & PROT_WRITE != 0 && args[3] as c_int & MAP_NORESERVE == 0;
-            if !commits || args[1] <= super::machine::total_memory() {
+            if committed_by_mmap(args) <= super::machine::total_memory() {
                 return Decision::Allow;
             }
             Refusal::Allocation(args[1])

@@ -7,6 +7,7 @@ use libc::*;
 use super::wire::{LONGEST_PATH, Reply};
 use crate::os::linux::probe;
 use crate::os::linux::seccomp::Cookie;
+use crate::os::linux::seccomp_notify::committed_by_mmap;
 
 /// `struct ptrace_syscall_info`, which the libc crate has only for glibc.
 #[repr(C)]
@@ -109,7 +110,7 @@ impl Tracer {
                     Some(Call::OnPath(first))
                 }
                 SYS_execve => Some(Call::OnPath(first)),
-                SYS_mmap => Some(Call::Map(second)),
+                SYS_mmap => Some(Call::Map(committed_by_mmap(info.args))),
                 _ => None,
             };
             return None;
