@@ -160,7 +160,7 @@ fn the_progress_bar_stays_below_the_cases_and_leaves_no_trace() {
     project.write("solutions/sum/a.c", SUM_C);
     let text = Screen::start(&project, "-j1").with("ended");
     assert!(
-        text.contains("All tests OK") && !text.contains("/2"),
+        text.contains("All tests OK") && !text.contains("[=") && !text.contains("[>"),
         "{text}"
     );
 }

@@ -89,6 +89,7 @@ impl Reporter for Console {
 
 impl Console {
     pub fn begin_judging(&self, runs: usize) {
+        self.end_activity();
         self.show_progress(Progress::Bar {
             done: 0,
             total: runs,

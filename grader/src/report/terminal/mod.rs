@@ -231,11 +231,10 @@ impl Console {
     }
 
     fn show_progress(&self, progress: Progress) {
-        let mut line = lock(&self.progress);
-        // The old line erases itself as it goes, so it must go first.
-        *line = None;
-        if self.verbosity > Verbosity::Quiet {
-            *line = ProgressLine::show(progress);
+        match &mut *lock(&self.progress) {
+            Some(line) => line.replace(progress),
+            line if self.verbosity > Verbosity::Quiet => *line = ProgressLine::show(progress),
+            None => {}
         }
     }
 
@@ -259,7 +258,7 @@ impl Console {
                 write_whole(std::io::stdout(), color, text)
             };
         };
-        match &mut *lock(&self.progress) {
+        match &*lock(&self.progress) {
             Some(line) => line.make_way(write),
             None => write(),
         }

@@ -8,8 +8,9 @@ use unicode_width::UnicodeWidthChar;
 
 const BAR_COLUMNS: usize = 30;
 const ERASE_LINE: &str = "\r\x1b[K";
-/// `stress` ends thousands of runs in a second.
-const SHORTEST_FRAME: Duration = Duration::from_millis(50);
+/// `stress` and `compare` have news thousands of times a second, so only a short burst is all drawn.
+const FRAME: Duration = Duration::from_millis(50);
+const BURST: Duration = Duration::from_secs(1);
 
 pub enum Progress {
     /// They must be printable, and one line.
@@ -23,7 +24,8 @@ pub enum Progress {
 /// It is on standard error until it is dropped.
 pub struct ProgressLine {
     progress: Progress,
-    drawn: Instant,
+    /// When the frames so far would have ended, had each lasted a [`FRAME`].
+    frames_end: Instant,
 }
 
 impl Progress {
@@ -49,33 +51,46 @@ impl Progress {
 impl ProgressLine {
     /// Where standard error is a terminal that can erase a line.
     pub fn show(progress: Progress) -> Option<Self> {
-        let drawn = Instant::now();
-        let mut line =
-            (stderr().is_terminal() && !super::is_dumb()).then(|| Self { progress, drawn })?;
-        line.draw();
-        Some(line)
+        let frames_end = Instant::now();
+        let can_erase = stderr().is_terminal() && !super::is_dumb();
+        can_erase
+            .then(|| Self {
+                progress,
+                frames_end,
+            })
+            .inspect(Self::draw)
+    }
+
+    pub fn replace(&mut self, progress: Progress) {
+        self.progress = progress;
+        self.draw_if_due();
     }
 
     pub fn advance(&mut self) {
         if let Progress::Bar { done, .. } = &mut self.progress {
             *done += 1;
-            if self.drawn.elapsed() >= SHORTEST_FRAME {
-                self.draw();
-            }
+            self.draw_if_due();
         }
     }
 
     /// Moves it below what `write` prints.
-    pub fn make_way(&mut self, write: impl FnOnce()) {
+    pub fn make_way(&self, write: impl FnOnce()) {
         put(ERASE_LINE);
         write();
         self.draw();
     }
 
-    fn draw(&mut self) {
+    fn draw_if_due(&mut self) {
+        let now = Instant::now();
+        if self.frames_end < now + BURST {
+            self.frames_end = self.frames_end.max(now) + FRAME;
+            self.draw();
+        }
+    }
+
+    fn draw(&self) {
         let columns = terminal_size_of(stderr()).map_or(80, |(width, _)| width.0.into());
         put(&[ERASE_LINE, &self.progress.line(columns)].concat());
-        self.drawn = Instant::now();
     }
 }
 
