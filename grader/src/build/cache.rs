@@ -52,7 +52,9 @@ impl<'a> BuildCache<'a> {
     pub fn new(builder: &'a Builder, source: &'a Path, role: Role, flags: &[String]) -> Self {
         let path = Key::of_path(builder.workspace.portable(source));
         let flags = builder.portable_flags(flags);
-        let name = Key::of((path, role, flags, builder.kind_for(role), &builder.layers));
+        // A build that could read anything must not stand in for one that could not.
+        let layers = &builder.machine.layers;
+        let name = Key::of((path, role, flags, builder.kind_for(role), layers));
         let folder = builder
             .workspace
             .folder()

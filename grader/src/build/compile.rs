@@ -50,10 +50,6 @@ struct Compilation<'a> {
 }
 
 impl Builder<'_> {
-    fn confines(&self, recipe: &Recipe) -> bool {
-        recipe.role == Role::Solution && !self.layers.is_empty()
-    }
-
     pub(super) fn compile(
         &self,
         recipe: &Recipe,
@@ -70,6 +66,8 @@ impl Builder<'_> {
             let admission = Admission::new(self, recipe);
             Includes::of(recipe.source.path(), &recipe.flags, admission)
         };
+        // Only a helper, or any source with `--sandbox off`, is built in the user's environment.
+        let lacks_own_cache = recipe.role == Role::Solution && !self.machine.layers.is_empty();
         let mut compilation = Compilation {
             builder: self,
             recipe,
@@ -80,8 +78,7 @@ impl Builder<'_> {
             header: self.precompiled(recipe),
             standard: Standard::among(&recipe.flags),
             reports_allocations: recipe.reports_allocations,
-            // With no sandbox, the user's own cache serves.
-            go_cache: match self.confines(recipe) && recipe.language.is_built_in("go") {
+            go_cache: match lacks_own_cache && recipe.language.is_built_in("go") {
                 true => GoCache::for_build(recipe, worker)?,
                 false => None,
             },
@@ -233,7 +230,7 @@ impl Compilation<'_> {
     fn complaint(&self, execution: &Execution) -> Result<String> {
         let (limits, name) = (self.limits, &self.recipe.language.name);
         let words = self.words(execution)?;
-        let is_confined = self.builder.confines(self.recipe);
+        let is_confined = self.recipe.role == Role::Solution && self.builder.machine.confines;
         let past = |limit: String| format!("the compiler ran past its {limit}");
         let cause = match execution.stopped {
             Some(Stop::Cpu | Stop::Wall) => past(format!(

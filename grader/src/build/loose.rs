@@ -141,7 +141,7 @@ impl Builder<'_> {
             // A debugger would step into it.
             reports_allocations: role == Role::Solution
                 && kind != BuildKind::Debug
-                && !self.can_trace
+                && !self.machine.can_trace
                 && allocations::can_be_reported(&language),
             language,
             toolchain,

@@ -34,7 +34,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::config::{Language, Languages};
-use crate::os::Sandbox;
+use crate::os::{Abilities, Sandbox};
 use crate::plan::{Solution, Source};
 use crate::store::Workspace;
 use crate::terms::{Limits, MIB, Role};
@@ -101,9 +101,7 @@ pub struct Builder<'a> {
     pub toolchains: Toolchains,
     pub workspace: &'a Workspace,
     pub sandbox: Sandbox,
-    /// The sandbox's layers. A build that could read anything must not stand in for one that could not.
-    pub layers: Vec<String>,
-    pub can_trace: bool,
+    pub machine: Abilities,
     pub kind: BuildKind,
     pub listings: Listings,
     pub cases: CaseFiles,

@@ -1,7 +1,7 @@
 //! A built program, and the command templates that build and run it.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::config::Language;
@@ -68,6 +68,18 @@ impl Program {
     /// A script runs from a copy, whose long path would crowd its traceback.
     pub fn without_build_folder(&self, text: &str) -> String {
         (self.readable.first()).map_or_else(|| text.to_owned(), |own| without_folder(text, own))
+    }
+
+    /// The C strings in its executable that could be relative paths.
+    pub fn constant_paths(&self) -> Vec<String> {
+        let bytes = std::fs::read(&self.run.executable).unwrap_or_default();
+        let is_in_path = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-/".contains(byte);
+        (bytes.split(|&byte| byte == 0))
+            .filter_map(|string| string.rsplit(|byte| !(b' '..=b'~').contains(byte)).next())
+            .filter(|text| text.iter().all(is_in_path) && !text.starts_with(b"/"))
+            .map(|text| String::from_utf8_lossy(text).into_owned())
+            .filter(|text| Path::new(text).extension().is_some())
+            .collect()
     }
 
     /// `limits` are the task's, without the language's allowance.

@@ -114,6 +114,10 @@ impl Recipe<'_> {
     /// Makes the build's folder, with copies of the files that are not compiled where they are.
     pub fn lay_out(&self, folder: &Path) -> std::io::Result<()> {
         std::fs::create_dir_all(folder)?;
+        if self.language.is_built_in("javascript") {
+            // Node takes the nearest one, and one above the build could make a script a module.
+            std::fs::write(folder.join("package.json"), "{}")?;
+        }
         let own = self.files.iter().filter(|_| !self.compiles_in_place());
         for file in own.chain(&self.modules.copies) {
             let path = folder.join(&file.place);

@@ -1,6 +1,6 @@
 //! Gathers what helps a person to understand an attempt.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -84,12 +84,12 @@ impl CaseRunner<'_> {
         let gave_up = verdict == Verdict::RuntimeError
             || run.stdout.len() == 0
             || is_first && run.stdout.len() < 4 * KIB;
-        let is_traceable = self.machine.can_trace
-            && language.is_native()
-            && !is_interactive
-            && run.cpu < CHEAP_RUN;
-        if is_own_doing && gave_up && is_traceable && !self.may_have_overflowed(run) {
-            self.trace(worker, case, run);
+        if is_own_doing && gave_up && language.is_native() && !is_interactive {
+            if !self.machine.can_trace {
+                run.trace.missing = self.absent_inputs(&attempt.provided);
+            } else if run.cpu < CHEAP_RUN && !self.may_have_overflowed(run) {
+                self.trace(worker, case, run);
+            }
         }
         let was_not_recorded = is_interactive && attempt.transcript.is_none();
         if was_not_recorded {
@@ -121,13 +121,31 @@ impl CaseRunner<'_> {
             tracing: self.program.language.is_native().then_some(Tracing::Calls),
             ..RunOverrides::default()
         };
-        let Attempt { run, provided, .. } = self.perform(worker, case, traced)?;
+        let Attempt {
+            mut run, provided, ..
+        } = self.perform(worker, case, traced)?;
+        if self.program.language.is_native() && !self.machine.can_trace {
+            run.trace.missing = self.absent_inputs(&provided);
+        }
         Ok(hints::wrong_files(
             &run,
             self.task.io(),
             &self.files,
             &provided,
         ))
+    }
+
+    /// Stands in for a trace. A compiler drops the names in code that cannot run, so an input that an
+    /// executable still names is most likely one that it opens.
+    fn absent_inputs(&self, provided: &[PathBuf]) -> Vec<String> {
+        let is_provided = |name: &str| {
+            let name = name.trim_start_matches("./");
+            self.task.io() != Io::Stdio && name == self.files.input
+                || provided.iter().any(|own| own.as_os_str() == name)
+        };
+        let mut names = self.program.constant_paths();
+        names.retain(|name| hints::looks_like_input(name) && !is_provided(name));
+        names
     }
 
     pub(super) fn evidence_of_pass(

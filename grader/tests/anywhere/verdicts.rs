@@ -183,3 +183,37 @@ fn a_project_and_a_library_may_have_names_that_are_not_ascii() {
     folder.write("Жук/solutions/sum/a.c", "int main(void) { return x; }");
     (folder.run(&["-C", "Жук"]).exits(1)).says("\nЖук/solutions/sum/a.c:1:25: error");
 }
+
+#[test]
+fn an_input_file_that_is_not_there_is_named() {
+    let reads = |file: &str| {
+        format!(r#"int a = 0; freopen("{file}", "r", stdin); scanf("%d", &a); printf("%d\n", a);"#)
+    };
+    let guarded = format!("\n#ifndef ONLINE_JUDGE\n{}\n#endif\n", reads("input.txt"));
+    let project = sum_with(
+        "limits.time = 10",
+        &[
+            ("absent.c", &reads("input.txt")),
+            ("present.c", &reads("sum.in")),
+            ("guarded.c", &guarded),
+        ],
+    );
+    let hint = "looked for input.txt";
+    project
+        .judge(&["sum/absent.c"])
+        .gives("absent.c", "WA", hint);
+    (project.run(&["sum/present.c", "sum/guarded.c"]).exits(1)).omits("looked for");
+
+    // With no answers, it would otherwise pass every input.
+    let alone = Project::empty();
+    alone.write("A.c", in_c("", &reads("input.txt")));
+    let stress = [
+        "stress",
+        "A.c",
+        "--input",
+        "a: 1..1e9",
+        "--runs=5",
+        "--time=10",
+    ];
+    alone.run(&stress).exits(2).says(hint);
+}

@@ -1,6 +1,6 @@
 //! The languages that few machines have: each verdict, in the sandbox, on the real toolchain.
 
-use crate::support::{Outcome, Project, SUM_C, lacks};
+use crate::support::{Outcome, Project, SUM_C, is_portable, lacks};
 
 /// The text of a program for each verdict but AC, which the language's template must get.
 struct Programs<'a> {
@@ -30,7 +30,8 @@ fn assert_verdicts(language: &str, extension: &str, frame: &str, programs: Progr
             frame.replace('@', text),
         );
     }
-    let outcome = project.judge(&["--sandbox", "require"]).exits(1);
+    let sandbox = if is_portable() { "auto" } else { "require" };
+    let outcome = project.judge(&["--sandbox", sandbox]).exits(1);
     let mut outcome = outcome.gives(&name("right"), "AC", "");
     for (stem, _, verdict) in verdicts {
         outcome = outcome.gives(&name(stem), verdict, "");
@@ -73,7 +74,7 @@ fn go() {
     let frame = "package main\nimport \"fmt\"\nfunc main() { fmt.Print(); @ }\n";
     let project = assert_verdicts("go", "go", frame, programs);
 
-    // A solution's build leaves nothing in the cache that others read.
+    // In the sandbox, a solution's build leaves nothing in the cache that others read.
     let shared = project.root.with_file_name("cache/grader/shared");
     let entries = || walkdir::WalkDir::new(&shared).into_iter().count();
     let before = entries();
@@ -82,7 +83,7 @@ fn go() {
         frame.replace('@', "fmt.Println(3)"),
     );
     project.run(&["sum/_a_test.go"]).exits(0);
-    assert!(before > 256 && entries() == before);
+    assert!(before > 256 && (entries() == before || is_portable()));
     project.run(&["sum/right.go"]).exits(0).omits("Compiling");
 }
 
