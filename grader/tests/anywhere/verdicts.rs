@@ -90,7 +90,7 @@ fn a_crash_after_a_refused_allocation_is_mle() {
             ("malloc.c", &fill("malloc(size)")),
             ("calloc.cpp", &fill("calloc(size, 1)")),
             ("realloc.c", &fill("realloc(malloc(1), size)")),
-            ("negative.c", &fill("malloc(-size)")),
+            ("negative.c", &fill("malloc(size / size - 9)")),
             ("copes.c", &does_without),
         ],
     );
