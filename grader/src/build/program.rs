@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::config::Language;
 use crate::store::Key;
@@ -26,6 +26,7 @@ pub struct Program {
     /// What its compiler said.
     pub warnings: String,
     pub(super) run: Command,
+    pub(super) constant_paths: OnceLock<Vec<String>>,
 }
 
 /// A file that a program expects at `place` in its working folder.
@@ -57,6 +58,7 @@ impl Program {
             dependencies: Vec::new(),
             unlisted_files: Vec::new(),
             warnings: String::new(),
+            constant_paths: OnceLock::new(),
             run: Command {
                 executable: path,
                 template: Vec::new(),
@@ -71,15 +73,9 @@ impl Program {
     }
 
     /// The C strings in its executable that could be relative paths.
-    pub fn constant_paths(&self) -> Vec<String> {
-        let bytes = std::fs::read(&self.run.executable).unwrap_or_default();
-        let is_in_path = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-/".contains(byte);
-        (bytes.split(|&byte| byte == 0))
-            .filter_map(|string| string.rsplit(|byte| !(b' '..=b'~').contains(byte)).next())
-            .filter(|text| text.iter().all(is_in_path) && !text.starts_with(b"/"))
-            .map(|text| String::from_utf8_lossy(text).into_owned())
-            .filter(|text| Path::new(text).extension().is_some())
-            .collect()
+    pub fn constant_paths(&self) -> &[String] {
+        let read = || std::fs::read(&self.run.executable).unwrap_or_default();
+        self.constant_paths.get_or_init(|| paths_in(&read()))
     }
 
     /// `limits` are the task's, without the language's allowance.
@@ -93,6 +89,16 @@ impl Program {
         }
         run.args()
     }
+}
+
+fn paths_in(executable: &[u8]) -> Vec<String> {
+    let is_in_path = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-/".contains(byte);
+    (executable.split(|&byte| byte == 0))
+        .filter_map(|string| string.rsplit(|byte| !(b' '..=b'~').contains(byte)).next())
+        .filter(|text| text.iter().all(is_in_path) && !text.starts_with(b"/"))
+        .map(|text| String::from_utf8_lossy(text).into_owned())
+        .filter(|text| Path::new(text).extension().is_some())
+        .collect()
 }
 
 /// Keeps runs alike: a backtrace would cost a panic megabytes, and Python's hashing is random.

@@ -143,7 +143,7 @@ impl CaseRunner<'_> {
             self.task.io() != Io::Stdio && name == self.files.input
                 || provided.iter().any(|own| own.as_os_str() == name)
         };
-        let mut names = self.program.constant_paths();
+        let mut names = self.program.constant_paths().to_vec();
         names.retain(|name| hints::looks_like_input(name) && !is_provided(name));
         names
     }
