@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::config::Language;
+use crate::os::{Job, Provided};
 use crate::store::Key;
-use crate::terms::{KIB, Limits, MIB};
+use crate::terms::{KIB, Limits, MIB, Role};
 use crate::text::without_folder;
 
 pub struct Program {
@@ -37,8 +38,8 @@ pub struct DataFile {
 }
 
 impl DataFile {
-    pub fn provided(&self) -> crate::os::Provided<'_> {
-        crate::os::Provided {
+    pub fn provided(&self) -> Provided<'_> {
+        Provided {
             place: self.place.clone(),
             content: Some(crate::streams::Content::file(&self.path)),
         }
@@ -88,6 +89,20 @@ impl Program {
             run.values.push((name, vec![number.to_string().into()]));
         }
         run.args()
+    }
+
+    /// Runs it as a checker, a generator or the like, with `more` after its own arguments.
+    pub fn helper_job(
+        &self,
+        limits: Limits,
+        more: impl IntoIterator<Item: Into<OsString>>,
+    ) -> Job<'_> {
+        let mut args = self.args(&limits);
+        args.extend(more.into_iter().map(Into::into));
+        Job {
+            env: &self.env,
+            ..Job::new(Role::Helper, args, limits)
+        }
     }
 }
 

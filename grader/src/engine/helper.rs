@@ -88,13 +88,11 @@ impl BuiltHelper<'_> {
                 ["case.in", "case.ans", KATTIS_FEEDBACK].map(Path::new)
             }
         };
-        let mut args = self.program.args(&self.limits);
-        args.extend(paths.map(|path| folder.join(path).into()));
+        let mut args = Vec::from(paths.map(|path| folder.join(path).into_os_string()));
         args.extend((case.options.iter().flat_map(|own| &own.checker_args)).map(OsString::from));
         Job {
-            env: &self.program.env,
             files,
-            ..Job::new(Role::Helper, args, self.limits)
+            ..self.program.helper_job(self.limits, args)
         }
     }
 

@@ -6,10 +6,10 @@ use super::{Inputs, Maker};
 use crate::build::Program;
 use crate::engine::helper_limits;
 use crate::judge::helper_fault;
-use crate::os::{Crash, Execution, Job, Status, Worker};
+use crate::os::{Crash, Execution, Status, Worker};
 use crate::shape::Origin;
 use crate::streams::Captured;
-use crate::terms::{LimitSettings, Role};
+use crate::terms::LimitSettings;
 
 impl Inputs<'_> {
     /// As [`Self::make`], but a generator's input is not checked.
@@ -55,12 +55,7 @@ impl Inputs<'_> {
         stdin: Option<&Captured>,
     ) -> Result<Execution> {
         let limits = helper_limits(LimitSettings::default(), self.engine.options.time_scale);
-        let mut args = program.args(&limits);
-        args.extend(numbers.iter().map(|number| number.to_string().into()));
-        let job = Job {
-            env: &program.env,
-            ..Job::new(Role::Helper, args, limits)
-        };
+        let job = program.helper_job(limits, numbers.iter().map(u64::to_string));
         worker.run(&job.reading(stdin.map(Captured::content)))
     }
 }

@@ -12,7 +12,7 @@ use crate::engine::{Assignment, Engine, files_of_case, helper_limits, merged};
 use crate::os::{Job, Status, Worker};
 use crate::plan::{Case, Protocol, Source, Task};
 use crate::streams::Content;
-use crate::terms::{LimitSettings, Role};
+use crate::terms::LimitSettings;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -143,23 +143,15 @@ impl<'a> Validators<'a> {
             ..LimitSettings::default()
         };
         let limits = helper_limits(settings, self.engine.options.time_scale);
-        let (mut args, options) = (program.args(&limits), case.options.as_deref());
-        if let Some(options) = options {
-            args.extend(
-                options
-                    .validator_args
-                    .of(source)
-                    .chain(&options.solution_args)
-                    .map(Into::into),
-            );
-        }
+        let options = case.options.as_deref();
+        let args = (options.iter())
+            .flat_map(|own| own.validator_args.of(source).chain(&own.solution_args));
         let files = merged([files_of_case(options)?, program.data_files.clone()]);
         // Kattis takes a package's bytes as they are, so there a stray CR is worth knowing of.
         let is_text = !self.task.keeps_bytes && *protocol != Some(Protocol::Kattis);
         let job = Job {
-            env: &program.env,
             files: files.iter().map(DataFile::provided).collect(),
-            ..Job::new(Role::Helper, args, limits)
+            ..program.helper_job(limits, args)
         };
         let run = worker.run(&job.reading(Some(Content::file(&case.input).text_if(is_text))))?;
         let remark = match (run.stopped, run.status, protocol) {

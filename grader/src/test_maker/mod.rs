@@ -2,7 +2,6 @@
 
 mod hashes;
 
-use std::ffi::OsString;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -131,16 +130,13 @@ impl Maker<'_> {
             ..LimitSettings::default()
         };
         let limits = helper_limits(limits, self.engine.options.time_scale);
-        let mut args = program.args(&limits);
-        args.extend(step.call.args.iter().map(OsString::from));
         let files = self.recipe.resources.iter().map(|path| Provided {
             place: path.file_name().unwrap_or_default().into(),
             content: Some(Content::file(path)),
         });
         let mut run = worker.run(&Job {
-            env: &program.env,
             files: files.collect(),
-            ..Job::new(Role::Helper, args, limits)
+            ..program.helper_job(limits, &step.call.args)
         })?;
         let name = step.call.source.path().file_name().unwrap_or_default();
         let command = format!("{} {}", name.display(), step.call.args.join(" "));
