@@ -25,6 +25,8 @@ pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 const MOST_PROCESSES: usize = 4096;
 /// A program with more has a large heap, and the search for its stack would delay the kill.
 const MOST_REGIONS: usize = 512;
+/// The main stack is made with this tag (bsd/kern/kern_exec.c, osfmk/mach/vm_statistics.h).
+const VM_MEMORY_STACK: u32 = 30;
 
 pub fn backend(_: SandboxMode, _: &Path) -> Result<Result<Backend, Unavailable>> {
     Ok(Err(Unavailable("grader has none for macOS".to_owned())))
@@ -77,8 +79,7 @@ impl run::Probe for Probe {
         let next =
             |own: &libc::proc_regioninfo| region(self.program, own.pri_address + own.pri_size);
         let regions = std::iter::successors(region(self.program, 0), next).take(MOST_REGIONS);
-        // The main stack is made with this tag (bsd/kern/kern_exec.c).
-        let stacks = regions.filter(|own| own.pri_user_tag == libc::VM_MEMORY_STACK as u32);
+        let stacks = regions.filter(|own| own.pri_user_tag == VM_MEMORY_STACK);
         let pages: u64 = stacks.map(|own| u64::from(own.pri_pages_resident)).sum();
         pages * rustix::param::page_size() as u64
     }
