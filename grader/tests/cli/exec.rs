@@ -319,7 +319,7 @@ fn gdb_stops_at_the_fault_in_the_debugging_build_and_ctrl_c_reaches_it() {
         .types("y\n")
         .sees("status 0");
     shell
-        .types("\"$GRADER\" exec sum --gdb --case spin\n")
+        .types("\"$GRADER\" exec sum --gdb --case spin; echo ended $?\n")
         .sees("(gdb) ");
     shell
         .types("run\n")
@@ -327,6 +327,11 @@ fn gdb_stops_at_the_fault_in_the_debugging_build_and_ctrl_c_reaches_it() {
         .types("\x03")
         .sees("SIGINT")
         .sees("(gdb) ");
+    shell
+        .types("quit\n")
+        .sees("(y or n)")
+        .types("y\n")
+        .sees("ended 0");
     project
         .write("a.py", "")
         .run(&["exec", "a.py", "--gdb"])
