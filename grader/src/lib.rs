@@ -1,32 +1,16 @@
 //! A local online judge. The command line is the interface; see the README.
 
-mod baseline;
+mod base;
 mod build;
-mod bundle;
-mod check;
 mod cli;
-mod compare;
-mod config;
-mod discover;
 mod engine;
-mod explain;
-mod growth;
-mod inputs;
-mod judge;
+mod model;
 mod os;
-mod plan;
+mod problem;
 mod report;
-mod results;
-mod scaffold;
-mod scan;
 mod shape;
 mod store;
-mod streams;
-mod stress;
-mod terms;
-mod test_maker;
-mod text;
-mod watch;
+mod tools;
 
 /// Runs the `grader` command line with this process's arguments.
 ///

@@ -8,10 +8,10 @@ use std::sync::OnceLock;
 use super::includes::is_header;
 use super::recipe::Recipe;
 use super::{Builder, flags};
-use crate::config::Language;
-use crate::plan::Plan;
-use crate::streams::Content;
-use crate::text::RealPath;
+use crate::base::streams::Content;
+use crate::base::text::RealPath;
+use crate::model::language::Language;
+use crate::model::plan::Plan;
 
 const LONGEST_TEXT: usize = 16 << 20;
 /// The first bytes of a precompiled header.

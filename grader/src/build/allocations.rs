@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
-use crate::config::{Family, Language};
+use crate::model::language::{Family, Language};
 use crate::os::HAS_APPLE_TOOLS;
 
 const SOURCE: &str = include_str!("allocations.c");

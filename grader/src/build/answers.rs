@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::Program;
 use super::cache::Record;
-use crate::config::Language;
-use crate::plan::Answers;
+use crate::base::terms::ANSWERS;
+use crate::model::language::Language;
+use crate::model::plan::Answers;
 use crate::store::Key;
-use crate::terms::ANSWERS;
 
 pub static LANGUAGE: LazyLock<Arc<Language>> = LazyLock::new(|| {
     Arc::new(Language {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::config::{Family, Language};
+use crate::model::language::{Family, Language};
 use crate::os::HAS_APPLE_TOOLS;
 
 /// 512 MB is the most that the linker allows on Apple's own processors.

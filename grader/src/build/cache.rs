@@ -7,10 +7,10 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Builder, Target};
+use crate::base::terms::Role;
+use crate::model::plan::Source;
 use crate::os;
-use crate::plan::Source;
 use crate::store::{self, Key, Snapshot};
-use crate::terms::Role;
 
 /// The builds of one source.
 pub struct BuildCache<'a> {

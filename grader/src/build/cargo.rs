@@ -12,10 +12,10 @@ use serde::Deserialize;
 
 use super::cargo_target::TargetFolder;
 use super::{Builder, Built, Program, cache, compiler_limits, diagnostics};
+use crate::base::streams::Log;
+use crate::base::terms::{Limits, Role};
+use crate::model::plan::CargoBin;
 use crate::os::{self, Cancel, Job, Worker};
-use crate::plan::CargoBin;
-use crate::streams::Log;
-use crate::terms::{Limits, Role};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 

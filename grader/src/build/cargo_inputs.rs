@@ -6,10 +6,10 @@ use std::time::SystemTime;
 
 use super::Builder;
 use super::cache::{BuildCache, Record, has_changed_since};
-use crate::plan::CargoBin;
+use crate::base::terms::Role;
+use crate::base::text;
+use crate::model::plan::CargoBin;
 use crate::store::{Key, Snapshot};
-use crate::terms::Role;
-use crate::text;
 
 /// Cargo and rustup look for these in the workspace and in every folder above it.
 const SETTINGS: [&str; 4] = [

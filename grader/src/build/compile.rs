@@ -12,12 +12,12 @@ use super::precompiled::Precompiled;
 use super::recipe::{DEPENDENCIES, Recipe};
 use super::standard::Standard;
 use super::{Builder, allocations, apple, cache, compiler_limits, diagnostics, flags};
-use crate::config::Family;
+use crate::base::streams::Log;
+use crate::base::terms::{Limits, MIB, Role};
+use crate::base::text::units::{show_size, show_time};
+use crate::base::text::{RealPath, without_folder};
+use crate::model::language::Family;
 use crate::os::{self, Execution, Job, Stop, Worker};
-use crate::streams::Log;
-use crate::terms::{Limits, MIB, Role};
-use crate::text::units::{show_size, show_time};
-use crate::text::{RealPath, without_folder};
 
 const COMPILER_MEMORY: u64 = 2048 * MIB;
 const MESSAGE_LINES: usize = 40;

@@ -1,6 +1,6 @@
 //! Rewrites what compilers say so that each location is a plain `file:line:column:`.
 
-use crate::text::LocatedLine;
+use crate::base::text::LocatedLine;
 
 /// `shown` turns a file, as the compiler names it, into the user's own path for it.
 pub fn plain(words: &str, shown: impl Fn(&str) -> String) -> String {

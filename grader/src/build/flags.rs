@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::base::text::as_typed;
 use crate::os;
-use crate::text::as_typed;
 
 const SEARCH_VARIABLES: [&str; 4] = [
     "CPATH",

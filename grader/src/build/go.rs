@@ -11,10 +11,10 @@ use anyhow::Result;
 
 use super::recipe::Recipe;
 use super::{compiler_limits, flags};
+use crate::base::terms::{MIB, Role};
+use crate::base::text::RealPath;
 use crate::os::{self, Job, Worker};
 use crate::store::{self, Key, SharedFolder};
-use crate::terms::{MIB, Role};
-use crate::text::RealPath;
 
 /// A solution stands alone: no module around it, no C inside it, and no toolchain to download.
 pub const SETTINGS: [(&str, &str); 4] = [

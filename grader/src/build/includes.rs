@@ -7,10 +7,10 @@ use walkdir::WalkDir;
 
 use super::admission::Admission;
 use super::flags;
-use crate::config::Language;
-pub use crate::config::is_header;
-use crate::scan::{headers, rust_modules};
-use crate::text::RealPath;
+use crate::base::text::RealPath;
+use crate::build::scan::{headers, rust_modules};
+use crate::model::language::Language;
+pub use crate::model::language::is_header;
 
 /// Bounds a search through a crowded home folder, or a vast library.
 const MOST_FILES: usize = 5000;

@@ -5,7 +5,7 @@ use std::path::Path;
 use memchr::memmem;
 use walkdir::WalkDir;
 
-use crate::text::slashed;
+use crate::base::text::slashed;
 
 /// The public top-level type, which javac wants the file to be named after.
 pub fn public_class(source: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The kinds of build that a solution can have, and how each differs from the plain one.
 
-use crate::config::{Family, Language};
+use crate::model::language::{Family, Language};
 
 const MAPPING_IN_C: [&str; 3] = [
     "-g",

@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::includes::is_header;
 use super::recipe::Recipe;
 use super::{Target, sources};
-use crate::config::Language;
-use crate::plan::Source;
-use crate::terms::Role;
-use crate::text::{shell_word, typed};
+use crate::base::terms::Role;
+use crate::base::text::{shell_word, typed};
+use crate::model::language::Language;
+use crate::model::plan::Source;
 
 pub const NO_MAIN_CLASS: &str = "no class has a `main` method";
 /// As GNU ld, gold, lld and MinGW say it.

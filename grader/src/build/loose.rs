@@ -12,10 +12,10 @@ use super::python::Modules;
 use super::recipe::Recipe;
 use super::sources::SourceFile;
 use super::{BuildKind, Builder, Built, Program, Target, allocations, flags, link, sources};
+use crate::base::terms::Role;
+use crate::model::plan::Source;
 use crate::os::{self, Worker};
-use crate::plan::Source;
 use crate::store::Snapshot;
-use crate::terms::Role;
 
 impl Builder<'_> {
     /// Calls `on_compile` only if there is no fresh build.

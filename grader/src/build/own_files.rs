@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Builder, Program, Target};
+use crate::base::text::RealPath;
+use crate::model::plan::Source;
 use crate::os;
-use crate::plan::Source;
-use crate::text::RealPath;
 
 pub struct OwnFile {
     /// The real path of what was compiled or is run, which may be a copy.

@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::config::Language;
+use crate::base::terms::{KIB, Limits, MIB, Role};
+use crate::base::text::without_folder;
+use crate::model::language::Language;
 use crate::os::{Job, Provided};
 use crate::store::Key;
-use crate::terms::{KIB, Limits, MIB, Role};
-use crate::text::without_folder;
 
 pub struct Program {
     pub language: Arc<Language>,
@@ -41,7 +41,7 @@ impl DataFile {
     pub fn provided(&self) -> Provided<'_> {
         Provided {
             place: self.place.clone(),
-            content: Some(crate::streams::Content::file(&self.path)),
+            content: Some(crate::base::streams::Content::file(&self.path)),
         }
     }
 }

@@ -9,11 +9,11 @@ use super::python::Modules;
 use super::sources::SourceFile;
 use super::toolchain::Toolchain;
 use super::{BuildKind, Builder, flags, includes, jvm};
-use crate::config::Language;
+use crate::base::terms::Role;
+use crate::model::language::Language;
+use crate::model::plan::{Bundle, Source};
 use crate::os::{self, PROGRAM_NAME};
-use crate::plan::{Bundle, Source};
 use crate::store::Key;
-use crate::terms::Role;
 
 pub const DEPENDENCIES: &str = "program.d";
 

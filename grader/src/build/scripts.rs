@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::config::Language;
-use crate::plan::Source;
+use crate::model::language::Language;
+use crate::model::plan::Source;
 
 pub fn language(source: &Source) -> Option<Arc<Language>> {
     let Source::Bundle(bundle) = source else {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::jvm;
-use crate::config::Language;
-use crate::plan::Source;
+use crate::base::streams::Content;
+use crate::base::terms::MIB;
+use crate::model::language::Language;
+use crate::model::plan::Source;
 use crate::store::Key;
-use crate::streams::Content;
-use crate::terms::MIB;
 
 const LARGEST_FILE: u64 = 64 * MIB;
 

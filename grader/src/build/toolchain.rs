@@ -7,11 +7,11 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use super::python::{self, Site};
-use crate::config::Language;
+use crate::base::terms::MIB;
+use crate::base::text::{RealPath, as_typed};
+use crate::model::language::Language;
 use crate::os::{self, stamp};
 use crate::store::{self, Key};
-use crate::terms::MIB;
-use crate::text::{RealPath, as_typed};
 use walkdir::WalkDir;
 
 /// What version managers consult to choose a tool.

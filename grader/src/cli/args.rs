@@ -14,13 +14,13 @@ use super::generate::Generate;
 use super::inputs::InputFlags;
 use super::rules::Rules;
 use super::stress::Stress;
-use crate::config::Preset;
-use crate::discover::Project;
-use crate::growth::Sizes;
+use crate::base::text;
+use crate::base::text::units::{parse_factor, parse_size, parse_time};
 use crate::os::SandboxMode;
-use crate::scaffold::DEFAULT_PORT;
-use crate::text;
-use crate::text::units::{parse_factor, parse_size, parse_time};
+use crate::problem::Project;
+use crate::problem::config::Preset;
+use crate::tools::growth::Sizes;
+use crate::tools::scaffold::DEFAULT_PORT;
 
 const LATER_COMMANDS: [&str; 3] = ["gen", "exec", "bundle"];
 const RUN_EXAMPLES: &str = "Examples:
@@ -342,7 +342,7 @@ impl Cli {
 
 impl Common {
     pub fn user_folder(&self) -> Option<PathBuf> {
-        crate::config::user_folder().filter(|_| !self.no_user_config)
+        crate::problem::config::user_folder().filter(|_| !self.no_user_config)
     }
 }
 

@@ -9,17 +9,17 @@ use super::args::{Cases, Running};
 use super::outputs::{is_stdout, to_stdout, write};
 use super::setup::Setup;
 use super::{Exit, Shell};
+use crate::base::terms::BUNDLE_MARK;
+use crate::base::text::units::show_size;
+use crate::base::text::{RealPath, a_few, count, thousands, typed};
 use crate::build::Built;
-use crate::bundle::{self, ATCODER_LIMIT, CODEFORCES_LIMIT, Candidate, Form};
-use crate::discover::cases::holds_any;
 use crate::engine::{Assignment, Event, Reporter, Request};
-use crate::plan::{Plan, Task};
+use crate::model::plan::{Plan, Task};
+use crate::model::results::Outcome;
+use crate::problem::cases::holds_any;
 use crate::report::figures::text_block::TextBlock;
 use crate::report::terminal::{BAD, Console, DIM, GOOD};
-use crate::results::Outcome;
-use crate::terms::BUNDLE_MARK;
-use crate::text::units::show_size;
-use crate::text::{RealPath, a_few, count, thousands, typed};
+use crate::tools::bundle::{self, ATCODER_LIMIT, CODEFORCES_LIMIT, Candidate, Form};
 
 const JUDGING_FILES: [&str; 5] = ["toml", "yaml", "in", "out", "ans"];
 

@@ -8,10 +8,10 @@ use super::args::Compare;
 
 use super::setup::Setup;
 use super::{Exit, Shell};
-use crate::compare::{is_mostly_startup, time_variants};
+use crate::base::text::{slashed, thousands};
 use crate::engine::{Assignment, Engine, Request};
-use crate::growth;
-use crate::text::{slashed, thousands};
+use crate::tools::compare::{is_mostly_startup, time_variants};
+use crate::tools::growth;
 
 const BUDGET: Duration = Duration::from_secs(10);
 /// Each variant may run into its time limit on the way up.

@@ -8,12 +8,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::args::{Cases, Running};
 use super::setup::Setup;
 use super::{Exit, Shell};
-use crate::config::Language;
+use crate::base::terms::{LimitSettings, Verdict};
 use crate::engine::{Assignment, Request, Silence};
-use crate::plan::{Bundle, Case, Plan, Solution, Source, Task};
+use crate::model::language::Language;
+use crate::model::plan::{Bundle, Case, Plan, Solution, Source, Task};
 use crate::report::figures::wording::measurements;
 use crate::report::terminal::{BOLD, GOOD, WARNING};
-use crate::terms::{LimitSettings, Verdict};
 use crate::{os, store};
 
 const TIMED_RUNS: usize = 25;

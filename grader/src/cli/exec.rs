@@ -10,18 +10,18 @@ use super::args::{Cases, Running};
 use super::outputs::to_stdout;
 use super::setup::Setup;
 use super::{Exit, Shell};
+use crate::base::streams::Content;
+use crate::base::terms::{MIB, Verdict};
+use crate::base::text::{a_few, printable, typed};
 use crate::build::BuildKind;
-use crate::config::Family;
-use crate::discover::cases::is_zip;
 use crate::engine::{CaseData, CaseRunner, Engine, LiveRun};
+use crate::model::language::Family;
+use crate::model::plan::{Case, CheckKind, Io, RunKind, Task};
 use crate::os::{self, END_OF_INPUT_KEY};
-use crate::plan::{Case, CheckKind, Io, RunKind, Task};
+use crate::problem::cases::is_zip;
 use crate::report::figures::seconds;
 use crate::report::figures::text_block::TextBlock;
 use crate::report::terminal::{BAD, DIM};
-use crate::streams::Content;
-use crate::terms::{MIB, Verdict};
-use crate::text::{a_few, printable, typed};
 
 /// A larger file is passed on as it is read, and not held in memory.
 const LARGEST_HELD_INPUT: u64 = 512 * MIB;

@@ -4,8 +4,8 @@ use clap::Args;
 
 use super::Shell;
 use crate::engine::Engine;
-use crate::explain;
-use crate::results::Report;
+use crate::model::results::Report;
+use crate::tools::explain;
 
 #[derive(Args)]
 pub struct ExplainFlags {

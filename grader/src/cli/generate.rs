@@ -9,9 +9,9 @@ use super::outputs::to_stdout;
 use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::engine::Attempt;
-use crate::inputs::{Answer, Inputs, said};
-use crate::plan::{Plan, Task};
+use crate::model::plan::{Plan, Task};
 use crate::shape::{Lengths, Origin, Shape, Style, whole_number};
+use crate::tools::inputs::{Answer, Inputs, said};
 
 /// Small enough to read.
 const USUAL_SIZE: u64 = 10;

@@ -8,10 +8,10 @@ use clap::Args;
 
 use super::rules::source_file;
 use super::setup::Setup;
-use crate::discover::{self, Format, Kind};
-use crate::plan::{Plan, Task};
+use crate::base::text::slashed;
+use crate::model::plan::{Plan, Task};
+use crate::problem::{self, Format, Kind};
 use crate::shape::Shape;
-use crate::text::slashed;
 
 #[derive(Args)]
 #[command(next_help_heading = "Inputs")]
@@ -50,7 +50,7 @@ impl InputFlags {
                 true => name.clone(),
                 false => {
                     let source = source_file("--reference", name.as_ref(), languages)?;
-                    discover::add_solution(task, source.path(), &setup.project, &setup.selection)?
+                    problem::add_solution(task, source.path(), &setup.project, &setup.selection)?
                 }
             });
         }

@@ -23,9 +23,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
+use crate::base::text::RealPath;
 use crate::os::Cancel;
 use crate::report::terminal::{Console, Verbosity};
-use crate::text::RealPath;
 use args::{Cli, Command, Common};
 
 enum Exit {

@@ -10,13 +10,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use super::args::Outputs;
-use crate::discover::Project;
+use crate::base::text::RealPath;
+use crate::model::results::{self, Outcome, Report};
 use crate::os::OPEN_STREAMS;
+use crate::problem::Project;
 use crate::report::terminal::{Console, is_github_actions};
 use crate::report::{github, html, json, junit, markdown};
-use crate::results::{self, Outcome, Report};
 use crate::store::write_atomically;
-use crate::text::RealPath;
 
 const SPARE_ENDINGS: [&str; 2] = ["partial", "previous"];
 

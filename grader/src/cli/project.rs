@@ -6,12 +6,13 @@ use anstyle::Style;
 use anyhow::{Context, Result, ensure};
 
 use super::{Exit, Shell};
-use crate::config::{Language, Languages, Preset};
-use crate::discover::{Format, Kind, Project};
-use crate::plan::{FileNames, Io, Task};
+use crate::base::text::{self, count, slashed};
+use crate::model::language::{Language, Languages};
+use crate::model::plan::{FileNames, Io, Task};
+use crate::problem::config::Preset;
+use crate::problem::{Format, Kind, Project};
 use crate::report::terminal::{BOLD, Console, DIM};
-use crate::scaffold::{self, Event, Inbox, Listener, Step, Template};
-use crate::text::{self, count, slashed};
+use crate::tools::scaffold::{self, Event, Inbox, Listener, Step, Template};
 
 pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
     let (here, (root, kind)) = (std::env::current_dir()?, Project::locate(&[])?);

@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::Exit;
 use super::args::Report;
+use crate::engine::judge;
+use crate::model::results;
 use crate::report::terminal::Console;
-use crate::{judge, results};
 
 pub fn report(args: &Report, console: &Console) -> Result<Exit> {
     args.outputs.check()?;

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
-use crate::config::{
-    Comparing, CompilerFlags, Languages, Links, Mode, Preset, Settings, Tolerance, parse_amount,
+use crate::base::terms::LimitSettings;
+use crate::base::text::{RealPath, shell_words, slashed};
+use crate::model::language::Languages;
+use crate::model::plan::{Helper, Protocol, Source, parse_file_name, parse_whole_file_name};
+use crate::problem::config::{
+    Comparing, CompilerFlags, Links, Mode, Preset, Settings, Tolerance, parse_amount,
 };
-use crate::plan::{Helper, Protocol, Source, parse_file_name, parse_whole_file_name};
-use crate::terms::LimitSettings;
-use crate::text::{RealPath, shell_words, slashed};
 
 const COMPILING: &str = "Compiling C and C++";
 
@@ -192,7 +193,7 @@ impl Rules {
             // A shell leaves the `~` of `-I~/lib` as it is.
             let typed = folder.to_str().filter(|_| !folder.exists());
             let folder = typed.map_or(folder.clone(), |own| {
-                crate::text::as_typed(own, Path::new(""))
+                crate::base::text::as_typed(own, Path::new(""))
             });
             words.push(format!("-I{}", existing("-I", &folder)?.display()));
         }

@@ -6,10 +6,10 @@ use super::args::Run;
 use super::setup::Setup;
 use super::validate::validate;
 use super::{Exit, Shell};
-use crate::baseline::Baseline;
 use crate::engine::{Assignment, Request, Shown};
-use crate::plan::Plan;
-use crate::results::Shard;
+use crate::model::plan::Plan;
+use crate::model::results::Shard;
+use crate::tools::baseline::Baseline;
 
 pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;

@@ -7,17 +7,17 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::Shell;
 use super::args::{Cases, Common, Running};
+use crate::base::terms::{LimitSettings, MIB};
+use crate::base::text::{RealPath, slashed, typed};
 use crate::build::BuildKind;
-use crate::config::Languages;
-use crate::discover::{self, Place, Project, Selection};
 use crate::engine::{self, Engine, Options, Reporter, Shown, Surroundings};
+use crate::model::language::Languages;
+use crate::model::plan::{Plan, Task};
 use crate::os::{self, SandboxMode};
-use crate::plan::{Plan, Task};
+use crate::problem::{self, Place, Project, Selection};
 use crate::report::terminal::DIM;
 use crate::store::{ProblemCache, Workspace};
-use crate::terms::{LimitSettings, MIB};
-use crate::test_maker;
-use crate::text::{RealPath, slashed, typed};
+use crate::tools::test_maker;
 
 /// Where a zip of cases goes in the scratch folder.
 const UNZIPPED: &str = "zip";
@@ -119,7 +119,7 @@ impl<'a> Setup<'a> {
 
     pub fn plan(&self) -> Result<Plan> {
         let reworded = |text: &str| self.with_cases_as_typed(text);
-        let mut plan = discover::plan(&self.project, &self.selection)
+        let mut plan = problem::plan(&self.project, &self.selection)
             .map_err(|error| anyhow!(reworded(&format!("{error:#}"))))?;
         (plan.notices.iter_mut()).for_each(|notice| *notice = reworded(notice));
         Ok(plan)
@@ -136,7 +136,7 @@ impl<'a> Setup<'a> {
             names => bail!(
                 "`{}` matches {}; name one",
                 self.selection.filters.join(" "),
-                crate::text::a_few(names.into_iter())
+                crate::base::text::a_few(names.into_iter())
             ),
         }
     }
@@ -147,7 +147,7 @@ impl<'a> Setup<'a> {
         };
         let into = self.selection.scratch.join(UNZIPPED);
         if real.starts_with(&into) {
-            return discover::cases::as_in_zip(text, &into, typed);
+            return problem::cases::as_in_zip(text, &into, typed);
         }
         let typed = typed.components().as_path().to_string_lossy();
         text.replace(&*real.to_string_lossy(), &typed)
@@ -224,11 +224,11 @@ fn unzipped(from: &Path, into: &Path, cancel: &os::Cancel) -> Result<PathBuf> {
     let from = from
         .real_path()
         .with_context(|| format!("--cases: cannot find {}", from.display()))?;
-    if from.is_dir() || !discover::cases::is_zip(&from) {
+    if from.is_dir() || !problem::cases::is_zip(&from) {
         Ok(from)
     } else {
         std::fs::create_dir(into)?;
-        discover::cases::unpack(&from, into, cancel)
+        problem::cases::unpack(&from, into, cancel)
     }
 }
 

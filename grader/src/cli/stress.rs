@@ -12,12 +12,12 @@ use super::inputs::{InputFlags, WholeTask, random_seed, whole_task};
 use super::outputs::JsonFile;
 use super::setup::Setup;
 use super::{Exit, Shell};
+use crate::base::text::units::parse_time;
 use crate::build::BuildKind;
 use crate::engine::Options;
 use crate::report::terminal::Rerun;
 use crate::shape::whole_number;
-use crate::stress::{self, Event, Search};
-use crate::text::units::parse_time;
+use crate::tools::stress::{self, Event, Search};
 
 #[derive(Args)]
 pub struct Stress {

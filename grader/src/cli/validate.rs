@@ -3,10 +3,10 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Shell;
+use crate::base::text::{count, printable_line};
 use crate::engine::{Assignment, Engine};
-use crate::inputs;
 use crate::report::terminal::DIM;
-use crate::text::{count, printable_line};
+use crate::tools::inputs;
 
 const MOST_SHOWN: usize = 10;
 

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::args::Run;
 
 use super::{Exit, Shell};
-use crate::discover::{Kind, Project};
+use crate::base::text::{RealPath, a_few, slashed};
+use crate::problem::{Kind, Project};
 use crate::report::terminal::{DIM, WARNING};
-use crate::text::{RealPath, a_few, slashed};
-use crate::watch::{Rounds, Saves, WatchFilter, files_of_plan, worth_listing};
+use crate::tools::watch::{Rounds, Saves, WatchFilter, files_of_plan, worth_listing};
 
 pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;

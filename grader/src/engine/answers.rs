@@ -5,11 +5,11 @@ use std::io::Read;
 use anyhow::{Context, Result};
 
 use super::{Attempt, CaseData, CaseRunner};
-use crate::judge::Finding;
+use crate::base::streams::{Captured, Content};
+use crate::base::terms::{MIB, Role};
+use crate::engine::judge::Finding;
+use crate::model::plan::Answers;
 use crate::os::{Execution, Overflow, Worker};
-use crate::plan::Answers;
-use crate::streams::{Captured, Content};
-use crate::terms::{MIB, Role};
 
 impl CaseRunner<'_> {
     pub(super) fn hand_in(

@@ -1,8 +1,8 @@
 //! Which of a plan's runs to do.
 
 use crate::build::Target;
-use crate::plan::{Plan, Solution, Task};
-use crate::results::CaseResult;
+use crate::model::plan::{Plan, Solution, Task};
+use crate::model::results::CaseResult;
 
 /// Some of a solution's cases, by index, in the order to run them.
 pub struct Assignment<'a> {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use super::helper::FeedbackFolder;
 use super::limits::milliseconds;
 use super::passes::Pass;
-use crate::check::Mismatch;
-use crate::judge::Finding;
+use crate::base::streams::{Captured, Content, Log};
+use crate::base::terms::{KIB, Limits};
+use crate::engine::check::Mismatch;
+use crate::engine::judge::Finding;
+use crate::model::plan::{Case, CaseOptions};
+use crate::model::results::CaseResult;
 use crate::os::{Access, Execution, Live, Tracing};
-use crate::plan::{Case, CaseOptions};
-use crate::results::CaseResult;
-use crate::streams::{Captured, Content, Log};
-use crate::terms::{KIB, Limits};
 
 /// A case as a run needs it, whether or not it is on disk.
 #[derive(Clone, Copy)]

@@ -9,15 +9,15 @@ use super::data_files::{self, files_of_case, files_of_source, files_of_task};
 use super::helper::BuiltHelper;
 use super::limits::{SolutionLimits, helper_limits};
 use super::{Attempt, CaseData, Engine, RunOverrides};
+use crate::base::streams::Content;
+use crate::base::terms::{LimitSettings, Limits, Reason, Role, Verdict};
 use crate::build::{Built, DataFile, Program, Target};
-use crate::check;
-use crate::judge::{self, Conditions, Finding};
+use crate::engine::check;
+use crate::engine::judge::{self, Conditions, Finding};
+use crate::model::plan::{CheckKind, FileNames, Helper, Io, Solution, Source, Task};
 use crate::os::{
     self, Abilities, Access, Execution, Input, Job, Overflow, Refusal, Tracing, Worker,
 };
-use crate::plan::{CheckKind, FileNames, Helper, Io, Solution, Source, Task};
-use crate::streams::Content;
-use crate::terms::{LimitSettings, Limits, Reason, Role, Verdict};
 
 /// A built solution, with all that is the same for each of its runs.
 pub struct CaseRunner<'a> {

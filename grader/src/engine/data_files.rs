@@ -7,8 +7,8 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::build::{DataFile, Program};
+use crate::model::plan::{CaseOptions, Source, Task};
 use crate::os::Provided;
-use crate::plan::{CaseOptions, Source, Task};
 
 /// Of those that share a place, the first stays.
 pub fn merged<const N: usize>(lists: [Vec<DataFile>; N]) -> Vec<DataFile> {

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::helper::{BuiltHelper, TESTLIB_RESULT};
 use super::{Attempt, CaseData, CaseRunner};
-use crate::judge::{self, HelperKind};
+use crate::base::streams::Log;
+use crate::base::terms::{Limits, Role};
+use crate::engine::judge::{self, HelperKind};
 use crate::os::{Execution, Job, Overflow, Worker};
-use crate::streams::Log;
-use crate::terms::{Limits, Role};
 
 /// Recording a dialogue slows the solution, which must not turn another verdict into a TLE.
 pub(super) const RECORDING_SLACK: u32 = 3;

@@ -7,15 +7,15 @@ use anyhow::Result;
 
 use super::dialogue::RECORDING_SLACK;
 use super::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::base::streams::{Captured, Log};
+use crate::base::terms::{KIB, Limits, Reason, Verdict};
+use crate::base::text;
 use crate::build::grader_near;
-use crate::config::Family;
-use crate::judge::{Finding, Hint, hints};
+use crate::engine::judge::{Finding, Hint, hints};
+use crate::model::language::Family;
+use crate::model::plan::Io;
+use crate::model::results::{Details, Note};
 use crate::os::{Crash, Execution, Status, Tracing, Worker};
-use crate::plan::Io;
-use crate::results::{Details, Note};
-use crate::streams::{Captured, Log};
-use crate::terms::{KIB, Limits, Reason, Verdict};
-use crate::text;
 
 const SHORT_INPUT: usize = 400;
 /// A failure that took longer is not run a second time just for a hint.

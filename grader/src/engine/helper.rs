@@ -9,13 +9,13 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::{Attempt, CaseData, points};
+use crate::base::streams::{Captured, Content};
+use crate::base::terms::{Limits, Role};
+use crate::base::text::{self, slashed};
 use crate::build::{DataFile, Program};
-use crate::judge::{self, Feedback, Finding, HelperKind, NextPass};
+use crate::engine::judge::{self, Feedback, Finding, HelperKind, NextPass};
+use crate::model::plan::{Helper, Protocol};
 use crate::os::{Execution, Job, Provided, Worker};
-use crate::plan::{Helper, Protocol};
-use crate::streams::{Captured, Content};
-use crate::terms::{Limits, Role};
-use crate::text::{self, slashed};
 
 /// What a testlib interactor writes for the checker.
 pub const TESTLIB_RESULT: &str = "result";

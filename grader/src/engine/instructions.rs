@@ -7,12 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::{CaseRunner, RunOverrides};
+use crate::base::streams::Captured;
+use crate::base::terms::{Limits, MIB, Role};
+use crate::base::text::RealPath;
+use crate::model::plan::{Case, Source};
+use crate::model::results::Note;
 use crate::os::{self, Sandbox, Worker};
-use crate::plan::{Case, Source};
-use crate::results::Note;
-use crate::streams::Captured;
-use crate::terms::{Limits, MIB, Role};
-use crate::text::RealPath;
 
 const COUNTS_FILE: &str = "cachegrind.counts";
 const SLOWDOWN: u32 = 100;

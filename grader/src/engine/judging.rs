@@ -10,11 +10,11 @@ use super::reuse::Reuse;
 use super::summary::{FAILURES_WITH_DETAILS, Judged, Summary};
 use super::timekeeper::{Timed, Timekeeper};
 use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter, Shown};
+use crate::base::terms::{Reason, Verdict};
 use crate::build::Target;
+use crate::model::plan::{Case, CheckKind};
+use crate::model::results::{CaseResult, Report, Shard, SolutionResult};
 use crate::os::{self, Worker, lock};
-use crate::plan::{Case, CheckKind};
-use crate::results::{CaseResult, Report, Shard, SolutionResult};
-use crate::terms::{Reason, Verdict};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 const NO_ANSWER: &str = "there is no answer to compare its output with";

@@ -11,8 +11,8 @@ use anyhow::Result;
 use super::data_files::{files_of_case, files_of_task};
 use super::{Assignment, Engine, Options};
 use crate::build::{Built, DataFile, Target, hash_source};
-use crate::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, RunRules, Solution, Task};
-use crate::results::SolutionResult;
+use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, RunRules, Solution, Task};
+use crate::model::results::SolutionResult;
 use crate::store::Key;
 
 /// Gives a program's key, if it has one.

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::Options;
-use crate::config::Language;
-use crate::plan::Task;
-use crate::results::EffectiveLimits;
-use crate::terms::{KIB, LimitSettings, Limits, MIB};
+use crate::base::terms::{KIB, LimitSettings, Limits, MIB};
+use crate::model::language::Language;
+use crate::model::plan::Task;
+use crate::model::results::EffectiveLimits;
 
 /// What sanitizers cost, in time and in memory.
 const SANITIZED_TIME_FACTOR: f64 = 5.0;

@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{CaseData, CaseRunner, RunOverrides};
+use crate::base::streams::{Captured, Content};
+use crate::base::terms::{Limits, MIB, Role, Verdict};
 use crate::build::DataFile;
-use crate::judge::hints;
+use crate::engine::judge::hints;
+use crate::model::plan::Io;
+use crate::model::results::CaseResult;
 use crate::os::{Job, Live, Provided, Worker};
-use crate::plan::Io;
-use crate::results::CaseResult;
-use crate::streams::{Captured, Content};
-use crate::terms::{Limits, MIB, Role, Verdict};
 
 const DEBUGGER_TIME: Duration = Duration::from_secs(24 * 3600);
 const DEBUGGER_MEMORY: u64 = 2048 * MIB;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Assignment;
+use crate::base::streams::Captured;
+use crate::base::terms::MIB;
 use crate::store::{OUTPUTS_KEPT, Workspace};
-use crate::streams::Captured;
-use crate::terms::MIB;
 
 /// A solution's first output may be larger, since it is the one that people open.
 const MOST_FOR_A_SOLUTION: u64 = 64 * MIB;

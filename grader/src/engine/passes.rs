@@ -5,9 +5,9 @@ use anyhow::Result;
 
 use super::helper::FeedbackFolder;
 use super::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::base::streams::Captured;
+use crate::base::terms::Verdict;
 use crate::os::Worker;
-use crate::streams::Captured;
-use crate::terms::Verdict;
 
 /// A pass after the first.
 pub struct Pass {

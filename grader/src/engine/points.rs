@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::CaseData;
-use crate::judge::Finding;
-use crate::results::Award;
+use crate::engine::judge::Finding;
+use crate::model::results::Award;
 
 /// An output is right if it earns the case's full points, or as many as the jury's answer does.
 /// `of_jury` judges that answer.

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, bail};
 
 use super::{Assignment, Engine, Event, Silence};
+use crate::base::terms::Role;
 use crate::build::{self, BuildKind, Built, Program, Target};
+use crate::model::plan::{CargoBin, Source};
 use crate::os::lock;
-use crate::plan::{CargoBin, Source};
-use crate::terms::Role;
 
 #[derive(Default)]
 pub struct Programs(Mutex<HashMap<Target, Built>>);

@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::limits::SolutionLimits;
 use super::summary::{FAILURES_WITH_DETAILS, Judged};
 use super::{Assignment, CaseKey, Engine, Request};
+use crate::base::terms::Verdict;
+use crate::model::plan::Task;
+use crate::model::results::{CaseResult, EffectiveLimits, Note};
 use crate::os::lock;
-use crate::plan::Task;
-use crate::results::{CaseResult, EffectiveLimits, Note};
 use crate::store::{self, Key};
-use crate::terms::Verdict;
 
 /// A figure within this factor of its limit, on either side, may fall on the other side next time.
 const NEAR: f64 = 1.25;

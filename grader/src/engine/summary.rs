@@ -9,12 +9,13 @@ use super::judging::{Run, Subject};
 use super::limits::SolutionLimits;
 use super::outputs::{KeptOutputs, Stream};
 use super::{Assignment, Engine, Event, Reporter, Request};
-use crate::results::{
+use crate::base::streams::Captured;
+use crate::base::terms::Verdict;
+use crate::engine::judge;
+use crate::model::results::{
     CaseResult, Details, Machine, Note, PLAN_HASH_METHOD, Report, SCHEMA, SolutionResult,
 };
-use crate::streams::Captured;
-use crate::terms::Verdict;
-use crate::{judge, os};
+use crate::os;
 
 /// Only a solution's first failures get details, so that a long run stays small.
 pub const FAILURES_WITH_DETAILS: usize = 50;

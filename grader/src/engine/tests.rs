@@ -5,14 +5,14 @@ use std::time::Duration;
 use anyhow::bail;
 
 use super::*;
-use crate::config::Config;
-use crate::discover::{self, Kind, Project, Selection};
+use crate::base::terms::MIB;
+use crate::base::text::RealPath;
+use crate::model::results::Report;
 use crate::os::fake::{Fake, printing};
 use crate::os::{Crash, Execution, Overflow, Status, Stop, lock};
-use crate::results::Report;
+use crate::problem::config::Config;
+use crate::problem::{self, Kind, Project, Selection};
 use crate::store::write_atomically;
-use crate::terms::MIB;
-use crate::text::RealPath;
 
 /// The task `t`, whose case `n` has `n` as its input and its answer.
 struct Trial {
@@ -79,7 +79,7 @@ impl Trial {
             root,
             zip: None,
         };
-        let plan = discover::plan(&project, &Selection::default()).unwrap();
+        let plan = problem::plan(&project, &Selection::default()).unwrap();
         let around = Surroundings {
             root: &project.root,
             languages: &project.config.languages,

@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{Assignment, Engine, Event, Request, Silence};
-use crate::plan::Task;
-use crate::terms::Verdict;
-use crate::text::units::show_time;
+use crate::base::terms::Verdict;
+use crate::base::text::units::show_time;
+use crate::model::plan::Task;
 
 /// Submissions that bound the limit are stopped here, and then bound nothing.
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);

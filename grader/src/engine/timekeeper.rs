@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Attempt, CaseData, CaseRunner, RunOverrides};
-use crate::judge::Finding;
+use crate::base::terms::Limits;
+use crate::engine::judge::Finding;
 use crate::os::Worker;
-use crate::terms::Limits;
 
 /// A TLE this close to the limit may be the fault of the jobs beside it.
 const NARROW: f64 = 0.1;

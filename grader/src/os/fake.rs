@@ -12,8 +12,8 @@ pub use std::os::unix::fs::symlink;
 pub use std::os::windows::fs::symlink_file as symlink;
 
 use super::{Abilities, Dialogue, Execution, Job, Live, Platform, Status, Worker};
-use crate::streams::{Captured, Log};
-use crate::terms::{MIB, Role};
+use crate::base::streams::{Captured, Log};
+use crate::base::terms::{MIB, Role};
 
 /// Decides how a run goes, from the name of its program's source file and its input.
 type Script = dyn Fn(&str, &str) -> Result<Execution> + Send + Sync;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Access, Stack, Tracing};
-use crate::streams::{Captured, Content, Log};
-use crate::terms::{Limits, Role};
+use crate::base::streams::{Captured, Content, Log};
+use crate::base::terms::{Limits, Role};
 
 #[derive(Clone)]
 pub struct Job<'a> {

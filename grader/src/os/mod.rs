@@ -30,8 +30,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 
-use crate::streams::Captured;
-use crate::terms::Role;
+use crate::base::streams::Captured;
+use crate::base::terms::Role;
 pub use cancel::Cancel;
 pub use job::{
     Crash, Dialogue, Execution, Input, Job, Live, Overflow, Provided, Refusal, Status, Stop, Trace,

@@ -1,7 +1,7 @@
 //! Lets a program's output onto a terminal as it comes, as text and colours only. A terminal answers
 //! some other sequences as if a person had typed, and the shell would read those answers.
 
-use crate::text::printable;
+use crate::base::text::printable;
 
 const ESCAPE: u8 = 0x1b;
 const LONGEST_COLOUR: usize = 64;

@@ -6,8 +6,8 @@ pub mod tables;
 pub mod text_block;
 pub mod wording;
 
-use crate::results::{CaseResult, EffectiveLimits, Report, SolutionResult};
-use crate::terms::{Rule, Verdict};
+use crate::base::terms::{Rule, Verdict};
+use crate::model::results::{CaseResult, EffectiveLimits, Report, SolutionResult};
 
 /// A pass that uses more than this share of a limit may fail on another machine.
 pub const NEAR: f64 = 0.8;

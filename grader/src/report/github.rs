@@ -7,8 +7,8 @@ use super::figures::explanation::{explained_case, plain_text};
 use super::figures::wording::{self, clip};
 use super::figures::{rerun_command, text_block::TextBlock};
 use super::markdown;
-use crate::results::{Location, Report};
-use crate::text::{count, printable, printable_line, slashed};
+use crate::base::text::{count, printable, printable_line, slashed};
+use crate::model::results::{Location, Report};
 
 /// A step keeps this many annotations of a severity, and this many characters of each.
 const MOST_ANNOTATIONS: usize = 10;

@@ -1,6 +1,6 @@
 //! The saved result itself.
 
-use crate::results::Report;
+use crate::model::results::Report;
 
 pub fn render(report: &Report) -> String {
     let json = serde_json::to_string_pretty(report).expect("a report has only string keys");

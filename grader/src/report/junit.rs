@@ -9,9 +9,9 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::figures::text_block::TextBlock;
 use super::figures::{is_unexpected, rerun_command, wording};
 use super::github::defuse;
-use crate::results::{CaseResult, Report, SolutionResult};
-use crate::terms::Verdict;
-use crate::text::{printable, printable_line};
+use crate::base::terms::Verdict;
+use crate::base::text::{printable, printable_line};
+use crate::model::results::{CaseResult, Report, SolutionResult};
 
 type Xml = Writer<Vec<u8>>;
 

@@ -7,8 +7,8 @@ use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
 use super::figures::{rerun_command, wording};
 use super::github::defuse;
-use crate::results::{Growth, Report, SolutionResult};
-use crate::text::{printable, printable_line};
+use crate::base::text::{printable, printable_line};
+use crate::model::results::{Growth, Report, SolutionResult};
 
 pub fn render(report: &Report) -> String {
     blocks(report).concat()

@@ -28,7 +28,7 @@ use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::text;
+use crate::base::text;
 
 use generate::Stop;
 pub use read::{Input, Misfit};

@@ -16,9 +16,9 @@ use tempfile::TempDir;
 use super::shared::{self, Bound, SharedFolder};
 use super::workspace::user_cache;
 use super::{Key, Snapshot};
+use crate::base::terms::MIB;
+use crate::base::text::RealPath;
 use crate::os::{self, Cancel, lock};
-use crate::terms::MIB;
-use crate::text::RealPath;
 
 pub const PROBLEMS_KEPT: u64 = 8192 * MIB;
 const KEPT: Bound = Bound {

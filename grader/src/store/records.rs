@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::text::RealPath;
+use crate::base::text::RealPath;
 
 /// A reader sees the old content or the new, never a part. A link stays a link, and a mode stays.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {

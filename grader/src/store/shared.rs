@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use walkdir::WalkDir;
 
 use super::{Key, tidy};
+use crate::base::terms::MIB;
 use crate::os::{FolderLock, remove};
-use crate::terms::MIB;
 
 const KEPT: Bound = Bound {
     total: 1024 * MIB,

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::Workspace;
+use crate::base::terms::MIB;
 use crate::os::remove;
-use crate::terms::MIB;
 
 /// The record, in a kept folder, of the file that it is kept for.
 pub const OWNER: &str = ".owner";

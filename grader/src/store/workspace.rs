@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::locked::{LockedFolder, sweep};
 use super::tidy::{self, OWNER};
-use crate::text::RealPath;
+use crate::base::text::RealPath;
 
 /// `import` gathers its files in a folder named so, close to where they are to go.
 pub const IMPORT_PREFIX: &str = ".import";

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::background::Background;
 use crate::sum_with;
+use crate::support::background::Background;
 use crate::support::{Outcome, Project, SUM_C, eventually};
 
 #[test]

@@ -1,13 +1,8 @@
 //! Runs the `grader` binary as a user would, on any system that has `gcc` and `g++` on PATH.
 
 #[allow(dead_code, reason = "`tests/cli` uses the rest")]
-#[path = "../cli/support.rs"]
+#[path = "../cli/support/mod.rs"]
 mod support;
-
-#[path = "../cli/background.rs"]
-mod background;
-#[path = "../cli/ctrl_c.rs"]
-mod ctrl_c;
 
 mod commands;
 mod measured;

@@ -10,9 +10,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::HEADER;
+use crate::build::scan;
 use crate::build::{admission, cache, flags};
 use crate::os;
-use crate::scan;
 use crate::store::{self, Key, SharedFolder};
 
 const ROLE: &str = "--internal-precompiler";
@@ -131,7 +131,8 @@ fn make(folder: &Path, command: &[OsString]) -> Result<Made> {
     for text in files.iter().filter_map(|file| admission::text_of(file)) {
         sought.extend(scan::headers(&text).map(|header| header.name.into()));
     }
-    let is_clangs = crate::streams::Content::file(&product).head(4)? == admission::CLANG_MAGIC;
+    let is_clangs =
+        crate::base::streams::Content::file(&product).head(4)? == admission::CLANG_MAGIC;
     files.extend([stand_in, product]);
     Ok(Made {
         is_clangs,

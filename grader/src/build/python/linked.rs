@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::Site;
 use crate::build::recipe::Recipe;
+use crate::build::scan::python::{Import, definitions, imports, is_in_a_name, module_in};
 use crate::build::sources::SourceFile;
-use crate::scan::python::{Import, definitions, imports, is_in_a_name, module_in};
 
 struct Module {
     place: PathBuf,

@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 
 use super::sources::SourceFile;
 use super::{Builder, flags};
-use crate::scan::python::{self, Import, files_along, module_in};
+use crate::base::text::RealPath;
+use crate::build::scan::python::{self, Import, files_along, module_in};
 use crate::store::Key;
-use crate::text::RealPath;
 pub use site::{Site, venv_settings};
 
 /// Otherwise Python writes a path to a pipe in the code page of the user's language.
@@ -124,7 +124,7 @@ impl Search<'_> {
     }
 
     fn folders_meant(&self, file: &Path, path: &str) -> Vec<PathBuf> {
-        let whole = crate::text::as_typed(path, Path::new(""));
+        let whole = crate::base::text::as_typed(path, Path::new(""));
         if whole.is_absolute() && whole.is_dir() && !path.starts_with("/..") {
             return Vec::from_iter((!is_within(&whole, self.granted)).then_some(whole));
         }

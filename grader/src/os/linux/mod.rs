@@ -28,7 +28,7 @@ use rustix::process::Signal;
 
 use super::unix::{Backend, Unavailable};
 use super::{SandboxMode, lock, run};
-use crate::terms::Role;
+use crate::base::terms::Role;
 pub use cores::{CoreClaim, keep_to_core};
 pub use files::{grow_pipe, static_data_size};
 use launcher::Launcher;

@@ -10,10 +10,10 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::base::streams::Content;
+use crate::base::terms::Role;
 use crate::os::system::Handle;
 use crate::os::{Job, Refusal, Trace};
-use crate::streams::Content;
-use crate::terms::Role;
 
 /// Makes a launcher for the jobs of a role.
 pub type StartLauncher = Arc<dyn Fn(Role) -> Result<Box<dyn Launcher>> + Send + Sync>;

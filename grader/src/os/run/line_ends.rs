@@ -3,7 +3,7 @@
 
 use std::io;
 
-use crate::streams::Captured;
+use crate::base::streams::Captured;
 
 #[derive(Default)]
 pub struct LineEnds {

@@ -14,10 +14,10 @@ use anyhow::{Context, Result};
 
 use super::process::{Channel, Process};
 use super::runner::{Runner, Streams};
+use crate::base::streams::{self, Log};
 use crate::os::screen::Screen;
 use crate::os::system::{self, Terminal, handle, wait};
 use crate::os::{Cancel, Execution, Job, Live};
-use crate::streams::{self, Log};
 
 /// A monitor excuses no more than has passed.
 const ALL_ITS_TIME: Duration = Duration::from_secs(u32::MAX as u64);

@@ -15,8 +15,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Cancel, Dialogue, Execution, Job, Status, Worker};
-use crate::streams::Captured;
-use crate::terms::Role;
+use crate::base::streams::Captured;
+use crate::base::terms::Role;
 pub use launcher::{Ending, Event, Launch, Launcher, Probe, StartLauncher, Usage, held_input};
 use runner::Runner;
 

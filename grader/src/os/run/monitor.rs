@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::scratch::Scratch;
 use super::{Ending, Probe};
+use crate::base::terms::Limits;
 use crate::os::{Overflow, Stop, system};
-use crate::terms::Limits;
 
 /// Threads and files cost more to look at than CPU time and memory, so they get a slower beat.
 pub const SLOW_BEAT: Duration = Duration::from_millis(20);

@@ -10,10 +10,10 @@ use super::line_ends::{LineEnds, Piece};
 use super::monitor::{Monitor, SLOW_BEAT};
 use super::runner::{Runner, Streams};
 use super::{Ending, Event, Launcher};
+use crate::base::streams::{Captured, Log};
+use crate::base::terms::{MIB, Role};
 use crate::os::system::{self, Watched, handle, wait};
 use crate::os::{Execution, Job, Overflow, Status, Stop};
-use crate::streams::{Captured, Log};
-use crate::terms::{MIB, Role};
 
 /// Debugging output gets at least this much, however small the output limit is.
 const STDERR_ALLOWANCE: u64 = 64 * MIB;

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 
 use super::scratch::{Link, Scratch};
 use super::{Launch, Launcher, StartLauncher};
+use crate::base::terms::Role;
 use crate::os::system::{self, Handle, handle};
 use crate::os::{Cancel, Input, Job};
-use crate::terms::Role;
 
 pub struct Runner {
     /// Started on first use, and again after any error.

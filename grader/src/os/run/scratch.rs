@@ -6,8 +6,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::line_ends;
+use crate::base::streams::Captured;
 use crate::os::{Provided, remove, system};
-use crate::streams::Captured;
 
 const MOST_ENTRIES: usize = 4096;
 

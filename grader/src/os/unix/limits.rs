@@ -4,7 +4,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::machine;
-use crate::terms::Limits;
+use crate::base::terms::Limits;
 
 const LIMITED: [Resource; 4] = [
     Resource::Cpu,

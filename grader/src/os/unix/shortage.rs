@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rustix::process::{Resource, getrlimit};
 
+use crate::base::terms::{MIB, Role};
+use crate::base::text::units::show_size;
 use crate::os::{Crash, Execution, Job, Status};
-use crate::terms::{MIB, Role};
-use crate::text::units::show_size;
 
 const FILE_SIZE_SIGNS: [&str; 2] = ["File size limit exceeded", "File too large"];
 const PROCESS_SIGNS: [&str; 4] = [

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use windows_sys::Win32::Foundation::*;
 
+use crate::base::terms::Role;
 use crate::os::{Crash, Execution, Job, Status};
-use crate::terms::Role;
 
 /// What GCC says of a path that has lost letters on its way in.
 const UNREADABLE_PATH_SIGNS: [&str; 2] = [": Invalid argument", "cannot open output file"];
@@ -108,8 +108,8 @@ fn was_short_of_memory(job: &Job, run: &Execution, spare_memory: impl Fn() -> u6
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::terms::{LimitSettings, MIB};
     use crate::os::fake::printing;
-    use crate::terms::{LimitSettings, MIB};
 
     #[test]
     fn a_refused_allocation_is_the_machines_fault_only_when_it_has_too_little_left() {

@@ -31,7 +31,7 @@ pub use super::names::name_defect;
 pub use super::short_paths::{ascii_argument, long_path};
 pub use super::stack_size::reserve_stack;
 pub use super::tools::{basic_environment, find_tool, is_system_path, library_search};
-use crate::text::RealPath;
+use crate::base::text::RealPath;
 
 pub const HAS_APPLE_TOOLS: bool = false;
 pub const END_OF_INPUT_KEY: &str = "Ctrl-Z and Enter";

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::checked;
 use super::files::open_attributes;
-use crate::text::RealPath;
+use crate::base::text::RealPath;
 
 /// Its methods are those of a [`File`], which is what other systems lock.
 pub struct FolderLock {

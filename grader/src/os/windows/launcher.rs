@@ -22,9 +22,9 @@ use super::facilities::{PROGRAM_NAME, ascii_argument, remove};
 use super::job_object::JobObject;
 use super::pipes::{Handle, handle, new_event};
 use super::probe::Probe;
+use crate::base::streams::Content;
+use crate::base::terms::Role;
 use crate::os::run::{self, Ending, Event, Launch};
-use crate::streams::Content;
-use crate::terms::Role;
 
 // The standard library does not give out a new process's thread, which `ResumeThread` needs.
 #[link(name = "ntdll")]

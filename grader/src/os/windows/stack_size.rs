@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::files::patiently;
-use crate::terms::MIB;
+use crate::base::terms::MIB;
 
 /// Microsoft's linker reserves 1 MB, and GNU's 2 MB. Any more is the user's own choice.
 const LARGEST_DEFAULT: u64 = 2 * MIB;

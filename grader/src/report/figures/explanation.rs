@@ -1,7 +1,7 @@
 //! The words of an explanation, as every report gives them.
 
-use crate::results::{CaseResult, ExplainedLine, Explanation, SolutionResult};
-use crate::text::LocatedLine;
+use crate::base::text::LocatedLine;
+use crate::model::results::{CaseResult, ExplainedLine, Explanation, SolutionResult};
 
 /// It stands before a line of source.
 pub const GUTTER: &str = "      | ";

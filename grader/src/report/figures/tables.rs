@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{duration, is_unexpected, near_limit, relative_times, size, wording};
-use crate::results::{CaseResult, Change, Report, SolutionResult, Timing};
-use crate::terms::Verdict;
-use crate::text::{count, thousands};
+use crate::base::terms::Verdict;
+use crate::base::text::{count, thousands};
+use crate::model::results::{CaseResult, Change, Report, SolutionResult, Timing};
 
 pub enum Cell<'a> {
     Empty,

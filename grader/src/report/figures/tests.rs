@@ -1,6 +1,6 @@
 use super::*;
-use crate::results::sample::{self, case, solution};
-use crate::terms::Verdict::{Accepted, MemoryLimit, Skipped, WrongAnswer};
+use crate::base::terms::Verdict::{Accepted, MemoryLimit, Skipped, WrongAnswer};
+use crate::model::results::sample::{self, case, solution};
 
 #[test]
 fn figures_round_without_gaining_a_digit() {

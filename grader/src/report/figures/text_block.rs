@@ -2,9 +2,9 @@
 
 use super::explanation::plain_text;
 use super::wording::{clip, gist};
-use crate::results::{CaseResult, Details, Side, SolutionResult};
-use crate::terms::Verdict;
-use crate::text::printable_line;
+use crate::base::terms::Verdict;
+use crate::base::text::printable_line;
+use crate::model::results::{CaseResult, Details, Side, SolutionResult};
 
 /// A report shows no more of any one text than this many characters.
 const LONGEST_TEXT: usize = 8000;

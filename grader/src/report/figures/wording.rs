@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::{duration, growth, is_unexpected, near_limit, points, size};
-use crate::results::{CaseResult, Change, Report, SolutionResult, Timing};
-use crate::terms::Verdict;
-use crate::text::{count, thousands};
+use crate::base::terms::Verdict;
+use crate::base::text::{count, thousands};
+use crate::model::results::{CaseResult, Change, Report, SolutionResult, Timing};
 
 pub fn clip(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {

@@ -1,6 +1,6 @@
 use super::*;
-use crate::results::sample;
-use crate::terms::Verdict;
+use crate::base::terms::Verdict;
+use crate::model::results::sample;
 
 #[test]
 fn only_what_fails_the_gate_is_annotated() {

@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use super::axis::{Axis, Unit, tenth};
 use super::plots::{SHAPES, marker};
 use super::table;
+use crate::base::text::{printable_line, thousands};
+use crate::model::results::{EffectiveLimits, Growth, Point, Report};
 use crate::report::figures::growth::{self, Shown, SizeScale, findings};
 use crate::report::figures::{duration, size, wording};
-use crate::results::{EffectiveLimits, Growth, Point, Report};
-use crate::text::{printable_line, thousands};
 
 const VIEW: &str = "0 0 540 336";
 const LEFT: f64 = 52.0;

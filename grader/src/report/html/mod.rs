@@ -10,9 +10,9 @@ use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
 use super::figures::{duration, rerun_command, size, wording};
 use super::github::defuse;
-use crate::results::{CaseResult, Report, SolutionResult};
-use crate::terms::Verdict;
-use crate::text::{count, printable, printable_line, thousands};
+use crate::base::terms::Verdict;
+use crate::base::text::{count, printable, printable_line, thousands};
+use crate::model::results::{CaseResult, Report, SolutionResult};
 
 pub fn render(report: &Report) -> String {
     let (well, headline) = wording::headline(report);

@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 
 use super::axis::{Axis, Unit, tenth};
+use crate::base::text::{count, printable_line};
+use crate::model::results::{CaseResult, Report, SolutionResult, Timing};
 use crate::report::figures::wording::{self, clip};
 use crate::report::figures::{duration, size, tables};
-use crate::results::{CaseResult, Report, SolutionResult, Timing};
-use crate::text::{count, printable_line};
 
 /// A task with more variants than shapes gets more rows of plots.
 pub const SHAPES: [&str; 8] = [

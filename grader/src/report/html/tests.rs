@@ -2,7 +2,7 @@ use std::io::Write;
 use std::process::Command;
 
 use super::*;
-use crate::results::sample;
+use crate::model::results::sample;
 
 /// The document as Chromium holds it after loading, or `None` where there is no Chromium.
 fn in_chromium(report: &Report) -> Option<String> {

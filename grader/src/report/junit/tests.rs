@@ -1,8 +1,8 @@
 use quick_xml::{Reader, XmlVersion};
 
 use super::*;
-use crate::results::sample::{self, case, solution};
-use crate::terms::Verdict::*;
+use crate::base::terms::Verdict::*;
+use crate::model::results::sample::{self, case, solution};
 
 /// Each test's name and the tag of its outcome, as a parser finds them.
 fn outcomes(report: &Report) -> Vec<String> {

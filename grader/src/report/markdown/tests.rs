@@ -1,5 +1,5 @@
 use super::*;
-use crate::results::sample;
+use crate::model::results::sample;
 
 fn assert_has(markdown: &str, parts: &[&str]) {
     for part in parts {

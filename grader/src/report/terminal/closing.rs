@@ -3,13 +3,13 @@
 use anstyle::Style;
 
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, layout, paint};
+use crate::base::terms::Verdict;
+use crate::base::text::printable_line;
+use crate::model::results::{Change, Report, SolutionResult, Timing};
 use crate::os::lock;
 use crate::report::figures::growth::findings;
 use crate::report::figures::tables::{self, Cell, Table};
 use crate::report::figures::{rerun_command, wording};
-use crate::results::{Change, Report, SolutionResult, Timing};
-use crate::terms::Verdict;
-use crate::text::printable_line;
 
 const LONGEST_BAR: f64 = 40.0;
 

@@ -5,11 +5,11 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BAD, Console, DIM, GOOD, paint};
+use crate::base::text::{LocatedLine, count, printable_line, typed_in};
+use crate::model::results::Details;
 use crate::os::lock;
 use crate::report::figures::text_block::{KeptFile, TextBlock, kept_files};
 use crate::report::figures::wording::clip;
-use crate::results::Details;
-use crate::text::{LocatedLine, count, printable_line, typed_in};
 
 const INDENT: usize = 6;
 const CUT: &str = "[...]";

@@ -1,9 +1,9 @@
 //! The lines that a failure is traced to, in a form that editors follow.
 
 use super::{Console, DIM, WARNING, paint};
+use crate::base::text::printable_line;
+use crate::model::results::{Explanation, SolutionResult};
 use crate::report::figures::explanation::{GUTTER, explained_case, located, remark};
-use crate::results::{Explanation, SolutionResult};
-use crate::text::printable_line;
 
 impl Console {
     /// A solution that `is_alone` in its run need not be named.

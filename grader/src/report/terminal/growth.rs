@@ -3,10 +3,10 @@
 use anstyle::{AnsiColor, Style};
 
 use super::{BAD, BOLD, Console, DIM, Verbosity, paint};
+use crate::base::text::{printable_line, thousands};
+use crate::model::results::{Growth, Point, Report};
 use crate::report::figures::growth::{self, Shown, SizeScale, findings};
 use crate::report::figures::{duration, wording};
-use crate::results::{Growth, Point, Report};
-use crate::text::{printable_line, thousands};
 
 const ROWS: usize = 16;
 const MOST_COLUMNS: usize = 66;
@@ -196,8 +196,8 @@ impl Canvas {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::results::sample;
-    use crate::terms::Verdict;
+    use crate::base::terms::Verdict;
+    use crate::model::results::sample;
 
     #[test]
     fn draws_each_curve_against_the_limit() {

@@ -4,10 +4,10 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{DIM, WARNING, verdict_style};
+use crate::base::text::printable_line;
+use crate::model::results::CaseResult;
 use crate::report::figures::NEAR;
 use crate::report::figures::tables::{Cell, Table};
-use crate::results::CaseResult;
-use crate::text::printable_line;
 
 /// Breaks at spaces. A word longer than `room`, such as a path, stays whole so that it can be copied.
 pub fn wrap(line: &str, room: usize) -> Vec<String> {

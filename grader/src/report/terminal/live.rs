@@ -6,14 +6,14 @@ use anstyle::Style;
 
 use super::progress::Progress;
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, WARNING, paint, verdict_style};
+use crate::base::terms::{ANSWERS, Verdict};
+use crate::base::text::units::show_size;
+use crate::base::text::{count, printable_line, thousands};
 use crate::engine::{Event, Reporter};
+use crate::model::results::{CaseResult, SolutionResult};
 use crate::os::lock;
 use crate::report::figures::text_block::TextBlock;
 use crate::report::figures::{duration, is_unexpected, near_limit, points, seconds, size, wording};
-use crate::results::{CaseResult, SolutionResult};
-use crate::terms::{ANSWERS, Verdict};
-use crate::text::units::show_size;
-use crate::text::{count, printable_line, thousands};
 
 /// With more cases than this, passes are folded away.
 const MOST_LISTED: usize = 30;

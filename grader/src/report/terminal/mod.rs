@@ -22,9 +22,9 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use terminal_size::terminal_size_of;
 
+use crate::base::terms::Verdict;
+use crate::base::text::{LocatedLine, printable, printable_line};
 use crate::os::{self, lock};
-use crate::terms::Verdict;
-use crate::text::{LocatedLine, printable, printable_line};
 use progress::{Progress, ProgressLine};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();

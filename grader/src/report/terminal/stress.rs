@@ -3,13 +3,13 @@
 use anstyle::Style;
 
 use super::{BAD, Console, DIM, GOOD, Verbosity, paint};
+use crate::base::terms::{KIB, Verdict};
+use crate::base::text::units::{show_size, show_time};
+use crate::base::text::{count, printable_line, thousands};
 use crate::report::figures::text_block::TextBlock;
 use crate::report::figures::{NEAR, run_command};
 use crate::shape::Origin;
-use crate::stress::{Answers, Event, Excerpt, FailingInput, Outcome, Peak, Stage, Worst};
-use crate::terms::{KIB, Verdict};
-use crate::text::units::{show_size, show_time};
-use crate::text::{count, printable_line, thousands};
+use crate::tools::stress::{Answers, Event, Excerpt, FailingInput, Outcome, Peak, Stage, Worst};
 use std::time::Duration;
 
 /// The arguments that a command must repeat.

@@ -14,7 +14,7 @@ use super::Shape;
 use super::expr::{Id, Span};
 use super::graphs::Edge;
 use super::syntax::{Field, Item, Length, Line, Notation, Place};
-use crate::text;
+use crate::base::text;
 
 const SHOWN_BYTES: usize = 40;
 

@@ -22,11 +22,11 @@ use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType};
 
 use super::landlock::FileRules;
 use super::{Layers, debug_info, files, probe, seccomp_notify};
+use crate::base::streams::Content;
 use crate::os::run::launcher::Findings;
 use crate::os::run::{self, Event, Launch};
 use crate::os::unix::limits::Rlimits;
 use crate::os::{Access, Job, Moment, Refusal};
-use crate::streams::Content;
 pub use footprint::prepare_for_fork;
 pub use server::{errno_of, serve_if_launcher};
 use wire::Reply;

@@ -7,12 +7,12 @@ use anyhow::Result;
 
 use super::Wiring;
 use super::transcript::Transcript;
+use crate::base::terms::Role;
 use crate::os::run::Probe;
 use crate::os::run::process::{Channel, Process};
 use crate::os::run::runner::{Runner, Streams};
 use crate::os::system::{self, Watched, handle};
 use crate::os::{Execution, Job};
-use crate::terms::Role;
 
 /// This is allowed where the system cannot tell what is left in a pipe.
 const TIME_TO_READ: Duration = Duration::from_millis(200);

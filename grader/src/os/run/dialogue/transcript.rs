@@ -1,7 +1,7 @@
 //! What was said, and by whom.
 
-use crate::streams::Log;
-use crate::terms::Role;
+use crate::base::streams::Log;
+use crate::base::terms::Role;
 
 #[derive(Default)]
 pub struct Transcript {

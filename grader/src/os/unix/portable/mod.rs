@@ -24,8 +24,8 @@ use anyhow::{Context, Result};
 
 use super::limits::Rlimits;
 use super::{Backend, NAMED_INPUT_FD, Unavailable, kernel};
+use crate::base::streams::Content;
 use crate::os::run::{self, Event, Launch};
-use crate::streams::Content;
 pub use server::serve_if_launcher;
 pub use untraced::Untraced;
 use wire::{Order, Reply, Request};

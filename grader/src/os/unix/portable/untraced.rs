@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::base::streams::Captured;
+use crate::base::terms::{MIB, Role};
 use crate::os::run::Runners;
 use crate::os::unix::machine::largest_stack;
 use crate::os::{Dialogue, Execution, Job, Status, Stop, Tracing, Worker};
-use crate::streams::Captured;
-use crate::terms::{MIB, Role};
 
 /// Room for a frame that holds a huge array, which faults before it has touched any memory.
 const MORE_STACK: u64 = 1024 * MIB;

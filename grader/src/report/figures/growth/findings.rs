@@ -1,9 +1,9 @@
 //! What a comparison at rising sizes comes to, in sentences. They hold users' text.
 
 use super::sizes;
-use crate::results::{Growth, Point, Report};
-use crate::terms::Verdict;
-use crate::text::thousands;
+use crate::base::terms::Verdict;
+use crate::base::text::thousands;
+use crate::model::results::{Growth, Point, Report};
 
 /// A lead counts only when it is this large, both as a ratio and in time.
 const LEAD_RATIO: f64 = 1.4;

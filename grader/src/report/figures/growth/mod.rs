@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 
 use super::tables::{Cell, Table};
 use super::{duration, filter_of, size};
-use crate::results::{Growth, Order, Point, Report, SolutionResult};
-use crate::terms::Verdict;
-use crate::text::{count, thousands};
+use crate::base::terms::Verdict;
+use crate::base::text::{count, thousands};
+use crate::model::results::{Growth, Order, Point, Report, SolutionResult};
 
 /// A longer table folds away the first sizes, where nothing but start-up was measured.
 const ROOM_FOR_SIZES: usize = 16;

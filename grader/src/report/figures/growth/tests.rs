@@ -1,6 +1,6 @@
 use super::*;
+use crate::model::results::sample;
 use crate::report::{html, markdown};
-use crate::results::sample;
 
 fn report(growths: &[Growth], bound: Option<u64>) -> Report {
     let solution = |growth: &Growth| {

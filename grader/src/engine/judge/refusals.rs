@@ -1,0 +1,89 @@
+//! Which of the sandbox's refusals may explain a failure, and what would allow them.
+
+use std::fmt;
+use std::path::Path;
+
+use crate::model::language::Language;
+use crate::os::{Execution, Refusal, Status};
+
+/// How runtimes word a file that they may not open.
+const DENIALS: [&str; 3] = ["Permission denied", "permission denied", "\" is denied"];
+
+pub struct Refusals {
+    refused: Vec<Refusal>,
+    language: String,
+}
+
+impl Refusals {
+    pub fn of(run: &Execution, language: &Language) -> Option<Self> {
+        // A runtime shrugs off most refused calls, unless it dies or complains.
+        let was_hurt =
+            matches!(run.status, Status::Crashed(_)) || run.stderr.contains("not implemented");
+        let is_telling = |refusal: &&Refusal| match refusal {
+            Refusal::Allocation(_) => false,
+            _ if language.is_native() => true,
+            Refusal::Call(_) => was_hurt && !refusal.is_routine(),
+            _ => !refusal.is_routine(),
+        };
+        let mut refused = Vec::from_iter(run.refusals.iter().filter(is_telling).cloned());
+        if let Some(line) = run.stderr.line_with(&DENIALS)
+            && !refused.iter().any(is_file)
+        {
+            let path = last_path(&line).or(refused.is_empty().then_some("a file"));
+            refused.splice(0..0, path.map(|path| Refusal::File(path.to_owned())));
+        }
+        let language = language.name.clone();
+        (!refused.is_empty()).then_some(Self { refused, language })
+    }
+
+    pub fn are_in_own_folder(&self) -> bool {
+        let is_near = |path: &str| Path::new(path).is_relative() && !path.starts_with("..");
+        (self.refused.iter()).all(|own| matches!(own, Refusal::File(path) if is_near(path)))
+    }
+}
+
+fn is_file(refusal: &Refusal) -> bool {
+    matches!(refusal, Refusal::File(_))
+}
+
+/// A line may start with the runtime's own path, so the last one is taken.
+fn last_path(line: &str) -> Option<&str> {
+    let mut starts = line.rmatch_indices('/').map(|(start, _)| start);
+    let start =
+        starts.find(|&start| start == 0 || line[..start].ends_with([' ', '\'', '"', '(']))?;
+    let path = line[start..]
+        .split(['\'', '"', ',', ':', '(', ')'])
+        .next()?;
+    Some(path.trim_end())
+}
+
+impl fmt::Display for Refusals {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let deeds = Vec::from_iter(self.refused.iter().map(Refusal::to_string)).join(" and ");
+        write!(out, "the sandbox refused {deeds}; ")?;
+        match self.refused.iter().any(is_file) {
+            true => write!(
+                out,
+                "`read` under [languages.{}] allows reading a file",
+                self.language
+            ),
+            false => write!(out, "only `--sandbox off` allows that"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_runtimes_complaint_gives_its_path() {
+        for line in [
+            "PermissionError: [Errno 13] Permission denied: '/etc/a b'",
+            "java.io.FileNotFoundException: /etc/a b (Permission denied)",
+            "Error: EACCES: permission denied, open '/etc/a b'",
+            "UnauthorizedAccessException: Access to the path \"/etc/a b\" is denied.",
+            "/usr/bin/node: Permission denied:../deps/bss_file.c:67:calling fopen(/etc/a b, rb)",
+        ] {
+            assert_eq!(super::last_path(line), Some("/etc/a b"), "{line}");
+        }
+    }
+}

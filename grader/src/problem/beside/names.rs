@@ -1,0 +1,278 @@
+//! Tells from names alone which source a file is a test of.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use crate::problem::cases::{Half, may_be_a_case, role_of};
+
+/// What people call a solution in a folder that holds one problem.
+const PLAIN_NAMES: [&str; 9] = [
+    "main", "sol", "soln", "solution", "solve", "code", "program", "source", "submit",
+];
+/// What they call another attempt at it, alone or after its name.
+const VARIANT_WORDS: [&str; 13] = [
+    "alt",
+    "bf",
+    "brute",
+    "bruteforce",
+    "fast",
+    "naive",
+    "new",
+    "old",
+    "opt",
+    "slow",
+    "stupid",
+    "tle",
+    "wa",
+];
+/// How the names of programs that solve nothing begin.
+const TOOL_WORDS: [&str; 15] = [
+    "build",
+    "check",
+    "checker",
+    "debug",
+    "gen",
+    "generate",
+    "generator",
+    "grader",
+    "interactor",
+    "judge",
+    "stress",
+    "template",
+    "test",
+    "tester",
+    "validator",
+];
+/// Words in a test's name that say nothing of whose it is.
+const FILLERS: [&str; 9] = [
+    "case",
+    "ex",
+    "example",
+    "generated",
+    "sample",
+    "stress",
+    "tc",
+    "test",
+    "testcase",
+];
+const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
+
+/// What the name of a source, less its extension, says of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// `main`, `brute`, `sol2`: a solution to whatever problem is at hand.
+    Plain,
+    /// `gen`, `checker`.
+    Tool,
+    /// Anything else is taken for the name of a problem.
+    Problem,
+}
+
+impl Sort {
+    pub fn of(stem: &str) -> Self {
+        let stem = stem.to_lowercase();
+        let mut words = stem
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| !word.is_empty());
+        let is_plain = |word: &str| PLAIN_NAMES.contains(&word) || VARIANT_WORDS.contains(&word);
+        let Some(first) = words.next().filter(|word| stem.starts_with(word)) else {
+            return Self::Problem;
+        };
+        // `new_year` and `check_sum` are problems.
+        let is_known = |word: &str| is_plain(word) || TOOL_WORDS.contains(&word) || word == "v";
+        match (
+            words.all(is_known),
+            is_plain(first),
+            TOOL_WORDS.contains(&first),
+        ) {
+            (true, true, _) => Self::Plain,
+            (true, _, true) => Self::Tool,
+            _ => Self::Problem,
+        }
+    }
+}
+
+/// `A` of `A_brute`, `brute_A` and `A-v2`. `A2` and `A_hard` may be other problems, and so stay as they are.
+pub fn without_variant(stem: &str) -> &str {
+    let is_variant = |word: &str| {
+        let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        VARIANT_WORDS.contains(&&*letters.to_lowercase()) || letters == "v" && word != "v"
+    };
+    match stem.rsplit_once(SEPARATORS) {
+        Some((base, word)) if !base.is_empty() && is_variant(word) => base,
+        _ => (stem
+            .strip_prefix("brute_")
+            .filter(|base| !base.is_empty() && *base != "force"))
+        .unwrap_or(stem),
+    }
+}
+
+/// Whether it is `A_gen` or `test_A` to this `problem`.
+pub fn is_tool_of(stem: &str, problem: &str) -> bool {
+    let after = stem
+        .strip_prefix(problem)
+        .and_then(|rest| rest.strip_prefix(SEPARATORS));
+    let before = stem
+        .strip_suffix(problem)
+        .and_then(|rest| rest.strip_suffix(SEPARATORS));
+    after
+        .or(before)
+        .is_some_and(|word| TOOL_WORDS.contains(&word))
+}
+
+/// `A`, `b`, `C2`.
+pub fn is_letter(name: &str) -> bool {
+    matches!(name.as_bytes(), [letter] | [letter, b'1'..=b'9'] if letter.is_ascii_alphabetic())
+}
+
+/// What a file or folder is to the source whose name its own begins with.
+#[derive(Debug, PartialEq)]
+pub enum Claim {
+    /// Half of the case with this name.
+    Case(String, Half),
+    /// `A/`
+    Whole,
+    Zip,
+    /// `a.yml`
+    Suite,
+    /// It looks like a case, but may be another problem's: `A_hard.in`.
+    Doubtful,
+}
+
+/// The names of the sources in one folder, less their extensions.
+#[derive(Default)]
+pub struct Stems(HashMap<String, BTreeSet<String>>);
+
+impl Stems {
+    pub fn add(&mut self, stem: &str) {
+        let spellings = self.0.entry(stem.to_lowercase()).or_default();
+        spellings.insert(stem.to_owned());
+    }
+
+    /// The longest name wins, so `A1.in` is not A's where there is an `A1.cpp`.
+    pub fn owner(&self, name: &str, is_folder: bool) -> Option<(&str, Claim)> {
+        let mut cuts = (1..=name.len())
+            .rev()
+            .filter(|&cut| name.is_char_boundary(cut));
+        cuts.find_map(|cut| {
+            let (start, rest) = name.split_at(cut);
+            let spellings = self.0.get(&start.to_lowercase())?;
+            let stem = spellings.get(start).or(spellings.first())?;
+            // `test.cpp` owns `test_input0.txt`, but not `test1.in` or `test/`.
+            let is_common = FILLERS.contains(&&*start.to_lowercase()) || role_of(start).is_some();
+            if is_common && !rest.starts_with("_input") && !rest.starts_with("_output") {
+                return None;
+            }
+            let is_digit = |c: char| c.is_ascii_digit();
+            let splits_a_number = start.ends_with(is_digit) && rest.starts_with(is_digit);
+            let claim = match (is_folder, &*rest.to_lowercase()) {
+                (true, "") => Claim::Whole,
+                (true, _) | (false, "") => return None,
+                (_, ".zip") => Claim::Zip,
+                (_, ".yml") => Claim::Suite,
+                _ => match half_of_case(rest).filter(|_| !splits_a_number) {
+                    Some((label, half)) => Claim::Case(format!("{stem}{label}"), half),
+                    None if rest.starts_with(char::is_alphabetic) => return None,
+                    None => may_be_a_case(Path::new(name)).then_some(Claim::Doubtful)?,
+                },
+            };
+            Some((&**stem, claim))
+        })
+    }
+}
+
+/// `in1.txt`, `1.out` and `sample.in`, but not `output.txt`, which programs write themselves.
+pub fn unnamed_case(name: &str) -> Option<(String, Half)> {
+    let (label, half) = half_of_case(&format!("_{name}"))?;
+    let label = label.trim_start_matches(SEPARATORS);
+    (!["", "test"].contains(&label)).then(|| (label.to_owned(), half))
+}
+
+/// Reads what follows a source's name: one word for its half, at most one number, and fillers.
+/// What is left without that word is the same for both halves.
+fn half_of_case(rest: &str) -> Option<(String, Half)> {
+    let rest = (rest.strip_suffix(".txt").or(rest.strip_suffix(".TXT"))).unwrap_or(rest);
+    if !rest.is_ascii() || rest.starts_with(char::is_alphabetic) {
+        return None;
+    }
+    let class = |byte: &u8| (byte.is_ascii_alphabetic(), byte.is_ascii_digit());
+    let (mut label, mut half, mut numbers) = (String::new(), None, 0);
+    for part in rest.as_bytes().chunk_by(|a, b| class(a) == class(b)) {
+        let part = str::from_utf8(part).ok()?;
+        if let Some(role) = role_of(part).filter(|_| half.is_none()) {
+            half = Some(role);
+        } else if part.starts_with(|c: char| c.is_ascii_digit()) {
+            numbers += 1;
+            label += part;
+        } else if FILLERS.contains(&&*part.to_lowercase()) {
+            label += part;
+        } else if !part.trim_matches(SEPARATORS).is_empty() {
+            return None;
+        } else if !label.ends_with(SEPARATORS) {
+            label += part;
+        }
+    }
+    (numbers <= 1).then_some((label.trim_end_matches(SEPARATORS).to_owned(), half?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn owner(stems: &[&str], name: &str) -> String {
+        let mut all = Stems::default();
+        stems.iter().for_each(|stem| all.add(stem));
+        match all.owner(name, false) {
+            Some((stem, Claim::Case(case, half))) => format!("{stem}: {case} {half:?}"),
+            Some((stem, claim)) => format!("{stem}: {claim:?}"),
+            None => "nobody".to_owned(),
+        }
+    }
+
+    #[test]
+    fn a_test_is_its_own_sources_and_no_others() {
+        let stems = ["A", "A1", "B", "Answer", "C. In and Out", "7", "test", "é"];
+        for (name, expected) in [
+            ("A.in", "A: A Input"),
+            ("a2.OUT", "A: A2 Answer"),
+            ("A.2.in.txt", "A: A.2 Input"),
+            ("A_sample_2.ans", "A: A_sample_2 Answer"),
+            ("A.out2", "A: A.2 Answer"),
+            ("A1.in", "A1: A1 Input"),
+            ("A1_input0.txt", "A1: A1_0 Input"),
+            ("A12.in", "A1: Doubtful"),
+            ("B2_input0.txt", "B: Doubtful"),
+            ("B_hard.in", "B: Doubtful"),
+            ("Answer_input0.txt", "Answer: Answer_0 Input"),
+            (
+                "C. In and Out_output3.txt",
+                "C. In and Out: C. In and Out_3 Answer",
+            ),
+            ("70.in", "7: Doubtful"),
+            ("É1.in", "é: é1 Input"),
+            ("B.zip", "B: Zip"),
+            ("Bin.txt", "nobody"),
+            ("AB.in", "nobody"),
+            ("A.cpp", "nobody"),
+            ("test1.in", "nobody"),
+        ] {
+            assert_eq!(owner(&stems, name), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_name_tells_a_solution_from_a_tool_and_a_problem() {
+        for (stem, sort) in [
+            ("Main", Sort::Plain),
+            ("sol2_brute", Sort::Plain),
+            ("gen", Sort::Tool),
+            ("new_year", Sort::Problem),
+            ("check_sum", Sort::Problem),
+            ("4main", Sort::Problem),
+        ] {
+            assert_eq!(Sort::of(stem), sort, "{stem}");
+        }
+        let bases = ["A_brute", "brute_A", "A-v2", "A_2", "A_hard"].map(without_variant);
+        assert_eq!(bases, ["A", "A", "A", "A_2", "A_hard"]);
+    }
+}

@@ -1,0 +1,68 @@
+//! One input that was named on the command line, and its answer.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Answers, CaseFile, Half, is_compiled_program, list, role_of, too_many};
+use crate::model::plan::Case;
+use crate::problem::formats::unread::Home;
+use crate::problem::solutions::entries;
+
+pub fn single(
+    input: &Path,
+    answers: Answers,
+    named: &[String],
+    notices: &mut Vec<String>,
+) -> Result<Case> {
+    crate::base::text::ensure_regular(input)?;
+    let shown = list(&[input]);
+    let mut folder = input.parent().unwrap_or(input);
+    let is_for_halves = |folder: &Path| {
+        role_of(&folder.file_name().unwrap_or_default().to_string_lossy()).is_some()
+    };
+    if is_for_halves(folder) {
+        folder = folder.parent().unwrap_or(folder);
+    }
+    let name = match CaseFile::below(folder, input.to_owned()) {
+        Some(own) if own.role == Half::Answer => {
+            bail!("{shown} is an answer; give --cases its input")
+        }
+        Some(own) => own.name,
+        None => input.file_stem().unwrap_or_default().display().to_string(),
+    };
+
+    let mut near = Vec::new();
+    for (_, path) in entries(folder)? {
+        match is_for_halves(&path) && path.is_dir() {
+            true => near.extend(entries(&path)?.into_iter().map(|(_, path)| path)),
+            false => near.push(path),
+        }
+    }
+    let halves = near
+        .into_iter()
+        .filter_map(|path| CaseFile::below(folder, path));
+    let own = halves.filter(|own| own.name == name && own.role == Half::Answer);
+    let own = own
+        .map(|own| own.path)
+        .filter(|path| path.is_file() && !is_compiled_program(path));
+    let mut found: Vec<PathBuf> = own.collect();
+    found.sort();
+    ensure!(found.len() < 2, too_many(&name, Half::Answer, &found));
+    let home = Home::of(input);
+    ensure!(
+        !found.is_empty()
+            || answers.within(home.as_ref()) == Answers::Optional
+            || answers == Answers::Required && named.contains(&name),
+        "{shown} is not a zip, or an input with an answer beside it; {}",
+        (answers.advice(home.as_ref()).as_deref())
+            .unwrap_or("add a .out file, or pass --checker or --interactor")
+    );
+    notices.extend(home.as_ref().map(Home::notice));
+    Ok(Case {
+        name,
+        input: input.to_owned(),
+        answer: found.pop(),
+        options: None,
+    })
+}

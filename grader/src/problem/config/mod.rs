@@ -1,0 +1,199 @@
+//! Reads judge.toml.
+
+mod document;
+mod groups;
+mod language;
+mod links;
+mod preset;
+mod settings;
+mod task;
+mod user;
+mod values;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::base::terms::LimitSettings;
+use crate::model::language::{Language, Languages};
+use document::Document;
+pub use links::Links;
+pub use preset::{Preset, gives_extra_time};
+pub use settings::{Comparing, CompilerFlags, Mode, Settings, Tolerance};
+use task::TaskTable;
+pub use user::user_folder;
+pub use values::parse_amount;
+use values::{Amount, Percentage, Size, Time};
+
+pub const JUDGE_TOML: &str = "judge.toml";
+
+pub struct Config {
+    /// What holds for every task that says nothing else.
+    pub defaults: Settings,
+    pub languages: Languages,
+    pub thresholds: Thresholds,
+    /// The root is a contest's folder, with sources such as `A.cpp` in it.
+    pub is_contest: bool,
+    /// The person's own folder of settings and templates, unless it is turned off.
+    pub user_folder: Option<PathBuf>,
+    /// Their own judge.toml, if one was read.
+    pub user_file: Option<PathBuf>,
+    /// The project's own file says how tasks are judged.
+    pub has_task_rules: bool,
+    tasks: BTreeMap<Spanned<String>, TaskTable>,
+    document: Document,
+}
+
+/// By what share a cost may grow over `--baseline`.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    pub instructions: f64,
+    pub time: f64,
+    pub memory: f64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    contest: Option<Spanned<bool>>,
+    limits: LimitsTable,
+    defaults: Option<DefaultsTable>,
+    tasks: BTreeMap<Spanned<String>, TaskTable>,
+    languages: BTreeMap<Spanned<String>, language::Row>,
+    baseline: BaselineTable,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table, [limits]")]
+struct LimitsTable {
+    time: Option<Time>,
+    wall: Option<Time>,
+    memory: Option<Size>,
+    stack: Option<Size>,
+    output: Option<Size>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table, [defaults]")]
+struct DefaultsTable {
+    preset: Option<Preset>,
+    extra_time: Option<bool>,
+    compare: Option<Spanned<Mode>>,
+    tolerance: Option<Amount>,
+    ignore_case: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table, [baseline]")]
+struct BaselineTable {
+    instructions: Option<Percentage>,
+    time: Option<Percentage>,
+    memory: Option<Percentage>,
+}
+
+impl Config {
+    /// A root with no judge.toml gets the user's settings, or else the built-in ones.
+    pub fn load(root: &Path, user_folder: Option<PathBuf>) -> Result<Self> {
+        let document = Document::read(root, JUDGE_TOML.to_owned())?.unwrap_or_default();
+        let file: File = document.parse()?;
+        let read_users = |folder: &PathBuf| {
+            Document::read(folder, folder.join(JUDGE_TOML).display().to_string()).transpose()
+        };
+        let users = user_folder.as_ref().and_then(read_users).transpose()?;
+
+        let mut defaults = file.defaults(&document)?;
+        let has_task_rules = file.limits.settings() != LimitSettings::default()
+            || file.defaults.is_some()
+            || !file.tasks.is_empty();
+        let mut weaker = BaselineTable::default();
+        let languages = match &users {
+            Some(users) => {
+                let own: File = users.parse()?;
+                let task = own.tasks.keys().next().map(Spanned::span);
+                if let Some(span) = task.or(own.contest.as_ref().map(Spanned::span)) {
+                    return Err(users.error(span, "this belongs in a project's judge.toml"));
+                }
+                defaults = defaults.or(own.defaults(users)?);
+                weaker = own.baseline;
+                user::languages(&document, users)?
+            }
+            None => Languages::new(file.languages, &document)?,
+        };
+        let share = |own: Option<Percentage>, weaker, default| {
+            own.or(weaker).map_or(default, |given| given.0)
+        };
+        Ok(Self {
+            defaults,
+            languages,
+            thresholds: Thresholds {
+                instructions: share(file.baseline.instructions, weaker.instructions, 0.02),
+                time: share(file.baseline.time, weaker.time, 0.25),
+                memory: share(file.baseline.memory, weaker.memory, 0.10),
+            },
+            is_contest: file.contest.is_some_and(Spanned::into_inner),
+            user_file: users.map(|users| users.name.into()),
+            user_folder,
+            has_task_rules,
+            tasks: file.tasks,
+            document,
+        })
+    }
+
+    pub fn check_task_names(&self, existing: &[String]) -> Result<()> {
+        self.document.check_names(
+            "task",
+            self.tasks.keys(),
+            &existing.iter().map(String::as_str).collect(),
+        )
+    }
+}
+
+impl File {
+    fn defaults(&self, document: &Document) -> Result<Settings> {
+        let none = DefaultsTable::default();
+        let table = self.defaults.as_ref().unwrap_or(&none);
+        let own = Settings {
+            limits: self.limits.settings(),
+            extra_time: table.extra_time,
+            comparing: comparing(&table.compare, table.tolerance, table.ignore_case, document)?,
+            ..Settings::default()
+        };
+        Ok(own.or(table.preset.map(Preset::settings).unwrap_or_default()))
+    }
+}
+
+/// The three keys that say how outputs are compared.
+fn comparing(
+    mode: &Option<Spanned<Mode>>,
+    tolerance: Option<Amount>,
+    ignore_case: Option<bool>,
+    document: &Document,
+) -> Result<Comparing> {
+    let comparing = Comparing {
+        mode: mode.as_ref().map(|mode| *mode.get_ref()),
+        tolerance: tolerance.map(|error| Tolerance::either(error.0)),
+        ignore_case,
+    };
+    match mode {
+        Some(mode) if comparing.is_at_odds() => {
+            let key = tolerance.map_or("ignore_case", |_| "tolerance");
+            Err(document.error(mode.span(), &format!("`{key}` needs compare = \"tokens\"")))
+        }
+        _ => Ok(comparing),
+    }
+}
+
+impl LimitsTable {
+    fn settings(&self) -> LimitSettings {
+        LimitSettings {
+            time: self.time.map(|time| time.0),
+            wall: self.wall.map(|time| time.0),
+            memory: self.memory.map(|size| size.0),
+            stack: self.stack.map(|size| size.0),
+            output: self.output.map(|size| size.0),
+        }
+    }
+}

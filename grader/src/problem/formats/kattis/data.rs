@@ -1,0 +1,277 @@
+//! The cases and the groups under `data/`, in the format's order.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::files::{self, Entry, Kind};
+use super::problem::Problem;
+use super::yaml::Node;
+use super::{input_validators, validators};
+use crate::model::plan::{Case, CaseOptions, Comparison, Helper};
+use crate::problem::cases::links::LinkCounter;
+
+const KEYS: &str = "on_reject grading grader_flags accept_score reject_score range scoring \
+    max_score score_aggregation require_pass static_validation_score static_validator_args args \
+    input_validator_flags input_validator_args output_validator_flags output_validator_args \
+    input_visualizer_args output_visualizer_args full_feedback hint description";
+
+/// The second is the name in drafts.
+const INVALID_INPUTS: [&str; 2] = ["invalid_input", "invalid_inputs"];
+
+#[derive(Default)]
+pub struct Data {
+    pub cases: Vec<Case>,
+    /// Every folder, each before those inside it. The first is `data/` itself.
+    pub folders: Vec<Folder>,
+    /// What is wrong with the arguments for the input validators.
+    pub defect: Option<String>,
+}
+
+pub struct Folder {
+    /// The path below `data/`.
+    pub name: String,
+    pub parent: Option<usize>,
+    pub has_settings_file: bool,
+    pub settings: Node,
+    /// How many cases it holds, at any depth.
+    pub cases: usize,
+}
+
+struct Reader<'a> {
+    problem: &'a Problem,
+    /// The folders at the top of `data/` that are read.
+    tops: &'a [&'a str],
+    /// Empty where the default validator judges.
+    checkers: &'a [Helper],
+    notices: &'a mut Vec<String>,
+    data: Data,
+    links: LinkCounter,
+}
+
+pub fn read(problem: &Problem, checkers: &[Helper], notices: &mut Vec<String>) -> Result<Data> {
+    let mut reader = Reader {
+        problem,
+        tops: &["sample", "secret"],
+        checkers,
+        notices,
+        data: Data::default(),
+        links: LinkCounter::default(),
+    };
+    let dir = problem.dir.join("data");
+    let mut options = CaseOptions::default();
+    reader.set_validator_args(&mut options, &problem.validator_flags, Vec::new())?;
+    reader.folder(&dir, String::new(), None, &Arc::new(options))?;
+    ensure!(
+        (reader.data.cases.iter()).any(|case| case.name.starts_with("secret/")),
+        "{} has no test cases; if the package generates them, do that first",
+        dir.join("secret").display()
+    );
+    Ok(reader.data)
+}
+
+/// The inputs that some input validator must reject.
+pub fn invalid_inputs(problem: &Problem) -> Result<Vec<Case>> {
+    let mut reader = Reader {
+        problem,
+        tops: &INVALID_INPUTS,
+        checkers: &[],
+        notices: &mut Vec::new(),
+        data: Data::default(),
+        links: LinkCounter::default(),
+    };
+    reader.folder(
+        &problem.dir.join("data"),
+        String::new(),
+        None,
+        &Arc::default(),
+    )?;
+    let Data { cases, defect, .. } = reader.data;
+    defect.map_or(Ok(cases), |defect| Err(anyhow!(defect)))
+}
+
+impl Reader<'_> {
+    fn is_for_judging(&self) -> bool {
+        self.tops != INVALID_INPUTS
+    }
+
+    fn folder(
+        &mut self,
+        dir: &Path,
+        name: String,
+        parent: Option<usize>,
+        inherited: &Arc<CaseOptions>,
+    ) -> Result<()> {
+        self.links.enter(dir)?;
+        let entries = files::list(dir)?;
+        let named: HashMap<_, _> = entries.iter().map(|entry| (&*entry.name, entry)).collect();
+        let file = named.get("test_group.yaml").or(named.get("testdata.yaml"));
+        let absent = dir.join("test_group.yaml");
+        let settings = self.settings(file.map_or(&absent, |file| &file.path))?;
+        let options = self.options(&settings, inherited)?;
+
+        let prefix = parent.map_or_else(String::new, |_| format!("{name}/"));
+        let (index, first_case) = (self.data.folders.len(), self.data.cases.len());
+        self.data.folders.push(Folder {
+            name,
+            parent,
+            has_settings_file: file.is_some(),
+            settings,
+            cases: 0,
+        });
+
+        let (mut items, mut orphans) = (Vec::new(), Vec::new());
+        for entry in &entries {
+            let has_input = |stem| named.contains_key(&*format!("{stem}.in"));
+            match (entry.kind, entry.name.rsplit_once('.')) {
+                _ if parent.is_none() && !self.tops.contains(&&*entry.name) => {}
+                (Kind::Folder, Some((stem, "files"))) if has_input(stem) => {}
+                (Kind::Folder, _) => items.push((&*entry.name, entry)),
+                (_, Some((stem, "in"))) => items.push((stem, entry)),
+                (_, Some((stem, "ans"))) if !has_input(stem) => orphans.push(&entry.path),
+                (Kind::BrokenLink, None) => ensure_present(entry)?,
+                _ => {}
+            }
+        }
+        if let Some(first) = orphans.first() {
+            let (count, first) = (orphans.len(), first.display());
+            (self.notices).push(format!("ignored {count} .ans with no .in, such as {first}"));
+        }
+        items.sort_by_key(|&(stem, _)| stem);
+        for (stem, entry) in items {
+            let name = format!("{prefix}{stem}");
+            if entry.kind == Kind::Folder {
+                self.folder(&entry.path, name, Some(index), &options)?;
+            } else {
+                let beside = |extension: &str| named.get(&*format!("{stem}.{extension}")).copied();
+                self.case(name, entry, beside, &options)?;
+            }
+        }
+        self.data.folders[index].cases = self.data.cases.len() - first_case;
+        Ok(())
+    }
+
+    fn case<'e>(
+        &mut self,
+        name: String,
+        input: &Entry,
+        beside: impl Fn(&str) -> Option<&'e Entry>,
+        inherited: &Arc<CaseOptions>,
+    ) -> Result<()> {
+        let answer = beside("ans");
+        ensure!(
+            answer.is_some() || self.problem.interactive || !self.is_for_judging(),
+            "{} has no .ans file beside it",
+            input.path.display()
+        );
+        ensure_present(input)?;
+        answer.map_or(Ok(()), ensure_present)?;
+        let mut options = Arc::clone(inherited);
+        if let Some(file) = beside("yaml") {
+            let settings = self.settings(&file.path)?;
+            options = self.options(&settings, inherited)?;
+        }
+        if let Some(folder) = beside("files") {
+            files::below(&folder.path)?;
+            Arc::make_mut(&mut options).files = Some(folder.path.clone());
+        }
+        self.data.cases.push(Case {
+            name,
+            input: input.path.clone(),
+            answer: answer.map(|answer| answer.path.clone()),
+            options: Some(options),
+        });
+        Ok(())
+    }
+
+    fn settings(&mut self, path: &Path) -> Result<Node> {
+        let settings = Node::read(path, &self.problem.constants)?;
+        settings.note_unknown_keys(KEYS, self.notices)?;
+        let grading = settings.get("grading");
+        if grading.text()?.is_some_and(|grader| grader != "default") {
+            return Err(grading.error("custom graders are not supported"));
+        }
+        let static_score = settings.get("static_validation_score");
+        if static_score.is_set() {
+            return Err(static_score.error("static validation is not supported"));
+        }
+        Ok(settings)
+    }
+
+    /// The inherited options themselves, unless `settings` replace some.
+    fn options(
+        &mut self,
+        settings: &Node,
+        inherited: &Arc<CaseOptions>,
+    ) -> Result<Arc<CaseOptions>> {
+        let mut options = Arc::clone(inherited);
+        let args = settings.get("args");
+        if args.is_set() {
+            Arc::make_mut(&mut options).solution_args = args.words()?;
+        }
+        let args = settings.get("input_validator_args");
+        let args = args.or(settings.get("input_validator_flags"));
+        match args.is_set().then(|| input_validators::args(&args)) {
+            Some(Ok(args)) => Arc::make_mut(&mut options).validator_args = args,
+            Some(Err(error)) => _ = self.data.defect.get_or_insert(error.to_string()),
+            None => {}
+        }
+        let args = settings.get("output_validator_args");
+        let args = args.or(settings.get("output_validator_flags"));
+        if args.is_set() && self.is_for_judging() {
+            let (own, first) = (
+                Arc::make_mut(&mut options),
+                self.problem.validator_flags.words()?,
+            );
+            own.only_checker = self.checker_named(&args.get("name"))?;
+            let words = if args.is_map() {
+                args.get("flags")
+            } else {
+                args
+            };
+            self.set_validator_args(own, &words, first)?;
+        }
+        Ok(options)
+    }
+
+    /// Its place among the output validators.
+    fn checker_named(&self, node: &Node) -> Result<Option<usize>> {
+        let Some(name) = node.text()?.filter(|_| !self.checkers.is_empty()) else {
+            return Ok(None);
+        };
+        let place = self
+            .checkers
+            .iter()
+            .position(|own| own.source.is_named(&name));
+        let lack = || node.error(format!("there is no output validator `{name}`"));
+        place.map(Some).ok_or_else(lack)
+    }
+
+    fn set_validator_args(
+        &self,
+        options: &mut CaseOptions,
+        node: &Node,
+        mut args: Vec<String>,
+    ) -> Result<()> {
+        args.extend(node.words()?);
+        if self.checkers.is_empty() {
+            let rules = validators::default_rules(&args, self.problem.version);
+            let rules = rules.map_err(|error| node.error(error))?;
+            options.comparison = Some(Comparison::Tokens(rules));
+        } else {
+            options.checker_args = args;
+        }
+        Ok(())
+    }
+}
+
+fn ensure_present(entry: &Entry) -> Result<()> {
+    let path = entry.path.display();
+    ensure!(
+        entry.kind != Kind::BrokenLink,
+        "{path} is a link to nothing"
+    );
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! What `--validate` runs. Nothing here may keep a package from being judged without that flag.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::data;
+use super::files::{self, Entry, name_of};
+use super::programs::{Found, Programs};
+use super::yaml::Node;
+use crate::model::plan::{InputValidator, Protocol, Validation, ValidatorArgs};
+
+const FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
+const OTHER_KINDS: [(&str, &str); 2] = [("ctd", "Checktestdata"), ("viva", "VIVA")];
+
+/// `defect` is one that was found in the validators' arguments.
+pub fn read(programs: &Programs, defect: Option<String>) -> Validation {
+    let mut validation = Validation::default();
+    let failure = add_all(programs, &mut validation).err();
+    validation.defect = defect.or(failure.map(|error| format!("{error:#}")));
+    validation
+}
+
+fn add_all(programs: &Programs, validation: &mut Validation) -> Result<()> {
+    for folder in FOLDERS {
+        for Entry { name, path, .. } in files::list(&programs.problem.dir.join(folder))? {
+            let found = match other_kind(&path) {
+                Some(kind) => Found::Unbuildable(format!("{kind} scripts are not supported")),
+                None => programs.validator(&path)?,
+            };
+            match found {
+                Found::Program(source) => validation.validators.push(InputValidator {
+                    source,
+                    flags: Vec::new(),
+                    protocol: Protocol::Kattis,
+                }),
+                Found::Unbuildable(cause) => {
+                    (validation.not_run).push(format!("{folder}/{name} is not run: {cause}"))
+                }
+                Found::NoProgram => {}
+            }
+        }
+    }
+    validation.invalid_inputs = data::invalid_inputs(programs.problem)?;
+    Ok(())
+}
+
+/// A script may have a folder to itself.
+fn other_kind(path: &Path) -> Option<&'static str> {
+    let inside = files::list(path).unwrap_or_default();
+    let name = match &inside[..] {
+        [only] => only.name.clone(),
+        _ => name_of(path),
+    };
+    let extension = name.rsplit_once('.')?.1;
+    (OTHER_KINDS.iter()).find_map(|&(own, kind)| (own == extension).then_some(kind))
+}
+
+/// Words for all, a map from names to words, or the legacy map of `name` and `flags`.
+pub fn args(node: &Node) -> Result<ValidatorArgs> {
+    let mut args = ValidatorArgs::default();
+    if !node.is_map() {
+        args.for_all = node.words()?;
+    } else if let Some(name) = node.get("name").text().ok().flatten() {
+        args.by_name.push((name, node.get("flags").words()?));
+    } else {
+        for (name, words) in node.entries()? {
+            args.by_name.push((name, words.words()?));
+        }
+    }
+    Ok(args)
+}

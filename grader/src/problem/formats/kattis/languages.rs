@@ -1,0 +1,156 @@
+//! The format's languages, and which of the grader's serves for each.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::problem::{Problem, Version};
+use super::python2;
+use crate::model::language::{Language, Languages};
+
+/// The format's codes with their extensions, in the order in which problemtools breaks ties. Any
+/// other extension that the grader knows is its own code.
+const CODES: [(&str, &[&str]); 19] = [
+    ("cpp", &["cpp", "cc", "cxx", "c++", "C"]),
+    ("c", &["c"]),
+    ("python2", &["py2"]),
+    ("python3", &["py", "py3"]),
+    ("java", &["java"]),
+    ("csharp", &["cs"]),
+    ("fsharp", &["fs"]),
+    ("ruby", &["rb"]),
+    ("haskell", &["hs"]),
+    ("rust", &["rs"]),
+    ("javascript", &["js"]),
+    ("go", &["go"]),
+    ("ocaml", &["ml"]),
+    ("pascal", &["pas"]),
+    ("objectivec", &["m"]),
+    ("kotlin", &["kt"]),
+    ("prolog", &["pl"]),
+    ("julia", &["jl"]),
+    ("typescript", &["ts"]),
+];
+const USUAL_STANDARD: &str = "-std=gnu++20";
+const KATTIS_STANDARD: &str = "-std=gnu++23";
+/// PyPy seldom has these.
+const CPYTHON_LIBRARIES: [&str; 2] = ["numpy", "scipy"];
+/// Prints a digit for each file: whether this interpreter can read it.
+const SYNTAX_CHECK: &str = "import sys
+for path in sys.argv[1:]:
+    try: compile(open(path, 'rb').read(), path, 'exec'); print(1)
+    except Exception: print(0)";
+
+pub struct Codes<'a> {
+    problem: &'a Problem,
+    pub languages: &'a Languages,
+    has_kattis_standard: OnceCell<bool>,
+}
+
+impl<'a> Codes<'a> {
+    pub fn new(problem: &'a Problem, languages: &'a Languages) -> Self {
+        Self {
+            problem,
+            languages,
+            has_kattis_standard: OnceCell::new(),
+        }
+    }
+
+    /// The code of the language that most of the files are in.
+    pub fn detect<'p>(&self, files: impl Iterator<Item = &'p Path>) -> Option<String> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for path in files {
+            let extension = path
+                .extension()
+                .unwrap_or_default()
+                .to_str()
+                .unwrap_or_default();
+            let code = match CODES.iter().find(|(_, all)| all.contains(&extension)) {
+                Some(&(code, _)) => code,
+                None if self.languages.with_extension(extension).is_some() => extension,
+                None => continue,
+            };
+            let is_old = extension == "py" && self.is_python2(path);
+            *counts
+                .entry(if is_old { "python2" } else { code })
+                .or_default() += 1;
+        }
+        // One file in Python 2 speaks for the modules beside it.
+        if counts.contains_key("python2") {
+            let modules = counts.remove("python3").unwrap_or(0);
+            *counts.entry("python2").or_default() += modules;
+        }
+        let rank = |code| CODES.iter().take_while(|(own, _)| *own != code).count();
+        let most = (counts.into_iter()).max_by_key(|&(code, count)| (count, Reverse(rank(code))));
+        most.map(|(code, _)| code.into())
+    }
+
+    /// The error says why there is none.
+    pub fn language(&self, code: &str) -> Result<&'a Language, String> {
+        let code = if code == "python3numpy" {
+            "python3"
+        } else {
+            code
+        };
+        let row = CODES.iter().find(|&&(name, _)| name == code);
+        let extension = row.map_or(code, |(_, extensions)| extensions[0]);
+        let found = (self.languages.with_extension(extension)).or(self.languages.named(code));
+        found.map(|own| &**own).ok_or_else(|| {
+            format!("the language {code} is not supported; a [languages.{code}] row in judge.toml adds it")
+        })
+    }
+
+    /// Kattis has a later C++ than the grader's usual one. A standard that was chosen stays.
+    pub fn flags(&self, language: &Language) -> Vec<String> {
+        let mut standards = language.flags.iter().filter(|own| own.starts_with("-std="));
+        let probe = || {
+            let args = [KATTIS_STANDARD, "-E", "-x", "c++", "-"];
+            let output = Command::new(&language.tool)
+                .args(args)
+                .stdin(Stdio::null())
+                .output();
+            output.is_ok_and(|output| output.status.success())
+        };
+        let is_raised = language.is_built_in("cpp")
+            && standards
+                .next_back()
+                .is_some_and(|own| own == USUAL_STANDARD)
+            && *self.has_kattis_standard.get_or_init(probe);
+        Vec::from_iter(is_raised.then(|| KATTIS_STANDARD.to_owned()))
+    }
+
+    /// For each file, whether PyPy should run it in place of CPython. It is asked only once, since
+    /// it is slow to start, and it is often some versions behind.
+    pub fn suit_pypy(&self, files: &[&Path]) -> Vec<bool> {
+        let is_usual = |own: &Language| own.is_built_in("python") && own.tool == "python3";
+        let pypy = (self.languages.named("pypy"))
+            .filter(|_| !files.is_empty() && self.language("python3").is_ok_and(is_usual));
+        let answer = pypy.and_then(|pypy| {
+            let mut command = Command::new(&pypy.tool);
+            command.args(["-I", "-S", "-c", SYNTAX_CHECK]).args(files);
+            command.stdin(Stdio::null()).output().ok()
+        });
+        let answer = answer.map_or_else(Vec::new, |own| own.stdout);
+        let mut digits = answer.into_iter().filter(u8::is_ascii_digit);
+        let needs_cpython = |file: &Path| {
+            let code = crate::base::text::read_lossy(file).unwrap_or_default();
+            let mut imports = code.lines().filter(|line| line.contains("import"));
+            imports.any(|line| CPYTHON_LIBRARIES.iter().any(|name| line.contains(name)))
+        };
+        (files.iter())
+            .map(|file| digits.next() == Some(b'1') && !needs_cpython(file))
+            .collect()
+    }
+
+    /// A file that cannot be read is left for the build to report.
+    fn is_python2(&self, path: &Path) -> bool {
+        let code = crate::base::text::read_lossy(path).unwrap_or_default();
+        let allows = |code: &str| self.problem.languages.iter().any(|own| own == code);
+        python2::by_shebang(&code).unwrap_or_else(|| {
+            allows("python2") && !allows("python3")
+                || self.problem.version != Version::V2025 && python2::by_code(&code)
+        })
+    }
+}

@@ -1,0 +1,279 @@
+//! Reads a problem in a clone of Library Checker as one task.
+
+mod info;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::{
+    Format, Input, MOST_TESTS, OUTPUT_LIMIT, Package, Reading, Test, Tests, file_name, inside,
+};
+use crate::base::terms::{LimitSettings, MIB};
+use crate::base::text::units::parse_time;
+use crate::base::text::{self, printable_line, typed};
+use crate::model::plan::{
+    Call, Case, Comparison, Helper, InputValidator, Io, Outlet, Protocol, Solution, Source, Task,
+    TokenRules, Validation,
+};
+use crate::problem::cases::{self, Answers};
+use crate::problem::solutions::entries;
+use crate::store::Key;
+use info::{Info, Label};
+
+/// The judge has one limit for every problem.
+const MEMORY: u64 = 1024 * MIB;
+const HASHES: &str = "hash.json";
+const PARAMS: &str = "params.h";
+
+struct Problem<'a> {
+    root: &'a Path,
+    info: Info,
+    reading: Reading<'a>,
+    /// Where its programs find `params.h`, and the headers that all problems share.
+    include_flags: Vec<String>,
+}
+
+/// Other programs have an info.toml too.
+pub fn is_package(root: &Path) -> bool {
+    let manifest = root.join(Format::LibraryChecker.manifest());
+    manifest.is_file()
+        && (["gen", "sol"].iter().all(|own| root.join(own).is_dir())
+            || text::read_lossy(&manifest).is_ok_and(|text| text.contains("timelimit")))
+}
+
+pub fn read(root: &Path, reading: Reading) -> Result<Package> {
+    let info = Info::read(&root.join(Format::LibraryChecker.manifest()))?;
+    let time = parse_time(&format!("{}s", info.timelimit))
+        .map_err(|why| anyhow!("info.toml: `timelimit` is wrong: {why}"))?;
+    let mut shared = root.ancestors().take(4).map(|own| own.join("common"));
+    let folders = [params_folder(root, &info, reading)?].into_iter();
+    let folders = folders.chain(shared.find(|own| own.is_dir()));
+    let problem = Problem {
+        include_flags: folders.map(|own| format!("-I{}", own.display())).collect(),
+        root,
+        info,
+        reading,
+    };
+
+    let mut notices = Vec::new();
+    let main = problem.main_name()?;
+    let task = Task {
+        name: file_name(root),
+        solutions: problem.solutions(main.as_deref())?,
+        limits: LimitSettings {
+            time: Some(time),
+            memory: Some(MEMORY),
+            output: Some(OUTPUT_LIMIT),
+            ..LimitSettings::default()
+        },
+        ignores_time_factors: true,
+        validation: problem.validation()?,
+        ..Task::default()
+    };
+    let checkers = problem.checker(&mut notices).map(Vec::from_iter);
+    let checkers = reading.replaced.or_checkers(checkers, false)?;
+    let comparison = Comparison::Tokens(TokenRules::default());
+    let mut package = Package {
+        task: task.with_kinds(Io::Stdio, comparison, checkers, None),
+        flags_for_graders: problem.include_flags.clone(),
+        files: vec![root.join(HASHES)],
+        notices,
+        ..Package::default()
+    };
+    if problem.info.tests.is_empty() {
+        package.task.cases = problem.ready_cases(&mut package.notices)?;
+    } else {
+        let mut solutions = package.task.solutions.iter();
+        let tests = Tests {
+            main: solutions
+                .find(|own| Some(&own.name) == main.as_ref())
+                .cloned(),
+            ..problem.tests(&mut package.notices)?
+        };
+        tests.add_to(&mut package, reading)?;
+    }
+    Ok(package)
+}
+
+/// The clone must not change, so params.h is written in the cache. Searching the folder that this
+/// returns finds it both as `params.h` and as `../params.h`.
+fn params_folder(root: &Path, info: &Info, reading: Reading) -> Result<PathBuf> {
+    let (header, left) = (info.header()?, root.join(PARAMS));
+    let defines = |text: &str| {
+        let names = text.lines().filter_map(|line| line.rsplit_once(' '));
+        Vec::from_iter(names.map(|(name, value)| {
+            (
+                name.to_owned(),
+                value.parse::<f64>().map_err(|_| value.to_owned()),
+            )
+        }))
+    };
+    // A compiler finds that one first.
+    ensure!(
+        !left.is_file() || defines(&text::read_lossy(&left)?) == defines(&header),
+        "{} was written for an earlier info.toml; delete it",
+        typed(&left)
+    );
+    let place = reading.cache.place(Key::of((PARAMS, &header)))?;
+    let folder = place.join("gen");
+    (reading.cache).provide(&place, reading.cancel, &|| (), || {
+        std::fs::create_dir(&folder)?;
+        std::fs::write(folder.join(PARAMS), &header)?;
+        Ok(std::fs::write(place.join(PARAMS), &header)?)
+    })?;
+    Ok(folder)
+}
+
+impl Problem<'_> {
+    fn tests(&self, notices: &mut Vec<String>) -> Result<Tests> {
+        let numbers = self.info.tests.iter().map(|own| own.number);
+        let count = numbers.fold(0, usize::saturating_add);
+        ensure!(
+            (1..=MOST_TESTS).contains(&count),
+            "info.toml has {count} tests, and may have 1 to {MOST_TESTS}"
+        );
+        let (mut tests, mut names) = (Tests::default(), HashSet::new());
+        for generator in &self.info.tests {
+            let program = self.file("gen", &generator.name)?;
+            for index in 0..generator.number {
+                let name = format!("{}_{index:02}", file_name(&program.with_extension("")));
+                let shown = printable_line(&name);
+                ensure!(
+                    names.insert(name.clone()),
+                    "info.toml has two tests {shown}"
+                );
+                let input = (self.input(&program, &name, index))
+                    .with_context(|| format!("the test {shown} can be neither found nor made"))?;
+                tests.all.push(Test {
+                    stem: name.clone(),
+                    name,
+                    input,
+                    answer: None,
+                    options: None,
+                });
+            }
+        }
+
+        let path = self.root.join(HASHES);
+        if !path.exists() {
+            notices.push(format!(
+                "there is no {HASHES}, so the tests are not checked"
+            ));
+            return Ok(tests);
+        }
+        tests.hashes = info::hashes(&path)?;
+        let files = HashSet::<_>::from_iter(tests.all.iter().flat_map(Test::file_names));
+        let unlisted = files.iter().filter(|own| !tests.hashes.contains_key(*own));
+        let unmade = tests.hashes.keys().filter(|own| !files.contains(*own));
+        if let Some(odd) = unlisted.chain(unmade).min() {
+            let odd = printable_line(odd);
+            bail!(
+                "{} and info.toml list other tests: only one has {odd}",
+                typed(&path)
+            );
+        }
+        Ok(tests)
+    }
+
+    fn input(&self, generator: &Path, name: &str, index: usize) -> Result<Input> {
+        if generator.extension().is_some_and(|own| own == "in") {
+            let path = generator.with_file_name(format!("{name}.in"));
+            return existing(path).map(Input::Shipped);
+        }
+        let call = Call {
+            flags: self.flags(generator),
+            source: Source::File(existing(generator.to_owned())?),
+            args: vec![index.to_string()],
+        };
+        Ok(Input::Generated(call.into(), Outlet::Stdout))
+    }
+
+    /// Where info.toml lists no generator, those in `in/` and `out/` are all that there are.
+    fn ready_cases(&self, notices: &mut Vec<String>) -> Result<Vec<Case>> {
+        let cases = cases::find_in_halves(self.root, Answers::Required, notices)?;
+        ensure!(
+            !cases.is_empty(),
+            "its tests can be neither found nor made: info.toml has no [[tests]], and in/ holds none"
+        );
+        Ok(cases)
+    }
+
+    fn checker(&self, notices: &mut Vec<String>) -> Result<Option<Helper>> {
+        let named = self.info.checker.as_deref();
+        let path = self.file("", named.unwrap_or("checker.cpp"))?;
+        if named.is_none() && !path.exists() {
+            notices.push("there is no checker.cpp, so outputs are compared by tokens".to_owned());
+            return Ok(None);
+        }
+        Ok(Some(Helper {
+            flags: self.flags(&path),
+            source: Source::File(existing(path)?),
+            protocol: Protocol::Testlib,
+            limits: LimitSettings::default(),
+            max_points: Some(1.0),
+        }))
+    }
+
+    fn validation(&self) -> Result<Validation> {
+        let path = self.file("", self.info.verifier.as_deref().unwrap_or("verifier.cpp"))?;
+        let validator = path.is_file().then(|| InputValidator {
+            flags: self.flags(&path),
+            source: Source::File(path),
+            protocol: Protocol::Testlib,
+        });
+        Ok(Validation {
+            validators: Vec::from_iter(validator),
+            ..Validation::default()
+        })
+    }
+
+    fn main_name(&self) -> Result<Option<String>> {
+        let is_main = |path: &Path| {
+            path.file_stem().is_some_and(|stem| stem == "correct")
+                && self.reading.languages.of_file(path).is_some()
+        };
+        let files = entries(&self.root.join("sol"))?.into_iter();
+        let names = files
+            .filter(|(_, path)| is_main(path))
+            .map(|(name, _)| name);
+        Ok(names.min_by_key(|name| (name != "correct.cpp", name.clone())))
+    }
+
+    fn solutions(&self, main: Option<&str>) -> Result<Vec<Solution>> {
+        let (main, mut names) = (main.map(|own| Label::accepted(own.into())), HashSet::new());
+        let labels = main.iter().chain(&self.info.solutions);
+        let solution = |label: &Label| {
+            let path = self.file("sol", &label.name)?;
+            let grader = self.root.join("grader/grader.cpp");
+            Ok(Solution {
+                expectation: label.expectation(),
+                flags: self.flags(&path),
+                link: Vec::from_iter(label.function.then(|| existing(grader)).transpose()?),
+                ..Solution::new(label.name.clone(), Source::File(path))
+            })
+        };
+        (labels.filter(|own| names.insert(&own.name)).map(solution)).collect()
+    }
+
+    /// Those with which the problem's own script builds a program.
+    fn flags(&self, source: &Path) -> Vec<String> {
+        let standard = match source.extension().and_then(|own| own.to_str()) {
+            Some("cpp") => "-std=c++17",
+            Some("c") => "-std=gnu17",
+            _ => return Vec::new(),
+        };
+        [&[standard.to_owned()], &self.include_flags[..]].concat()
+    }
+
+    fn file(&self, folder: &str, name: &str) -> Result<PathBuf> {
+        inside(&self.root.join(folder), name).context("info.toml")
+    }
+}
+
+fn existing(path: PathBuf) -> Result<PathBuf> {
+    let shown = printable_line(typed(&path));
+    ensure!(path.is_file(), "there is no file {shown}");
+    Ok(path)
+}

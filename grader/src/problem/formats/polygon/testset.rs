@@ -1,0 +1,178 @@
+//! A testset's tests: where their files are, or else how they are made.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::programs::Programs;
+use super::xml::Element;
+use crate::base::text::{a_few, printable_line, typed};
+use crate::model::plan::{CaseOptions, Outlet, ValidatorArgs, parse_whole_file_name};
+use crate::problem::cases::{CaseFile, Half, is_litter};
+use crate::problem::formats::{Input, MOST_POINTS, MOST_TESTS, Test, inside};
+use crate::problem::solutions;
+
+/// A test as problem.xml describes it.
+pub struct Entry<'a> {
+    pub name: String,
+    pub group: Option<&'a str>,
+    pub points: f64,
+    testset: &'a str,
+    number: usize,
+    element: Option<&'a Element>,
+    input: PathBuf,
+    answer: PathBuf,
+}
+
+pub fn entries<'a>(
+    testset: &'a Element,
+    root: &Path,
+    keeps_folder: bool,
+) -> Result<Vec<Entry<'a>>> {
+    let listed = testset.all("tests/test");
+    let stated = testset.find("test-count");
+    let count = stated.map_or(Ok(listed.len()), |own| own.number(own.text()))?;
+    ensure!(
+        (1..=MOST_TESTS).contains(&count),
+        testset.error(format!("has {count} tests, and may have 1 to {MOST_TESTS}"))
+    );
+    // Old packages give only the number.
+    ensure!(
+        listed.is_empty() || listed.len() == count,
+        testset.error(format!("counts {count} tests, and lists {}", listed.len()))
+    );
+    let inputs = Pattern::of(testset, "input-path-pattern", "tests/%02d")?;
+    let answers = Pattern::of(testset, "answer-path-pattern", "tests/%02d.a")?;
+    let entry = |number: usize| {
+        let (element, input) = (listed.get(number - 1).copied(), inputs.path(root, number)?);
+        let name = CaseFile::below(root, input.clone()).map(|own| own.name);
+        let name = name.unwrap_or_else(|| format!("{number:02}"));
+        let short = name.strip_prefix("tests/").filter(|_| !keeps_folder);
+        Ok(Entry {
+            name: short.unwrap_or(&name).to_owned(),
+            group: element.and_then(|own| own.attribute("group")),
+            points: element.map(points).transpose()?.flatten().unwrap_or(0.0),
+            answer: answers.path(root, number)?,
+            testset: testset.attribute("name").unwrap_or("tests"),
+            number,
+            element,
+            input,
+        })
+    };
+    (1..=count).map(entry).collect()
+}
+
+/// A notice on the inputs that lie among the tests, and are none of them.
+pub fn unlisted(tests: &[Entry]) -> Result<Option<String>> {
+    let listed = HashSet::<_>::from_iter(tests.iter().map(|own| &own.input));
+    let Some(folder) = tests.first().and_then(|own| own.input.parent()) else {
+        return Ok(None);
+    };
+    let files = solutions::entries(folder)?.into_iter();
+    let files = files.filter(|(name, path)| !is_litter(name) && !listed.contains(path));
+    let halves = files.filter_map(|(_, path)| CaseFile::below(folder, path));
+    let mut inputs = Vec::from_iter(
+        halves
+            .filter(|own| own.role == Half::Input)
+            .map(|own| own.path),
+    );
+    inputs.sort();
+    let inputs = a_few(inputs.iter().map(|path| printable_line(typed(path))));
+    Ok((!inputs.is_empty())
+        .then(|| format!("not judged, as problem.xml does not list them: {inputs}")))
+}
+
+/// Those of a test or of a group.
+pub fn points(element: &Element) -> Result<Option<f64>> {
+    let points = element.attribute("points").map(|own| element.number(own));
+    let points: Option<f64> = points.transpose()?;
+    ensure!(
+        points.is_none_or(|own| (0.0..=MOST_POINTS).contains(&own)),
+        element.error(format!("needs `points` from 0 to {MOST_POINTS:e}"))
+    );
+    Ok(points)
+}
+
+impl Entry<'_> {
+    pub fn test(&self, programs: &Programs, has_main: bool, is_percent: bool) -> Result<Test> {
+        let is_shipped = self.input.is_file();
+        let input = match is_shipped {
+            true => Input::Shipped(self.input.clone()),
+            false => self.generated(programs).with_context(|| {
+                let path = printable_line(typed(&self.input));
+                format!("the test {path} can be neither found nor made")
+            })?,
+        };
+        // A generator may behave otherwise here, and its input then needs an answer of its own.
+        let has_answer = self.answer.is_file() && (is_shipped || !has_main);
+        let group = self.group.into_iter().flat_map(|own| ["--group", own]);
+        let words = ["--testset", self.testset].into_iter().chain(group);
+        let options = CaseOptions {
+            validator_args: ValidatorArgs {
+                for_all: words.map(str::to_owned).collect(),
+                by_name: Vec::new(),
+            },
+            full_points: Some(if is_percent { 100.0 } else { self.points }),
+            ..CaseOptions::default()
+        };
+        Ok(Test {
+            name: self.name.clone(),
+            stem: format!("{:02}", self.number),
+            input,
+            answer: has_answer.then(|| self.answer.clone()),
+            options: Some(Arc::new(options)),
+        })
+    }
+
+    fn generated(&self, programs: &Programs) -> Result<Input> {
+        let attribute = |name| self.element?.attribute(name);
+        let Some(command) = attribute("cmd") else {
+            bail!("problem.xml gives no command for it");
+        };
+        let outlet = match attribute("from-file") {
+            None => Outlet::Stdout,
+            // Polygon's own scripts look under these names.
+            Some(name) => {
+                let name = parse_whole_file_name(name).map_err(anyhow::Error::msg)?;
+                Outlet::File(["", "0", "00"].map(|own| format!("{own}{name}")).into())
+            }
+        };
+        Ok(Input::Generated(programs.call(command)?.into(), outlet))
+    }
+}
+
+/// A path with one `%d`, which may have a width.
+struct Pattern<'a> {
+    before: &'a str,
+    width: usize,
+    after: &'a str,
+}
+
+impl<'a> Pattern<'a> {
+    fn of(testset: &'a Element, name: &str, usual: &'a str) -> Result<Self> {
+        let element = testset.find(name);
+        let text = element.map_or(usual, Element::text);
+        let parse = || {
+            let (before, rest) = text.split_once('%')?;
+            let (width, after) = rest.split_once('d')?;
+            let width = match width.strip_prefix('0') {
+                Some(digit) if digit.len() == 1 => digit.parse().ok()?,
+                _ => width.is_empty().then_some(0)?,
+            };
+            (text.len() <= 255).then_some(Self {
+                before,
+                width,
+                after,
+            })
+        };
+        let defect = format!("needs a path such as {usual}, not `{text}`");
+        parse().ok_or_else(|| element.unwrap_or(testset).error(defect))
+    }
+
+    fn path(&self, root: &Path, number: usize) -> Result<PathBuf> {
+        let path = format!("{}{number:02$}{}", self.before, self.after, self.width);
+        inside(root, &path).context("problem.xml")
+    }
+}

@@ -1,0 +1,202 @@
+//! Turns a package's list of tests into cases, and into a recipe for the files that it lacks.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+
+use super::sources::with_dependencies;
+use super::{Package, Reading, file_name};
+use crate::model::language::Languages;
+use crate::model::plan::{
+    Call, Case, CaseOptions, InputStep, Outlet, RunKind, Solution, Task, TestRecipe,
+};
+use crate::store::Key;
+
+pub struct Test {
+    pub name: String,
+    /// The files that are made for it are `STEM.in` and `STEM.out`.
+    pub stem: String,
+    pub input: Input,
+    /// Absent when the main solution must give it.
+    pub answer: Option<PathBuf>,
+    pub options: Option<Arc<CaseOptions>>,
+}
+
+pub enum Input {
+    Shipped(PathBuf),
+    Generated(Box<Call>, Outlet),
+}
+
+#[derive(Default)]
+pub struct Tests {
+    pub all: Vec<Test>,
+    pub main: Option<Solution>,
+    /// Files that any of the programs may read.
+    pub resources: Vec<PathBuf>,
+    /// The SHA-256 of `STEM.in` and `STEM.out`, where the package states them.
+    pub hashes: BTreeMap<String, String>,
+}
+
+impl Test {
+    pub fn file_names(&self) -> [String; 2] {
+        ["in", "out"].map(|extension| format!("{}.{extension}", self.stem))
+    }
+
+    fn call(&self) -> Option<(&Call, &Outlet)> {
+        match &self.input {
+            Input::Generated(call, outlet) => Some((call, outlet)),
+            Input::Shipped(_) => None,
+        }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.call().is_none() && self.answer.is_some()
+    }
+
+    fn case(&self, folder: &Path) -> Case {
+        let [input, answer] = self.file_names().map(|name| folder.join(name));
+        Case {
+            name: self.name.clone(),
+            input: match &self.input {
+                Input::Shipped(path) => path.clone(),
+                Input::Generated(..) => input,
+            },
+            answer: Some(self.answer.clone().unwrap_or(answer)),
+            options: self.options.clone(),
+        }
+    }
+}
+
+impl Tests {
+    /// Gives the package its cases. Call it once the task has its rules.
+    pub fn add_to(mut self, package: &mut Package, reading: Reading) -> Result<()> {
+        match self.all.iter().find(|test| test.answer.is_none()) {
+            Some(test) if self.main.is_none() => bail!(
+                "the answer of test {} can be neither found nor made: the package has no main solution",
+                test.name
+            ),
+            Some(_) => {}
+            None => self.main = None,
+        }
+        let mut folder = PathBuf::new();
+        if !self.all.iter().all(Test::is_whole) {
+            let languages = reading.languages.with_built_in_flags();
+            let sources = self.sources(&package.task, &languages);
+            let key = self.key(&package.task, &sources, &languages)?;
+            folder = reading.cache.place(key)?;
+            package.task.recipe = Some(Arc::new(self.recipe(&package.task, &folder, key)));
+            package.files.extend(sources);
+        }
+        package.task.cases = self.all.iter().map(|test| test.case(&folder)).collect();
+        Ok(())
+    }
+
+    fn recipe(&self, task: &Task, folder: &Path, key: Key) -> TestRecipe {
+        let mut recipe = TestRecipe {
+            folder: folder.to_owned(),
+            inputs: Vec::new(),
+            jury: Task {
+                name: task.name.clone(),
+                solutions: Vec::from_iter(self.main.clone()),
+                limits: task.limits,
+                run: task.run.clone(),
+                input_file: task.input_file.clone(),
+                output_file: task.output_file.clone(),
+                ..Task::default()
+            },
+            resources: self.resources.clone(),
+            hashes: BTreeMap::new(),
+            identities: BTreeMap::new(),
+        };
+        let mut steps = HashMap::new();
+        for test in &self.all {
+            let case = test.case(folder);
+            // One run of a generator may write many tests.
+            if let Some((call, outlet)) = test.call() {
+                let step = *steps.entry(call).or_insert(recipe.inputs.len());
+                if step == recipe.inputs.len() {
+                    let (call, outputs) = (call.clone(), Vec::new());
+                    recipe.inputs.push(InputStep { call, outputs });
+                }
+                (recipe.inputs[step].outputs).push((outlet.clone(), case.input.clone()));
+            }
+            let paths = [&case.input].into_iter().chain(&case.answer);
+            for (path, name) in paths.zip(test.file_names()) {
+                let hash = self.hashes.get(&name).cloned();
+                (recipe.hashes).extend(hash.clone().map(|hash| (path.clone(), hash)));
+                if path.starts_with(folder) {
+                    let identity = hash.unwrap_or_else(|| format!("{key}/{name}"));
+                    recipe.identities.insert(path.clone(), identity);
+                }
+            }
+            (recipe.jury.cases).extend(test.answer.is_none().then_some(case));
+        }
+        recipe
+    }
+
+    /// Every file that what is made depends on, in an order that is the same on every machine.
+    fn sources(&self, task: &Task, languages: &Languages) -> Vec<PathBuf> {
+        let generators = self.all.iter().filter_map(Test::call);
+        let mut programs =
+            Vec::from_iter(generators.map(|(own, _)| (own.source.path(), &own.flags)));
+        for main in self.main.iter() {
+            programs.push((main.source.path(), &main.flags));
+            programs.extend(main.link.iter().map(|file| (&**file, &main.flags)));
+            programs.extend((task.interactor()).map(|own| (own.source.path(), &own.flags)));
+        }
+        let mut seen = HashSet::new();
+        programs.retain(|&(path, _)| seen.insert(path));
+        let inputs = self.all.iter().filter_map(|test| match &test.input {
+            Input::Shipped(path) if !test.is_whole() => Some(path.clone()),
+            _ => None,
+        });
+        let mut seen = HashSet::new();
+        (programs.into_iter())
+            .flat_map(|(path, flags)| with_dependencies(path, flags, languages))
+            .chain(self.resources.iter().cloned())
+            .chain(inputs)
+            .filter(|path| seen.insert(path.clone()))
+            .collect()
+    }
+
+    /// It holds no path, so copies of a package share their tests, and shards agree.
+    fn key(&self, task: &Task, sources: &[PathBuf], languages: &Languages) -> Result<Key> {
+        let content = |path: &PathBuf| Ok((file_name(path), Key::of_files(&[path], true)?));
+        let contents: std::io::Result<Vec<_>> = sources.iter().map(content).collect();
+        let contents = contents.context("its tests can be neither found nor made")?;
+        let placeless = |flags: &[String]| {
+            Vec::from_iter(flags.iter().filter(|own| !own.starts_with("-I")).cloned())
+        };
+        let tests = self.all.iter().map(|test| {
+            let call = test.call().map(|(call, outlet)| {
+                let program = (file_name(call.source.path()), placeless(&call.flags));
+                (program, &call.args, outlet)
+            });
+            (&test.stem, call, test.answer.is_some())
+        });
+        let main = self.main.as_ref().map(|own| placeless(&own.flags));
+        let is_interactive = matches!(task.run, RunKind::Interactive(_));
+        let rules = (is_interactive, &task.input_file, &task.output_file);
+        let tests = Vec::from_iter(tests);
+        let programs = (self
+            .all
+            .iter()
+            .filter_map(Test::call)
+            .map(|(own, _)| &own.source))
+        .chain(self.main.iter().map(|own| &own.source))
+        .chain(task.interactor().map(|own| &own.source));
+        let rows = programs.filter_map(|own| languages.of_source(own));
+        let commands = rows.map(|own| (&own.name, (&own.tool, &own.compile, &own.run, &own.flags)));
+        let commands = BTreeMap::from_iter(commands);
+        Ok(Key::of((
+            contents,
+            tests,
+            main,
+            rules,
+            commands,
+            &self.hashes,
+        )))
+    }
+}

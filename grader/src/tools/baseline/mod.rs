@@ -1,0 +1,152 @@
+//! Holds a run to an earlier one, and measures again before it blames the code.
+
+mod gate;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use crate::base::terms::{KIB, Verdict};
+use crate::engine::{Assignment, Engine, RunOverrides};
+use crate::model::results::{self, Change, Report, SolutionResult};
+use crate::os;
+use crate::problem::config::Thresholds;
+use gate::Gate;
+
+/// Noise only ever adds time, so the best of several runs is what the code costs. On a shared
+/// machine a slow spell lasts for seconds, and the runs must outlast it.
+const LEAST_RUNS: u32 = 6;
+const LEAST_SPAN: Duration = Duration::from_secs(10);
+/// Each pause is this much longer than the last.
+const PAUSE_STEP: Duration = Duration::from_millis(50);
+
+pub struct Baseline(Report);
+
+impl Baseline {
+    /// Refuses a part of a result, since all that it lacks would pass as new.
+    pub fn load(path: &Path, needs_all_cases: bool) -> Result<Self> {
+        let (report, file) = (results::load(path)?, path.display());
+        ensure!(
+            report.complete && !report.interrupted,
+            "{file} is from a run that stopped early; a baseline must be a complete result"
+        );
+        ensure!(
+            report.shard.is_none_or(|shard| shard.count == 1),
+            "{file} is one shard; merge them all with `grader report --json`, and use that as the baseline"
+        );
+        ensure!(
+            report.all_cases || !needs_all_cases,
+            "{file} is from a run with --case; pass the same here, or make a baseline of all cases"
+        );
+        Ok(Self(report))
+    }
+
+    /// What a reader should know about the comparison as a whole.
+    pub fn notices(&self, counts_instructions: bool) -> Vec<String> {
+        let mut cases = self.0.solutions.iter().flat_map(|solution| &solution.cases);
+        let has_counts = cases.any(|case| case.instructions.is_some());
+        let counts = match (has_counts, counts_instructions) {
+            (false, true) => Some("the baseline has no instruction counts to compare with"),
+            (true, false) => {
+                Some("the baseline has instruction counts; `--instructions` compares them")
+            }
+            _ => None,
+        };
+        let times = (!self.is_from_this_cpu())
+            .then_some("the baseline is from another processor, so times are not compared");
+        times.into_iter().chain(counts).map(str::to_owned).collect()
+    }
+
+    /// The baseline's solutions and cases that are not in the report.
+    pub fn departures(&self, report: &Report) -> Vec<Change> {
+        let present = by_name(report);
+        let mut changes = Vec::new();
+        for old in &self.0.solutions {
+            let gone = |case: Option<&String>| Change {
+                solution: old.full_name(),
+                case: case.cloned(),
+                regression: false,
+                message: "no longer there".to_owned(),
+            };
+            let Some(new) = present.get(&old.full_name()) else {
+                changes.push(gone(None));
+                continue;
+            };
+            let kept: HashSet<_> = new.cases.iter().map(|case| &case.name).collect();
+            let names = old.cases.iter().map(|case| &case.name);
+            changes.extend(
+                names
+                    .filter(|name| !kept.contains(name))
+                    .map(Some)
+                    .map(gone),
+            );
+        }
+        changes
+    }
+
+    pub fn changes(
+        &self,
+        engine: &Engine,
+        thresholds: Thresholds,
+        report: &Report,
+    ) -> Result<Vec<Change>> {
+        let compares_time = self.is_from_this_cpu();
+        let (gate, old) = (
+            Gate {
+                thresholds,
+                compares_time,
+            },
+            by_name(&self.0),
+        );
+        let review =
+            |new: &SolutionResult| gate.differences(old.get(&new.full_name()).copied(), new);
+
+        let mut best = report.solutions.clone();
+        let mut found: Vec<_> = best.iter().map(review).collect();
+        let start = Instant::now();
+        for run in (0..).take_while(|&run| run < LEAST_RUNS || start.elapsed() < LEAST_SPAN) {
+            if found.iter().all(|found| found.suspects.is_empty()) {
+                break;
+            }
+            engine.pool.cancel.pause(PAUSE_STEP * run)?;
+            for (best, found) in best.iter_mut().zip(&mut found) {
+                if !found.suspects.is_empty() {
+                    measure_again(engine, &found.suspects, best)?;
+                    *found = review(best);
+                }
+            }
+        }
+        Ok(found.into_iter().flat_map(|found| found.changes).collect())
+    }
+
+    fn is_from_this_cpu(&self) -> bool {
+        self.0.machine.cpu == os::cpu_model()
+    }
+}
+
+fn by_name(report: &Report) -> HashMap<String, &SolutionResult> {
+    (report.solutions.iter().map(|own| (own.full_name(), own))).collect()
+}
+
+/// Runs the cases with these numbers alone, and keeps the lower figures.
+fn measure_again(engine: &Engine, numbers: &[usize], best: &mut SolutionResult) -> Result<()> {
+    let tasks = (engine.plan.tasks.iter()).filter(|task| task.name == best.task);
+    let own = (tasks.flat_map(Assignment::of_task)).find(|own| own.solution.name == best.name);
+    let Assignment { task, solution, .. } = own.expect("a result is of a solution in the plan");
+    let Ok(runner) = engine.runner(task, solution, task.limits)? else {
+        return Ok(());
+    };
+    for result in (best.cases.iter_mut()).filter(|case| numbers.binary_search(&case.number).is_ok())
+    {
+        let case = (&task.cases[result.number - 1]).into();
+        let again =
+            (engine.pool).alone(|worker| runner.attempt(worker, case, RunOverrides::default()))?;
+        if again.finding.verdict() == Verdict::Accepted {
+            result.cpu_ms = result.cpu_ms.map(|ms| ms.min(again.cpu_ms()));
+            result.memory_kb = result.memory_kb.min(Some(again.run.peak_memory / KIB));
+        }
+    }
+    Ok(())
+}

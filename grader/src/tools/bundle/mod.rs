@@ -1,0 +1,194 @@
+//! Makes one file of a solution and its libraries, and readies that file to be judged alone.
+
+mod c;
+mod rust;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::base::terms::Expectation;
+use crate::base::text::typed;
+use crate::build::{Built, Target};
+use crate::engine::Engine;
+use crate::model::language::Family;
+use crate::model::plan::{self, CargoBin, Solution, Source};
+use crate::store::{Key, write_atomically};
+
+/// The most that Codeforces takes, and the least of any large judge.
+pub const CODEFORCES_LIMIT: usize = 64 << 10;
+pub const ATCODER_LIMIT: usize = 512 << 10;
+/// Of a bundle, and of what is read for one crate.
+const LARGEST: usize = 16 << 20;
+
+/// How much of the libraries a bundle keeps. The source itself always stays as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Whole,
+    /// Without comments and indentation.
+    Short,
+    /// Without the modules that nothing names, too.
+    Pruned,
+}
+
+#[derive(Default)]
+pub struct Bundled {
+    pub text: Vec<u8>,
+    /// The real paths of all that went into it.
+    pub files: BTreeSet<PathBuf>,
+    /// The user's headers that only a branch which no judge takes includes.
+    pub left_out: BTreeSet<PathBuf>,
+    pub cargo: Option<CargoNeeds>,
+}
+
+/// What the judge's Cargo package must have.
+pub struct CargoNeeds {
+    pub edition: String,
+    /// Each with its version.
+    pub crates: BTreeSet<String>,
+    dependencies: toml::Table,
+}
+
+/// A bundle that has been through its compiler.
+pub struct Candidate {
+    pub bundled: Bundled,
+    pub form: Form,
+    /// The bundle in the source's place, with nothing else in its reach.
+    pub solution: Solution,
+    pub built: Built,
+}
+
+fn too_large() -> String {
+    format!("the bundle would be over the limit of {} MB", LARGEST >> 20)
+}
+
+/// Shortens the libraries only when the whole would be too large for a judge.
+pub fn make(engine: &Engine, solution: &Solution) -> Result<Candidate> {
+    let whole = inline(engine, solution, Form::Whole)?;
+    if whole.text.len() <= CODEFORCES_LIMIT {
+        return build(engine, solution, whole, Form::Whole);
+    }
+    if whole.cargo.is_some() {
+        let pruned = inline(engine, solution, Form::Pruned)?;
+        let pruned = build(engine, solution, pruned, Form::Pruned)?;
+        if matches!(pruned.built, Built::Ready(_)) {
+            return Ok(pruned);
+        }
+    }
+    match inline(engine, solution, Form::Short)? {
+        short if short.text == whole.text => build(engine, solution, whole, Form::Whole),
+        short => build(engine, solution, short, Form::Short),
+    }
+}
+
+fn inline(engine: &Engine, solution: &Solution, form: Form) -> Result<Bundled> {
+    let (builder, path) = (&engine.builder, solution.source.path());
+    let language = builder
+        .language(&solution.source)
+        .context("the source is in no known language")?;
+    ensure!(
+        !path.is_dir(),
+        "{} is a program of several sources",
+        typed(path)
+    );
+    match (&solution.source, language.family()) {
+        (Source::CargoBin(bin), _) => rust::bundle_bin(bin, form),
+        (_, Some(Family::Rust)) => rust::bundle_file(path),
+        (_, Some(Family::C)) => {
+            let search = builder.header_search(&Target::solution(solution))?;
+            let definitions = take_definitions(&mut solution.flags.clone());
+            c::bundle(path, &search, &definitions, form)
+        }
+        _ => bail!(
+            "{} is in {}, and only C, C++ and Rust can be bundled",
+            typed(path),
+            language.name
+        ),
+    }
+}
+
+/// Removes the `-D` flags, and returns their values.
+fn take_definitions(flags: &mut Vec<String>) -> Vec<String> {
+    let (mut words, mut definitions) = (std::mem::take(flags).into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        match word.strip_prefix("-D") {
+            Some("") => definitions.extend(words.next()),
+            Some(value) => definitions.push(value.to_owned()),
+            None => flags.push(word),
+        }
+    }
+    definitions
+}
+
+fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> Result<Candidate> {
+    let (workspace, source) = (engine.builder.workspace, original.source.path());
+    // The place is the same each time, so that Cargo does not keep a build for every bundle.
+    let name = format!("bundle-{}", Key::of((Key::of_path(source), form as u8)));
+    let folder = workspace.folder().join("build").join(&name);
+    let place = Path::new("bundle").with_extension(source.extension().unwrap_or_default());
+    let file = folder.join(&place);
+    (workspace.keep_for(source, &folder))
+        .and_then(|()| write_atomically(&file, &bundled.text))
+        .context("cannot keep the bundle to build it")?;
+    let mut solution = original.clone();
+    take_definitions(&mut solution.flags);
+    // No judge knows that the source is expected to fail.
+    solution.expectation = Expectation::default();
+    solution.source = match (&original.source, &bundled.cargo) {
+        (Source::CargoBin(bin), Some(needs)) => Source::CargoBin(package(bin, needs, name, file)?),
+        _ => Source::Bundle(plan::Bundle {
+            origin: file.clone(),
+            files: vec![(place, file)],
+            language: (engine.builder.language(&original.source)).map(|own| own.name.clone()),
+            is_alone: true,
+            ..plan::Bundle::default()
+        }),
+    };
+    let mut built = engine.built(&Target::solution(&solution))?;
+    // Cargo's paths start at the bundle's package, and have been taken to start at the workspace.
+    if let (Built::Failed(words), Source::CargoBin(bin)) = (&mut built, &solution.source) {
+        let [taken, meant] =
+            [&bin.workspace.join("bundle.rs"), &bin.main].map(|own| engine.builder.shown(own));
+        *words = words.replace(&taken, &meant);
+    }
+    Ok(Candidate {
+        bundled,
+        form,
+        solution,
+        built,
+    })
+}
+
+/// Makes a package around `main`. It is built from the bin's workspace, for that one's toolchain
+/// and for the registry crates that are built there already.
+fn package(bin: &CargoBin, needs: &CargoNeeds, name: String, main: PathBuf) -> Result<CargoBin> {
+    let (edition, own_name) = (needs.edition.clone(), name.clone());
+    let mut table = toml::toml! {
+        [package]
+        name = "bundle"
+        version = "0.0.0"
+        edition = edition
+        [[bin]]
+        name = own_name
+        path = "bundle.rs"
+        [workspace]
+    };
+    table.insert("dependencies".into(), needs.dependencies.clone().into());
+    let manifest = main.with_file_name("Cargo.toml");
+    write_atomically(&manifest, table.to_string().as_bytes())?;
+    if let Ok(versions) = std::fs::read(bin.workspace.join("Cargo.lock")) {
+        write_atomically(&main.with_file_name("Cargo.lock"), &versions)?;
+    }
+    Ok(CargoBin {
+        workspace: bin.workspace.clone(),
+        manifest,
+        package: "bundle".to_owned(),
+        siblings: vec![name.clone()],
+        bin: name,
+        main,
+        lacks_feature: None,
+        is_alone: true,
+    })
+}

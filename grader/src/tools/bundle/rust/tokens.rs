@@ -1,0 +1,307 @@
+//! Rust as a tree of tokens that prints as it was written, and just enough grammar to find items.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
+use crate::base::text::{self, typed};
+use crate::tools::bundle::{Form, LARGEST, too_large};
+
+const DEEPEST: usize = 200;
+const KINDS: &str = "mod use fn impl struct enum union trait type static const macro_rules";
+
+#[derive(Clone, Default)]
+pub struct Token {
+    /// The blanks and comments before it, documentation included.
+    pub before: String,
+    /// Of a group, the opening bracket. `::` is one token.
+    pub text: String,
+    /// A group's tokens. The last is its closing bracket, which for a whole file is empty.
+    pub inside: Vec<Token>,
+}
+
+pub fn read(path: &Path) -> Result<Vec<Token>> {
+    let mut source = text::read(path)?.replace("\r\n", "\n");
+    // Only the very first line may name an interpreter.
+    if source.starts_with("#!/") {
+        source.insert_str(0, "// ");
+    }
+    ensure!(source.len() <= LARGEST, too_large());
+    parse(&source).map_err(|error| anyhow!("{}:{error}", typed(path)))
+}
+
+/// Tokens for code that the bundler writes itself.
+pub fn of(code: &str) -> Vec<Token> {
+    let mut tokens = parse(code).expect("the bundler writes whole tokens");
+    tokens.pop();
+    tokens
+}
+
+fn parse(source: &str) -> Result<Vec<Token>> {
+    let stream = source.parse().map_err(|error: proc_macro2::LexError| {
+        let place = error.span().start();
+        let (line, column) = (place.line, place.column + 1);
+        anyhow!("{line}:{column}: a bracket, a quote or a comment is not closed")
+    })?;
+    let mut reader = Reader { source, at: 0 };
+    let mut tokens = reader.list(stream, 0)?;
+    tokens.push(reader.take(source.len()..source.len()));
+    Ok(tokens)
+}
+
+struct Reader<'a> {
+    source: &'a str,
+    at: usize,
+}
+
+impl Reader<'_> {
+    fn list(&mut self, stream: TokenStream, depth: usize) -> Result<Vec<Token>> {
+        ensure!(depth < DEEPEST, " its brackets are over {DEEPEST} deep");
+        let mut tokens: Vec<Token> = Vec::new();
+        for tree in stream {
+            let range = tree.span().byte_range();
+            let written = &self.source[range.clone()];
+            // A comment that documents comes as an attribute's tokens, each with the whole span.
+            if written.starts_with("//") || written.starts_with("/*") {
+                continue;
+            }
+            let token = match tree {
+                TokenTree::Group(group) if group.delimiter() != Delimiter::None => {
+                    let mut token = self.take(range.start..range.start + 1);
+                    token.inside = self.list(group.stream(), depth + 1)?;
+                    token.inside.push(self.take(range.end - 1..range.end));
+                    token
+                }
+                _ => self.take(range),
+            };
+            match tokens.last_mut() {
+                Some(last) if last.text == ":" && token.text == ":" && token.before.is_empty() => {
+                    last.text.push(':');
+                }
+                _ => tokens.push(token),
+            }
+        }
+        Ok(tokens)
+    }
+
+    fn take(&mut self, range: std::ops::Range<usize>) -> Token {
+        let before = &self.source[std::mem::replace(&mut self.at, range.end)..range.start];
+        Token {
+            before: before.to_owned(),
+            text: self.source[range].to_owned(),
+            inside: Vec::new(),
+        }
+    }
+}
+
+impl Token {
+    /// Puts a whole file's tokens in brackets.
+    pub fn group(brackets: [&str; 2], mut inside: Vec<Token>) -> Self {
+        if let Some(end) = inside.last_mut() {
+            end.before = format!("{}\n", end.before.trim_end());
+            end.text = brackets[1].to_owned();
+        }
+        inside[0].before.insert(0, '\n');
+        Self {
+            before: " ".to_owned(),
+            text: brackets[0].to_owned(),
+            inside,
+        }
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.text
+            .starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && !self.text.contains(['"', '\''])
+    }
+
+    /// The value of a string literal that holds a path or a name.
+    pub fn string(&self) -> Option<String> {
+        let quoted = self.text.trim_start_matches('r').trim_matches('#');
+        let inside = quoted.strip_prefix('"')?.strip_suffix('"')?;
+        Some(match self.text.starts_with('r') {
+            true => inside.to_owned(),
+            false => inside.replace("\\\\", "\\"),
+        })
+    }
+}
+
+/// The text at a place, which is empty outside the list.
+pub fn text_at(tokens: &[Token], place: usize) -> &str {
+    tokens.get(place).map_or("", |token| &token.text)
+}
+
+pub fn starts_with(tokens: &[Token], texts: &[&str]) -> bool {
+    (texts.iter().enumerate()).all(|(place, text)| text_at(tokens, place) == *text)
+}
+
+/// Calls `visit` with each token at any depth, as the start of the rest of its list.
+pub fn visit<'a>(tokens: &'a [Token], visit: &mut impl FnMut(&'a [Token])) {
+    for (place, token) in tokens.iter().enumerate() {
+        visit(&tokens[place..]);
+        self::visit(&token.inside, visit);
+    }
+}
+
+pub fn print(tokens: &[Token], form: Form) -> String {
+    let mut text = String::new();
+    visit(tokens, &mut |rest| {
+        let before = match (form, rest[0].before.as_str()) {
+            (Form::Whole, before) | (_, before @ "") => before,
+            (_, before) if before.contains('\n') => "\n",
+            _ => " ",
+        };
+        text.extend([before, &rest[0].text]);
+    });
+    text
+}
+
+/// An item with its attributes. What is no item is cut at the same signs, to no harm.
+pub struct Item {
+    pub tokens: Vec<Token>,
+}
+
+/// Splits what is in a file or in braces. The closing token is an item of its own.
+pub fn items(tokens: Vec<Token>) -> Vec<Item> {
+    let (mut items, mut item) = (Vec::new(), Item { tokens: Vec::new() });
+    let mut rest = tokens.into_iter().peekable();
+    let mut needs_semicolon = None;
+    while let Some(token) = rest.next() {
+        item.tokens.push(token);
+        let is_over = match (text_at(&item.tokens, item.tokens.len() - 1), rest.peek()) {
+            (";", _) => true,
+            ("[", _) => item.tokens.len() == 3 && item.is_inner_attribute(),
+            ("{", Some(next)) => {
+                let is_open = || ["use", "const", "static", "type"].contains(&item.kind());
+                !*needs_semicolon.get_or_insert_with(is_open) && ![">", ","].contains(&&*next.text)
+            }
+            _ => false,
+        };
+        if is_over || rest.len() <= 1 {
+            items.push(std::mem::replace(&mut item, Item { tokens: Vec::new() }));
+            needs_semicolon = None;
+        }
+    }
+    items
+}
+
+pub fn joined(items: impl IntoIterator<Item = Item>) -> Vec<Token> {
+    items.into_iter().flat_map(|item| item.tokens).collect()
+}
+
+impl Item {
+    pub fn is_inner_attribute(&self) -> bool {
+        starts_with(&self.tokens, &["#", "!", "["])
+    }
+
+    /// What is in the brackets of each of its outer attributes.
+    pub fn attributes(&self) -> impl Iterator<Item = &[Token]> {
+        let pairs = self.tokens.chunks(2);
+        (pairs.take_while(|pair| starts_with(pair, &["#", "["]))).map(|pair| &*pair[1].inside)
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&[Token]> {
+        self.attributes().find(|own| own[0].text == name)
+    }
+
+    pub fn remove_attribute(&mut self, name: &str) {
+        let place = self.attributes().position(|own| own[0].text == name);
+        if let Some(place) = place {
+            let before = self.tokens.drain(2 * place..2 * place + 2).next();
+            if let (Some(first), Some(next)) = (before, self.tokens.get_mut(2 * place)) {
+                next.before = first.before;
+            }
+        }
+    }
+
+    pub fn is_public(&self) -> bool {
+        text_at(&self.tokens, 2 * self.attributes().count()) == "pub"
+    }
+
+    /// The place of the word that says what it is, which is `crate` for an `extern crate`.
+    pub fn keyword(&self) -> usize {
+        let text = |place| text_at(&self.tokens, place);
+        let mut place = 2 * self.attributes().count();
+        if self.is_public() {
+            place += if text(place + 1) == "(" { 2 } else { 1 };
+        }
+        let qualifies =
+            |word: &str| ["unsafe", "async", "extern"].contains(&word) || word.starts_with('"');
+        while qualifies(text(place))
+            || text(place) == "const" && (text(place + 1) == "fn" || qualifies(text(place + 1)))
+        {
+            place += 1;
+        }
+        place
+    }
+
+    /// Its keyword, or nothing if it is not an item.
+    pub fn kind(&self) -> &str {
+        let place = self.keyword();
+        let (word, next) = (
+            text_at(&self.tokens, place),
+            text_at(&self.tokens, place + 1),
+        );
+        let is_item = match word {
+            "crate" => text_at(&self.tokens, place.wrapping_sub(1)) == "extern",
+            "use" => true,
+            _ => KINDS.split(' ').any(|own| own == word) && !["{", ":", ".", "="].contains(&next),
+        };
+        if is_item { word } else { "" }
+    }
+
+    pub fn name(&self) -> &str {
+        let sign = usize::from(self.kind() == "macro_rules");
+        text_at(&self.tokens, self.keyword() + 1 + sign)
+    }
+
+    /// Its tokens from its keyword on.
+    pub fn proper(&self) -> &[Token] {
+        self.tokens.get(self.keyword()..).unwrap_or_default()
+    }
+
+    /// The tokens of a module that has them.
+    pub fn module(&mut self) -> Option<&mut Vec<Token>> {
+        let is_module = self.kind() == "mod";
+        let last = self.tokens.last_mut()?;
+        (is_module && last.text == "{").then_some(&mut last.inside)
+    }
+
+    /// The names that a `use` or an `extern crate` binds, with `*` for a glob.
+    pub fn imported_names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        visit(&self.proper()[1..], &mut |rest| {
+            let is_name = rest[0].is_word() && rest[0].text != "self" || rest[0].text == "*";
+            let is_last = [",", ";", "}"].contains(&text_at(rest, 1));
+            let is_self = text_at(rest, 1) == "::"
+                && rest.get(2).is_some_and(|list| {
+                    list.inside
+                        .windows(2)
+                        .any(|pair| pair[0].text == "self" && pair[1].text != "as")
+                });
+            names.extend((is_name && (is_last || is_self)).then_some(&*rest[0].text));
+        });
+        names
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_are_found_and_print_as_they_were_written() {
+        let source = "//! É.\n#![a]\n/** B. */ pub(crate) const unsafe fn b() -> C<{ 1 }> { r#\"}\"#; '}' }\n\
+            use d::{self, e as f};\nconst G: H = H { i: 1 };\nextern crate j; macro_rules! k {} // l";
+        let tokens = parse(source).unwrap();
+        assert_eq!(print(&tokens, Form::Whole), source);
+        let items = items(tokens);
+        let kinds = Vec::from_iter(items.iter().map(Item::kind));
+        assert_eq!(
+            kinds,
+            ["", "fn", "use", "const", "crate", "macro_rules", ""]
+        );
+        assert_eq!(items[2].imported_names(), ["d", "f"]);
+    }
+}

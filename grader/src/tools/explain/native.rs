@@ -1,0 +1,258 @@
+//! C, C++ and Rust. The stack comes from tracing the program, and the cause from its last words.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::cause::Cause;
+use super::messages::{self, Message};
+use super::rerun::{Instruments, Rerun, Subject};
+use super::{Found, Nothing, Question, profile, stderr_of};
+use crate::base::terms::Reason;
+use crate::build::BuildKind;
+use crate::engine::Engine;
+use crate::model::language::Family;
+use crate::model::results::ExplainedLine;
+use crate::os::{End, Frame, Moment, Stack, Stop, Tracing};
+
+/// A longer run would take too long with every check.
+const LONGEST_FULLY_CHECKED: Duration = Duration::from_millis(200);
+/// A run that used no more than this cannot have needed all the stack that checks are given.
+const LARGEST_SHALLOW_KB: u64 = 12 << 10;
+const MOST_FINDINGS: usize = 3;
+/// How Rust ends when a person's own flags let a panic unwind.
+const PANICKED: End = End::Exit(101);
+/// A finding aborts, which leaves the stack to be read. Signals are left to kill the program.
+const SANITIZER_OPTIONS: &str = "abort_on_error=1:symbolize=0:handle_segv=0:handle_sigbus=0:\
+                                 handle_sigfpe=0:color=never";
+
+pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    Ok(match subject.question {
+        Question::Time | Question::Idleness => use_of_time(engine, subject)?,
+        Question::Memory => rerun(engine, subject, same_program(subject))?
+            .and_then(|own| use_of_memory(&own, subject.judged.reason == Some(Reason::Stack))),
+        Question::Crash => crash(engine, subject)?,
+        Question::UndefinedBehaviour => undefined_behaviour(engine, subject)?,
+    })
+}
+
+/// The build that behaves as the judged one did, and has debug information.
+fn same_program(subject: &Subject) -> BuildKind {
+    match subject.judged_build {
+        BuildKind::Plain => BuildKind::Mapped,
+        BuildKind::Sanitized => BuildKind::Checked,
+        other => other,
+    }
+}
+
+/// Tries the builds with checks, the most telling first, until one runs to its end or its crash.
+fn rerun_checked(engine: &mut Engine, subject: &Subject) -> Result<Result<Rerun, Nothing>> {
+    let is_c = subject.family == Family::C;
+    let mut build = match subject.judged_build {
+        // Only this one has LOCAL in place of ONLINE_JUDGE.
+        BuildKind::Debug => BuildKind::Debug,
+        _ if is_c && subject.judged_cpu() < LONGEST_FULLY_CHECKED => BuildKind::FullyChecked,
+        _ => BuildKind::Checked,
+    };
+    let may_have_been_deep = subject.judged.memory_kb > Some(LARGEST_SHALLOW_KB);
+    loop {
+        let outcome = rerun(engine, subject, build)?.and_then(|rerun| {
+            let was_stopped = rerun.run.stopped.is_some_and(|why| why != Stop::Dismissed);
+            // Checks make frames larger, so they can fill a stack that was deep enough.
+            match Ending::of(&rerun).map(|ending| ending.cause) {
+                Some(Cause::End(End::FullStack)) if may_have_been_deep => {
+                    Err(Nothing::ChecksOverLimit)
+                }
+                None if was_stopped => Err(Nothing::ChecksOverLimit),
+                _ => Ok(rerun),
+            }
+        });
+        build = match (&outcome, build) {
+            (Err(Nothing::NotBuilt(words)), BuildKind::FullyChecked | BuildKind::Checked)
+                if is_c && words.contains("asan") =>
+            {
+                BuildKind::Trapping
+            }
+            (Err(_), BuildKind::FullyChecked) => BuildKind::Checked,
+            _ => return Ok(outcome),
+        };
+    }
+}
+
+fn rerun(
+    engine: &mut Engine,
+    subject: &Subject,
+    build: BuildKind,
+) -> Result<Result<Rerun, Nothing>> {
+    // An overflow on the way to a crash may be harmless, as in a hash, and must not hide it.
+    let halts = subject.question != Question::Crash || subject.judged_build.has_checks();
+    rerun_halting(engine, subject, build, halts)
+}
+
+fn rerun_halting(
+    engine: &mut Engine,
+    subject: &Subject,
+    build: BuildKind,
+    halts: bool,
+) -> Result<Result<Rerun, Nothing>> {
+    let address = format!("{SANITIZER_OPTIONS}:detect_leaks=0:detect_stack_use_after_return=0");
+    let undefined = format!("{SANITIZER_OPTIONS}:halt_on_error={}", u8::from(halts));
+    subject.rerun(engine, build, |_| Instruments {
+        tracing: Some(match subject.question {
+            Question::Crash | Question::UndefinedBehaviour => Tracing::Ending,
+            _ => Tracing::Samples,
+        }),
+        env: vec![
+            ("ASAN_OPTIONS", address.into()),
+            ("UBSAN_OPTIONS", undefined.into()),
+        ],
+        ..Instruments::default()
+    })
+}
+
+fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let said = messages::last(stderr_of(subject.judged));
+    let was_deliberate = said.is_some_and(|own| own.cause.is_deliberate());
+    let exited = subject.judged.reason == Some(Reason::Exit);
+    // A panic tells all that checks could, and an overflow check could end the run before it.
+    let panicked = subject.family == Family::Rust && exited;
+    let mut earlier = None;
+    if !panicked && let Ok(rerun) = rerun_checked(engine, subject)? {
+        let ending = Ending::of(&rerun);
+        earlier = messages::all_undefined(&rerun.stderr)
+            .filter(|own| ending.as_ref().is_none_or(|end| end.cause != own.cause))
+            .find_map(|own| line_before(&rerun, own.frame.as_slice(), own.cause));
+        if let Some(Ending { frames, cause }) = ending {
+            let is_apart =
+                cause.is_undefined() && (was_deliberate || divides_by_zero(engine, subject)?);
+            if cause == Cause::Trapped || is_apart {
+                earlier = line_before(&rerun, &frames, cause).or(earlier);
+            } else if let Some(lines) = rerun.sources.blame(&frames, &cause) {
+                return Ok(Ok(lines.into_iter().chain(earlier).collect()));
+            } else if exited && let Cause::End(End::Exit(code)) = cause {
+                return Ok(Err(Nothing::Exited(code)));
+            }
+        }
+    }
+    let found = rerun(engine, subject, same_program(subject))?.and_then(|rerun| {
+        let Ending { frames, cause } = Ending::of(&rerun).ok_or(Nothing::DidNotRepeat)?;
+        rerun.sources.blame(&frames, &cause).ok_or(match cause {
+            Cause::End(End::Exit(code)) => Nothing::Exited(code),
+            _ => Nothing::NoOwnLine,
+        })
+    });
+    Ok(match (found, earlier) {
+        (Err(_), Some(earlier)) => Ok(vec![earlier]),
+        (found, earlier) => found.map(|lines| lines.into_iter().chain(earlier).collect()),
+    })
+}
+
+/// A bad index that the checks meet first is then not what ends the judged program.
+fn divides_by_zero(engine: &mut Engine, subject: &Subject) -> Result<bool> {
+    let judged = rerun(engine, subject, subject.judged_build)?.ok();
+    let ending = judged.as_ref().and_then(Ending::of);
+    Ok(ending.is_some_and(|own| own.cause == Cause::End(End::Division)))
+}
+
+fn undefined_behaviour(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let found = rerun_checked(engine, subject)?.and_then(|rerun| {
+        let Ending { frames, cause } = Ending::of(&rerun).ok_or(match rerun.build {
+            BuildKind::Trapping => Nothing::CleanWithoutSanitizers,
+            _ => Nothing::Clean,
+        })?;
+        let lines = rerun.sources.blame(&frames, &cause);
+        Ok((lines.ok_or(Nothing::NoOwnLine)?, rerun.build))
+    });
+    let Ok((mut lines, BuildKind::FullyChecked)) = found else {
+        return Ok(found.map(|(lines, _)| lines));
+    };
+    // The first may be meant, as a hash's overflow is, and only this build can go on past it.
+    if let Ok(rerun) = rerun_halting(engine, subject, BuildKind::FullyChecked, false)? {
+        for Message { cause, frame } in messages::all_undefined(&rerun.stderr) {
+            let place = rerun.sources.places(frame.as_slice()).next();
+            let line = place.map(|own| own.explained(&cause));
+            let is_new = |own: &ExplainedLine| {
+                lines.iter().all(|old| {
+                    (&old.location.file, old.location.line)
+                        != (&own.location.file, own.location.line)
+                })
+            };
+            lines.extend(line.filter(is_new));
+        }
+    }
+    lines.truncate(MOST_FINDINGS);
+    Ok(Ok(lines))
+}
+
+fn use_of_time(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+    let endless_recursion = |rerun: &Rerun| {
+        let ending = Ending::of(rerun).filter(|own| own.cause == Cause::End(End::FullStack))?;
+        rerun.sources.recursion(&ending.frames)
+    };
+    let sampled = match rerun(engine, subject, same_program(subject))? {
+        Ok(sampled) => sampled,
+        Err(nothing) => return Ok(Err(nothing)),
+    };
+    let (stacks, sources) = (&sampled.run.trace.stacks, &sampled.sources);
+    let mut recursion = endless_recursion(&sampled);
+    // Only an unoptimised build keeps rustc from making a loop of a function that calls itself.
+    let is_flattened = |stack: &Stack| sources.hides_recursion(&stack.frames);
+    let may_hide = subject.family == Family::Rust && sampled.build.is_optimised();
+    if recursion.is_none() && may_hide && stacks.iter().rev().take(20).any(is_flattened) {
+        let unoptimised = rerun(engine, subject, BuildKind::FullyChecked)?;
+        recursion = unoptimised.ok().and_then(|own| endless_recursion(&own));
+    }
+    Ok(recursion.map_or_else(
+        || profile::busiest_lines(stacks, sources, subject.question),
+        Ok,
+    ))
+}
+
+fn use_of_memory(rerun: &Rerun, was_the_stack: bool) -> Found {
+    // With more memory it may get past its deepest call, so the last sample need not show that.
+    let samples = rerun.run.trace.stacks.iter().rev();
+    let mut samples = samples.take(if was_the_stack { usize::MAX } else { 1 });
+    match Ending::of(rerun) {
+        Some(Ending { frames, cause }) => rerun.sources.blame(&frames, &cause),
+        None => samples.find_map(|stack| rerun.sources.recursion(&stack.frames)),
+    }
+    .ok_or(Nothing::NoRecursion)
+}
+
+fn line_before(rerun: &Rerun, frames: &[Frame], cause: Cause) -> Option<ExplainedLine> {
+    let place = rerun.sources.places(frames).next()?;
+    Some(place.explained(&Cause::Earlier(cause.into())))
+}
+
+/// How a run failed.
+struct Ending {
+    frames: Vec<Frame>,
+    cause: Cause,
+}
+
+impl Ending {
+    fn of(rerun: &Rerun) -> Option<Self> {
+        let mut stacks = rerun.run.trace.stacks.iter();
+        let (end, mut frames) = stacks.find_map(|stack| match stack.moment {
+            Moment::Ending(end) => Some((end, stack.frames.clone())),
+            _ => None,
+        })?;
+        let said = matches!(end, End::Abort | PANICKED).then(|| messages::last(&rerun.stderr));
+        let Some(Message { cause, frame }) = said.flatten() else {
+            let cause = match (end, rerun.build) {
+                (End::Trap, BuildKind::Trapping) => Cause::Trapped,
+                _ => Cause::End(end),
+            };
+            return Some(Self { frames, cause });
+        };
+        // An optimiser merges calls that abort, while each message keeps its own line.
+        if let Some(claim) = frame {
+            let is_in_its_file = |own: &&mut Frame| rerun.sources.are_in_one_file(own, &claim);
+            match frames.iter_mut().find(is_in_its_file) {
+                Some(own) => (own.line, own.column) = (claim.line, claim.column),
+                None => frames.push(claim),
+            }
+        }
+        Some(Self { frames, cause })
+    }
+}

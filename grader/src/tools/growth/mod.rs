@@ -1,0 +1,133 @@
+//! Runs a task's variants on the same inputs at rising sizes, and fits their growth.
+
+mod climb;
+mod fit;
+mod schedule;
+mod trial;
+mod variant;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use crate::base::terms::Verdict;
+use crate::base::text::thousands;
+use crate::engine::{Assignment, Engine, Request};
+use crate::model::results::Report;
+use crate::tools::inputs::Inputs;
+use climb::Climb;
+pub use schedule::Sizes;
+use variant::{Variant, is_expected};
+
+/// A generator states no bound, so a climb ends here at the latest.
+const TOP_WITHOUT_BOUND: u64 = 1_000_000;
+
+/// Where a climb goes, and for how long.
+struct Course {
+    sizes: Sizes,
+    /// The least size that there is.
+    least: u64,
+    /// Neither a shape nor the user has said how far to go.
+    is_open_ended: bool,
+    budget: Duration,
+}
+
+/// Measures the plan's one task. Without `sizes`, it climbs from the least size to the bound.
+pub fn measure(
+    engine: &Engine,
+    sizes: Option<Sizes>,
+    budget: Duration,
+    on_size: &dyn Fn(u64),
+) -> Result<Report> {
+    let task = &engine.plan.tasks[0];
+    let inputs = Inputs::new(engine, task)?;
+    let bounds = inputs.sizes();
+    ensure!(
+        bounds.is_some() || inputs.shape().is_none(),
+        "this shape has no size, so its inputs cannot grow"
+    );
+    let bound = bounds.as_ref().map(|bounds| *bounds.end());
+    let least = bounds.as_ref().map_or(1, |bounds| *bounds.start());
+    let course = Course {
+        is_open_ended: sizes.is_none() && bound.is_none(),
+        sizes: sizes.unwrap_or(Sizes::Between(least..=bound.unwrap_or(TOP_WITHOUT_BOUND))),
+        least,
+        budget,
+    };
+    ensure!(
+        course.sizes.first() >= least,
+        "the shape's least size is {}",
+        thousands(least)
+    );
+
+    let mut report = report_without_cases(engine)?;
+    let mut runners = Vec::new();
+    for solution in &task.solutions {
+        runners.extend(engine.runner(task, solution, task.limits)?);
+    }
+    runners.sort_by_key(|own| {
+        let is_reference = task.is_reference(own.solution);
+        (!is_reference, is_expected(own, Verdict::WrongAnswer))
+    });
+    let mut climb = Climb {
+        course: &course,
+        inputs: &inputs,
+        on_size,
+        variants: runners.iter().map(Variant::new).collect(),
+        notices: Vec::new(),
+        start: Instant::now(),
+    };
+    if !runners.is_empty() {
+        let outcome = engine.pool.alone(|worker| climb.run(worker));
+        // An interrupt keeps what was measured before it.
+        report.interrupted = engine.pool.cancel.is_interrupted();
+        report.complete = !report.interrupted;
+        outcome.or_else(|error| report.interrupted.then_some(()).ok_or(error))?;
+    }
+    fill_in(&mut report, climb, bound);
+    Ok(report)
+}
+
+/// Builds the variants, and gives all that is known of them before they run.
+fn report_without_cases(engine: &Engine) -> Result<Report> {
+    let mut assignments = Assignment::all(&engine.plan);
+    assignments.iter_mut().for_each(|own| own.cases.clear());
+    let mut report = engine.judge(Request {
+        assignments,
+        needs_hashes: true,
+        ..Request::default()
+    })?;
+    report.all_cases = false;
+    for solution in &mut report.solutions {
+        solution.as_expected = solution.verdict != Verdict::CompileError
+            || solution.expected.contains(&Verdict::CompileError);
+    }
+    Ok(report)
+}
+
+fn fill_in(report: &mut Report, mut climb: Climb, bound: Option<u64>) {
+    let mut growths = Vec::new();
+    report.notices.append(&mut climb.notices);
+    for result in &mut report.solutions {
+        let is_it = |own: &Variant| own.growth.name == result.name;
+        let Some(place) = climb.variants.iter().position(is_it) else {
+            continue;
+        };
+        let variant = climb.variants.swap_remove(place);
+        report.notices.extend(variant.cut_at.map(|size| {
+            let (name, size) = (&result.name, thousands(size));
+            format!("--budget left no time to run {name} at size {size}")
+        }));
+        growths.push(variant.finish(result, bound));
+    }
+    let sizes = growths
+        .iter()
+        .flat_map(|own| &own.points)
+        .map(|own| own.size);
+    if let Some(bound) = bound.filter(|&bound| sizes.max() > Some(bound)) {
+        let notice = format!("sizes past {} are beyond the bound", thousands(bound));
+        report.notices.push(notice);
+    }
+    report.growth = Some(growths);
+    report.growth_bound = bound;
+}

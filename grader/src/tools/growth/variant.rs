@@ -1,0 +1,154 @@
+//! One variant's runs so far, and what they come to.
+
+use std::collections::BTreeMap;
+
+use super::fit::{Fit, is_in_doubt};
+use super::schedule::{Climber, expected_ms};
+use crate::base::terms::{Expectation, Rule, Verdict};
+use crate::base::text::thousands;
+use crate::engine::CaseRunner;
+use crate::engine::judge;
+use crate::model::results::{CaseResult, Growth, Point, SolutionResult};
+
+/// Being too slow or too large at some size is a finding, and no failure.
+const FINDINGS: [Verdict; 4] = [
+    Verdict::Accepted,
+    Verdict::TimeLimit,
+    Verdict::MemoryLimit,
+    Verdict::OutputLimit,
+];
+
+pub struct Variant<'a> {
+    pub runner: &'a CaseRunner<'a>,
+    pub growth: Growth,
+    /// The least size that the budget had no room for.
+    pub cut_at: Option<u64>,
+    cases: BTreeMap<u64, CaseResult>,
+}
+
+impl<'a> Variant<'a> {
+    pub fn new(runner: &'a CaseRunner<'a>) -> Self {
+        let growth = Growth {
+            name: runner.solution.name.clone(),
+            ..Growth::default()
+        };
+        Self {
+            runner,
+            growth,
+            cut_at: None,
+            cases: BTreeMap::new(),
+        }
+    }
+
+    pub fn climber(&self) -> Option<Climber<'_>> {
+        self.cut_at.is_none().then(|| Climber {
+            growth: &self.growth,
+            limit_ms: self.limit_ms(),
+        })
+    }
+
+    fn limit_ms(&self) -> f64 {
+        self.runner.limits.time.as_secs_f64() * 1000.0
+    }
+
+    pub fn is_due_at(&self, size: u64) -> bool {
+        let failure = self.growth.first_failure().map(|point| point.size);
+        failure.into_iter().chain(self.cut_at).all(|end| size < end)
+    }
+
+    pub fn cost_ms(&self, size: u64) -> f64 {
+        expected_ms(&self.growth, size).min(self.limit_ms())
+    }
+
+    /// Any run to the end bounds its start-up from above.
+    pub fn saw_pass(&mut self, cpu_ms: f64) {
+        let startup_ms = &mut self.growth.startup_ms;
+        if *startup_ms == 0.0 || cpu_ms < *startup_ms {
+            *startup_ms = cpu_ms;
+        }
+    }
+
+    pub fn record(&mut self, point: Point, case: CaseResult) {
+        if point.verdict == Verdict::Accepted {
+            self.saw_pass(point.cpu_ms);
+        }
+        let points = &mut self.growth.points;
+        points.insert(points.partition_point(|own| own.size < point.size), point);
+        self.cases.insert(point.size, case);
+    }
+
+    /// The sizes to time again if its fit is in doubt: the least, for start-up, and those that show its work.
+    pub fn doubtful_points(&self) -> Vec<Point> {
+        let (passes, clear) = (self.growth.passes(), self.growth.clear_passes());
+        let points = passes
+            .iter()
+            .take(usize::from(passes.len() > clear.len()))
+            .chain(clear);
+        points
+            .copied()
+            .filter(|_| is_in_doubt(&self.growth))
+            .collect()
+    }
+
+    /// The least time stands, since a busy machine only ever adds to it.
+    pub fn time_again(&mut self, size: u64, again: &CaseResult) {
+        let point = self.growth.points.iter_mut().find(|own| own.size == size);
+        if let (Some(point), Some(case), Some(cpu_ms)) =
+            (point, self.cases.get_mut(&size), again.cpu_ms)
+            && again.verdict == Verdict::Accepted
+            && cpu_ms < point.cpu_ms
+        {
+            (point.cpu_ms, case.cpu_ms, case.wall_ms) = (cpu_ms, again.cpu_ms, again.wall_ms);
+            self.saw_pass(cpu_ms);
+        }
+    }
+
+    /// Fits its growth, and fills in its result with a case for each size.
+    pub fn finish(self, result: &mut SolutionResult, bound: Option<u64>) -> Growth {
+        let (permitted, mut growth) = (self.permitted(bound), self.growth);
+        let unmet = (self.cases.iter()).find(|(_, case)| !permitted.contains(&case.verdict));
+        let unmet = unmet.map(|(&size, case)| {
+            let (verdict, message) = (case.verdict, case.message.as_deref().unwrap_or_default());
+            let gist = message.lines().next().unwrap_or_default();
+            format!("{verdict} at size {}: {gist}", thousands(size))
+        });
+        let numbered = |(case, number)| CaseResult { number, ..case };
+        result.cases = self.cases.into_values().zip(1..).map(numbered).collect();
+        result.scoring = None;
+        result.expectation = Expectation {
+            rules: vec![Rule {
+                permitted,
+                ..Rule::default()
+            }],
+        };
+        judge::conclude(result, true, false);
+        result.unmet = unmet;
+
+        let fit = Fit::of(&growth);
+        growth.largest_passing = growth.passes().last().map(|point| point.size);
+        growth.fit = fit.as_ref().map(Fit::order);
+        let missed = bound.filter(|&bound| growth.largest_passing < Some(bound));
+        growth.projected_ms = fit.zip(missed).map(|(fit, bound)| fit.ms_at(bound));
+        growth
+    }
+
+    fn permitted(&self, bound: Option<u64>) -> Vec<Verdict> {
+        // Past the bound, an array may rightly be too short. With no bound, any larger size may be past it.
+        let has_outgrown = |point: &Point| match bound {
+            Some(bound) => point.size > bound,
+            None => !self.growth.passes().is_empty(),
+        };
+        let may_crash = self.growth.first_failure().is_some_and(has_outgrown);
+        let is_permitted = |verdict: &Verdict| {
+            FINDINGS.contains(verdict)
+                || *verdict == Verdict::RuntimeError && may_crash
+                || is_expected(self.runner, *verdict)
+        };
+        Verdict::OF_A_RUN.into_iter().filter(is_permitted).collect()
+    }
+}
+
+/// Whether the task's settings let the solution get this verdict.
+pub fn is_expected(runner: &CaseRunner, verdict: Verdict) -> bool {
+    runner.solution.expectation.verdicts().contains(&verdict)
+}

@@ -1,0 +1,51 @@
+//! The answer to an input that was made here, which one program gives and the others are held to.
+
+use anyhow::Result;
+
+use crate::base::streams::Captured;
+use crate::base::terms::{Limits, Verdict};
+use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::os::Worker;
+
+pub struct Answer {
+    /// The variant that gave it.
+    pub author: String,
+    pub attempt: Attempt,
+}
+
+impl Answer {
+    /// The inner error is a run that did not come to a clean end.
+    pub fn of(
+        author: &CaseRunner,
+        worker: &mut dyn Worker,
+        input: &Captured,
+        stop_at: Option<Limits>,
+    ) -> Result<Result<Self, Attempt>> {
+        let overrides = RunOverrides {
+            stop_at,
+            ..RunOverrides::default()
+        };
+        let attempt = author.perform(worker, input.into(), overrides)?;
+        let author = author.solution.name.clone();
+        Ok(match attempt.finding.verdict() {
+            Verdict::Accepted => Ok(Self { author, attempt }),
+            _ => Err(attempt),
+        })
+    }
+
+    pub fn output(&self) -> &Captured {
+        &self.attempt.run.stdout
+    }
+
+    /// Its author agrees with it, so only a checker could still find fault with that one.
+    pub fn can_fault(&self, variant: &CaseRunner) -> bool {
+        self.author != variant.solution.name || !variant.task.checkers().is_empty()
+    }
+}
+
+pub fn case_of<'a>(input: &'a Captured, answer: Option<&'a Answer>) -> CaseData<'a> {
+    CaseData {
+        answer: answer.map(|own| own.output().content()),
+        ..input.into()
+    }
+}

@@ -1,0 +1,162 @@
+//! Looks for an input on which a solution fails, and makes it small.
+
+mod bounds;
+mod edits;
+mod outcome;
+mod pace;
+mod sanitizers;
+mod search;
+mod series;
+mod setup;
+mod shrink;
+mod trial;
+
+use std::ops::ControlFlow;
+
+use anyhow::{Result, ensure};
+
+use crate::base::terms::Verdict;
+use crate::engine::Engine;
+pub use bounds::{Peak, Worst};
+pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
+use sanitizers::Sanitizing;
+pub use search::Search;
+use setup::StressSetup;
+use trial::Failure;
+
+pub enum Event<'a> {
+    /// With no reference and no second variant, only crashes and broken limits can be found.
+    NothingToCompare,
+    Began(&'a Search),
+    BeganAtBounds {
+        inputs: usize,
+        size: Option<u64>,
+        is_sanitized: bool,
+    },
+    InputTried,
+    EveryInputWasTheSame,
+    /// Above this size the answers were too slow, or the reference had this fault.
+    SizeLowered {
+        size: u64,
+        fault: Option<&'a str>,
+    },
+    ValuesLowered,
+    NoSanitizers(&'a str),
+    Found(&'a FailingInput),
+    SeedDoesNotRepeat,
+    Shrinking {
+        bytes: u64,
+    },
+    ShrinkingRanOutOfTime,
+    ShapeWouldHelp,
+    /// It comes before the input is kept, so that a folder that cannot be written does not cost it.
+    Shrunk(&'a FailingInput),
+}
+
+pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// Tries small inputs, if their answers can be checked, and then a shape's hard ones.
+pub fn stress(
+    engine: &Engine,
+    sanitizing: Sanitizing,
+    chosen: &[String],
+    search: &Search,
+    tell: Listener,
+) -> Result<Outcome> {
+    let setup = StressSetup::new(engine, chosen, tell)?;
+    let mut outcome = Outcome::new(&setup);
+    let shape = setup.inputs.shape().filter(|_| search.sizes.is_none());
+    let hard = shape.map(|shape| bounds::hard_inputs(shape, search.first_seed));
+    if setup.checks_answers() || hard.is_none() {
+        if let Some((shape, hard)) = shape.zip(hard.as_ref()) {
+            // A shape that is too large is refused before any time goes into it.
+            shape.generate(hard[0])?;
+        } else if !setup.checks_answers() {
+            tell(Event::NothingToCompare);
+        }
+        tell(Event::Began(search));
+        let mut searched = search.run(&setup)?;
+        while setup.is_past_reference(searched.failure.as_ref(), sanitizing, search)? {
+            searched = search.run(&setup)?;
+        }
+        search.tell_of_limits(&setup);
+        (outcome.small_inputs, outcome.small_inputs_checked) = (searched.inputs, searched.checked);
+        if let Some(failure) = searched.failure {
+            setup.conclude(&mut outcome, failure, Stage::Small, search)?;
+            return Ok(outcome);
+        }
+    }
+    let Some(hard) = hard else {
+        return Ok(outcome);
+    };
+    let mut found = setup.at_bounds(&hard)?;
+    if setup.is_past_reference(found.failure.as_ref(), sanitizing, search)? {
+        found = setup.at_bounds(&hard)?;
+    }
+    (outcome.hard_inputs, outcome.hard_inputs_checked) = (found.inputs, found.checked);
+    match found.failure {
+        Some(failure) => setup.conclude(&mut outcome, failure, Stage::Hard, search)?,
+        None => {
+            outcome.worst = found.worst;
+            setup.under_sanitizers(sanitizing, search, &mut outcome)?;
+        }
+    }
+    Ok(outcome)
+}
+
+impl StressSetup<'_> {
+    /// If the failure rests on an answer that cannot be trusted, no more are asked for at its size.
+    fn is_past_reference(
+        &self,
+        failure: Option<&Failure>,
+        sanitizing: Sanitizing,
+        search: &Search,
+    ) -> Result<bool> {
+        let Some(failure) = failure else {
+            return Ok(false);
+        };
+        let Some(fault) = self.fault_of_reference(sanitizing, failure)? else {
+            return Ok(false);
+        };
+        let origin = failure.origin;
+        ensure!(
+            origin.size > search.least_size(self),
+            "on {origin}, the reference is itself at fault: {fault}"
+        );
+        self.pace.note_beyond(origin, Some(fault));
+        Ok(true)
+    }
+
+    fn conclude(
+        &self,
+        outcome: &mut Outcome,
+        mut failure: Failure,
+        stage: Stage,
+        search: &Search,
+    ) -> Result<()> {
+        let is_wrong = failure.verdict() == Verdict::WrongAnswer;
+        // Any other failure at the bounds comes of the size, and `gen` makes its input again.
+        if is_wrong || stage == Stage::Small {
+            self.vouch_for_reference()?;
+            (self.tell)(Event::Found(&self.describe(&failure, stage, outcome)?));
+            failure = shrink::shrink(self, failure, search)?;
+        }
+        let hints = self.hints(&mut failure);
+        let mut found = self.describe(&failure, stage, outcome)?;
+        found
+            .message
+            .extend(hints.iter().map(|hint| format!("; {hint}")));
+        (self.tell)(Event::Shrunk(&found));
+        self.keep(&failure, is_wrong || stage == Stage::Small, &mut found)?;
+        outcome.failure = Some(found);
+        Ok(())
+    }
+}
+
+fn stop_if(is_done: bool) -> ControlFlow<()> {
+    if is_done {
+        ControlFlow::Break(())
+    } else {
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,204 @@
+//! Carries out a package's recipe: its generators make the inputs, and its main solution the answers.
+
+mod hashes;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::base::streams::{Captured, Content};
+use crate::base::terms::{LimitSettings, MIB, Role, Verdict};
+use crate::base::text::printable_line;
+use crate::base::text::units::show_size;
+use crate::build::{Program, Target};
+use crate::engine::{
+    Assignment, CaseData, CaseRunner, Engine, Event, NotRun, Reporter, RunOverrides, helper_limits,
+};
+use crate::model::plan::{Case, InputStep, Outlet, Task, TestRecipe};
+use crate::os::{Cancel, Job, Provided, Worker};
+use crate::store::{PROBLEMS_KEPT, ProblemCache};
+use crate::tools::inputs::{ending, said};
+
+/// What a generator gets, and the least that the main solution does. Neither is being judged.
+const TIME: Duration = Duration::from_secs(120);
+const MEMORY: u64 = 4096 * MIB;
+const LARGEST_SET: u64 = PROBLEMS_KEPT / 2;
+
+/// Sees to it that the task's cases exist. It calls `start` only if some must be made.
+pub fn provide<'a>(
+    task: &Task,
+    cache: &ProblemCache,
+    cancel: &Cancel,
+    reporter: &dyn Reporter,
+    start: impl FnOnce() -> Result<Engine<'a>>,
+) -> Result<()> {
+    let Some(recipe) = task.recipe.as_deref() else {
+        return Ok(());
+    };
+    let on_wait = || reporter.report(Event::WaitingForTests(&task.name));
+    let make = || {
+        let maker = Maker {
+            engine: &start()?,
+            recipe,
+            reporter,
+            bytes: AtomicU64::new(0),
+        };
+        maker.make_all()
+    };
+    (cache.provide(&recipe.folder, cancel, &on_wait, make))
+        .with_context(|| format!("cannot make the tests of {}", recipe.jury.name))
+}
+
+struct Maker<'a> {
+    engine: &'a Engine<'a>,
+    recipe: &'a TestRecipe,
+    reporter: &'a dyn Reporter,
+    bytes: AtomicU64,
+}
+
+impl Maker<'_> {
+    fn make_all(&self) -> Result<()> {
+        let (engine, TestRecipe { inputs, jury, .. }) = (self.engine, self.recipe);
+        let is_shipped = |path: &&Path| !self.recipe.identities.contains_key(*path);
+        for path in (self.recipe.hashes.keys().map(|own| &**own)).filter(is_shipped) {
+            hashes::check(self.recipe, path, Content::file(path).text_if(true))?;
+        }
+        let mut targets = Vec::from_iter(inputs.iter().map(generator));
+        targets.extend(Assignment::of_task(jury).flat_map(|own| own.targets()));
+        engine.build_sources(targets)?;
+        let built = |step| Ok((step, engine.helper_program(&generator(step))?));
+        let steps: Vec<_> = inputs.iter().map(built).collect::<Result<_>>()?;
+        let main = self.main_solution()?;
+
+        self.reporter.report(Event::MakingTests {
+            task: &jury.name,
+            runs: inputs.len() + jury.cases.len(),
+        });
+        let advance = |()| self.reporter.report(Event::TestMade);
+        (engine.pool).map(&steps, |worker, (step, program)| {
+            self.make_inputs(worker, step, program).map(advance)
+        })?;
+        if let Some(main) = &main {
+            let of_inputs = self.bytes.load(Relaxed);
+            (engine.pool).map(&jury.cases, |worker, case| {
+                self.make_answer(worker, main, case).map(advance)
+            })?;
+            // One answer may well be empty, and an interactor need write none.
+            let may_be_empty = jury.cases.len() == 1 || jury.interactor().is_some();
+            ensure!(
+                self.bytes.load(Relaxed) > of_inputs || may_be_empty,
+                "the main solution {} wrote nothing to {} on any test",
+                main.solution.name,
+                printable_line(jury.output_file.as_deref().unwrap_or("standard output"))
+            );
+        }
+        self.reporter.report(Event::TestsMade);
+        Ok(())
+    }
+
+    fn main_solution(&self) -> Result<Option<CaseRunner<'_>>> {
+        let jury = &self.recipe.jury;
+        let Some(main) = jury.solutions.first() else {
+            return Ok(None);
+        };
+        let limits = LimitSettings {
+            time: jury.limits.time.map(|own| 10 * own).max(Some(TIME)),
+            memory: jury.limits.memory.max(Some(MEMORY)),
+            stack: jury.limits.memory,
+            output: Some(1024 * MIB),
+            wall: None,
+        };
+        match self.engine.runner(jury, main, limits)? {
+            Ok(runner) => Ok(Some(runner)),
+            Err(NotRun { why, .. }) => {
+                bail!("the main solution {} cannot be built:\n{why}", main.name)
+            }
+        }
+    }
+
+    fn make_inputs(
+        &self,
+        worker: &mut dyn Worker,
+        step: &InputStep,
+        program: &Program,
+    ) -> Result<()> {
+        let limits = LimitSettings {
+            time: Some(TIME),
+            memory: Some(MEMORY),
+            ..LimitSettings::default()
+        };
+        let limits = helper_limits(limits, self.engine.options.time_scale);
+        let files = self.recipe.resources.iter().map(|path| Provided {
+            place: path.file_name().unwrap_or_default().into(),
+            content: Some(Content::file(path)),
+        });
+        let mut run = worker.run(&Job {
+            files: files.collect(),
+            ..program.helper_job(limits, &step.call.args)
+        })?;
+        let name = step.call.source.path().file_name().unwrap_or_default();
+        let command = format!("{} {}", name.display(), step.call.args.join(" "));
+        let command = printable_line(command.trim_end());
+        ensure!(
+            run.succeeded(),
+            "the generator `{command}` {}{}",
+            ending(&run),
+            said(&run)
+        );
+        for (outlet, path) in &step.outputs {
+            let Outlet::File(names) = outlet else {
+                self.keep(&mut run.stdout, path)?;
+                continue;
+            };
+            let mut files = names.iter().map(|own| worker.take_file(Role::Helper, own));
+            let file = files.find_map(Result::transpose).with_context(|| {
+                let name = printable_line(&names[0]);
+                format!("the generator `{command}` wrote no file `{name}`")
+            })?;
+            self.keep(&mut file?, path)?;
+        }
+        Ok(())
+    }
+
+    fn make_answer(&self, worker: &mut dyn Worker, main: &CaseRunner, case: &Case) -> Result<()> {
+        let unanswered = CaseData {
+            answer: None,
+            ..case.into()
+        };
+        let mut attempt = main.perform(worker, unanswered, RunOverrides::default())?;
+        // An interactor may give the main solution less than full points.
+        let (finding, verdict) = (&attempt.finding, attempt.finding.verdict());
+        ensure!(
+            verdict == Verdict::Accepted || finding.award().is_some(),
+            "the main solution {} got {verdict} on test {}: {finding}",
+            main.solution.name,
+            case.name
+        );
+        if let (Some(name), None) = (&main.task.output_file, main.task.interactor()) {
+            ensure!(
+                attempt.run.stdout.len() > 0 || attempt.run.files.iter().any(|own| *own == **name),
+                "the main solution {} wrote no file `{}` on test {}",
+                main.solution.name,
+                printable_line(name),
+                case.name
+            );
+        }
+        (case.answer.iter()).try_for_each(|path| self.keep(&mut attempt.run.stdout, path))
+    }
+
+    fn keep(&self, output: &mut Captured, path: &Path) -> Result<()> {
+        ensure!(
+            self.bytes.fetch_add(output.len(), Relaxed) + output.len() <= LARGEST_SET,
+            "they take more than the limit of {}",
+            show_size(LARGEST_SET)
+        );
+        hashes::check(self.recipe, path, output.content())?;
+        (output.keep(path)).with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+fn generator(step: &InputStep) -> Target {
+    Target::helper(&step.call.source, &step.call.flags)
+}

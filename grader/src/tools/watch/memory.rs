@@ -1,0 +1,123 @@
+//! What has been judged already, so that a save costs only the runs that it changes.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::base::terms::Verdict;
+use crate::engine::{Assignment, CaseKey, Engine};
+use crate::model::results::{CaseResult, Report, SolutionResult};
+use crate::store::Key;
+
+#[derive(Default)]
+pub struct Memory {
+    /// By each solution's full name.
+    solutions: HashMap<String, Record>,
+}
+
+#[derive(Default)]
+struct Record {
+    /// The last result of each case, by a key of all that went into it.
+    results: HashMap<Key, CaseResult>,
+    /// Each case's key in the round under way. They are taken before it runs, since a file may
+    /// change meanwhile.
+    pending: Vec<Option<Key>>,
+    /// The cases that failed when it last compiled, so that a typo does not lose them.
+    failing: HashSet<String>,
+    missed_expectation: bool,
+    did_not_compile: bool,
+}
+
+impl Memory {
+    /// Leaves each assignment only the cases whose result may differ, and drops those with none.
+    /// What failed last goes first.
+    pub fn narrow(
+        &mut self,
+        engine: &Engine,
+        assignments: &mut Vec<Assignment>,
+        saved: &BTreeSet<PathBuf>,
+    ) -> Result<()> {
+        let mut tasks = Vec::new();
+        for own in assignments.chunk_by_mut(|a, b| a.task.name == b.task.name) {
+            let cases = engine.case_keys(own[0].task)?;
+            for assignment in &mut *own {
+                let record = self.solutions.entry(assignment.full_name()).or_default();
+                // Saving a solution asks for a verdict, even if not a byte has changed.
+                if saved.contains(assignment.solution.source.path()) {
+                    record.results.clear();
+                }
+                record.narrow(engine, assignment, &cases);
+            }
+            let is_failing =
+                |own: &Assignment| !own.cases.is_empty() && self.is_failing(&own.full_name());
+            tasks.push((
+                &own[0].task.name,
+                (!own.iter().any(is_failing), tasks.len()),
+            ));
+        }
+        assignments.retain(|assignment| !assignment.cases.is_empty());
+        let ranks: HashMap<_, _> = tasks.into_iter().collect();
+        assignments
+            .sort_by_cached_key(|own| (ranks[&own.task.name], !self.is_failing(&own.full_name())));
+        Ok(())
+    }
+
+    /// Takes in a round that ran to its end.
+    pub fn remember(&mut self, report: &Report) {
+        for solution in &report.solutions {
+            let record = self.solutions.entry(solution.full_name()).or_default();
+            record.remember(solution);
+        }
+    }
+
+    pub fn is_failing(&self, solution: &str) -> bool {
+        (self.solutions.get(solution)).is_some_and(|record| record.missed_expectation)
+    }
+
+    pub fn did_not_compile(&self, assignment: &Assignment) -> bool {
+        (self.solutions.get(&assignment.full_name())).is_some_and(|record| record.did_not_compile)
+    }
+}
+
+impl Record {
+    fn narrow(&mut self, engine: &Engine, assignment: &mut Assignment, keys: &[Option<CaseKey>]) {
+        let Assignment { task, solution, .. } = *assignment;
+        let own = engine.built_key(task, solution);
+        let own = own.map(|own| Key::of((own, &solution.expectation, &task.scoring)));
+        self.pending =
+            Vec::from_iter((keys.iter()).map(|&case| Some(Key::of((own?, case?.whole)))));
+        let standing = |index: usize| {
+            let result = self.results.get(&self.pending[index]?)?;
+            Some(CaseResult {
+                number: index + 1,
+                ..result.clone()
+            })
+        };
+
+        let (mut stale, mut fresh): (Vec<usize>, Vec<usize>) =
+            (assignment.cases.iter()).partition(|&&index| standing(index).is_none());
+        // With a case removed no result changes, but the verdict may. One run brings it up.
+        if stale.is_empty() && self.results.len() > fresh.len() {
+            stale.extend(fresh.pop());
+        }
+        stale.sort_by_key(|&index| !self.failing.contains(&task.cases[index].name));
+        assignment.known = fresh.into_iter().filter_map(standing).collect();
+        assignment.cases = stale;
+    }
+
+    fn remember(&mut self, solution: &SolutionResult) {
+        let (cases, did_run) = (solution.cases.iter(), solution.why_not_run.is_none());
+        // A run that stops early skips cases that are still to be judged.
+        let judged = (cases.clone()).filter(|case| !did_run || case.verdict != Verdict::Skipped);
+        self.results = judged
+            .filter_map(|case| Some((self.pending[case.number - 1]?, case.clone())))
+            .collect();
+        if did_run {
+            let failed = cases.filter(|case| case.verdict.is_failure());
+            self.failing = failed.map(|case| case.name.clone()).collect();
+        }
+        self.missed_expectation = !solution.as_expected;
+        self.did_not_compile = solution.verdict == Verdict::CompileError;
+    }
+}

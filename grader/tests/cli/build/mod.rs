@@ -1,0 +1,10 @@
+//! From sources to programs.
+
+mod builds;
+mod debug_build;
+mod languages;
+mod libraries;
+mod linking;
+mod precompiled;
+mod runtimes;
+pub mod stale;

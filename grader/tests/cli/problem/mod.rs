@@ -1,0 +1,12 @@
+//! From files and flags to a plan.
+
+mod answers;
+mod beside;
+mod config;
+pub mod formats;
+mod gate;
+pub mod layouts;
+mod one_off;
+mod settings;
+mod subtasks;
+mod unanswered;

@@ -1,0 +1,8 @@
+//! What people and CI services read.
+
+mod editors;
+mod files;
+mod program_messages;
+mod screen;
+mod snapshots;
+mod terminal;

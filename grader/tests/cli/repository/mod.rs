@@ -1,0 +1,5 @@
+//! The repository's own tasks, manual and layout.
+
+mod shipped;
+mod structure;
+mod walkthrough;

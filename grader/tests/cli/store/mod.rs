@@ -1,0 +1,4 @@
+//! What the grader keeps on the disk.
+
+mod stored;
+mod tidiness;

@@ -1,0 +1,15 @@
+//! The commands that are clients of the engine.
+
+mod bundle_c;
+mod bundle_rust;
+mod compare;
+mod exec;
+mod explain;
+mod growth;
+mod hard_inputs;
+mod planted_faults;
+mod scaffold;
+mod shapes;
+mod stress;
+mod validation;
+mod watch;
