@@ -43,8 +43,6 @@ add_targets() {
         source=$(conda_folder "rust-src-$version" --no-deps "rust-src=$version")
         # Only unstable features let Cargo build the standard library, and from a folder of our choice.
         export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT="$source/lib/rustlib/src/rust/library"
-        # That library is built with the profile's way to panic, and tests need it to unwind.
-        export CARGO_PROFILE_DEV_PANIC=unwind
         flags+=(-Zbuild-std)
     fi
 }

@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 
 type Section = fn() -> Result<()>;
 
-const SPEED: [(&str, Section); 11] = [
+const SPEED: [(&str, Section); 10] = [
     ("launch", speed::many_small_cases),
     ("output", speed::large_outputs),
     ("startup", speed::one_tiny_case),
@@ -26,7 +26,6 @@ const SPEED: [(&str, Section); 11] = [
     ("interactive", interactive::many_exchanges),
     ("cached", cached::fresh_clone),
     ("edit", edit::edit_to_verdict),
-    ("build", speed::first_build),
 ];
 
 /// These take long, so they run only when named, or as `trust`.

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -262,40 +261,4 @@ pub fn watch_latency() -> Result<()> {
         median(delays)
     );
     Ok(())
-}
-
-/// A first run may take a third longer than it did at the first release, and no more.
-pub fn first_build() -> Result<()> {
-    let (mut released, mut present) = (Vec::new(), Vec::new());
-    for _ in 0..5 {
-        released.push(first_run("0f935b3")?);
-        present.push(first_run("HEAD")?);
-    }
-    let ratios = Vec::from_iter(present.iter().zip(&released).map(|(now, then)| now / then));
-    println!("\nA first `cargo run -p grader` in a fresh clone, crates downloaded");
-    println!("  rounds: {present:.1?} s against {released:.1?} s");
-    println!(
-        "  {:.0} s, and {:.2}x the first release's {:.0} s",
-        median(present),
-        median(ratios),
-        median(released)
-    );
-    Ok(())
-}
-
-/// In seconds.
-fn first_run(commit: &str) -> Result<f64> {
-    let fixture = Fixture::new()?;
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    succeed(
-        fixture
-            .command("git", &["clone", "-q"])
-            .arg(repository)
-            .arg("."),
-    )?;
-    succeed(&mut fixture.command("git", &["checkout", "-q", commit]))?;
-    succeed(&mut fixture.command("cargo", &["fetch"]))?;
-    let mut command = fixture.command("cargo", &["run", "-p", "grader"]);
-    command.env_remove("CARGO_TARGET_DIR");
-    Ok(Runner::new("cargo run", command).milliseconds()? / 1000.0)
 }

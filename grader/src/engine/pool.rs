@@ -14,7 +14,7 @@ pub struct Pool {
     pub cancel: Cancel,
     workers: Vec<Mutex<Box<dyn Worker>>>,
     /// The calling thread is the first worker, so a run of one case starts no thread.
-    threads: OnceLock<rayon_core::ThreadPool>,
+    threads: OnceLock<rayon::ThreadPool>,
 }
 
 type Work<'a> = dyn Fn(&mut dyn Worker, usize) -> ControlFlow<()> + Sync + 'a;
@@ -111,11 +111,11 @@ impl Pool {
         Ok(results)
     }
 
-    fn threads(&self) -> Result<&rayon_core::ThreadPool> {
+    fn threads(&self) -> Result<&rayon::ThreadPool> {
         if let Some(threads) = self.threads.get() {
             return Ok(threads);
         }
-        let threads = rayon_core::ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
         let threads = threads
             .build()
             .context("cannot start a thread for each job")?;

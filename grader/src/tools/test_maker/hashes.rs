@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use hmac_sha256::Hash as Sha256;
+use sha2::{Digest, Sha256};
 
 use crate::base::streams::Content;
 use crate::model::plan::TestRecipe;

@@ -24,7 +24,7 @@ fn clone(labels: &str) -> Project {
         ("random_01.out", "43\n"),
     ];
     let hashes = files.map(|(name, content)| {
-        let digest = hmac_sha256::Hash::hash(content.as_bytes());
+        let digest = <sha2::Sha256 as sha2::Digest>::digest(content);
         let digits = String::from_iter(digest.iter().map(|byte| format!("{byte:02x}")));
         format!("\"{name}\": \"{digits}\"")
     });
