@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::args::{Cases, Running};
+use super::bundle_file::{ensure_replaceable, keep_handwritten};
 use super::outputs::{is_stdout, to_stdout, write};
 use super::setup::Setup;
 use super::{Exit, Shell};
-use crate::base::terms::BUNDLE_MARK;
 use crate::base::text::units::show_size;
-use crate::base::text::{RealPath, a_few, count, thousands, typed};
+use crate::base::text::{a_few, count, thousands, typed};
 use crate::build::Built;
 use crate::engine::{Assignment, Event, Reporter, Request};
 use crate::model::plan::{Plan, Task};
@@ -20,8 +20,6 @@ use crate::problem::cases::holds_any;
 use crate::report::figures::text_block::TextBlock;
 use crate::report::terminal::{BAD, Console, DIM, GOOD};
 use crate::tools::bundle::{self, ATCODER_LIMIT, CODEFORCES_LIMIT, Candidate, Form};
-
-const JUDGING_FILES: [&str; 5] = ["toml", "yaml", "in", "out", "ans"];
 
 pub const EXAMPLES: &str = "Examples:
   grader bundle A.cpp -o submit.cpp
@@ -150,55 +148,6 @@ fn is_meant_to_be_judged(task: &Task, setup: &Setup) -> bool {
         [] => holds_any(&setup.project.cases_folder(&task.name)),
         cases => cases.iter().any(|case| case.answer.is_some()),
     }
-}
-
-fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> Result<()> {
-    let shown = output.display();
-    ensure!(
-        !output.is_dir(),
-        "cannot write the bundle to {shown}, which is a folder"
-    );
-    let Ok(real) = output.real_path() else {
-        return Ok(());
-    };
-    let cases = (task.cases.iter()).flat_map(|case| [&case.input].into_iter().chain(&case.answer));
-    let helpers = task.helpers().map(|own| own.source.path());
-    let bundled = &candidate.bundled;
-    let files = (bundled
-        .files
-        .iter()
-        .chain(&bundled.left_out)
-        .chain(cases)
-        .chain(&candidate.solution.link))
-    .map(PathBuf::as_path);
-    let mut needed = files.chain(helpers).flat_map(RealPath::real_path);
-    let is_for_judging =
-        (real.extension()).is_some_and(|own| JUDGING_FILES.iter().any(|known| own == *known));
-    ensure!(
-        !is_for_judging && needed.all(|own| own != real),
-        "will not write over {shown}, which the bundle is made from or judged by"
-    );
-    Ok(())
-}
-
-/// `-o B.cpp` may be a slip, and must not cost a solution.
-fn keep_handwritten(output: &Path, console: &Console) -> Result<()> {
-    let is_plain_file = output.symlink_metadata().is_ok_and(|own| own.is_file());
-    let old = if is_plain_file {
-        std::fs::read(output)?
-    } else {
-        Vec::new()
-    };
-    if !old.is_empty() && !old.starts_with(BUNDLE_MARK.as_bytes()) {
-        let previous = PathBuf::from(format!("{}.previous", output.display()));
-        write(&previous, &old)?;
-        console.notice(&format!(
-            "{} was no bundle, so it is kept as {}",
-            output.display(),
-            previous.display()
-        ));
-    }
-    Ok(())
 }
 
 fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &Shell) {

@@ -2,6 +2,7 @@
 
 mod args;
 mod bundle;
+mod bundle_file;
 mod compare;
 mod doctor;
 mod exec;
