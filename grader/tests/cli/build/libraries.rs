@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
-use crate::support::{Outcome, Project, lacks};
+use crate::support::{Outcome, Project, cannot_confine_or_trace, lacks};
 
 /// A folder that is no project, with one case in `t/`, whose answer is 3.
 fn contest() -> Project {
@@ -107,6 +107,9 @@ fn a_searched_folder_may_hold_folders_that_are_named_like_headers() {
 
 #[test]
 fn a_build_reads_no_case_and_no_private_file() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = Project::empty();
     let code = "#define SECRET 3\n";
     project
@@ -137,7 +140,7 @@ fn a_build_reads_no_case_and_no_private_file() {
 
 #[test]
 fn rust_finds_its_modules() {
-    if lacks("rustc") {
+    if cannot_confine_or_trace() || lacks("rustc") {
         return;
     }
     let project = contest();
@@ -197,7 +200,7 @@ fn a_python_module_belongs_to_the_solutions_that_import_it() {
 
 #[test]
 fn python_finds_the_users_modules_and_packages_but_no_case_among_them() {
-    if lacks("python3") {
+    if cannot_confine_or_trace() || lacks("python3") {
         return;
     }
     let project = contest();

@@ -1,6 +1,6 @@
 //! The languages that few machines have: each verdict, in the sandbox, on the real toolchain.
 
-use crate::support::{Outcome, Project, SUM_C, is_portable, lacks};
+use crate::support::{Outcome, Project, SUM_C, cannot_confine_or_trace, is_portable, lacks};
 
 /// The text of a program for each verdict but AC, which the language's template must get.
 struct Programs<'a> {
@@ -190,7 +190,7 @@ fn a_whole_row_in_judge_toml_takes_nothing_from_the_built_in_one() {
 
 #[test]
 fn a_stopped_runtime_is_told_the_path_or_call_and_what_allows_it() {
-    if lacks("python3") {
+    if cannot_confine_or_trace() || lacks("python3") {
         return;
     }
     let project = Project::sum();

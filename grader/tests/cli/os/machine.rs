@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use crate::support::{Outcome, Project, SUM_C, c_program, eventually, grader, lacks};
+use crate::support::{
+    Outcome, Project, SUM_C, c_program, cannot_confine_or_trace, eventually, grader, lacks,
+};
 
 fn under_limit(project: &Project, limit: &str, args: &[&str]) -> Outcome {
     let mut command = Command::new("prlimit");
@@ -103,6 +105,9 @@ fn a_limit_of_the_users_is_named_and_is_no_verdict() {
 
 #[test]
 fn a_kill_from_outside_is_not_a_crash_but_its_own_is() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = Project::sum();
     project.write("solutions/sum/a.c", c_program("", "raise(SIGKILL);"));
     project.judge(&[]).gives("a.c", "RE", "SIGKILL");

@@ -129,6 +129,18 @@ fn reopening_standard_output_loses_nothing() {
     project.run(&[]).exits(0);
 }
 
+/// C++'s `fstream` opens a file for reading and writing, unless it is told otherwise.
+#[test]
+fn the_input_file_can_be_opened_for_writing_too() {
+    let project = Project::sum();
+    // Root can open any file, so the mode is checked as well.
+    let main = r#"struct stat about; int a, b; FILE *in = fopen("sum.in", "r+");
+        if (!in || fstat(fileno(in), &about) || !(about.st_mode & S_IWUSR)) return 1;
+        fscanf(in, "%d %d", &a, &b); printf("%d\n", a + b);"#;
+    project.write("solutions/sum/a.c", c_program("", main));
+    project.run(&[]).exits(0);
+}
+
 #[test]
 fn a_misnamed_output_file_is_named_beside_debugging() {
     let project = Project::sum();

@@ -1,6 +1,6 @@
 //! Rules from flags, presets, `[defaults]` and a person's own folder, and the hints that name them.
 
-use crate::support::{Outcome, Project, SUM_C, c_program, lacks};
+use crate::support::{Outcome, Project, SUM_C, c_program, cannot_confine_or_trace, lacks};
 
 fn printing(text: &str) -> String {
     c_program("", &format!("puts(\"{text}\");"))
@@ -77,6 +77,9 @@ fn a_hint_names_a_flag_or_a_key_that_then_works() {
 
 #[test]
 fn input_txt_and_data_files_are_given_as_the_hint_says() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let files =
         "freopen(\"input.txt\", \"r\", stdin); freopen(\"output.txt\", \"w\", stdout); long a";
     let code = SUM_C.replace("long a", files);

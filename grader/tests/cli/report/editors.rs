@@ -1,6 +1,8 @@
 //! Locations, as editors follow them.
 
-use crate::support::{Outcome, Project, c_program, grader, lacks, repository};
+use crate::support::{
+    Outcome, Project, c_program, cannot_confine_or_trace, grader, lacks, repository,
+};
 
 #[test]
 fn every_compilers_error_starts_with_a_place_from_where_the_user_stands() {
@@ -78,7 +80,7 @@ fn after_make(project: &Project, settings: &str) -> String {
 
 #[test]
 fn vim_jumps_to_an_error_and_to_a_crash() {
-    if lacks("vim") {
+    if cannot_confine_or_trace() || lacks("vim") {
         return;
     }
     let manual = std::fs::read_to_string(repository().join("docs/editors.md")).unwrap();

@@ -55,6 +55,15 @@ pub fn is_portable() -> bool {
     std::env::var_os("GRADER_PORTABLE").is_some_and(|value| value == "1")
 }
 
+/// True, and said aloud, on the portable back end. A test that needs the sandbox or tracing starts
+/// with this. It is no failure in CI, which also runs the test on Linux's own back end.
+pub fn cannot_confine_or_trace() -> bool {
+    if is_portable() {
+        say_skipped("the portable back end has no sandbox and cannot trace");
+    }
+    is_portable()
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
@@ -69,8 +78,12 @@ pub fn lacks(tool: &str) -> bool {
 }
 
 pub fn skip(why: &str) {
-    use std::io::Write;
     assert!(std::env::var_os("CI").is_none(), "CI must not skip: {why}");
+    say_skipped(why);
+}
+
+fn say_skipped(why: &str) {
+    use std::io::Write;
     // `eprintln!` would be captured, and hidden for a passing test.
     let line = format!(
         "skipped {}: {why}\n",

@@ -5,7 +5,10 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::support::{Outcome, Project, SUM_C, c_program, eventually, grader, is_portable, lacks};
+use crate::support::{
+    Outcome, Project, SUM_C, c_program, cannot_confine_or_trace, eventually, grader, is_portable,
+    lacks,
+};
 
 const ASKER: &str = r#"int n; while (printf("n? "), scanf("%d", &n) == 1) printf("twice %d\n", 2 * n); puts("bye");"#;
 
@@ -277,7 +280,7 @@ fn node_reads_its_terminal_by_name_and_ends_well() {
 
 #[test]
 fn a_solution_cannot_type_at_the_terminal() {
-    if lacks("script") {
+    if cannot_confine_or_trace() || lacks("script") {
         return;
     }
     let project = Project::empty();

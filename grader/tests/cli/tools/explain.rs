@@ -5,7 +5,9 @@ use std::process::{Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::support::{Outcome, Project, c_program, eventually, grader, lacks};
+use crate::support::{
+    Outcome, Project, c_program, cannot_confine_or_trace, eventually, grader, lacks,
+};
 
 const CRASH: &str = "int main(void) {\n    return *(volatile int *) 0;\n}\n";
 const FOUND: &str = "\nsolutions/sum/a.c:2:12: in main: a null pointer is used\n";
@@ -18,6 +20,9 @@ fn with(file: &str, code: &str) -> Project {
 
 #[test]
 fn a_vectors_index_is_traced_to_the_users_line_in_every_report() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = Project::empty();
     let code = "#include <cstdio>\n#include <vector>\n\
         int main(){std::vector<int> a(3);int n;scanf(\"%d\",&n);\n  a[n]=1;\n  printf(\"6\\n\");}";
@@ -39,6 +44,9 @@ fn a_vectors_index_is_traced_to_the_users_line_in_every_report() {
 
 #[test]
 fn a_pass_is_checked_when_that_is_asked_for() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let code = "#include <cstdio>\n#include <vector>\nint main() { std::vector<int> a(3); int n;\n\
         scanf(\"%d\", &n); a[n] = 1; puts(\"3\"); }";
     let project = with("a.cpp", code);
@@ -53,7 +61,7 @@ fn a_pass_is_checked_when_that_is_asked_for() {
 
 #[test]
 fn it_is_on_for_one_solution_on_a_terminal() {
-    if lacks("script") {
+    if cannot_confine_or_trace() || lacks("script") {
         return;
     }
     let project = with("a.c", CRASH);
@@ -74,6 +82,9 @@ fn it_is_on_for_one_solution_on_a_terminal() {
 
 #[test]
 fn it_changes_nothing_else_and_is_not_cached() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = with("a.c", CRASH);
     let explained = project.judge(&["--cached", "--explain"]).exits(1);
     let reused = project.judge(&["--cached"]).exits(1);
@@ -87,6 +98,9 @@ fn it_changes_nothing_else_and_is_not_cached() {
 
 #[test]
 fn the_rerun_is_the_judged_program_and_is_confined() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let code = "#include <stdio.h>\nint main(void) {\n\
         if (fopen(\"/etc/passwd\", \"r\")) return 0;\n\
         #if defined ONLINE_JUDGE && !defined LOCAL\n return *(volatile int *) 0;\n\
@@ -100,6 +114,9 @@ fn the_rerun_is_the_judged_program_and_is_confined() {
 
 #[test]
 fn a_fault_in_a_header_or_a_module_comes_with_its_call() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = with(
         "a.c",
         "#include \"../../lib/é h.h\"\nint main(void) {\n half(3); }",
@@ -121,6 +138,9 @@ fn a_fault_in_a_header_or_a_module_comes_with_its_call() {
 
 #[test]
 fn a_path_is_right_from_where_the_user_stands() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = with("a.c", CRASH);
     let from = |folder: &str, args: &[&str]| {
         Outcome::of(project.command(args).current_dir(project.root.join(folder)))
@@ -131,6 +151,9 @@ fn a_path_is_right_from_where_the_user_stands() {
 
 #[test]
 fn a_cargo_bin_is_explained_in_its_modules() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = Project::sum();
     let manifest = "[package]\nname = 'sum'\nedition = '2021'\n[profile.release]\nstrip = true\n";
     let module = "pub fn last(all: &[u8]) -> u8 {\n    all[all.len() - 1]\n}\n";
@@ -145,6 +168,9 @@ fn a_cargo_bin_is_explained_in_its_modules() {
 
 #[test]
 fn it_works_with_files_and_in_a_dialogue() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let code = "#include <stdio.h>\nint main(void) { int a = 0, b = 0;\n\
         fscanf(fopen(\"sum.in\", \"r\"), \"%d %d\", &a, &b);\n return a / (b - 2); }";
     (with("a.c", code).run(&["--explain"])).says("a.c:4:11: in main: division by zero");
@@ -166,6 +192,9 @@ fn it_works_with_files_and_in_a_dialogue() {
 
 #[test]
 fn time_is_shared_among_lines() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let code = "volatile unsigned long sink;\nint main(void) { for (;;) {\n\
         for (int i = 0; i < 300000; i++) sink += i;\n\
         for (int i = 0; i < 300000; i++) sink += i;\n} }";
@@ -189,6 +218,9 @@ fn time_is_shared_among_lines() {
 
 #[test]
 fn where_it_finds_nothing_it_says_so() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = with("wrong.c", &c_program("", "puts(\"4\");"));
     project.write("solutions/sum/quits.c", "int main(void) { return 3; }");
     let outcome = (project.judge(&["--explain"]).exits(1))
@@ -199,6 +231,9 @@ fn where_it_finds_nothing_it_says_so() {
 
 #[test]
 fn a_solution_cannot_forge_a_location_or_an_escape() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let code = "#include <stdio.h>\n#include <stdlib.h>\nint main(void) {\n\
         fputs(\"/etc/passwd:1:1: runtime error: \\33[2J\\rjudge.toml:1:1: x\\n\", stderr);\n\
         abort(); }";
@@ -217,6 +252,9 @@ fn a_solution_cannot_forge_a_location_or_an_escape() {
 
 #[test]
 fn an_interrupt_leaves_the_verdict_the_status_and_the_reports() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     // Only the rerun has the sanitizers. It marks its folder, and waits.
     let main = "#ifdef __SANITIZE_ADDRESS__\nfclose(fopen(\"rerun\", \"w\")); pause();\n#endif\n\
         puts(\"4\");";
@@ -242,6 +280,9 @@ fn an_interrupt_leaves_the_verdict_the_status_and_the_reports() {
 
 #[test]
 fn a_harmless_finding_hides_neither_the_crash_nor_the_next_finding() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let code = "#include <stdio.h>\nint a[2];\nint main(void) { scanf(\"%d %d\", a, a + 1);\n\
         volatile int past = a[a[1]];\nprintf(\"%d\\n\", a[1] / (a[0] - 1)); }";
     let outcome = with("a.c", code).judge(&["--explain"]).exits(1);
@@ -260,6 +301,9 @@ fn a_harmless_finding_hides_neither_the_crash_nor_the_next_finding() {
 
 #[test]
 fn time_in_a_header_names_its_call_and_a_flood_its_loop() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = with(
         "a.c",
         "#include \"spin.h\"\nint main(void) {\n  spin();\n}\n",

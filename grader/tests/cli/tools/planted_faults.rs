@@ -1,11 +1,15 @@
 //! `--explain` on programs with a known faulty line, in every language that it knows.
 
-use crate::support::{Project, lacks};
+use crate::support::{Project, cannot_confine_or_trace, lacks};
 
 const FAULTS: &str = include_str!("planted_faults.txt");
 
 /// Explains the programs whose names end so, and holds each to its heading.
 fn explain_all(ending: &str, settings: &str) {
+    // Python and Java report their own stacks, and the other languages must be traced.
+    if ![".py", ".java"].contains(&ending) && cannot_confine_or_trace() {
+        return;
+    }
     let project = Project::empty();
     project.case("t/1", "7\n", "0\n");
     let limits = "[limits]\ntime = '500ms'\nmemory = '64MB'\n";

@@ -77,10 +77,11 @@ impl Launcher {
 impl run::Launcher for Launcher {
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File> {
         let path = run::held_input(folder);
-        // It is made anew, since the last program could have done anything to it.
+        // The copy is made anew, since the last program could have done anything to it.
         _ = fs::remove_file(&path);
+        // It is writable because C++'s `fstream` opens a file for writing even if it only reads.
         let mut options = File::options();
-        let mut copy = (options.write(true).create_new(true).mode(0o400)).open(&path)?;
+        let mut copy = (options.write(true).create_new(true).mode(0o600)).open(&path)?;
         io::copy(&mut content.open()?, &mut copy)?;
         File::open(path)
     }

@@ -115,6 +115,9 @@ fn nothing_outside_the_scratch_folder_can_be_changed() {
 
 #[test]
 fn its_own_input_is_a_copy_that_cannot_change() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let project = Project::sum();
     let vandal = "int fd = open(\"sum.in\", O_RDWR); if (fd < 0 || write(fd, \"9\", 1) > 0 || !ftruncate(fd, 0)) return 1; \
         chmod(\"sum.in\", 0); unlink(\"sum.in\"); fputs(\"5 5\", fopen(\"sum.in\", \"w\")); puts(\"3\");";

@@ -10,11 +10,16 @@ use std::os::unix::net::UnixListener;
 use std::process::{Child, Command};
 
 use crate::os::processes::running_from;
-use crate::support::{Outcome, Project, SUM_C, c_program, grader, lacks, skip};
+use crate::support::{
+    Outcome, Project, SUM_C, c_program, cannot_confine_or_trace, grader, lacks, skip,
+};
 pub use layers::under_filter;
 
-/// `None`, said aloud, where the kernel lacks a layer.
+/// `None`, said aloud, where the back end or the kernel lacks a layer.
 fn project() -> Option<Project> {
+    if cannot_confine_or_trace() {
+        return None;
+    }
     let probe = Project::sum();
     if probe
         .write("solutions/sum/sum.c", SUM_C)

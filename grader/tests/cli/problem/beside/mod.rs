@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::problem::layouts::zip;
 use crate::support::background::Background;
-use crate::support::{Outcome, Project, SUM_C, c_program, lacks};
+use crate::support::{Outcome, Project, SUM_C, c_program, cannot_confine_or_trace, lacks};
 use tools::prob;
 
 fn product() -> String {
@@ -379,6 +379,9 @@ fn tools_and_a_folder_called_src_do_not_confuse_a_problem() {
 
 #[test]
 fn a_source_cannot_read_the_answers_that_lie_beside_it() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let folder = Project::empty();
     folder.write("r/A.in", "").write("r/A.out", "5\n");
     let answer = folder.root.join("r/A.out");

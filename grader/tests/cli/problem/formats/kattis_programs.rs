@@ -1,7 +1,7 @@
 //! How a Kattis package's programs are built and run.
 
 use crate::problem::formats::kattis::package;
-use crate::support::{Project, SUM_C, c_program, lacks};
+use crate::support::{Project, SUM_C, c_program, cannot_confine_or_trace, lacks};
 
 const NEW: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 10, output: 1}\n";
 const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
@@ -146,6 +146,9 @@ fn an_expected_message_may_stand_anywhere_in_the_judges_file() {
 
 #[test]
 fn in_2025_all_output_counts_and_writing_needs_leave() {
+    if cannot_confine_or_trace() {
+        return;
+    }
     let writer = |stream: &str| {
         let body = r#"if (!to) return 1; fprintf(to, "%600000s", ""); printf("3%600000s\n", "");"#;
         c_program("", &format!("FILE *to = {stream}; {body}"))
