@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Builder, Target};
+use super::{BuildKind, Builder, Target};
 use crate::base::terms::Role;
 use crate::model::plan::Source;
 use crate::os;
@@ -49,12 +49,18 @@ impl Record {
 }
 
 impl<'a> BuildCache<'a> {
-    pub fn new(builder: &'a Builder, source: &'a Path, role: Role, flags: &[String]) -> Self {
+    pub fn new(
+        builder: &'a Builder,
+        source: &'a Path,
+        role: Role,
+        kind: BuildKind,
+        flags: &[String],
+    ) -> Self {
         let path = Key::of_path(builder.workspace.portable(source));
         let flags = builder.portable_flags(flags);
         // A build that could read anything must not stand in for one that could not.
         let layers = &builder.machine.layers;
-        let name = Key::of((path, role, flags, builder.kind_for(role), layers));
+        let name = Key::of((path, role, flags, kind, layers));
         let folder = builder
             .workspace
             .folder()
@@ -106,9 +112,15 @@ pub struct Known {
 impl Builder<'_> {
     /// Absent unless it has been built before, and nothing that went into it has changed.
     pub fn known(&self, target: &Target) -> Option<Known> {
-        let cache = BuildCache::new(self, target.source.path(), target.role, &target.flags);
+        let cache = BuildCache::new(
+            self,
+            target.source.path(),
+            target.role,
+            target.kind,
+            &target.flags,
+        );
         let record = match &target.source {
-            Source::CargoBin(bin) => cache.current(self.bin_recipe(bin)),
+            Source::CargoBin(bin) => cache.current(self.bin_recipe(bin, target.kind)),
             Source::Answers(answers) => super::answers::record(answers),
             _ => self.current_record(&cache, &self.recipe(target).ok()?.ok()?),
         }?;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::cargo_target::TargetFolder;
-use super::{Builder, Built, Program, cache, compiler_limits, diagnostics};
+use super::{BuildKind, Builder, Built, Program, cache, compiler_limits, diagnostics};
 use crate::base::streams::Log;
 use crate::base::terms::{Limits, Role};
 use crate::model::plan::CargoBin;
@@ -69,14 +69,15 @@ impl Builder<'_> {
     pub fn build_with_cargo(
         &self,
         batch: &[&CargoBin],
+        kind: BuildKind,
         worker: &mut dyn Worker,
         cancel: &Cancel,
     ) -> Result<Vec<Built>> {
         let language = (self.languages.named("rust")).context("there is no language `rust`")?;
         let workspace = &batch[0].workspace;
-        let mut target = TargetFolder::open(self, workspace, cancel)?;
+        let mut target = TargetFolder::open(self, workspace, kind, cancel)?;
         let began = SystemTime::now();
-        let profile = self.kind.cargo_profile().into_iter();
+        let profile = kind.cargo_profile().into_iter();
         let mut env = Vec::from_iter(profile.map(|(name, value)| (name, value.into())));
         // Whatever Cargo's settings say, its records must be where they are looked for.
         env.push(("CARGO_BUILD_BUILD_DIR", target.path().into()));
@@ -127,7 +128,7 @@ impl Builder<'_> {
             os::make_executable(&own)?;
             let warnings = said("warning", &|own| own.is_about(bin)).unwrap_or_default();
             Ok(Built::Ready(Arc::new(Program {
-                key: self.record_bin(bin, &dependencies, &warnings, began),
+                key: self.record_bin(bin, kind, &dependencies, &warnings, began),
                 warnings,
                 dependencies,
                 ..Program::executable(own, language)

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::Builder;
 use super::cache::{BuildCache, Record, has_changed_since};
+use super::{BuildKind, Builder};
 use crate::base::terms::Role;
 use crate::base::text;
 use crate::model::plan::CargoBin;
@@ -32,6 +32,7 @@ impl Builder<'_> {
     pub(super) fn record_bin(
         &self,
         bin: &CargoBin,
+        kind: BuildKind,
         sources: &[PathBuf],
         warnings: &str,
         began: SystemTime,
@@ -58,13 +59,13 @@ impl Builder<'_> {
         files.push(bin.workspace.join("Cargo.lock"));
         let toolchain = self.toolchains.find(self.languages.named("rust")?).ok()?;
         let record = Record {
-            recipe: self.bin_recipe(bin),
+            recipe: self.bin_recipe(bin, kind),
             dependencies: Snapshot::take(self.workspace, sources),
             tools: Snapshot::take(self.workspace, &[&files[..], &toolchain.programs].concat()),
             warnings: warnings.to_owned(),
             ..Record::default()
         };
-        let cache = BuildCache::new(self, &bin.main, Role::Solution, &[]);
+        let cache = BuildCache::new(self, &bin.main, Role::Solution, kind, &[]);
         if (cache.current(record.recipe)).is_none_or(|old| old.key() != record.key()) {
             cache.create().ok()?;
             cache.save(&record);
@@ -72,7 +73,7 @@ impl Builder<'_> {
         Some(record.key())
     }
 
-    pub(super) fn bin_recipe(&self, bin: &CargoBin) -> Key {
+    pub(super) fn bin_recipe(&self, bin: &CargoBin, kind: BuildKind) -> Key {
         let settings =
             (bin.workspace.ancestors()).flat_map(|folder| SETTINGS.map(|file| folder.join(file)));
         let settings =
@@ -89,14 +90,7 @@ impl Builder<'_> {
         let compiler =
             rust.and_then(|rust| Some(Key::of_path(&self.toolchains.find(rust).ok()?.tool)));
         let (settings, variables) = (Vec::from_iter(settings), BTreeSet::from_iter(variables));
-        Key::of((
-            &bin.package,
-            &bin.bin,
-            self.kind,
-            compiler,
-            settings,
-            variables,
-        ))
+        Key::of((&bin.package, &bin.bin, kind, compiler, settings, variables))
     }
 }
 

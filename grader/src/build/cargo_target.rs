@@ -13,9 +13,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::Builder;
 use super::cache::{has_changed_since, parse_dependencies};
 use super::cargo_inputs::cargo_home;
+use super::{BuildKind, Builder};
 use crate::os::{self, Cancel, FolderLock};
 use crate::store::{self, Key, Snapshot, Workspace};
 
@@ -40,12 +40,14 @@ struct Record {
 
 impl<'a> TargetFolder<'a> {
     /// Waits for other graders, and empties the folder if Cargo would trust what it should not.
-    pub fn open(builder: &'a Builder, cargo_workspace: &'a Path, cancel: &Cancel) -> Result<Self> {
+    pub fn open(
+        builder: &'a Builder,
+        cargo_workspace: &'a Path,
+        kind: BuildKind,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         let workspace = builder.workspace;
-        let name = Key::of((
-            Key::of_path(workspace.portable(cargo_workspace)),
-            builder.kind,
-        ));
+        let name = Key::of((Key::of_path(workspace.portable(cargo_workspace)), kind));
         let folder = workspace.folder().join(format!("cargo/{name}"));
         if !folder.join(RECORD).exists() {
             workspace.keep_for(cargo_workspace, &folder)?;

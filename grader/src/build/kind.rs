@@ -17,7 +17,7 @@ const TRAPS: [&str; 3] = [
 ];
 
 /// Helpers are always built plainly.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 pub enum BuildKind {
     #[default]
     Plain,

@@ -32,7 +32,13 @@ impl Builder<'_> {
             Ok(recipe) => recipe,
             Err(missing) => return Ok(Built::NoToolchain(missing)),
         };
-        let cache = BuildCache::new(self, target.source.path(), target.role, &target.flags);
+        let cache = BuildCache::new(
+            self,
+            target.source.path(),
+            target.role,
+            target.kind,
+            &target.flags,
+        );
         let ready = |record: &Record, is_sure: bool| {
             Some(Built::Ready(Arc::new(Program {
                 key: is_sure.then(|| record.key()),
@@ -115,7 +121,7 @@ impl Builder<'_> {
             Ok(toolchain) => toolchain,
             Err(missing) => return Ok(Err(missing)),
         };
-        let kind = self.kind_for(role);
+        let kind = target.kind;
         let flags = kind.flags(&language, [&language.flags[..], &target.flags].concat());
         let mut flags = flags::rooted(&flags, self.root);
         if source.is_alone() {

@@ -67,6 +67,7 @@ pub enum Built {
 pub struct Target {
     pub source: Source,
     pub role: Role,
+    pub kind: BuildKind,
     /// For its compiler, after those of its language.
     pub flags: Vec<String>,
     /// The grader files and headers that it is built with.
@@ -74,10 +75,11 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn solution(solution: &Solution) -> Self {
+    pub fn solution(solution: &Solution, kind: BuildKind) -> Self {
         Self {
             source: solution.source.clone(),
             role: Role::Solution,
+            kind,
             flags: solution.flags.clone(),
             link: solution.link.clone(),
         }
@@ -87,6 +89,7 @@ impl Target {
         Self {
             source: source.clone(),
             role: Role::Helper,
+            kind: BuildKind::Plain,
             flags: match source {
                 Source::Bundle(bundle) => [&bundle.flags, flags].concat(),
                 _ => flags.to_vec(),
@@ -103,7 +106,6 @@ pub struct Builder<'a> {
     pub workspace: &'a Workspace,
     pub sandbox: Sandbox,
     pub machine: Abilities,
-    pub kind: BuildKind,
     pub listings: Listings,
     pub cases: CaseFiles,
     pub wanted_header: WantedHeader,
@@ -113,13 +115,6 @@ impl Builder<'_> {
     /// A path as a person in the root would type it.
     pub fn shown(&self, path: &Path) -> String {
         slashed(path.strip_prefix(self.root).unwrap_or(path))
-    }
-
-    fn kind_for(&self, role: Role) -> BuildKind {
-        match role {
-            Role::Solution => self.kind,
-            Role::Helper => BuildKind::Plain,
-        }
     }
 
     /// Flags without the root's path, so that a key holds when the project moves.

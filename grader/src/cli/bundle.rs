@@ -68,7 +68,7 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
     setup.reporter = &progress;
     let plan = plan(args, &mut setup, console)?;
     let engine = setup.start(plan)?;
-    let task = &engine.plan.tasks[0];
+    let task = engine.only_task();
     let candidate = bundle::make(&engine, &task.solutions[0])?;
     if let Some(output) = output {
         ensure_replaceable(output, &candidate, task)?;

@@ -10,6 +10,7 @@ use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::base::text::{slashed, thousands};
 use crate::engine::{Assignment, Engine, Request};
+use crate::model::plan::Task;
 use crate::tools::compare::{is_mostly_startup, time_variants};
 use crate::tools::growth;
 
@@ -49,16 +50,16 @@ fn on_cases(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exit> {
         needs_hashes: true,
         ..Request::default()
     })?;
-    let mut warning = None;
+    let (task, mut warning) = (engine.only_task(), None);
     if report.complete {
         let on_round = |round| shell.console.activity(&format!("Timing round {round}"));
         let budget = args.budget.unwrap_or(BUDGET);
-        let timings = time_variants(engine, &mut report.solutions, budget, &on_round)?;
+        let timings = time_variants(engine, task, &mut report.solutions, budget, &on_round)?;
         // A shape with no size has no larger inputs to warn of.
-        let shape = engine.plan.tasks[0].shape.as_ref();
+        let shape = task.shape.as_ref();
         let can_grow = shape.is_none_or(|shape| shape.sizes().is_some());
-        let is_due = can_grow && is_mostly_startup(engine, &timings)?;
-        warning = is_due.then(|| startup_warning(args, engine));
+        let is_due = can_grow && is_mostly_startup(engine, task, &timings)?;
+        warning = is_due.then(|| startup_warning(args, task));
         report.notices.extend(warning.clone());
         report.comparison = Some(timings);
     }
@@ -67,8 +68,7 @@ fn on_cases(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exit> {
     args.outputs.save(&report, &shell.console)
 }
 
-fn startup_warning(args: &Compare, engine: &Engine) -> String {
-    let task = &engine.plan.tasks[0];
+fn startup_warning(args: &Compare, task: &Task) -> String {
     let has_inputs = task.generator.is_some() || task.shape.is_some();
     let mut words = vec![&*args.task];
     words.extend(args.variants.iter().map(String::as_str));
@@ -84,7 +84,13 @@ fn at_rising_sizes(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exi
     let console = &shell.console;
     let on_size = |size| console.activity(&format!("Running size {}", thousands(size)));
     let budget = args.budget.unwrap_or(GROWTH_BUDGET);
-    let report = growth::measure(engine, args.size.clone(), budget, &on_size)?;
+    let report = growth::measure(
+        engine,
+        engine.only_task(),
+        args.size.clone(),
+        budget,
+        &on_size,
+    )?;
     console.end_activity();
     // The plan's own notices were given at the start.
     let notices = report.notices.iter().skip(engine.plan.notices.len());

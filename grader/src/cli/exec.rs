@@ -82,8 +82,8 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
     (task.run, task.check) = (RunKind::Batch(task.io()), CheckKind::default());
 
     let engine = setup.start(plan)?;
-    let task = &engine.plan.tasks[0];
-    let runner = match engine.runner(task, &task.solutions[0], task.limits)? {
+    let task = engine.only_task();
+    let runner = match engine.runner(task, &task.solutions[0])? {
         Ok(runner) => runner,
         Err(not_run) if not_run.verdict == Verdict::CompileError => {
             let words = TextBlock::plain("The compiler said", &not_run.why);

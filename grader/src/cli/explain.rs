@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::Shell;
-use crate::engine::Engine;
+use crate::engine::{Engine, Options};
 use crate::model::results::Report;
 use crate::tools::explain;
 
@@ -18,17 +18,17 @@ pub struct ExplainFlags {
 }
 
 impl ExplainFlags {
-    pub fn is_wanted(&self, engine: &Engine, solutions: usize, shell: &Shell) -> bool {
+    pub fn is_wanted(&self, options: &Options, solutions: usize, shell: &Shell) -> bool {
         // Whoever asks for checks wants their line, which the library's own message does not give.
-        let is_watched = shell.console.is_on_terminal() || engine.options.build.has_checks();
+        let is_watched = shell.console.is_on_terminal() || options.build.has_checks();
         let is_usual = solutions == 1 && is_watched && !shell.common.quiet;
         !self.no_explain && (self.explain || is_usual)
     }
 
     /// Adds the explanations to the report, and shows each. It stops at an interrupt.
-    pub fn apply(&self, engine: &mut Engine, report: &mut Report, shell: &Shell) {
+    pub fn apply(&self, engine: &Engine, report: &mut Report, shell: &Shell) {
         let (console, is_alone) = (&shell.console, report.solutions.len() == 1);
-        if !self.is_wanted(engine, report.solutions.len(), shell) {
+        if !self.is_wanted(&engine.options, report.solutions.len(), shell) {
             return;
         }
         for solution in &mut report.solutions {

@@ -67,7 +67,7 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
         shell,
     )?;
     let has_maker = args.inputs.input.is_some() || args.inputs.generator.is_some();
-    let plan = if args.filter.is_none() && has_maker && !args.save {
+    let mut plan = if args.filter.is_none() && has_maker && !args.save {
         let mut task = Task::default();
         args.inputs.apply(&mut task, &setup)?;
         Plan {
@@ -77,8 +77,14 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
     } else {
         whole_task(&mut setup, &args.inputs)?.plan
     };
-    let engine = setup.start_quietly(plan)?;
-    let inputs = Inputs::new(&engine, &engine.plan.tasks[0])?;
+    // Standard output is for the input alone.
+    plan.found = None;
+    for task in &mut plan.tasks {
+        // A package's tests are read only to check a shape against them.
+        task.recipe.take_if(|_| task.shape.is_none());
+    }
+    let engine = setup.start(plan)?;
+    let inputs = Inputs::new(&engine, engine.only_task())?;
     let reference = args
         .save
         .then(|| {

@@ -10,6 +10,7 @@ use crate::engine::{Assignment, Request, Shown};
 use crate::model::plan::Plan;
 use crate::model::results::Shard;
 use crate::tools::baseline::Baseline;
+use crate::tools::prepare::Demand;
 
 pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;
@@ -17,24 +18,21 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
     let baseline = (args.baseline.as_deref())
         .map(|path| Baseline::load(path, has_all_cases))
         .transpose()?;
-    let setup = args.setup(shell)?;
+    let mut setup = args.setup(shell)?;
     let plan = setup.plan()?;
     ensure!(
         args.shard.is_none() || plan.calibrations.is_empty(),
         "the package gives no time limit, and each shard would derive its own; pass --time, or give its task a `time`"
     );
-    let mut engine = setup.start_without_tests(plan)?;
+    let solutions = args.request(&plan).assignments.len();
+    let explains = args.explain.is_wanted(&setup.options, solutions, shell);
+    setup.demand = Demand {
+        shard: args.shard,
+        spares_reused: !(args.validate || baseline.is_some() || explains),
+        first_failure: args.first_failure,
+    };
+    let engine = setup.start(plan)?;
     let request = args.request(&engine.plan);
-    // These may need a case whose result is reused.
-    let needs_all = args.validate
-        || baseline.is_some()
-        || args
-            .explain
-            .is_wanted(&engine, request.assignments.len(), shell);
-    setup.make_tests(match needs_all {
-        true => request.assignments.iter().map(|own| own.task).collect(),
-        false => engine.tasks_to_make(&request)?,
-    })?;
     let omissions = args
         .validate
         .then(|| validate(&engine, &request.assignments, shell));
@@ -54,7 +52,7 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
     }
     shell.console.closing(&report);
     if !shell.cancel.is_set() {
-        args.explain.apply(&mut engine, &mut report, shell);
+        args.explain.apply(&engine, &mut report, shell);
         // The judging was over, so its exit status stands.
         shell.cancel.forget_interrupt();
     }

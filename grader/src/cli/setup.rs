@@ -11,13 +11,12 @@ use crate::base::terms::{LimitSettings, MIB};
 use crate::base::text::{RealPath, slashed, typed};
 use crate::build::BuildKind;
 use crate::engine::{self, Engine, Options, Reporter, Shown, Surroundings};
-use crate::model::language::Languages;
-use crate::model::plan::{Plan, Task};
+use crate::model::plan::Plan;
 use crate::os::{self, SandboxMode};
 use crate::problem::{self, Place, Project, Selection};
 use crate::report::terminal::DIM;
 use crate::store::{ProblemCache, Workspace};
-use crate::tools::test_maker;
+use crate::tools::prepare::{Demand, prepare};
 
 /// Where a zip of cases goes in the scratch folder.
 const UNZIPPED: &str = "zip";
@@ -27,6 +26,7 @@ pub struct Setup<'a> {
     pub workspace: Workspace,
     pub selection: Selection,
     pub options: Options,
+    pub demand: Demand,
     pub reporter: &'a dyn Reporter,
     shell: &'a Shell,
     /// `--cases` as it was typed.
@@ -111,6 +111,7 @@ impl<'a> Setup<'a> {
             workspace,
             selection,
             options,
+            demand: Demand::default(),
             reporter: &shell.console,
             shell,
             typed_cases: cases.from.clone(),
@@ -153,32 +154,8 @@ impl<'a> Setup<'a> {
         text.replace(&*real.to_string_lossy(), &typed)
     }
 
-    pub fn start(&self, plan: Plan) -> Result<Engine<'_>> {
-        let engine = self.start_without_tests(plan)?;
-        self.make_tests(&engine.plan.tasks).map(|()| engine)
-    }
-
-    /// Makes those that the tasks' packages lack. No flag may change them, so they get an engine of
-    /// their own.
-    pub fn make_tests<'t>(&self, tasks: impl IntoIterator<Item = &'t Task>) -> Result<()> {
-        let options = Options {
-            build: BuildKind::Plain,
-            time_scale: self.options.time_scale.max(1.0),
-            ..self.options.clone()
-        };
-        let Selection {
-            problems, cancel, ..
-        } = &self.selection;
-        for task in tasks.into_iter().filter(|own| own.recipe.is_some()) {
-            let languages = self.project.config.languages.with_built_in_flags();
-            let start = || self.start_in(&languages, Plan::default(), options.clone());
-            test_maker::provide(task, problems, cancel, self.reporter, start)?;
-        }
-        Ok(())
-    }
-
-    /// The caller must [`Self::make_tests`] for the tasks that it runs.
-    pub fn start_without_tests(&self, mut plan: Plan) -> Result<Engine<'_>> {
+    /// Starts the engine, and readies the plan to be judged.
+    pub fn start(&self, mut plan: Plan) -> Result<Engine<'_>> {
         if let Some(found) = plan.found.as_ref().filter(|_| !self.shell.common.quiet) {
             self.shell.console.say(DIM, found);
         }
@@ -189,34 +166,17 @@ impl<'a> Setup<'a> {
                     file.display()
                 )
             }));
-        self.start_quietly(plan)
-    }
-
-    /// For a second engine, when what was found has been said already.
-    pub fn start_quietly(&self, plan: Plan) -> Result<Engine<'_>> {
-        self.start_with(plan, self.options.clone())
-    }
-
-    pub fn start_with(&self, plan: Plan, options: Options) -> Result<Engine<'_>> {
-        self.start_in(&self.project.config.languages, plan, options)
-    }
-
-    fn start_in<'s>(
-        &'s self,
-        languages: &'s Languages,
-        plan: Plan,
-        options: Options,
-    ) -> Result<Engine<'s>> {
         let cancel = &self.shell.cancel;
         let platform = os::Native::new(self.options.sandbox, self.workspace.folder(), cancel)?;
         let around = Surroundings {
             root: &self.project.root,
-            languages,
+            languages: &self.project.config.languages,
             workspace: &self.workspace,
             cancel,
             reporter: self.reporter,
         };
-        Engine::new(&platform, around, plan, options)
+        let engine = Engine::new(&platform, around, plan, self.options.clone())?;
+        prepare(engine, self.demand, &self.selection.problems)
     }
 }
 

@@ -13,8 +13,6 @@ use super::outputs::JsonFile;
 use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::base::text::units::parse_time;
-use crate::build::BuildKind;
-use crate::engine::Options;
 use crate::report::terminal::Rerun;
 use crate::shape::whole_number;
 use crate::tools::stress::{self, Event, Search};
@@ -58,14 +56,8 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     };
     let console = &shell.console;
     let tell = |event: Event| console.stress_event(event);
-    let sanitizing = |plan| {
-        let options = Options {
-            build: BuildKind::Sanitized,
-            ..setup.options.clone()
-        };
-        setup.start_with(plan, options)
-    };
-    let outcome = stress::stress(&setup.start(plan)?, &sanitizing, &chosen, &search, &tell)?;
+    let engine = setup.start(plan)?;
+    let outcome = stress::stress(&engine, engine.only_task(), &chosen, &search, &tell)?;
     let rerun = Rerun {
         flags: &setup.options.flags,
         for_gen: &words_for_gen(args, shell),

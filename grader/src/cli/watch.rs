@@ -58,14 +58,14 @@ fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell
     rounds.keep_time_limits(&mut plan);
     saves.follow(files_of_plan(&plan));
     saves.follow_folders(plan.searched_folders.clone());
-    let mut engine = setup.start(plan)?;
+    let engine = setup.start(plan)?;
     let round = rounds.judge(&engine, args.request(&engine.plan));
     saves.follow(engine.files_of_programs());
     let round = round?;
     match round.report {
         Some(mut report) => {
             shell.console.closing(&report);
-            args.explain.apply(&mut engine, &mut report, shell);
+            args.explain.apply(&engine, &mut report, shell);
             // A result that lacks some solutions must not pass as a baseline.
             report.complete &= round.has_every_solution;
             args.outputs.save(&report, &shell.console)?;

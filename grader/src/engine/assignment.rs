@@ -1,6 +1,6 @@
 //! Which of a plan's runs to do.
 
-use crate::build::Target;
+use crate::build::{BuildKind, Target};
 use crate::model::plan::{Plan, Solution, Task};
 use crate::model::results::CaseResult;
 
@@ -19,10 +19,11 @@ impl<'a> Assignment<'a> {
     }
 
     /// The programs that its runs need.
-    pub fn targets(&self) -> Vec<Target> {
+    pub fn targets(&self, kind: BuildKind) -> Vec<Target> {
         let helpers = self.task.helpers();
         let helpers = helpers.map(|own| Target::helper(&own.source, &own.flags));
-        let solution = (self.solution.skip.is_none()).then(|| Target::solution(self.solution));
+        let solution =
+            (self.solution.skip.is_none()).then(|| Target::solution(self.solution, kind));
         helpers.chain(solution).collect()
     }
 
@@ -44,12 +45,16 @@ impl<'a> Assignment<'a> {
     }
 
     pub fn of_task(task: &'a Task) -> impl Iterator<Item = Self> {
-        task.solutions.iter().map(move |solution| Self {
+        (task.solutions.iter()).map(|solution| Self::of_solution(task, solution))
+    }
+
+    pub fn of_solution(task: &'a Task, solution: &'a Solution) -> Self {
+        Self {
             task,
             solution,
             cases: (0..task.cases.len()).collect(),
             known: Vec::new(),
-        })
+        }
     }
 
     /// Shard `index` of `count`, from 1: an equal, consecutive stretch of all the runs, so that it

@@ -11,7 +11,7 @@ use super::limits::{SolutionLimits, helper_limits};
 use super::{Attempt, CaseData, Engine, RunOverrides};
 use crate::base::streams::Content;
 use crate::base::terms::{LimitSettings, Limits, Reason, Role, Verdict};
-use crate::build::{Built, DataFile, Program, Target};
+use crate::build::{BuildKind, Built, DataFile, Program, Target};
 use crate::engine::check;
 use crate::engine::judge::{self, Conditions, Finding};
 use crate::model::plan::{CheckKind, FileNames, Helper, Io, Solution, Source, Task};
@@ -42,12 +42,22 @@ pub struct NotRun {
 }
 
 impl Engine<'_> {
-    /// Readies a solution to run under these limits, and builds whatever is not built yet.
+    /// Readies a solution to run as it is judged, and builds whatever is not built yet.
     pub fn runner<'a>(
         &'a self,
         task: &'a Task,
         solution: &'a Solution,
+    ) -> Result<Result<CaseRunner<'a>, NotRun>> {
+        self.custom_runner(task, solution, task.limits, self.options.build)
+    }
+
+    /// As [`Self::runner`], under other limits or in another kind of build.
+    pub fn custom_runner<'a>(
+        &'a self,
+        task: &'a Task,
+        solution: &'a Solution,
         limits: LimitSettings,
+        build: BuildKind,
     ) -> Result<Result<CaseRunner<'a>, NotRun>> {
         let helper = |helper: &'a Helper| {
             anyhow::Ok(BuiltHelper {
@@ -64,14 +74,20 @@ impl Engine<'_> {
         if let Some(cause) = &solution.skip {
             return not_run(Verdict::Skipped, cause.clone());
         }
-        let program = match self.built(&Target::solution(solution))? {
+        let program = match self.built(&Target::solution(solution, build))? {
             Built::Ready(program) => program,
             Built::Failed(complaint) => return not_run(Verdict::CompileError, complaint),
             Built::NoToolchain(cause) => return not_run(Verdict::Skipped, cause),
         };
-        let limits = SolutionLimits::new(&self.options, task, Some(&program.language), limits);
+        let limits = SolutionLimits::new(
+            task,
+            Some(&program.language),
+            limits,
+            build,
+            self.options.time_scale,
+        );
         let mut readable = program.readable.clone();
-        readable.extend((self.options.build.has_checks()).then(|| os::OWN_MEMORY_MAP.into()));
+        readable.extend(build.has_checks().then(|| os::OWN_MEMORY_MAP.into()));
         let mut own_files = program.data_files.clone();
         if task.rules.shows_sources {
             own_files = files_of_source(&solution.source, &program);

@@ -11,7 +11,6 @@ use super::summary::{FAILURES_WITH_DETAILS, Judged, Summary};
 use super::timekeeper::{Timed, Timekeeper};
 use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter, Shown};
 use crate::base::terms::{Reason, Verdict};
-use crate::build::Target;
 use crate::model::plan::{Case, CheckKind};
 use crate::model::results::{CaseResult, Report, Shard, SolutionResult};
 use crate::os::{self, Worker, lock};
@@ -79,7 +78,7 @@ impl Engine<'_> {
         for (subject, assignment) in request.assignments.iter().enumerate() {
             runs.extend((0..assignment.cases.len()).map(|place| Run { subject, place }));
             let (task, reuse) = (assignment.task, reuse.get(subject));
-            let runner = || self.runner(task, assignment.solution, task.limits);
+            let runner = || self.runner(task, assignment.solution);
             subjects.push(Subject {
                 assignment,
                 reuse,
@@ -222,7 +221,7 @@ impl Subject<'_> {
 
     /// Those of its latest build, even if nothing had to be built or run.
     pub fn warnings(&self, engine: &Engine) -> Option<String> {
-        let target = Target::solution(self.assignment.solution);
+        let target = engine.target(self.assignment.solution);
         let warnings = match &self.runner {
             Some(runner) => runner.as_ref().ok()?.program.warnings.clone(),
             None => engine.builder.known(&target)?.warnings,

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::data_files::{files_of_case, files_of_task};
 use super::{Assignment, Engine, Options};
-use crate::build::{Built, DataFile, Target, hash_source};
+use crate::build::{BuildKind, Built, DataFile, Target, hash_source};
 use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, RunRules, Solution, Task};
 use crate::model::results::SolutionResult;
 use crate::store::Key;
@@ -70,8 +70,15 @@ impl Engine<'_> {
             )))
         };
         // A reused failure brings its hint along.
-        let options = (time_scale, overtime, build, instructions, task.remedies);
-        let rules = rules_key(task, solution, &with_language)?;
+        let options = (
+            time_scale,
+            overtime,
+            build,
+            instructions,
+            task.remedies,
+            task.is_timed_here,
+        );
+        let rules = rules_key(task, solution, build, &with_language)?;
         Some(Key::of((
             env!("GRADER_SOURCE_HASH"),
             options,
@@ -121,7 +128,7 @@ impl Engine<'_> {
             }
             parts.extend(keys.iter().flatten().map(|key| key.whole));
             for solution in &task.solutions {
-                parts.extend(rules_key(task, solution, &by_source));
+                parts.extend(rules_key(task, solution, own.build, &by_source));
                 parts.push(Key::of((&solution.expectation, &task.scoring)));
             }
         }
@@ -131,10 +138,10 @@ impl Engine<'_> {
     /// Only the project's own files count, since the system's headers differ between machines.
     fn source_hash(&self, solution: &Solution) -> Result<Key> {
         let source = &solution.source;
-        let listed = match self.programs.get(&Target::solution(solution)) {
+        let listed = match self.programs.get(&self.target(solution)) {
             Some(Built::Ready(program)) => program.dependencies.clone(),
             Some(_) => Vec::new(),
-            None => (self.builder.known(&Target::solution(solution)))
+            None => (self.builder.known(&self.target(solution)))
                 .map_or_else(Vec::new, |own| own.dependencies),
         };
         let own = listed.iter().filter(|path| {
@@ -145,11 +152,17 @@ impl Engine<'_> {
     }
 }
 
-fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key> {
+fn rules_key(
+    task: &Task,
+    solution: &Solution,
+    build: BuildKind,
+    identify: Identify,
+) -> Option<Key> {
     // Scores and expectations only sum runs up. The others are for stress or hints, or end up in `limits`.
     let Task {
         name: task_name,
         limits,
+        is_timed_here: _,
         ignores_time_factors,
         run,
         rules: run_rules,
@@ -214,7 +227,7 @@ fn rules_key(task: &Task, solution: &Solution, identify: Identify) -> Option<Key
     };
     let program = match skip {
         Some(_) => Key::default(),
-        None => identify(&Target::solution(solution))?,
+        None => identify(&Target::solution(solution, build))?,
     };
     let rules = (limits, ignores_time_factors, run, file, check, keeps_bytes);
     let key = Key::of((task_name, rules, name, program, usaco_name));

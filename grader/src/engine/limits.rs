@@ -1,11 +1,13 @@
 //! The limits that a program really gets.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::Options;
+use super::Engine;
 use crate::base::terms::{KIB, LimitSettings, Limits, MIB};
+use crate::build::BuildKind;
 use crate::model::language::Language;
-use crate::model::plan::Task;
+use crate::model::plan::{Solution, Task};
 use crate::model::results::EffectiveLimits;
 
 /// What sanitizers cost, in time and in memory.
@@ -21,22 +23,37 @@ pub struct SolutionLimits {
     time_factor: f64,
 }
 
+impl Engine<'_> {
+    /// The limits under which the solution is judged, as its result states them.
+    pub(super) fn effective_limits(&self, task: &Task, solution: &Solution) -> EffectiveLimits {
+        let language = self.builder.language(&solution.source).map(Arc::as_ref);
+        let (build, time_scale) = (self.options.build, self.options.time_scale);
+        SolutionLimits::new(task, language, task.limits, build, time_scale).saved()
+    }
+}
+
 impl SolutionLimits {
     pub fn new(
-        options: &Options,
         task: &Task,
         language: Option<&Language>,
-        settings: LimitSettings,
+        mut settings: LimitSettings,
+        build: BuildKind,
+        mut time_scale: f64,
     ) -> Self {
+        if task.is_timed_here {
+            // A derived limit fits this machine already, but a stated wall limit does not.
+            settings.wall = settings.wall.map(|wall| wall.mul_f64(time_scale));
+            time_scale = 1.0;
+        }
         let time_factor =
             (language.filter(|_| !task.ignores_time_factors)).map_or(1.0, |own| own.time_factor);
-        let mut own = settings.resolve(options.time_scale * time_factor);
-        if options.build.has_checks() && language.is_some_and(Language::is_native) {
-            let slowness = match options.build.is_optimised() {
+        let mut own = settings.resolve(time_scale * time_factor);
+        if build.has_checks() && language.is_some_and(Language::is_native) {
+            let slowness = match build.is_optimised() {
                 true => SANITIZED_TIME_FACTOR,
                 false => UNOPTIMISED_TIME_FACTOR,
             };
-            own = settings.resolve(options.time_scale * time_factor * slowness);
+            own = settings.resolve(time_scale * time_factor * slowness);
             for size in [&mut own.memory, &mut own.stack] {
                 *size = *size * SANITIZED_MEMORY_FACTOR + SANITIZED_EXTRA_MEMORY;
             }
@@ -54,7 +71,7 @@ impl SolutionLimits {
         }
     }
 
-    pub fn saved(&self) -> EffectiveLimits {
+    fn saved(&self) -> EffectiveLimits {
         let limits = self.enforced;
         EffectiveLimits {
             time_ms: milliseconds(limits.time),

@@ -29,14 +29,14 @@ mod time_limit;
 mod timekeeper;
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
 use crate::base::text::count;
 use crate::build::{BuildKind, Builder, CaseFiles, Listings, Toolchains, WantedHeader};
 use crate::model::language::Languages;
-use crate::model::plan::Plan;
+use crate::model::plan::{Plan, Task};
 use crate::model::results::{CaseResult, SolutionResult};
 use crate::os::{Abilities, Cancel, Platform, Sandbox, SandboxMode};
 use crate::store::Workspace;
@@ -55,7 +55,7 @@ use programs::Programs;
 pub enum Event<'a> {
     /// A remark on the whole run. The report will hold it too.
     Notice(&'a str),
-    /// A notice of what the sandbox lacks. Every engine that a command starts sends the same ones.
+    /// A notice of what the sandbox lacks. Every round of `--watch` sends the same ones.
     Lack(&'a str),
     Compiling(&'a str),
     BuildingWithCargo(&'a str),
@@ -136,24 +136,22 @@ pub struct Engine<'a> {
     pub plan: Plan,
     pub options: Options,
     pub machine: Abilities,
-    pub pool: Pool,
+    pub pool: Arc<Pool>,
     pub builder: Builder<'a>,
     programs: Programs,
-    reporter: &'a dyn Reporter,
+    pub reporter: &'a dyn Reporter,
 }
 
 impl<'a> Engine<'a> {
-    /// Starts the workers, and gives the plan its time limit if that must be derived.
+    /// Starts the workers, and runs nothing.
     pub fn new(
         platform: &dyn Platform,
         around: Surroundings<'a>,
         mut plan: Plan,
         mut options: Options,
     ) -> Result<Self> {
-        let Surroundings {
-            root, workspace, ..
-        } = around;
         let machine = platform.abilities();
+        plan.notices.splice(0..0, machine.lacks.clone());
         if options.jobs > machine.most_jobs {
             options.jobs = machine.most_jobs;
             let jobs = count(options.jobs, "job");
@@ -161,19 +159,52 @@ impl<'a> Engine<'a> {
                 "running {jobs} at a time, since `ulimit -n` or `ulimit -u` allows no more"
             ));
         }
+        let folder = around.workspace.new_folder()?;
+        let pool = Pool::new(platform, &folder, options.jobs, around.cancel)?;
+        Ok(Self::on_pool(
+            Arc::new(pool),
+            machine,
+            around,
+            plan,
+            options,
+        ))
+    }
+
+    /// An engine on the same workers, for the programs that make a package's tests. No flag may
+    /// change the tests, so it builds plainly in `languages`, and shortens no limit.
+    pub fn for_jury<'j>(&'j self, languages: &'j Languages) -> Engine<'j> {
+        let around = Surroundings {
+            root: self.builder.root,
+            languages,
+            workspace: self.builder.workspace,
+            cancel: &self.pool.cancel,
+            reporter: self.reporter,
+        };
+        let options = Options {
+            build: BuildKind::Plain,
+            time_scale: self.options.time_scale.max(1.0),
+            ..self.options.clone()
+        };
+        let (pool, machine) = (Arc::clone(&self.pool), self.machine.clone());
+        Engine::on_pool(pool, machine, around, Plan::default(), options)
+    }
+
+    fn on_pool(
+        pool: Arc<Pool>,
+        machine: Abilities,
+        around: Surroundings<'a>,
+        plan: Plan,
+        options: Options,
+    ) -> Self {
+        let (root, workspace) = (around.root, around.workspace);
         let secrets = [
             root.to_owned(),
             root.join("cases"),
             workspace.folder().to_owned(),
         ];
         let secrets = secrets.into_iter().chain(plan.case_folders.clone());
-        let mut engine = Self {
-            pool: Pool::new(
-                platform,
-                &workspace.new_folder()?,
-                options.jobs,
-                around.cancel,
-            )?,
+        Self {
+            pool,
             builder: Builder {
                 root,
                 languages: around.languages,
@@ -181,7 +212,6 @@ impl<'a> Engine<'a> {
                 workspace,
                 sandbox: Sandbox::new(options.sandbox, secrets),
                 machine: machine.clone(),
-                kind: options.build,
                 listings: Listings::default(),
                 cases: CaseFiles::of(&plan),
                 wanted_header: WantedHeader::default(),
@@ -191,20 +221,12 @@ impl<'a> Engine<'a> {
             plan,
             options,
             machine,
-        };
-        engine
-            .plan
-            .notices
-            .splice(0..0, engine.machine.lacks.clone());
-        engine.derive_time_limits()?;
-        for notice in &engine.plan.notices {
-            engine
-                .reporter
-                .report(match engine.machine.lacks.contains(notice) {
-                    true => Event::Lack(notice),
-                    false => Event::Notice(notice),
-                });
         }
-        Ok(engine)
+    }
+
+    /// The task of a command that has made a plan of one task.
+    pub fn only_task(&self) -> &Task {
+        assert_eq!(self.plan.tasks.len(), 1, "the plan must have one task");
+        &self.plan.tasks[0]
     }
 }

@@ -6,10 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 
-use super::{Assignment, Engine, Event, Silence};
-use crate::base::terms::Role;
+use super::{Assignment, Engine, Event, Reporter, Silence};
 use crate::build::{self, BuildKind, Built, Program, Target};
-use crate::model::plan::{CargoBin, Source};
+use crate::model::plan::{CargoBin, Solution, Source};
 use crate::os::lock;
 
 #[derive(Default)]
@@ -22,28 +21,23 @@ impl Programs {
 }
 
 enum Unit<'a> {
-    Cargo(Vec<&'a CargoBin>),
+    Cargo(Vec<&'a CargoBin>, BuildKind),
     Loose(&'a Target),
 }
 
 impl Engine<'_> {
+    /// The solution in the kind of build that the command asked for.
+    pub fn target(&self, solution: &Solution) -> Target {
+        Target::solution(solution, self.options.build)
+    }
+
     /// Builds all that the assignments need, in parallel.
     pub fn build<'s>(
         &self,
         assignments: impl IntoIterator<Item = &'s Assignment<'s>>,
     ) -> Result<()> {
-        let wanted = assignments.into_iter().flat_map(Assignment::targets);
-        self.build_sources(wanted.collect())
-    }
-
-    /// From here on, solutions are built in this way. That is no part of the judging, so the
-    /// reporter hears no more.
-    pub fn switch_build(&mut self, kind: BuildKind) {
-        self.reporter = &Silence;
-        if kind != self.options.build {
-            (self.options.build, self.builder.kind) = (kind, kind);
-            lock(&self.programs.0).retain(|target, _| target.role == Role::Helper);
-        }
+        let targets = |assignment: &Assignment| assignment.targets(self.options.build);
+        self.build_sources(assignments.into_iter().flat_map(targets).collect())
     }
 
     /// A job of the pool may ask only for what is built already, since a build needs the workers.
@@ -83,15 +77,25 @@ impl Engine<'_> {
         }
     }
 
-    pub fn build_sources(&self, mut wanted: Vec<Target>) -> Result<()> {
+    pub fn build_sources(&self, wanted: Vec<Target>) -> Result<()> {
+        self.build_and_tell(wanted, self.reporter)
+    }
+
+    /// Builds what is no part of the judging, so the reporter does not hear of it.
+    pub fn build_quietly(&self, wanted: Vec<Target>) -> Result<()> {
+        self.build_and_tell(wanted, &Silence)
+    }
+
+    fn build_and_tell(&self, mut wanted: Vec<Target>, reporter: &dyn Reporter) -> Result<()> {
         let (builder, mut seen) = (&self.builder, HashSet::new());
         wanted.retain(|target| seen.insert(target.clone()) && self.programs.get(target).is_none());
-        let (mut targets_of_bins, mut bins, mut units) = (HashMap::new(), Vec::new(), Vec::new());
+        let (mut targets_of_bins, mut units) = (HashMap::new(), Vec::new());
+        let mut bins_by_kind: HashMap<_, Vec<_>> = HashMap::new();
         for target in &wanted {
             let source = &target.source;
             if let Source::CargoBin(bin) = source {
-                bins.push(bin);
-                targets_of_bins.insert(bin, target);
+                bins_by_kind.entry(target.kind).or_default().push(bin);
+                targets_of_bins.insert((bin, target.kind), target);
                 continue;
             }
             // A missing tool is said before anything is built, and once.
@@ -106,22 +110,25 @@ impl Engine<'_> {
             }
             units.push(Unit::Loose(target));
         }
-        units.splice(0..0, build::batches(&bins).into_iter().map(Unit::Cargo));
+        for (kind, bins) in bins_by_kind {
+            let batches = build::batches(&bins).into_iter();
+            units.splice(0..0, batches.map(|batch| Unit::Cargo(batch, kind)));
+        }
 
         let keep = |target, built| _ = lock(&self.programs.0).insert(target, built);
         self.pool.map(&units, |worker, unit| {
             match unit {
-                Unit::Cargo(batch) => {
+                &Unit::Cargo(ref batch, kind) => {
                     let folder = builder.shown(&batch[0].workspace);
-                    self.reporter.report(Event::BuildingWithCargo(&folder));
-                    let built = builder.build_with_cargo(batch, worker, &self.pool.cancel)?;
+                    reporter.report(Event::BuildingWithCargo(&folder));
+                    let built = builder.build_with_cargo(batch, kind, worker, &self.pool.cancel)?;
                     for (&bin, built) in batch.iter().zip(built) {
-                        keep(Target::clone(targets_of_bins[bin]), built);
+                        keep(Target::clone(targets_of_bins[&(bin, kind)]), built);
                     }
                 }
                 &Unit::Loose(target) => {
                     let shown = builder.shown(target.source.path());
-                    let on_compile = || self.reporter.report(Event::Compiling(&shown));
+                    let on_compile = || reporter.report(Event::Compiling(&shown));
                     keep(target.clone(), builder.build(target, worker, &on_compile)?);
                 }
             }

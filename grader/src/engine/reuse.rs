@@ -7,11 +7,9 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::limits::SolutionLimits;
 use super::summary::{FAILURES_WITH_DETAILS, Judged};
 use super::{Assignment, CaseKey, Engine, Request};
 use crate::base::terms::Verdict;
-use crate::model::plan::Task;
 use crate::model::results::{CaseResult, EffectiveLimits, Note};
 use crate::os::lock;
 use crate::store::{self, Key};
@@ -40,15 +38,14 @@ pub struct Reuse {
 }
 
 impl Engine<'_> {
-    /// The tasks with a recipe whose cases the request will run, as against reuse.
-    pub fn tasks_to_make<'r>(&self, request: &Request<'r>) -> Result<Vec<&'r Task>> {
-        let mut tasks = Vec::from_iter(request.assignments.iter().map(|own| own.task));
-        if self.options.cached && tasks.iter().any(|task| task.recipe.is_some()) {
+    /// The assignments that have cases to run, as against reuse.
+    pub fn not_wholly_reused<'r>(&self, request: &'r Request) -> Result<Vec<&'r Assignment<'r>>> {
+        let mut assignments = Vec::from_iter(&request.assignments);
+        if self.options.cached {
             let mut found = self.reuse_or_build(request)?.into_iter();
-            tasks.retain(|_| found.next().is_some_and(|own| !own.is_whole));
+            assignments.retain(|_| found.next().is_some_and(|reuse| !reuse.is_whole));
         }
-        tasks.retain(|task| task.recipe.is_some());
-        Ok(tasks)
+        Ok(assignments)
     }
 
     /// Finds what can be reused, and builds only what the other runs need.
@@ -103,8 +100,7 @@ impl Engine<'_> {
             if !case_keys.contains_key(&task.name) {
                 case_keys.insert(&task.name, self.case_keys(task)?);
             }
-            let language = self.builder.language(&solution.source).map(|own| &**own);
-            let limits = SolutionLimits::new(&self.options, task, language, task.limits).saved();
+            let limits = self.effective_limits(task, solution);
             for own in fresh {
                 let now = case_keys[&task.name][own.result.number - 1];
                 reuse.saved.remove(&own.result.name);

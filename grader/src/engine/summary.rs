@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::evidence::Evidence;
 use super::judging::{Run, Subject};
-use super::limits::SolutionLimits;
 use super::outputs::{KeptOutputs, Stream};
 use super::{Assignment, Engine, Event, Reporter, Request};
 use crate::base::streams::Captured;
@@ -173,7 +172,7 @@ impl Engine<'_> {
             source: self.builder.shown(solution.source.path()),
             filter: solution.filter.clone(),
             language: language.map_or("unknown", |own| &own.name).to_owned(),
-            limits: SolutionLimits::new(&self.options, task, language, task.limits).saved(),
+            limits: self.effective_limits(task, solution),
             expectation: solution.expectation.clone(),
             scoring: task.scoring.clone(),
             cases: subject.assignment.known.clone(),

@@ -305,7 +305,9 @@ fn in_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
 fn a_job_gets_a_program_that_is_built_already() {
     let is_ready = in_time(|| {
         Trial::new(&["a.f"], 1, "").with_engine(&wrong_on_two(), |engine| {
-            let target = Assignment::all(&engine.plan)[0].targets().remove(0);
+            let target = Assignment::all(&engine.plan)[0]
+                .targets(engine.options.build)
+                .remove(0);
             engine.built(&target).unwrap();
             let built = engine.pool.alone(|_| engine.built(&target));
             matches!(built, Ok(crate::build::Built::Ready(_)))

@@ -1,5 +1,6 @@
 //! Derives a Kattis package's time limit from its own submissions.
 
+use std::mem::{replace, take};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -7,20 +8,24 @@ use anyhow::{Context, Result};
 use super::{Assignment, Engine, Event, Request, Silence};
 use crate::base::terms::Verdict;
 use crate::base::text::units::show_time;
+use crate::build::BuildKind;
 use crate::model::plan::Task;
 
 /// Submissions that bound the limit are stopped here, and then bound nothing.
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 
 impl Engine<'_> {
-    pub(super) fn derive_time_limits(&mut self) -> Result<()> {
+    /// Gives a time limit to each task whose package states none.
+    pub fn with_time_limits(mut self) -> Result<Self> {
         // Nobody asked for the languages of a package's submissions.
-        let skips = std::mem::replace(&mut self.plan.skips_missing_toolchains, true);
-        for task in std::mem::take(&mut self.plan.calibrations) {
+        let skips = replace(&mut self.plan.skips_missing_toolchains, true);
+        // Limits are widened for a build with checks, so its slowness must not be measured too.
+        let build = replace(&mut self.options.build, BuildKind::Plain);
+        for task in take(&mut self.plan.calibrations) {
             self.derive_time_limit(task)?;
         }
-        self.plan.skips_missing_toolchains = skips;
-        Ok(())
+        (self.plan.skips_missing_toolchains, self.options.build) = (skips, build);
+        Ok(self)
     }
 
     fn derive_time_limit(&mut self, mut task: Task) -> Result<()> {
@@ -66,7 +71,7 @@ impl Engine<'_> {
             .tasks
             .iter_mut()
             .filter(|own| own.name == task.name)
-            .for_each(|task| task.limits.time = Some(limit));
+            .for_each(|task| (task.limits.time, task.is_timed_here) = (Some(limit), true));
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ pub mod compare;
 pub mod explain;
 pub mod growth;
 pub mod inputs;
+pub mod prepare;
 pub mod scaffold;
 pub mod stress;
 pub mod test_maker;

@@ -44,6 +44,8 @@ pub struct Task {
     pub limits: LimitSettings,
     /// How to find the time limit when `limits` has none.
     pub derived_time: Option<DerivedTime>,
+    /// The time limit was derived from runs on this machine, so `--time-scale` does not apply.
+    pub is_timed_here: bool,
     /// One time limit for every language, as in a Kattis package.
     pub ignores_time_factors: bool,
     pub run: RunKind,

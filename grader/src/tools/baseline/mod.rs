@@ -135,7 +135,7 @@ fn measure_again(engine: &Engine, numbers: &[usize], best: &mut SolutionResult) 
     let tasks = (engine.plan.tasks.iter()).filter(|task| task.name == best.task);
     let own = (tasks.flat_map(Assignment::of_task)).find(|own| own.solution.name == best.name);
     let Assignment { task, solution, .. } = own.expect("a result is of a solution in the plan");
-    let Ok(runner) = engine.runner(task, solution, task.limits)? else {
+    let Ok(runner) = engine.runner(task, solution)? else {
         return Ok(());
     };
     for result in (best.cases.iter_mut()).filter(|case| numbers.binary_search(&case.number).is_ok())

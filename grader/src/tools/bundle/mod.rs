@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::terms::Expectation;
 use crate::base::text::typed;
-use crate::build::{Built, Target};
+use crate::build::Built;
 use crate::engine::Engine;
 use crate::model::language::Family;
 use crate::model::plan::{self, CargoBin, Solution, Source};
@@ -97,7 +97,7 @@ fn inline(engine: &Engine, solution: &Solution, form: Form) -> Result<Bundled> {
         (Source::CargoBin(bin), _) => rust::bundle_bin(bin, form),
         (_, Some(Family::Rust)) => rust::bundle_file(path),
         (_, Some(Family::C)) => {
-            let search = builder.header_search(&Target::solution(solution))?;
+            let search = builder.header_search(&engine.target(solution))?;
             let definitions = take_definitions(&mut solution.flags.clone());
             c::bundle(path, &search, &definitions, form)
         }
@@ -146,7 +146,7 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
             ..plan::Bundle::default()
         }),
     };
-    let mut built = engine.built(&Target::solution(&solution))?;
+    let mut built = engine.built(&engine.target(&solution))?;
     // Cargo's paths start at the bundle's package, and have been taken to start at the workspace.
     if let (Built::Failed(words), Source::CargoBin(bin)) = (&mut built, &solution.source) {
         let [taken, meant] =

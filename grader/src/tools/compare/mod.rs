@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::base::terms::{ANSWERS, KIB, MIB, Verdict};
 use crate::engine::{CaseRunner, Engine, RunOverrides};
-use crate::model::plan::Solution;
+use crate::model::plan::{Solution, Task};
 use crate::model::results::{Note, SolutionResult, Timing};
 use crate::os::Worker;
 pub use startup::is_mostly_startup;
@@ -30,16 +30,17 @@ struct Variant<'a> {
     has_failed: bool,
 }
 
-/// `results` are those of the plan's one task. Variants that fail when timed get a note.
+/// `results` are those of the task's solutions. Variants that fail when timed get a note.
 pub fn time_variants(
     engine: &Engine,
+    task: &Task,
     results: &mut [SolutionResult],
     budget: Duration,
     on_round: &dyn Fn(usize),
 ) -> Result<Vec<Timing>> {
     let (start, mut variants) = (Instant::now(), Vec::new());
-    for (solution, result) in engine.plan.tasks[0].solutions.iter().zip(results) {
-        variants.extend(Variant::new(engine, solution, result)?);
+    for (solution, result) in task.solutions.iter().zip(results) {
+        variants.extend(Variant::new(engine, task, solution, result)?);
     }
     let round_ms: f64 = variants
         .iter()
@@ -69,6 +70,7 @@ impl<'a> Variant<'a> {
     /// Only a variant that is right, or that fails for memory alone, is timed.
     fn new(
         engine: &'a Engine,
+        task: &'a Task,
         solution: &'a Solution,
         result: &'a mut SolutionResult,
     ) -> Result<Option<Self>> {
@@ -81,7 +83,6 @@ impl<'a> Variant<'a> {
             result.notes.push(Note::NothingToTime);
             return Ok(None);
         }
-        let task = &engine.plan.tasks[0];
         let (own, mut limits) = (task.limits.resolve(1.0), task.limits);
         if memory_lifted {
             limits.memory = Some(LIFTED_MEMORY.min(engine.machine.memory / 2).max(own.memory));
@@ -89,17 +90,18 @@ impl<'a> Variant<'a> {
             // One slow moment must not put a narrow pass out of the ranking.
             (limits.time, limits.wall) = (Some(2 * own.time), Some(2 * own.wall));
         }
-        Ok(
-            (engine.runner(task, solution, limits)?.ok()).map(|runner| Self {
-                result,
-                runner,
-                memory_lifted,
-                case_ms: vec![Vec::new(); task.cases.len()],
-                round_ms: Vec::new(),
-                peak: 0,
-                has_failed: false,
-            }),
-        )
+        Ok((engine
+            .custom_runner(task, solution, limits, engine.options.build)?
+            .ok())
+        .map(|runner| Self {
+            result,
+            runner,
+            memory_lifted,
+            case_ms: vec![Vec::new(); task.cases.len()],
+            round_ms: Vec::new(),
+            peak: 0,
+            has_failed: false,
+        }))
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::base::streams::Content;
 use crate::base::terms::Limits;
 use crate::engine::{CaseData, Engine, RunOverrides};
+use crate::model::plan::Task;
 use crate::model::results::Timing;
 
 /// Starting any process takes about this long.
@@ -14,14 +15,14 @@ const LEAST_STARTUP_MS: f64 = 1.0;
 
 /// True when start-up is most of the fastest variant's time, and the runner-up's time does not
 /// follow the cases either, as when it fills a table of a fixed size.
-pub fn is_mostly_startup(engine: &Engine, timings: &[Timing]) -> Result<bool> {
+pub fn is_mostly_startup(engine: &Engine, task: &Task, timings: &[Timing]) -> Result<bool> {
     let [fastest, second, ..] = timings else {
         return Ok(false);
     };
     Ok(
         mean_ms(second) < 2.0 * least_ms(second).max(LEAST_STARTUP_MS)
             && (mean_ms(fastest) < 2.0 * LEAST_STARTUP_MS
-                || mean_ms(fastest) < 2.0 * idle_ms(engine, fastest)?),
+                || mean_ms(fastest) < 2.0 * idle_ms(engine, task, fastest)?),
     )
 }
 
@@ -34,13 +35,12 @@ fn least_ms(timing: &Timing) -> f64 {
 }
 
 /// Its time on an empty input, where it most likely fails at its first read. Zero if it does not end.
-fn idle_ms(engine: &Engine, timing: &Timing) -> Result<f64> {
-    let task = &engine.plan.tasks[0];
+fn idle_ms(engine: &Engine, task: &Task, timing: &Timing) -> Result<f64> {
     let solution = task.solutions.iter().find(|own| own.name == timing.name);
     let Some(solution) = solution.filter(|_| task.interactor().is_none()) else {
         return Ok(0.0);
     };
-    let Ok(runner) = engine.runner(task, solution, task.limits)? else {
+    let Ok(runner) = engine.runner(task, solution)? else {
         return Ok(0.0);
     };
     let case = CaseData::of_input(Content::bytes(&[]));

@@ -12,7 +12,7 @@ use crate::os::{End, Frame, Status};
 /// A stack then fits in the end of standard error that is kept, with its first line.
 const SHORT_STACKS: &str = "-XX:MaxJavaStackTraceDepth=64";
 
-pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+pub fn explain(engine: &Engine, subject: &Subject) -> Result<Found> {
     let rerun = subject.rerun(engine, subject.judged_build, |_| Instruments {
         env: vec![("JAVA_TOOL_OPTIONS", SHORT_STACKS.into())],
         ..Instruments::default()

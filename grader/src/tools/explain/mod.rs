@@ -86,13 +86,13 @@ pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool
 }
 
 /// Explains the case at `place`, unless it is interrupted.
-pub fn explain(engine: &mut Engine, solution: &mut SolutionResult, place: usize) {
+pub fn explain(engine: &Engine, solution: &mut SolutionResult, place: usize) {
     let found = find(engine, solution, &solution.cases[place]);
     record(engine, &mut solution.cases[place], found);
 }
 
 /// Looks for undefined behaviour that the first cases of a passing solution have let through.
-pub fn check_passes(engine: &mut Engine, solution: &mut SolutionResult) {
+pub fn check_passes(engine: &Engine, solution: &mut SolutionResult) {
     let checked = solution.cases.len().min(MOST_PASSES_CHECKED);
     for place in 0..checked {
         let found = match find(engine, solution, &solution.cases[place]) {
@@ -116,7 +116,7 @@ fn record(engine: &Engine, case: &mut CaseResult, found: Result<Found>) {
     case.explanation = Some(explanation);
 }
 
-fn find(engine: &mut Engine, solution: &SolutionResult, case: &CaseResult) -> Result<Found> {
+fn find(engine: &Engine, solution: &SolutionResult, case: &CaseResult) -> Result<Found> {
     let question = Question::of(engine, solution, case).context("there is nothing to explain")?;
     let Some(family) = question.family_that_tells(engine, solution) else {
         let language = solution.language.clone();
@@ -126,13 +126,11 @@ fn find(engine: &mut Engine, solution: &SolutionResult, case: &CaseResult) -> Re
         return Ok(Err(Nothing::NoTracing(solution.language.clone())));
     }
     let subject = Subject::new(engine, solution, case, question, family)?;
-    let found = match family {
+    match family {
         Family::C | Family::Rust => native::explain(engine, &subject),
         Family::Python => python::explain(engine, &subject),
         Family::Jvm => jvm::explain(engine, &subject),
-    };
-    engine.switch_build(subject.judged_build);
-    found
+    }
 }
 
 impl Question {

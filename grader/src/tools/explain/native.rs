@@ -26,7 +26,7 @@ const PANICKED: End = End::Exit(101);
 const SANITIZER_OPTIONS: &str = "abort_on_error=1:symbolize=0:handle_segv=0:handle_sigbus=0:\
                                  handle_sigfpe=0:color=never";
 
-pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+pub fn explain(engine: &Engine, subject: &Subject) -> Result<Found> {
     Ok(match subject.question {
         Question::Time | Question::Idleness => use_of_time(engine, subject)?,
         Question::Memory => rerun(engine, subject, same_program(subject))?
@@ -46,7 +46,7 @@ fn same_program(subject: &Subject) -> BuildKind {
 }
 
 /// Tries the builds with checks, the most telling first, until one runs to its end or its crash.
-fn rerun_checked(engine: &mut Engine, subject: &Subject) -> Result<Result<Rerun, Nothing>> {
+fn rerun_checked(engine: &Engine, subject: &Subject) -> Result<Result<Rerun, Nothing>> {
     let is_c = subject.family == Family::C;
     let mut build = match subject.judged_build {
         // Only this one has LOCAL in place of ONLINE_JUDGE.
@@ -79,18 +79,14 @@ fn rerun_checked(engine: &mut Engine, subject: &Subject) -> Result<Result<Rerun,
     }
 }
 
-fn rerun(
-    engine: &mut Engine,
-    subject: &Subject,
-    build: BuildKind,
-) -> Result<Result<Rerun, Nothing>> {
+fn rerun(engine: &Engine, subject: &Subject, build: BuildKind) -> Result<Result<Rerun, Nothing>> {
     // An overflow on the way to a crash may be harmless, as in a hash, and must not hide it.
     let halts = subject.question != Question::Crash || subject.judged_build.has_checks();
     rerun_halting(engine, subject, build, halts)
 }
 
 fn rerun_halting(
-    engine: &mut Engine,
+    engine: &Engine,
     subject: &Subject,
     build: BuildKind,
     halts: bool,
@@ -110,7 +106,7 @@ fn rerun_halting(
     })
 }
 
-fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+fn crash(engine: &Engine, subject: &Subject) -> Result<Found> {
     let said = messages::last(stderr_of(subject.judged));
     let was_deliberate = said.is_some_and(|own| own.cause.is_deliberate());
     let exited = subject.judged.reason == Some(Reason::Exit);
@@ -148,13 +144,13 @@ fn crash(engine: &mut Engine, subject: &Subject) -> Result<Found> {
 }
 
 /// A bad index that the checks meet first is then not what ends the judged program.
-fn divides_by_zero(engine: &mut Engine, subject: &Subject) -> Result<bool> {
+fn divides_by_zero(engine: &Engine, subject: &Subject) -> Result<bool> {
     let judged = rerun(engine, subject, subject.judged_build)?.ok();
     let ending = judged.as_ref().and_then(Ending::of);
     Ok(ending.is_some_and(|own| own.cause == Cause::End(End::Division)))
 }
 
-fn undefined_behaviour(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+fn undefined_behaviour(engine: &Engine, subject: &Subject) -> Result<Found> {
     let found = rerun_checked(engine, subject)?.and_then(|rerun| {
         let Ending { frames, cause } = Ending::of(&rerun).ok_or(match rerun.build {
             BuildKind::Trapping => Nothing::CleanWithoutSanitizers,
@@ -184,7 +180,7 @@ fn undefined_behaviour(engine: &mut Engine, subject: &Subject) -> Result<Found> 
     Ok(Ok(lines))
 }
 
-fn use_of_time(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+fn use_of_time(engine: &Engine, subject: &Subject) -> Result<Found> {
     let endless_recursion = |rerun: &Rerun| {
         let ending = Ending::of(rerun).filter(|own| own.cause == Cause::End(End::FullStack))?;
         rerun.sources.recursion(&ending.frames)

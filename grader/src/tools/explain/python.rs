@@ -34,7 +34,7 @@ struct BadIndex {
     length: String,
 }
 
-pub fn explain(engine: &mut Engine, subject: &Subject) -> Result<Found> {
+pub fn explain(engine: &Engine, subject: &Subject) -> Result<Found> {
     let folder = engine.builder.workspace.new_folder()?;
     std::fs::write(folder.join("sitecustomize.py"), WATCHER)?;
     let clock = match subject.question {

@@ -10,7 +10,7 @@ use super::sources::Sources;
 use super::{Nothing, Question};
 use crate::base::terms::{Limits, MIB, Role};
 use crate::build::{BuildKind, Program, Target};
-use crate::engine::{Engine, RunOverrides};
+use crate::engine::{Assignment, Engine, RunOverrides};
 use crate::model::language::Family;
 use crate::model::plan::{Case, Solution, Task};
 use crate::model::results::{CaseResult, SolutionResult};
@@ -33,9 +33,9 @@ pub struct Subject<'a> {
     pub family: Family,
     pub judged: &'a CaseResult,
     pub judged_build: BuildKind,
-    pub task: Task,
-    solution: Solution,
-    case: Case,
+    pub task: &'a Task,
+    solution: &'a Solution,
+    case: &'a Case,
 }
 
 /// What a rerun has that the judged run did not.
@@ -59,7 +59,7 @@ pub struct Rerun {
 
 impl<'a> Subject<'a> {
     pub fn new(
-        engine: &Engine,
+        engine: &'a Engine,
         result: &SolutionResult,
         judged: &'a CaseResult,
         question: Question,
@@ -72,9 +72,9 @@ impl<'a> Subject<'a> {
                 family,
                 judged,
                 judged_build: engine.options.build,
-                solution: (task.solutions.iter().find(|own| own.name == result.name))?.clone(),
-                case: task.cases.get(judged.number - 1)?.clone(),
-                task: task.clone(),
+                solution: task.solutions.iter().find(|own| own.name == result.name)?,
+                case: task.cases.get(judged.number - 1)?,
+                task,
             })
         });
         found.context("the case is not in the plan")
@@ -86,12 +86,13 @@ impl<'a> Subject<'a> {
 
     pub fn rerun(
         &self,
-        engine: &mut Engine,
+        engine: &Engine,
         build: BuildKind,
         equip: impl FnOnce(&Program) -> Instruments,
     ) -> Result<Result<Rerun, Nothing>> {
-        engine.switch_build(build);
-        let runner = match engine.runner(&self.task, &self.solution, self.task.limits)? {
+        let (task, solution) = (self.task, self.solution);
+        engine.build_quietly(Assignment::of_solution(task, solution).targets(build))?;
+        let runner = match engine.custom_runner(task, solution, task.limits, build)? {
             Ok(runner) => runner,
             Err(not_run) => return Ok(Err(Nothing::NotBuilt(not_run.why))),
         };
@@ -107,12 +108,12 @@ impl<'a> Subject<'a> {
             ..RunOverrides::default()
         };
         let (run, report) = engine.pool.alone(|worker| {
-            let run = runner.perform(worker, (&self.case).into(), overrides)?.run;
+            let run = runner.perform(worker, self.case.into(), overrides)?.run;
             let report = (instruments.report).map(|name| worker.take_file(Role::Solution, name));
             anyhow::Ok((run, report.transpose()?.flatten()))
         })?;
         let report = report.map(|own| own.content().head(LEAST_OUTPUT as usize));
-        let files = builder.own_files(&Target::solution(&self.solution), program)?;
+        let files = builder.own_files(&Target::solution(solution, build), program)?;
         Ok(Ok(Rerun {
             sources: Sources::new(files, self.solution.source.path(), builder),
             stderr: run.stderr.last_lines(usize::MAX),

@@ -13,6 +13,7 @@ use anyhow::{Result, ensure};
 use crate::base::terms::Verdict;
 use crate::base::text::thousands;
 use crate::engine::{Assignment, Engine, Request};
+use crate::model::plan::Task;
 use crate::model::results::Report;
 use crate::tools::inputs::Inputs;
 use climb::Climb;
@@ -32,14 +33,14 @@ struct Course {
     budget: Duration,
 }
 
-/// Measures the plan's one task. Without `sizes`, it climbs from the least size to the bound.
+/// Measures the task's variants. Without `sizes`, it climbs from the least size to the bound.
 pub fn measure(
     engine: &Engine,
+    task: &Task,
     sizes: Option<Sizes>,
     budget: Duration,
     on_size: &dyn Fn(u64),
 ) -> Result<Report> {
-    let task = &engine.plan.tasks[0];
     let inputs = Inputs::new(engine, task)?;
     let bounds = inputs.sizes();
     ensure!(
@@ -60,10 +61,10 @@ pub fn measure(
         thousands(least)
     );
 
-    let mut report = report_without_cases(engine)?;
+    let mut report = report_without_cases(engine, task)?;
     let mut runners = Vec::new();
     for solution in &task.solutions {
-        runners.extend(engine.runner(task, solution, task.limits)?);
+        runners.extend(engine.runner(task, solution)?);
     }
     runners.sort_by_key(|own| {
         let is_reference = task.is_reference(own.solution);
@@ -89,8 +90,8 @@ pub fn measure(
 }
 
 /// Builds the variants, and gives all that is known of them before they run.
-fn report_without_cases(engine: &Engine) -> Result<Report> {
-    let mut assignments = Assignment::all(&engine.plan);
+fn report_without_cases(engine: &Engine, task: &Task) -> Result<Report> {
+    let mut assignments = Vec::from_iter(Assignment::of_task(task));
     assignments.iter_mut().for_each(|own| own.cases.clear());
     let mut report = engine.judge(Request {
         assignments,

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use crate::base::streams::{Captured, Content};
 use crate::base::terms::{LimitSettings, MIB};
 use crate::base::text::typed;
-use crate::build::{Program, Target};
+use crate::build::{BuildKind, Program, Target};
 use crate::engine::{CaseRunner, Engine, NotRun};
 use crate::model::plan::Task;
 use crate::os::Worker;
@@ -171,8 +171,11 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn reference(&self) -> Result<Option<CaseRunner<'a>>> {
-        let task = self.task;
+        self.reference_in(self.engine.options.build)
+    }
 
+    pub fn reference_in(&self, build: BuildKind) -> Result<Option<CaseRunner<'a>>> {
+        let task = self.task;
         let Some(solution) = task.solutions.iter().find(|own| task.is_reference(own)) else {
             return Ok(None);
         };
@@ -183,7 +186,7 @@ impl<'a> Inputs<'a> {
             output: task.limits.output,
             ..LimitSettings::default()
         };
-        match self.engine.runner(task, solution, limits)? {
+        match self.engine.custom_runner(task, solution, limits, build)? {
             Ok(runner) => Ok(Some(runner)),
             Err(NotRun { why, .. }) => {
                 bail!("{}/{} does not compile:\n{why}", task.name, solution.name)

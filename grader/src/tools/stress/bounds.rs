@@ -91,7 +91,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
 
 impl StressSetup<'_> {
     pub(super) fn at_bounds(&self, origins: &[Origin]) -> Result<AtBounds> {
-        let is_sanitized = self.engine.options.build.has_checks();
+        let is_sanitized = self.build.has_checks();
         (self.tell)(Event::BeganAtBounds {
             inputs: origins.len(),
             size: self.inputs.sizes().map(|sizes| *sizes.end()),

@@ -17,9 +17,9 @@ use anyhow::{Result, ensure};
 
 use crate::base::terms::Verdict;
 use crate::engine::Engine;
+use crate::model::plan::Task;
 pub use bounds::{Peak, Worst};
 pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
-use sanitizers::Sanitizing;
 pub use search::Search;
 use setup::StressSetup;
 use trial::Failure;
@@ -58,12 +58,12 @@ pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 /// Tries small inputs, if their answers can be checked, and then a shape's hard ones.
 pub fn stress(
     engine: &Engine,
-    sanitizing: Sanitizing,
+    task: &Task,
     chosen: &[String],
     search: &Search,
     tell: Listener,
 ) -> Result<Outcome> {
-    let setup = StressSetup::new(engine, chosen, tell)?;
+    let setup = StressSetup::new(engine, task, chosen, engine.options.build, tell)?;
     let mut outcome = Outcome::new(&setup);
     let shape = setup.inputs.shape().filter(|_| search.sizes.is_none());
     let hard = shape.map(|shape| bounds::hard_inputs(shape, search.first_seed));
@@ -76,7 +76,7 @@ pub fn stress(
         }
         tell(Event::Began(search));
         let mut searched = search.run(&setup)?;
-        while setup.is_past_reference(searched.failure.as_ref(), sanitizing, search)? {
+        while setup.is_past_reference(searched.failure.as_ref(), search)? {
             searched = search.run(&setup)?;
         }
         search.tell_of_limits(&setup);
@@ -90,7 +90,7 @@ pub fn stress(
         return Ok(outcome);
     };
     let mut found = setup.at_bounds(&hard)?;
-    if setup.is_past_reference(found.failure.as_ref(), sanitizing, search)? {
+    if setup.is_past_reference(found.failure.as_ref(), search)? {
         found = setup.at_bounds(&hard)?;
     }
     (outcome.hard_inputs, outcome.hard_inputs_checked) = (found.inputs, found.checked);
@@ -98,7 +98,7 @@ pub fn stress(
         Some(failure) => setup.conclude(&mut outcome, failure, Stage::Hard, search)?,
         None => {
             outcome.worst = found.worst;
-            setup.under_sanitizers(sanitizing, search, &mut outcome)?;
+            setup.under_sanitizers(search, &mut outcome)?;
         }
     }
     Ok(outcome)
@@ -106,16 +106,11 @@ pub fn stress(
 
 impl StressSetup<'_> {
     /// If the failure rests on an answer that cannot be trusted, no more are asked for at its size.
-    fn is_past_reference(
-        &self,
-        failure: Option<&Failure>,
-        sanitizing: Sanitizing,
-        search: &Search,
-    ) -> Result<bool> {
+    fn is_past_reference(&self, failure: Option<&Failure>, search: &Search) -> Result<bool> {
         let Some(failure) = failure else {
             return Ok(false);
         };
-        let Some(fault) = self.fault_of_reference(sanitizing, failure)? else {
+        let Some(fault) = self.fault_of_reference(failure)? else {
             return Ok(false);
         };
         let origin = failure.origin;

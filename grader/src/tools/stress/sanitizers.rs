@@ -7,31 +7,26 @@ use super::pace::SURELY_SMALL;
 use super::setup::DoesNotCompile;
 use super::{Event, Failure, Outcome, Search, Stage, StressSetup};
 use crate::base::terms::Verdict;
-use crate::engine::{Engine, RunOverrides};
-use crate::model::plan::{Plan, Solution};
-use crate::tools::inputs::Inputs;
-
-/// Starts a second engine, whose builds have the sanitizers.
-pub type Sanitizing<'a> = &'a dyn Fn(Plan) -> Result<Engine<'a>>;
+use crate::build::BuildKind::Sanitized;
+use crate::engine::RunOverrides;
+use crate::model::plan::{Solution, Task};
 
 impl StressSetup<'_> {
     /// Runs the hard inputs again.
-    pub(super) fn under_sanitizers(
-        &self,
-        start: Sanitizing,
-        search: &Search,
-        outcome: &mut Outcome,
-    ) -> Result<()> {
-        let names = Vec::from_iter(self.variants.iter().map(|own| own.solution.name.clone()));
-        let (Some(mut plan), Some(shape)) = (
-            self.plan_of(|own| names.contains(&own.name)),
-            self.inputs.shape(),
-        ) else {
+    pub(super) fn under_sanitizers(&self, search: &Search, outcome: &mut Outcome) -> Result<()> {
+        let solutions = self.variants.iter().map(|variant| variant.solution);
+        let solutions = solutions.filter(|solution| self.sanitizers_tell_more_of(solution));
+        let task = Task {
+            solutions: solutions.cloned().collect(),
+            reference: None,
+            cases: Vec::new(),
+            ..self.task.clone()
+        };
+        let Some(shape) = self.inputs.shape().filter(|_| !task.solutions.is_empty()) else {
             return Ok(());
         };
-        plan.tasks[0].reference = None;
-        let engine = start(plan)?;
-        let setup = match StressSetup::new(&engine, &names, self.tell) {
+        let names = Vec::from_iter(task.solutions.iter().map(|solution| solution.name.clone()));
+        let setup = match StressSetup::new(self.engine, &task, &names, Sanitized, self.tell) {
             // What was found stands, even on a machine that has no sanitizers.
             Err(why) if why.is::<DoesNotCompile>() => {
                 (self.tell)(Event::NoSanitizers(&why.to_string()));
@@ -47,40 +42,26 @@ impl StressSetup<'_> {
     }
 
     /// A brute force that is past the size of its arrays often gives a wrong answer, and no crash.
-    pub(super) fn fault_of_reference(
-        &self,
-        start: Sanitizing,
-        failure: &Failure,
-    ) -> Result<Option<String>> {
-        let is_open =
-            failure.verdict() == Verdict::WrongAnswer && failure.origin.size > SURELY_SMALL;
-        let is_reference = |own: &Solution| self.task.is_reference(own);
-        let Some(plan) = self.plan_of(is_reference).filter(|_| is_open) else {
+    pub(super) fn fault_of_reference(&self, failure: &Failure) -> Result<Option<String>> {
+        let is_open = failure.verdict() == Verdict::WrongAnswer
+            && failure.origin.size > SURELY_SMALL
+            && (self.reference.as_ref())
+                .is_some_and(|reference| self.sanitizers_tell_more_of(reference.solution));
+        if !is_open {
             return Ok(None);
-        };
-        let engine = start(plan)?;
-        let Ok(Some(reference)) = Inputs::new(&engine, &engine.plan.tasks[0])?.reference() else {
+        }
+        let Ok(Some(reference)) = self.inputs.reference_in(Sanitized) else {
             return Ok(None);
         };
         let (case, usual) = ((&failure.input).into(), RunOverrides::default());
-        let finding = engine
-            .pool
-            .alone(|worker| reference.perform(worker, case, usual))?
-            .finding;
+        let attempt = (self.engine.pool).alone(|worker| reference.perform(worker, case, usual))?;
+        let finding = attempt.finding;
         Ok((finding.verdict() == Verdict::RuntimeError).then(|| finding.to_string()))
     }
 
-    /// The task with those of the wanted solutions that the sanitizers could tell more of, if any.
-    fn plan_of(&self, is_wanted: impl Fn(&Solution) -> bool) -> Option<Plan> {
-        let mut plan = self.engine.plan.clone();
-        plan.notices.clear();
-        let task = &mut plan.tasks[0];
-        task.cases.clear();
-        task.solutions.retain(|own| {
-            let language = self.engine.builder.language(&own.source);
-            is_wanted(own) && language.is_some_and(|own| !own.sanitize_flags.is_empty())
-        });
-        let is_needed = !task.solutions.is_empty() && !self.engine.options.build.has_checks();
-        is_needed.then_some(plan)
+    fn sanitizers_tell_more_of(&self, solution: &Solution) -> bool {
+        let language = self.engine.builder.language(&solution.source);
+        !self.build.has_checks()
+            && language.is_some_and(|language| !language.sanitize_flags.is_empty())
     }
 }

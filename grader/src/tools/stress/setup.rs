@@ -5,6 +5,7 @@ use anyhow::{Result, bail, ensure};
 use super::Listener;
 use super::pace::Pace;
 use crate::base::terms::{KIB, Verdict, covers};
+use crate::build::BuildKind;
 use crate::engine::{Assignment, CaseRunner, Engine, RunOverrides};
 use crate::model::plan::{Case, Solution, Task};
 use crate::tools::inputs::Inputs;
@@ -21,6 +22,7 @@ impl std::error::Error for DoesNotCompile {}
 pub struct StressSetup<'a> {
     pub engine: &'a Engine<'a>,
     pub task: &'a Task,
+    pub build: BuildKind,
     pub tell: Listener<'a>,
     pub inputs: Inputs<'a>,
     pub pace: Pace,
@@ -32,9 +34,14 @@ pub struct StressSetup<'a> {
 }
 
 impl<'a> StressSetup<'a> {
-    /// The plan has one task. `chosen` names the variants under test, and its others may give answers.
-    pub fn new(engine: &'a Engine<'a>, chosen: &[String], tell: Listener<'a>) -> Result<Self> {
-        let task = &engine.plan.tasks[0];
+    /// `chosen` names the variants under test. The task's other variants may give answers.
+    pub fn new(
+        engine: &'a Engine<'a>,
+        task: &'a Task,
+        chosen: &[String],
+        build: BuildKind,
+        tell: Listener<'a>,
+    ) -> Result<Self> {
         let inputs = Inputs::new(engine, task)?;
 
         let is_chosen = |own: &Solution| chosen.contains(&own.name);
@@ -43,15 +50,20 @@ impl<'a> StressSetup<'a> {
         let needed = Assignment::of_task(task).filter(|Assignment { solution, .. }| {
             is_chosen(solution) || task.is_reference(solution) || is_peer(solution)
         });
-        engine.build(&Vec::from_iter(needed))?;
+        engine.build_sources(
+            needed
+                .flat_map(|assignment| assignment.targets(build))
+                .collect(),
+        )?;
 
-        let (reference, mut variants, mut peers) = (inputs.reference()?, Vec::new(), Vec::new());
+        let (reference, mut variants, mut peers) =
+            (inputs.reference_in(build)?, Vec::new(), Vec::new());
         for solution in &task.solutions {
             if is_chosen(solution) && !task.is_reference(solution) {
-                variants.extend(built(engine, solution)?);
+                variants.extend(built(engine, task, solution, build)?);
             }
             if is_peer(solution) {
-                peers.extend(engine.runner(task, solution, task.limits)?);
+                peers.extend(engine.custom_runner(task, solution, task.limits, build)?);
             }
         }
         ensure!(
@@ -65,6 +77,7 @@ impl<'a> StressSetup<'a> {
         Ok(Self {
             engine,
             task,
+            build,
             tell,
             inputs,
             pace: Pace::default(),
@@ -119,10 +132,14 @@ impl<'a> StressSetup<'a> {
 }
 
 /// `None` is a variant that is meant not to compile.
-fn built<'a>(engine: &'a Engine, solution: &'a Solution) -> Result<Option<CaseRunner<'a>>> {
-    let task = &engine.plan.tasks[0];
+fn built<'a>(
+    engine: &'a Engine,
+    task: &'a Task,
+    solution: &'a Solution,
+    build: BuildKind,
+) -> Result<Option<CaseRunner<'a>>> {
     let is_meant = |verdict| solution.expectation.verdicts().contains(&verdict);
-    match engine.runner(task, solution, task.limits)? {
+    match engine.custom_runner(task, solution, task.limits, build)? {
         Ok(runner) => Ok(Some(runner)),
         Err(not_run) if is_meant(not_run.verdict) => Ok(None),
         Err(not_run) => bail!(DoesNotCompile(format!(

@@ -231,7 +231,7 @@ impl StressSetup<'_> {
             Purpose::Small => true,
             // Sanitizers cost time and memory, so under them a broken limit means nothing.
             Purpose::Hard { .. } => {
-                !self.engine.options.build.has_checks()
+                !self.build.has_checks()
                     || !matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit)
             }
             Purpose::Shrinking(like) => like.is_repeated_by(attempt, answer),

@@ -12,12 +12,12 @@ use crate::base::streams::{Captured, Content};
 use crate::base::terms::{LimitSettings, MIB, Role, Verdict};
 use crate::base::text::printable_line;
 use crate::base::text::units::show_size;
-use crate::build::{Program, Target};
+use crate::build::{BuildKind, Program, Target};
 use crate::engine::{
-    Assignment, CaseData, CaseRunner, Engine, Event, NotRun, Reporter, RunOverrides, helper_limits,
+    Assignment, CaseData, CaseRunner, Engine, Event, NotRun, RunOverrides, helper_limits,
 };
 use crate::model::plan::{Case, InputStep, Outlet, Task, TestRecipe};
-use crate::os::{Cancel, Job, Provided, Worker};
+use crate::os::{Job, Provided, Worker};
 use crate::store::{PROBLEMS_KEPT, ProblemCache};
 use crate::tools::inputs::{ending, said};
 
@@ -26,35 +26,28 @@ const TIME: Duration = Duration::from_secs(120);
 const MEMORY: u64 = 4096 * MIB;
 const LARGEST_SET: u64 = PROBLEMS_KEPT / 2;
 
-/// Sees to it that the task's cases exist. It calls `start` only if some must be made.
-pub fn provide<'a>(
-    task: &Task,
-    cache: &ProblemCache,
-    cancel: &Cancel,
-    reporter: &dyn Reporter,
-    start: impl FnOnce() -> Result<Engine<'a>>,
-) -> Result<()> {
+/// Sees to it that the task's cases exist.
+pub fn provide(engine: &Engine, task: &Task, cache: &ProblemCache) -> Result<()> {
     let Some(recipe) = task.recipe.as_deref() else {
         return Ok(());
     };
-    let on_wait = || reporter.report(Event::WaitingForTests(&task.name));
+    let on_wait = || engine.reporter.report(Event::WaitingForTests(&task.name));
     let make = || {
+        let languages = engine.builder.languages.with_built_in_flags();
         let maker = Maker {
-            engine: &start()?,
+            engine: &engine.for_jury(&languages),
             recipe,
-            reporter,
             bytes: AtomicU64::new(0),
         };
         maker.make_all()
     };
-    (cache.provide(&recipe.folder, cancel, &on_wait, make))
+    (cache.provide(&recipe.folder, &engine.pool.cancel, &on_wait, make))
         .with_context(|| format!("cannot make the tests of {}", recipe.jury.name))
 }
 
 struct Maker<'a> {
     engine: &'a Engine<'a>,
     recipe: &'a TestRecipe,
-    reporter: &'a dyn Reporter,
     bytes: AtomicU64,
 }
 
@@ -66,17 +59,17 @@ impl Maker<'_> {
             hashes::check(self.recipe, path, Content::file(path).text_if(true))?;
         }
         let mut targets = Vec::from_iter(inputs.iter().map(generator));
-        targets.extend(Assignment::of_task(jury).flat_map(|own| own.targets()));
+        targets.extend(Assignment::of_task(jury).flat_map(|own| own.targets(BuildKind::Plain)));
         engine.build_sources(targets)?;
         let built = |step| Ok((step, engine.helper_program(&generator(step))?));
         let steps: Vec<_> = inputs.iter().map(built).collect::<Result<_>>()?;
         let main = self.main_solution()?;
 
-        self.reporter.report(Event::MakingTests {
+        engine.reporter.report(Event::MakingTests {
             task: &jury.name,
             runs: inputs.len() + jury.cases.len(),
         });
-        let advance = |()| self.reporter.report(Event::TestMade);
+        let advance = |()| engine.reporter.report(Event::TestMade);
         (engine.pool).map(&steps, |worker, (step, program)| {
             self.make_inputs(worker, step, program).map(advance)
         })?;
@@ -94,7 +87,7 @@ impl Maker<'_> {
                 printable_line(jury.output_file.as_deref().unwrap_or("standard output"))
             );
         }
-        self.reporter.report(Event::TestsMade);
+        engine.reporter.report(Event::TestsMade);
         Ok(())
     }
 
@@ -110,7 +103,10 @@ impl Maker<'_> {
             output: Some(1024 * MIB),
             wall: None,
         };
-        match self.engine.runner(jury, main, limits)? {
+        match self
+            .engine
+            .custom_runner(jury, main, limits, BuildKind::Plain)?
+        {
             Ok(runner) => Ok(Some(runner)),
             Err(NotRun { why, .. }) => {
                 bail!("the main solution {} cannot be built:\n{why}", main.name)

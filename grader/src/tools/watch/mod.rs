@@ -49,7 +49,7 @@ impl Rounds {
             let calibration = (plan.calibrations.iter()).position(|own| own.name == task.name);
             if let Some((calibration, &limit)) = calibration.zip(self.time_limits.get(&task.name)) {
                 plan.calibrations.remove(calibration);
-                task.limits.time = Some(limit);
+                (task.limits.time, task.is_timed_here) = (Some(limit), true);
             }
         }
     }

@@ -5,4 +5,5 @@ mod checkers;
 mod interactive;
 mod outputs;
 mod shards;
+mod time_limit;
 mod verdicts;
