@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::args::{Cases, Running};
-use super::bundle_file::{ensure_replaceable, keep_handwritten};
-use super::outputs::{is_stdout, to_stdout, write};
+use super::bundle_file::{ensure_replaceable, write_bundle};
+use super::outputs::{is_stdout, to_stdout};
 use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::base::text::units::show_size;
@@ -106,10 +106,12 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
     }
     shell.cancel.check()?;
     match output {
-        Some(path) => {
-            keep_handwritten(path, console)?;
-            write(path, &candidate.bundled.text)?
-        }
+        Some(path) => write_bundle(
+            path,
+            &candidate.bundled.text,
+            engine.builder.workspace,
+            console,
+        )?,
         None => to_stdout(&candidate.bundled.text)?,
     }
     describe(&candidate, output, task.cases.len(), shell);

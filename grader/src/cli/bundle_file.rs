@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::outputs::write;
-use crate::base::terms::BUNDLE_MARK;
+use super::outputs::{is_stream, set_aside, write};
 use crate::base::text::RealPath;
 use crate::model::plan::Task;
 use crate::report::terminal::Console;
+use crate::store::Workspace;
 use crate::tools::bundle::Candidate;
 
 const JUDGING_FILES: [&str; 5] = ["toml", "yaml", "in", "out", "ans"];
@@ -42,22 +42,24 @@ pub fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> 
     Ok(())
 }
 
-/// `-o B.cpp` may be a slip, and must not cost a solution.
-pub fn keep_handwritten(output: &Path, console: &Console) -> Result<()> {
-    let is_plain_file = output.symlink_metadata().is_ok_and(|own| own.is_file());
-    let old = if is_plain_file {
-        std::fs::read(output)?
-    } else {
-        Vec::new()
-    };
-    if !old.is_empty() && !old.starts_with(BUNDLE_MARK.as_bytes()) {
-        let previous = PathBuf::from(format!("{}.previous", output.display()));
-        write(&previous, &old)?;
-        console.notice(&format!(
-            "{} was no bundle, so it is kept as {}",
-            output.display(),
-            previous.display()
-        ));
+/// `-o B.cpp` may be a slip, and a bundle may have been edited by hand. Neither must cost any work.
+pub fn write_bundle(
+    output: &Path,
+    text: &[u8],
+    workspace: &Workspace,
+    console: &Console,
+) -> Result<()> {
+    if is_stream(output) || !output.is_file() && output.exists() {
+        return write(output, text);
     }
+    let is_needless = |old: Vec<u8>| old.is_empty() || old == text;
+    if output.exists()
+        && !workspace.has_written(output)
+        && !std::fs::read(output).is_ok_and(is_needless)
+    {
+        set_aside(output, "was no bundle, or was edited", console)?;
+    }
+    write(output, text)?;
+    workspace.note_written(output);
     Ok(())
 }

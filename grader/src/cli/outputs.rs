@@ -1,7 +1,6 @@
 //! The end that the judging commands share: the reports, then the exit status.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -16,36 +15,43 @@ use crate::os::OPEN_STREAMS;
 use crate::problem::Project;
 use crate::report::terminal::{Console, is_github_actions};
 use crate::report::{github, html, json, junit, markdown};
-use crate::store::write_atomically;
+use crate::store::{keep_previous, spare_name, write_atomically};
 
-const SPARE_ENDINGS: [&str; 2] = ["partial", "previous"];
+/// Even an empty file with one of these extensions is half of a case.
+const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
+/// A report shows within this many bytes that it is one.
+const OPENING_BYTES: u64 = 512;
 
 /// A kind of report, and how to know an earlier one.
 struct Format {
     render: fn(&Report) -> String,
     extensions: &'static [&'static str],
-    openings: &'static [&'static str],
+    /// Tells from the start of a file whether the grader wrote it.
+    is_opening: fn(&str) -> bool,
 }
 
 const JSON: Format = Format {
     render: json::render,
     extensions: &["json"],
-    openings: &["{\n  \"schema\""],
+    is_opening: |start| {
+        start.starts_with("{\n  \"schema\"") && start.contains("\"grader_version\"")
+            || start.starts_with("{\n  \"stress_schema\"")
+    },
 };
 const JUNIT: Format = Format {
     render: junit::render,
     extensions: &["xml"],
-    openings: &["<?xml"],
+    is_opening: |start| start.starts_with("<?xml") && start.contains("<testsuites name=\"grader\""),
 };
 const MARKDOWN: Format = Format {
     render: markdown::render,
     extensions: &["md", "markdown"],
-    openings: &["## ✓", "## ✗"],
+    is_opening: |start| start.starts_with("## ✓") || start.starts_with("## ✗"),
 };
 const HTML: Format = Format {
     render: html::render,
     extensions: &["html", "htm"],
-    openings: &["<!DOCTYPE html>"],
+    is_opening: |start| start.starts_with("<!DOCTYPE html>") && start.contains("<title>grader: "),
 };
 
 /// Where a command saves JSON that is not a result.
@@ -64,8 +70,12 @@ impl<'a> JsonFile<'a> {
         Ok(Self(path))
     }
 
-    pub fn write(self, content: &impl serde::Serialize) -> Result<()> {
-        write(self.0, serde_json::to_string_pretty(content)? + "\n")
+    pub fn write(self, content: &impl serde::Serialize, console: &Console) -> Result<()> {
+        JSON.write(
+            self.0,
+            &(serde_json::to_string_pretty(content)? + "\n"),
+            console,
+        )
     }
 }
 
@@ -77,27 +87,54 @@ impl Format {
             "cannot write a report to {shown}, which is a folder"
         );
         ensure!(
-            is_stdout(path) || self.may_replace(path),
+            !self.is_foreign(path) || self.is_named_for_it(path),
             "will not write a report over {shown}; give the report a file name of its own"
         );
         Ok(())
     }
 
-    /// `--json sol.cpp` and `--html result.json` are forgotten file names, and would destroy work.
-    fn may_replace(&self, path: &Path) -> bool {
-        let is_named_for_it = (path.extension()).is_some_and(|own| {
-            self.extensions
-                .iter()
-                .any(|known| own.eq_ignore_ascii_case(known))
-        });
-        if is_named_for_it || is_stream(path) || !path.is_file() {
-            return true;
+    /// `--json sol.cpp` and `--html result.json` are forgotten file names.
+    fn is_named_for_it(&self, path: &Path) -> bool {
+        (path.real_path()).is_ok_and(|file| has_extension(&file, self.extensions))
+    }
+
+    /// Whether a report at `path` would replace something that is not an earlier report.
+    fn is_foreign(&self, path: &Path) -> bool {
+        if is_stdout(path) || is_stream(path) || !path.is_file() {
+            return false;
         }
         let mut start = Vec::new();
-        let is_read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
-        let is_a_report = (self.openings.iter()).any(|text| start.starts_with(text.as_bytes()));
-        is_read.is_ok() && (start.is_empty() || is_a_report)
+        match File::open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut start)) {
+            Ok(0) => has_extension(path, &CASE_EXTENSIONS),
+            Ok(_) => !(self.is_opening)(&String::from_utf8_lossy(&start)),
+            Err(_) => true,
+        }
     }
+
+    /// `--markdown README.md` and `--junit problem.xml` may be slips too, so the old file is kept.
+    fn write(&self, path: &Path, content: &str, console: &Console) -> Result<()> {
+        if self.is_foreign(path) {
+            set_aside(path, "was no report", console)?;
+        }
+        write(path, content)
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    (extensions.iter()).any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Keeps a copy of a person's file that is about to be replaced, and says why and where.
+pub fn set_aside(path: &Path, why: &str, console: &Console) -> Result<()> {
+    let shown = path.display();
+    let previous = keep_previous(path)
+        .with_context(|| format!("will not write over {shown}, since no copy of it can be kept"))?;
+    console.notice(&format!(
+        "{shown} {why}, so it is kept as {}",
+        previous.display()
+    ));
+    Ok(())
 }
 
 impl Outputs {
@@ -139,12 +176,12 @@ impl Outputs {
 
     pub fn save(&self, report: &Report, console: &Console) -> Result<Exit> {
         // One report that cannot be written must not cost the others.
-        let save = |(path, format): (&Path, Format)| match self.json.as_deref() == Some(path) {
-            true => write(
-                &place_for_result(path, report, console)?,
-                (format.render)(report),
-            ),
-            false => write(path, (format.render)(report)),
+        let save = |(path, format): (&Path, Format)| {
+            let place = match self.json.as_deref() == Some(path) {
+                true => place_for_result(path, report, console)?,
+                false => path.to_owned(),
+            };
+            format.write(&place, &(format.render)(report), console)
         };
         let mut written = Vec::from_iter(self.requested().map(save));
         if is_github_actions() {
@@ -173,10 +210,8 @@ fn place_for_result(path: &Path, report: &Report, console: &Console) -> Result<P
     if is_whole(report) || is_stdout(path) || !holds_whole() {
         return Ok(path.to_owned());
     }
-    let beside = |ending: &str| {
-        PathBuf::from([path.as_os_str(), ending.as_ref()].join(".".as_ref() as &OsStr))
-    };
-    let [partial, previous] = SPARE_ENDINGS.map(beside);
+    let beside = |ending| spare_name(path, ending, |spare| !JSON.is_foreign(spare));
+    let [partial, previous] = ["partial", "previous"].map(beside);
     if report.interrupted {
         console.notice(&format!(
             "{} keeps its complete result, and this one is in {}",
@@ -209,7 +244,7 @@ pub fn is_stdout(path: &Path) -> bool {
 }
 
 /// An open descriptor, which may lead to a log that must not be replaced.
-fn is_stream(path: &Path) -> bool {
+pub fn is_stream(path: &Path) -> bool {
     OPEN_STREAMS.iter().any(|stream| path.starts_with(stream))
 }
 

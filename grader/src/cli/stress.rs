@@ -63,7 +63,7 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
         for_gen: &words_for_gen(args, shell),
     };
     console.stress_outcome(&outcome, &rerun);
-    json.map_or(Ok(()), |file| file.write(&outcome))?;
+    json.map_or(Ok(()), |file| file.write(&outcome, console))?;
     Ok(match outcome.failure {
         None => Exit::Met,
         Some(_) => Exit::Unmet,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Assignment;
 use crate::base::streams::Captured;
 use crate::base::terms::MIB;
-use crate::store::{OUTPUTS_KEPT, Workspace};
+use crate::store::{OUTPUTS_KEPT, OutputFolder, Workspace};
 
 /// A solution's first output may be larger, since it is the one that people open.
 const MOST_FOR_A_SOLUTION: u64 = 64 * MIB;
@@ -16,31 +16,37 @@ pub enum Stream {
     Error,
 }
 
+impl Stream {
+    fn file_name(self, case: &str) -> String {
+        match self {
+            Self::Output => format!("{case}.out"),
+            Self::Error => format!("{case}.err"),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct KeptOutputs {
     total: u64,
-    /// The rest is about the solution that is being judged.
-    own: u64,
-    first: Option<String>,
-    folder: PathBuf,
-    has_older: bool,
+    /// This field and those below are about the solution that is being judged.
+    for_solution: u64,
+    first_case: Option<String>,
+    folder: OutputFolder,
 }
 
 impl KeptOutputs {
     pub fn begin(&mut self, workspace: &Workspace, assignment: &Assignment) {
-        self.folder = (workspace.folder().join("outputs")).join(assignment.full_name());
-        (self.own, self.first, self.has_older) = (0, None, self.folder.is_dir());
+        self.folder = OutputFolder::new(workspace, &assignment.full_name());
+        (self.for_solution, self.first_case) = (0, None);
     }
 
     pub fn drop_older(&self, case: &str) {
-        if self.has_older {
-            for stream in [Stream::Output, Stream::Error] {
-                _ = std::fs::remove_file(self.path(case, stream));
-            }
+        for stream in [Stream::Output, Stream::Error] {
+            self.folder.remove_older(&stream.file_name(case));
         }
     }
 
-    /// Returns where it is, if there was room.
+    /// Returns where the output is kept, if there was room.
     pub fn keep(
         &mut self,
         workspace: &Workspace,
@@ -49,25 +55,18 @@ impl KeptOutputs {
         stream: Stream,
         mut output: Captured,
     ) -> Option<PathBuf> {
-        let (own, total) = (self.own + output.len(), self.total + output.len());
-        if total > OUTPUTS_KEPT
-            || self.first.as_ref().is_some_and(|first| first != case) && own > MOST_FOR_A_SOLUTION
-        {
+        let (for_solution, total) = (self.for_solution + output.len(), self.total + output.len());
+        let is_first = self.first_case.as_ref().is_none_or(|first| first == case);
+        if total > OUTPUTS_KEPT || !is_first && for_solution > MOST_FOR_A_SOLUTION {
             return None;
-        } else if self.own == 0 {
-            workspace.keep_for(source, &self.folder).ok()?;
         }
-        let path = self.path(case, stream);
+        let path = self
+            .folder
+            .place(workspace, source, &stream.file_name(case))
+            .ok()?;
         output.keep(&path).ok()?;
-        (self.own, self.total) = (own, total);
-        self.first.get_or_insert_with(|| case.to_owned());
+        (self.for_solution, self.total) = (for_solution, total);
+        self.first_case.get_or_insert_with(|| case.to_owned());
         Some(path)
-    }
-
-    fn path(&self, case: &str, stream: Stream) -> PathBuf {
-        self.folder.join(match stream {
-            Stream::Output => format!("{case}.out"),
-            Stream::Error => format!("{case}.err"),
-        })
     }
 }

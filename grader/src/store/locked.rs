@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::owned::{OwnedFolder, has_sealed_name, sealed};
 use crate::os::{FolderLock, remove};
 
 /// It is locked while in use, so that others can tell it from one that was abandoned.
@@ -23,15 +24,17 @@ impl LockedFolder {
     pub fn new(parent: &Path, prefix: &str) -> io::Result<Self> {
         // Held so that no other grader takes the new folder for abandoned before it is locked.
         let _sweep = sweep(parent, prefix)?;
-        Self::lock(
-            tempfile::Builder::new()
-                .prefix(prefix)
-                .tempdir_in(parent)?
-                .keep(),
-        )
+        loop {
+            let path = parent.join(sealed(format!("{prefix}{:04x}", fastrand::u16(..))));
+            match fs::create_dir(&path) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                made => return made.and_then(|()| Self::lock(path)),
+            }
+        }
     }
 
-    pub fn lock(path: PathBuf) -> io::Result<Self> {
+    /// The caller must have just made the folder, since dropping this removes it.
+    pub(super) fn lock(path: PathBuf) -> io::Result<Self> {
         let lock = FolderLock::open(&path)?;
         lock.lock()?;
         Ok(Self { path, _lock: lock })
@@ -50,19 +53,16 @@ impl Drop for LockedFolder {
 
 /// Removes the folders that [`LockedFolder::new`] made with this prefix, and that nobody holds.
 pub fn sweep(parent: &Path, prefix: &str) -> io::Result<Sweep> {
-    const RANDOM_LETTERS: usize = 6;
     let (lock, mut in_use) = (FolderLock::open(parent)?, 0);
     lock.lock()?;
     for entry in fs::read_dir(parent)?.flatten() {
-        let name = entry.file_name();
-        let random = name.as_encoded_bytes().strip_prefix(prefix.as_bytes());
-        if random.is_none_or(|random| random.len() != RANDOM_LETTERS)
-            || !entry.file_type()?.is_dir()
-        {
+        let has_prefix = (entry.file_name().as_encoded_bytes()).starts_with(prefix.as_bytes());
+        let path = Some(entry.path()).filter(|path| has_prefix && has_sealed_name(path));
+        let Some(folder) = path.and_then(|path| OwnedFolder::at(&path)) else {
             continue;
-        }
-        match FolderLock::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok()) {
-            true => _ = remove(&entry.path()),
+        };
+        match FolderLock::open(folder.path()).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            true => folder.remove(),
             false => in_use += 1,
         }
     }

@@ -13,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::owned::{RECORD, sealed};
 use super::shared::{self, Bound, SharedFolder};
 use super::workspace::user_cache;
 use super::{Key, Snapshot};
@@ -51,7 +52,7 @@ impl ProblemCache {
         };
         let folder = (user_cache().and_then(writable).or_else(throwaway))
             .context("no folder for the package's files; make XDG_CACHE_HOME or TMPDIR writable")?;
-        Ok(folder.join(key.to_string()).join("files"))
+        Ok(folder.join(sealed(key)).join("files"))
     }
 
     /// Has `fill` put the files in the empty folder `place`, unless they are all there. If another
@@ -68,7 +69,7 @@ impl ProblemCache {
         }
         let cannot = || format!("cannot write in {}", place.display());
         let entry = SharedFolder::enter(place.parent().unwrap_or(place)).with_context(cannot)?;
-        let record = entry.path().join("record");
+        let record = entry.path().join(RECORD);
         if !is_whole(place, &record) {
             let turn = File::create(entry.path().join("turn")).with_context(cannot)?;
             wait_for(&turn, cancel, on_wait)?;

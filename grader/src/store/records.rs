@@ -9,31 +9,43 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::base::text::RealPath;
 
+/// How the name of a file starts until the file is whole.
+pub const DRAFT_PREFIX: &str = ".tmp";
+
 /// A reader sees the old content or the new, never a part. A link stays a link, and a mode stays.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     // A device or a pipe must be written to and not replaced.
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return fs::write(path, content);
     }
-    let path = path.real_path().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
+    replace(
+        &path.real_path().or_else(|_| std::path::absolute(path))?,
+        content,
+    )
+}
+
+/// Gives the name to a new file. If the name was a link, the link's target is left alone.
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder, |name| File::create_new(name))?;
     file.write_all(content)?;
     if let Ok(existing) = path.metadata() {
         file.as_file().set_permissions(existing.permissions())?;
     }
-    // On Windows, `persist` fails where somebody has the old file open, and this does not.
+    // On Windows, `persist` fails where somebody has the old file open, and `rename` does not.
     let mut draft = file.into_temp_path();
-    fs::rename(&draft, &path)?;
+    fs::rename(&draft, path)?;
     draft.disable_cleanup(true);
     Ok(())
 }
 
-/// A record is a checksum and then JSON. One that cannot be saved only costs the work again.
+/// A record is a checksum and then JSON. If it cannot be saved, the work is only done again.
 pub fn save(path: &Path, record: &impl Serialize) {
     if let Ok(json) = serde_json::to_vec(record) {
-        _ = write_atomically(path, &[&xxh3_64(&json).to_le_bytes()[..], &json].concat());
+        _ = replace(path, &[&xxh3_64(&json).to_le_bytes()[..], &json].concat());
     }
 }
 

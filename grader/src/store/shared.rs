@@ -7,9 +7,10 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use super::{Key, tidy};
+use super::key::Key;
+use super::owned::{OwnedFolder, sealed};
 use crate::base::terms::MIB;
-use crate::os::{FolderLock, remove};
+use crate::os::FolderLock;
 
 const KEPT: Bound = Bound {
     total: 1024 * MIB,
@@ -33,7 +34,11 @@ pub struct SharedFolder {
 impl SharedFolder {
     /// Where the folder for `key` belongs, if the user has a cache.
     pub fn place(key: Key) -> Option<PathBuf> {
-        Some(super::workspace::user_cache()?.join(format!("shared/{key}")))
+        Some(
+            super::workspace::user_cache()?
+                .join("shared")
+                .join(sealed(key)),
+        )
     }
 
     /// Holds a folder along with others who use it. It never waits.
@@ -85,14 +90,14 @@ pub(super) fn shrink(parent: &Path, kept: Option<&Path>, bound: Bound) {
         sizes.sum::<u64>().max(bound.least_each)
     };
     let mut total = kept.map_or(0, size);
-    let others = tidy::children(parent).filter(|other| Some(&**other) != kept);
-    for folder in tidy::newest_first(others) {
-        total += size(&folder);
+    let folders = OwnedFolder::all_in(parent).into_iter();
+    for folder in folders.filter(|folder| Some(folder.path()) != kept) {
+        total += size(folder.path());
         if total > bound.total
             && let Ok(_turn) = turn_in(parent)
-            && let Some(unused) = SharedFolder::claim(&folder)
+            && let Some(_unused) = SharedFolder::claim(folder.path())
         {
-            _ = remove(unused.path());
+            folder.remove();
         }
     }
 }
@@ -112,7 +117,13 @@ mod tests {
     #[test]
     fn the_least_recently_used_go_first_unless_they_are_held() {
         let cache = tempfile::tempdir().unwrap();
-        let folders = ["held", "old", "recent", "new"].map(|name| cache.path().join(name));
+        let folders = ["held", "old", "recent", "new"].map(|name| cache.path().join(sealed(name)));
+        let foreign = cache.path().join("foreign");
+        fs::create_dir(&foreign).unwrap();
+        FolderLock::open(&foreign)
+            .unwrap()
+            .set_modified(SystemTime::UNIX_EPOCH)
+            .unwrap();
         folders.iter().for_each(|own| fs::create_dir(own).unwrap());
         let [_held, new] = [0, 3].map(|index| SharedFolder::join(&folders[index]).unwrap());
         for (folder, days) in folders.iter().zip(1..) {
@@ -127,5 +138,6 @@ mod tests {
             ..KEPT
         });
         assert_eq!(folders.map(|own| own.exists()), [true, false, true, true]);
+        assert!(foreign.exists());
     }
 }

@@ -1,18 +1,36 @@
 //! Where the grader keeps its own files: builds, results, kept outputs, and temporaries.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 
 use super::locked::{LockedFolder, sweep};
-use super::tidy::{self, OWNER};
+use super::owned::{OWNER, OwnedFolder, children};
+use super::records::save;
+use super::tidy;
 use crate::base::text::RealPath;
 
 /// `import` gathers its files in a folder named so, close to where they are to go.
 pub const IMPORT_PREFIX: &str = ".import";
+
+/// The folders that the grader makes in a workspace.
+const AREAS: [&str; 12] = [
+    "build",
+    "cargo",
+    "doctor",
+    "outputs",
+    "packages",
+    "precompiling",
+    "problems",
+    "results",
+    "shared",
+    "tmp",
+    "tools",
+    "written",
+];
 
 pub struct Workspace {
     folder: PathBuf,
@@ -25,7 +43,7 @@ pub struct Workspace {
 impl Workspace {
     /// Uses `.grader/` in a project. Without one, or if it is read-only, uses the user's cache.
     pub fn open(project: Option<&Path>) -> Result<Self> {
-        let own = project.and_then(|root| {
+        let in_project = project.and_then(|root| {
             for near in [root, &root.join("cases")] {
                 _ = sweep(near, IMPORT_PREFIX);
             }
@@ -33,7 +51,7 @@ impl Workspace {
             workspace.project = Some(root.to_owned());
             Some(workspace)
         });
-        match own.or_else(|| Self::open_at(&user_cache()?).ok()) {
+        match in_project.or_else(|| Self::open_at(&user_cache()?).ok()) {
             Some(workspace) => Ok(workspace),
             None => {
                 Self::throwaway().context("no folder to work in; make .grader/ or TMPDIR writable")
@@ -45,8 +63,10 @@ impl Workspace {
         fs::create_dir_all(folder.join("tmp"))?;
         let folder = folder.real_path()?;
         let ignore = folder.join(".gitignore");
-        if !ignore.exists() {
-            fs::write(ignore, "*\n")?;
+        let is_an_area = |entry: PathBuf| AREAS.iter().any(|area| entry.ends_with(area));
+        // In a folder that a person uses too, it would hide that person's files from git.
+        if !ignore.exists() && children(&folder).all(is_an_area) {
+            _ = fs::File::create_new(ignore).and_then(|mut file| file.write_all(b"*\n"));
         }
         let temporary = LockedFolder::new(&folder.join("tmp"), "")?;
         Ok(Self::new(folder, temporary))
@@ -81,12 +101,17 @@ impl Workspace {
         self.project.as_deref().unwrap_or(Path::new("")).join(path)
     }
 
-    /// Makes a folder in the workspace, which is kept for as long as `owner` exists.
+    /// Makes a folder in the workspace, which is kept for as long as `owner` exists. The folder
+    /// becomes the grader's to delete, so its name must hold a [`Key`](super::Key).
     pub fn keep_for(&self, owner: &Path, folder: &Path) -> io::Result<()> {
         self.has_grown.store(true, Relaxed);
         fs::create_dir_all(folder)?;
-        super::save(&folder.join(OWNER), &self.portable(owner).as_os_str());
+        save(&folder.join(OWNER), &self.portable(owner).as_os_str());
         Ok(())
+    }
+
+    pub(super) fn has_owner(&self, folder: &OwnedFolder) -> bool {
+        (folder.owner()).is_some_and(|owner| self.resolve(&owner).exists())
     }
 
     /// A new empty folder that is removed when the grader exits.

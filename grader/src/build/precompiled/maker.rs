@@ -88,6 +88,7 @@ fn serve(folder: &Path, command: &[OsString]) -> Option<()> {
     // The turn is not on the shared folder itself, since making room locks that.
     let _turn = SharedFolder::claim(&folder.parent()?.with_file_name("precompiling"))?;
     let held = SharedFolder::claim(folder)?;
+    store::OwnedFolder::at(folder)?;
     if let Some(Record(Some(made))) = store::load(&folder.join(RECORD))
         && made.is_intact()
     {

@@ -2,6 +2,7 @@
 
 mod answer;
 mod programs;
+mod saving;
 mod validation;
 
 use std::path::PathBuf;
@@ -11,13 +12,12 @@ use anyhow::{Context, Result, bail};
 
 use crate::base::streams::{Captured, Content};
 use crate::base::terms::{LimitSettings, MIB};
-use crate::base::text::typed;
 use crate::build::{BuildKind, Program, Target};
 use crate::engine::{CaseRunner, Engine, NotRun};
 use crate::model::plan::Task;
 use crate::os::Worker;
 use crate::shape::{LARGEST_INPUT, Lengths, Origin, Shape, Style};
-use crate::store::{Key, write_atomically};
+use crate::store::Key;
 pub use answer::{Answer, case_of};
 pub use programs::{ending, said};
 pub use validation::validate;
@@ -56,12 +56,6 @@ pub struct AllRejected {
 }
 
 impl std::error::Error for AllRejected {}
-
-/// A case that was added to the task.
-pub struct SavedCase {
-    pub name: String,
-    pub input: PathBuf,
-}
 
 impl<'a> Inputs<'a> {
     pub fn new(engine: &'a Engine<'a>, task: &'a Task) -> Result<Self> {
@@ -193,27 +187,6 @@ impl<'a> Inputs<'a> {
             }
         }
     }
-
-    /// The name is `kind` and a hash of the input, so saving it again adds nothing. It does
-    /// replace the answer, since the reference may have been mended.
-    pub fn save(&self, kind: &str, input: &Captured, answer: &Answer) -> Result<SavedCase> {
-        let (home, hash) = (&self.task.new_cases, digest(input)?.to_string());
-        let name = match &home.owner {
-            None => format!("{kind}-{}", &hash[..8]),
-            // Beside a source, a test's name may hold only its owner, known words and one number.
-            Some(owner) => format!("{owner}_{kind}_{}", u32::from_str_radix(&hash[..6], 16)?),
-        };
-        let path = |extension: &str| home.folder.join(format!("{name}.{extension}"));
-        // The answer goes first, since a watching grader would stop at an input that has none.
-        write(path("out"), answer.output())?;
-        if !path("in").exists() {
-            write(path("in"), input)?;
-        }
-        Ok(SavedCase {
-            input: path("in"),
-            name,
-        })
-    }
 }
 
 fn check_cases(shape: &Shape, task: &Task) -> Result<()> {
@@ -239,9 +212,4 @@ fn check_cases(shape: &Shape, task: &Task) -> Result<()> {
 
 pub fn digest(input: &Captured) -> Result<Key> {
     Ok(Key::of_contents([input.content()])?)
-}
-
-pub fn write(path: PathBuf, content: &Captured) -> Result<()> {
-    write_atomically(&path, &content.content().head(usize::MAX)?)
-        .with_context(|| format!("cannot write {}", typed(&path)))
 }

@@ -9,7 +9,6 @@ use crate::base::terms::Verdict;
 use crate::base::text;
 use crate::engine::judge::Hint;
 use crate::shape::Origin;
-use crate::tools::inputs::write;
 
 const SHOWN_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 40;
@@ -178,10 +177,7 @@ impl StressSetup<'_> {
 
     /// Returns its path from the root.
     pub(super) fn keep_input(&self, input: &Captured) -> Result<String> {
-        let folder = self.engine.builder.workspace.folder().join("outputs");
-        let path = folder.join(&self.task.name).join("stress.in");
-        let shown = self.engine.builder.shown(&path);
-        write(path, input).map(|()| shown)
+        Ok(self.engine.builder.shown(&self.inputs.keep(input)?))
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use crate::store::ownership::make_graders_folder;
 use crate::support::{Outcome, Project, eventually, lacks};
 
 /// A real compiler behind a script. Its `bits/stdc++.h` is small, and takes no time to precompile.
@@ -198,7 +199,7 @@ fn the_real_header_gives_the_same_key() {
 fn a_full_cache_makes_room_for_a_header() {
     let bench = Bench::new("g++");
     for number in 0..70 {
-        fs::create_dir_all(bench.shared().join(number.to_string())).unwrap();
+        make_graders_folder(&bench.shared().join(number.to_string()));
     }
     bench.judge("", "3", &[]).exits(0);
     assert!(bench.headers(1)[0].exists());

@@ -155,7 +155,7 @@ fn move_one<'a>(from: &Path, to: &'a Path, made: &mut Vec<&'a Path>) -> io::Resu
         fs::create_dir(folder)?;
         made.push(folder);
     }
-    if to.exists() {
+    if to.symlink_metadata().is_ok() {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
     fs::rename(from, to)

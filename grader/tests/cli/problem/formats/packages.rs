@@ -62,6 +62,7 @@ fn tests_are_made_once_outside_the_package_and_again_when_they_must_be() {
 fn the_cache_is_held_to_its_bound() {
     let project = standard(&manifest(GENERATED, ""));
     let old = cache(&project).join("old/files");
+    crate::store::ownership::make_graders_folder(old.parent().unwrap());
     fs::create_dir_all(&old).unwrap();
     let sparse = fs::File::create(old.join("1.in")).unwrap();
     sparse.set_len(9 << 30).unwrap();
