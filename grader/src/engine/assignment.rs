@@ -18,6 +18,10 @@ impl<'a> Assignment<'a> {
         format!("{}/{}", self.task.name, self.solution.name)
     }
 
+    pub fn shares_task_with(&self, other: &Self) -> bool {
+        self.task.name == other.task.name
+    }
+
     /// The programs that its runs need.
     pub fn targets(&self, kind: BuildKind) -> Vec<Target> {
         let helpers = self.task.helpers();

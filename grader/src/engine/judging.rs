@@ -2,21 +2,24 @@
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::instructions::Counter;
+use super::judge::Finding;
 use super::reuse::Reuse;
 use super::summary::{FAILURES_WITH_DETAILS, Judged, Summary};
-use super::timekeeper::{Timed, Timekeeper};
-use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter, Shown};
-use crate::base::terms::{Reason, Verdict};
+use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter, RunOverrides, Shown};
+use crate::base::terms::{Limits, Reason, Verdict};
 use crate::model::plan::{Case, CheckKind};
 use crate::model::results::{CaseResult, Report, Shard, SolutionResult};
 use crate::os::{self, Worker, lock};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 const NO_ANSWER: &str = "there is no answer to compare its output with";
+/// A TLE this close to the limit may be the fault of the jobs beside it.
+const NARROW: f64 = 0.1;
 
 #[derive(Default)]
 pub struct Request<'a> {
@@ -51,7 +54,7 @@ pub(super) struct Run {
 
 struct Judging<'a> {
     engine: &'a Engine<'a>,
-    timekeeper: Timekeeper,
+    runs_in_parallel: bool,
     counter: Option<Counter>,
     first_failure: bool,
 }
@@ -90,14 +93,9 @@ impl Engine<'_> {
                 end: usize::MAX.into(),
             });
         }
-        let timekeeper = Timekeeper {
-            overtime: self.options.overtime,
-            runs_in_parallel: self.options.jobs > 1 && runs.len() > 1,
-            ..Timekeeper::default()
-        };
         let judging = Judging {
             engine: self,
-            timekeeper,
+            runs_in_parallel: self.options.jobs > 1 && runs.len() > 1,
             counter,
             first_failure: request.first_failure,
         };
@@ -107,10 +105,16 @@ impl Engine<'_> {
             solutions: subjects.len(),
             runs: runs.len(),
         });
-        let outcome = self.pool.in_order(
+        let judge = |worker: &mut dyn Worker, index: usize, is_rerun| {
+            let Run { subject, place } = runs[index];
+            judging.judge(worker, &subjects[subject], place, is_rerun)
+        };
+        let outcome = self.pool.in_order_confirmed(
             runs.len(),
-            |worker, run| judging.judge(worker, &subjects[runs[run].subject], runs[run].place),
-            |run, judged| summary.add(runs[run], judged),
+            |worker, index| judge(worker, index, false),
+            |judged| judged.is_in_doubt,
+            |worker, index, _| judge(worker, index, true),
+            |index, judged| summary.add(runs[index], judged),
         );
         reporter.report(Event::JudgingEnded);
         let solutions = summary.finish();
@@ -124,11 +128,16 @@ impl Engine<'_> {
 
 impl Judging<'_> {
     /// An error of the grader's own costs one case, as JE, and not the whole run.
-    fn judge(&self, worker: &mut dyn Worker, subject: &Subject, place: usize) -> Result<Judged> {
-        let (case, number) = subject.case(place);
-        let reused = (subject.reuse).and_then(|own| own.find(place, &case.name, number));
+    fn judge(
+        &self,
+        worker: &mut dyn Worker,
+        subject: &Subject,
+        place: usize,
+        is_rerun: bool,
+    ) -> Result<Judged> {
+        let reused = (subject.reuse).and_then(|own| own.find(subject.assignment, place));
         let is_too_late = self.first_failure && subject.end.load(Ordering::Relaxed) < place;
-        let judged = match (reused, &subject.runner) {
+        let mut judged = match (reused, &subject.runner) {
             (Some(reused), _) => reused,
             (_, Some(Err(not_run))) => subject.not_run(place, not_run.verdict).into(),
             (_, Some(Ok(runner))) if !is_too_late => {
@@ -143,6 +152,11 @@ impl Judging<'_> {
             }
             _ => subject.not_run(place, Verdict::Skipped).into(),
         };
+        judged.result.rerun_alone = is_rerun && judged.result.cpu_ms.is_some();
+        if judged.is_in_doubt && !is_rerun {
+            // It may yet pass, so it must not end the solution or cost a later failure its details.
+            return Ok(judged);
+        }
         if judged.result.verdict.is_failure() {
             subject.add_failure(place);
         }
@@ -160,43 +174,58 @@ impl Judging<'_> {
         place: usize,
     ) -> Result<Judged> {
         let (case, number) = subject.case(place);
-        let Timed {
-            attempt,
-            was_rerun_alone,
-        } = self.timekeeper.attempt(worker, runner, case.into())?;
+        let overrides = RunOverrides {
+            stop_at: Some(self.with_overtime(runner.limits)),
+            ..RunOverrides::default()
+        };
+        let attempt = runner.attempt(worker, case.into(), overrides)?;
         let mut judged = Judged::from(attempt.result(&case.name, number));
-        judged.result.rerun_alone = was_rerun_alone;
+        judged.is_in_doubt = self.runs_in_parallel
+            && matches!(attempt.finding, Finding::OverCpu { used, limit } if used <= limit.mul_f64(1.0 + NARROW));
         let is_compared = matches!(runner.task.check, CheckKind::Comparison(_));
         let is_unanswered = is_compared && case.answer.is_none();
         if is_unanswered && judged.result.verdict == Verdict::Accepted {
             judged.result.verdict = Verdict::Skipped;
             judged.result.message = Some(NO_ANSWER.to_owned());
         }
-        self.timekeeper.beside_others(|| {
-            if judged.result.verdict == Verdict::Accepted {
-                judged.notes = runner.notes_on_passing(&attempt);
-                if let Some(counter) = &self.counter {
-                    match counter.count(&self.engine.builder.sandbox, worker, runner, case)? {
-                        Ok(count) => judged.result.instructions = Some(count),
-                        Err(obstacle) => judged.notes.push(obstacle),
-                    }
+        if judged.result.verdict == Verdict::Accepted {
+            judged.notes = runner.notes_on_passing(&attempt);
+            if let Some(counter) = &self.counter {
+                match counter.count(&self.engine.builder.sandbox, worker, runner, case)? {
+                    Ok(count) => judged.result.instructions = Some(count),
+                    Err(obstacle) => judged.notes.push(obstacle),
                 }
             }
-            let (data, shown) = match is_unanswered {
-                true => (case.into(), Shown::Everything),
-                false => (case.into(), self.engine.options.shown),
-            };
-            judged.evidence = match judged.result.verdict {
-                Verdict::Accepted if place >= FAILURES_WITH_DETAILS => None,
-                Verdict::Accepted | Verdict::Skipped => {
-                    runner.evidence_of_pass(worker, data, shown, attempt)
-                }
-                _ if subject.failures_before(place) >= FAILURES_WITH_DETAILS => None,
-                _ => Some(runner.evidence(worker, data, number == 1, shown, attempt)),
+        }
+        let (data, shown) = match is_unanswered {
+            true => (case.into(), Shown::Everything),
+            false => (case.into(), self.engine.options.shown),
+        };
+        judged.evidence = match judged.result.verdict {
+            Verdict::Accepted if place >= FAILURES_WITH_DETAILS => None,
+            Verdict::Accepted | Verdict::Skipped => {
+                runner.evidence_of_pass(worker, data, shown, attempt)
             }
-            .map(Box::new);
-            Ok(judged)
-        })
+            _ if subject.failures_before(place) >= FAILURES_WITH_DETAILS => None,
+            _ => Some(runner.evidence(worker, data, number == 1, shown, attempt)),
+        }
+        .map(Box::new);
+        Ok(judged)
+    }
+
+    /// Where to stop a run. Beside other jobs it may go a little past its limit, to show whether
+    /// its TLE is narrow. That grace leaves time for the kill, so that an endless loop under a
+    /// limit of 1 s is gone within 100 ms.
+    fn with_overtime(&self, limits: Limits) -> Limits {
+        let narrow = (limits.time).mul_f64(if self.runs_in_parallel { NARROW } else { 0.0 });
+        let grace = (narrow.min(Duration::from_millis(85)))
+            .max(narrow.saturating_sub(Duration::from_millis(15)));
+        let time = (limits.time.mul_f64(self.engine.options.overtime)).max(limits.time + grace);
+        Limits {
+            time,
+            wall: limits.wall + (time - limits.time),
+            ..limits
+        }
     }
 }
 

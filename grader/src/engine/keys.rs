@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -18,7 +19,7 @@ use crate::store::Key;
 /// Gives a program's key, if it has one.
 pub type Identify<'a> = &'a dyn Fn(&Target) -> Option<Key>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct CaseKey {
     /// Covers the input and the answer. Saved results hold it, so it must not change.
     pub files: Key,
@@ -90,8 +91,9 @@ impl Engine<'_> {
     }
 
     /// A case that cannot be read has no key, and is JE when it is run.
-    pub fn case_keys(&self, task: &Task) -> Result<Vec<Option<CaseKey>>> {
-        (self.pool).map(&task.cases, |_, case| Ok(case_key(task, case).ok()))
+    pub fn case_keys(&self, task: &Task) -> Result<Arc<[Option<CaseKey>]>> {
+        let keys = (self.pool).map(&task.cases, |_, case| Ok(case_key(task, case).ok()))?;
+        Ok(keys.into())
     }
 
     /// Gives the solutions their hashes, and returns the plan's. Every shard must come to the

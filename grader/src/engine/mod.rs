@@ -1,6 +1,7 @@
 //! The one engine: builds, runs, checks and judges a plan on a pool of workers. It tells a
 //! [`Reporter`] what happens, and prints nothing.
 
+mod again;
 mod answers;
 mod assignment;
 mod attempt;
@@ -21,12 +22,12 @@ mod passes;
 mod points;
 mod pool;
 mod programs;
+mod result_cache;
 mod reuse;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod time_limit;
-mod timekeeper;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -46,11 +47,11 @@ pub use case_runner::{CaseRunner, NotRun};
 pub use data_files::{files_of_case, merged};
 pub use evidence::Shown;
 pub use judging::Request;
-pub use keys::CaseKey;
 pub use limits::helper_limits;
 pub use live::LiveRun;
 pub use pool::Pool;
 use programs::Programs;
+pub use result_cache::{ResultCache, RunKeys};
 
 pub enum Event<'a> {
     /// A remark on the whole run. The report will hold it too.

@@ -18,6 +18,7 @@ pub struct Pool {
 }
 
 type Work<'a> = dyn Fn(&mut dyn Worker, usize) -> ControlFlow<()> + Sync + 'a;
+type Accept<'a, T> = dyn FnMut(&mut dyn Worker, usize, T) -> Result<ControlFlow<()>> + Send + 'a;
 
 /// Results that wait for earlier ones. Whoever finishes the next in order accepts it, so no thread
 /// is woken for that.
@@ -25,7 +26,7 @@ struct Queue<'a, T> {
     /// From `due` on, with a gap for each item that is still being worked on.
     waiting: VecDeque<Option<Result<T>>>,
     due: usize,
-    accept: &'a mut (dyn FnMut(usize, T) -> ControlFlow<()> + Send),
+    accept: &'a mut Accept<'a, T>,
     end: Option<Result<()>>,
 }
 
@@ -57,6 +58,16 @@ impl Pool {
         work: impl Fn(&mut dyn Worker, usize) -> Result<T> + Sync,
         mut accept: impl FnMut(usize, T) -> ControlFlow<()> + Send,
     ) -> Result<()> {
+        self.in_order_with_worker(count, work, |_, index, result| Ok(accept(index, result)))
+    }
+
+    /// As [`Self::in_order`], and lends `accept` a worker that has nothing else to do.
+    pub(super) fn in_order_with_worker<T: Send>(
+        &self,
+        count: usize,
+        work: impl Fn(&mut dyn Worker, usize) -> Result<T> + Sync,
+        mut accept: impl FnMut(&mut dyn Worker, usize, T) -> Result<ControlFlow<()>> + Send,
+    ) -> Result<()> {
         let queue = Mutex::new(Queue {
             waiting: VecDeque::new(),
             due: 0,
@@ -65,7 +76,7 @@ impl Pool {
         });
         self.share_out(count, &|worker, index| {
             let result = self.cancel.check().and_then(|()| work(worker, index));
-            lock(&queue).add(index, result)
+            lock(&queue).add(worker, index, result)
         })?;
         lock(&queue).end.take().unwrap_or(Ok(()))
     }
@@ -125,7 +136,7 @@ impl Pool {
 
 impl<T> Queue<'_, T> {
     /// Breaks when no later item is wanted.
-    fn add(&mut self, index: usize, result: Result<T>) -> ControlFlow<()> {
+    fn add(&mut self, worker: &mut dyn Worker, index: usize, result: Result<T>) -> ControlFlow<()> {
         if self.end.is_some() {
             return ControlFlow::Break(());
         }
@@ -134,7 +145,7 @@ impl<T> Queue<'_, T> {
         self.waiting[place] = Some(result);
         while let Some(result) = self.waiting.front_mut().and_then(Option::take) {
             self.waiting.pop_front();
-            match result.map(|item| (self.accept)(self.due, item)) {
+            match result.and_then(|item| (self.accept)(worker, self.due, item)) {
                 Ok(ControlFlow::Continue(())) => self.due += 1,
                 end => {
                     self.end = Some(end.map(drop));

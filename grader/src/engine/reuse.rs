@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
+use super::result_cache::{ResultCache, RunKeys};
 use super::summary::{FAILURES_WITH_DETAILS, Judged};
-use super::{Assignment, CaseKey, Engine, Request};
+use super::{Assignment, Engine, Request};
 use crate::base::terms::Verdict;
 use crate::model::results::{CaseResult, EffectiveLimits, Note};
 use crate::os::lock;
@@ -17,24 +17,15 @@ use crate::store::{self, Key};
 /// A figure within this factor of its limit, on either side, may fall on the other side next time.
 const NEAR: f64 = 1.25;
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Saved {
-    key: Key,
-    result: CaseResult,
-    notes: Vec<Note>,
-}
-
 /// The kept results of one solution.
 pub struct Reuse {
-    key: Option<Key>,
-    case_keys: Arc<[Option<CaseKey>]>,
-    /// By the case's name, so that a changed case replaces its old result.
-    saved: HashMap<String, Saved>,
+    keys: RunKeys,
+    cache: ResultCache,
     /// For each of the assigned cases, whether its saved result stands.
     stands: Vec<bool>,
     /// Nothing is left to run.
     pub is_whole: bool,
-    fresh: Mutex<Vec<Saved>>,
+    fresh: Mutex<Vec<(CaseResult, Vec<Note>)>>,
 }
 
 impl Engine<'_> {
@@ -50,38 +41,32 @@ impl Engine<'_> {
 
     /// Finds what can be reused, and builds only what the other runs need.
     pub(super) fn reuse_or_build(&self, request: &Request) -> Result<Vec<Reuse>> {
-        let (mut case_keys, mut work) = (HashMap::new(), Vec::new());
-        for assignment in &request.assignments {
-            let task = assignment.task;
-            if !case_keys.contains_key(&task.name) {
-                case_keys.insert(&task.name, Arc::from(self.case_keys(task)?));
-            }
-            work.push((assignment, Arc::clone(&case_keys[&task.name])));
-        }
-        let mut found = self.pool.map(&work, |_, (own, case_keys)| {
-            Ok(self.look_up(
-                request,
-                own,
-                self.known_key(own.task, own.solution),
-                case_keys,
-            ))
-        })?;
-        let unfinished = request
-            .assignments
-            .iter()
-            .zip(&found)
-            .filter(|(_, own)| !own.is_whole);
-        self.build(unfinished.map(|(assignment, _)| assignment))?;
-        // A build gives a key to a solution that had none, and it may be an earlier one's.
-        for ((own, case_keys), reuse) in
-            work.iter().zip(&mut found).filter(|(_, own)| !own.is_whole)
-        {
-            *reuse = self.look_up(
-                request,
-                own,
-                self.built_key(own.task, own.solution),
-                case_keys,
+        let mut work = Vec::new();
+        for of_task in request.assignments.chunk_by(Assignment::shares_task_with) {
+            let cases = self.case_keys(of_task[0].task)?;
+            work.extend(
+                of_task
+                    .iter()
+                    .map(|assignment| (assignment, Arc::clone(&cases))),
             );
+        }
+        let mut found = self.pool.map(&work, |_, (assignment, cases)| {
+            let keys = RunKeys {
+                solution: self.known_key(assignment.task, assignment.solution),
+                cases: Arc::clone(cases),
+            };
+            Ok(self.look_up(request, assignment, keys))
+        })?;
+        let mut unfinished = Vec::from_iter(request.assignments.iter().zip(&mut found));
+        unfinished.retain(|(_, reuse)| !reuse.is_whole);
+        self.build(unfinished.iter().map(|&(assignment, _)| assignment))?;
+        // A build gives a key to a solution that had none, and an earlier version may have had it too.
+        for (assignment, reuse) in unfinished {
+            let keys = RunKeys {
+                solution: self.built_key(assignment.task, assignment.solution),
+                cases: Arc::clone(&reuse.keys.cases),
+            };
+            *reuse = self.look_up(request, assignment, keys);
         }
         Ok(found)
     }
@@ -92,7 +77,7 @@ impl Engine<'_> {
         for (assignment, mut reuse) in assignments.iter().zip(found) {
             let Assignment { task, solution, .. } = *assignment;
             let fresh = std::mem::take(&mut *lock(&reuse.fresh));
-            let Some(key) = (reuse.key)
+            let Some(key) = (reuse.keys.solution)
                 .filter(|&key| !fresh.is_empty() && self.known_key(task, solution) == Some(key))
             else {
                 continue;
@@ -101,69 +86,46 @@ impl Engine<'_> {
                 case_keys.insert(&task.name, self.case_keys(task)?);
             }
             let limits = self.effective_limits(task, solution);
-            for own in fresh {
-                let now = case_keys[&task.name][own.result.number - 1];
-                reuse.saved.remove(&own.result.name);
-                if now.is_some_and(|now| now.whole == own.key)
-                    && self.would_repeat(&own.result, &limits)
-                {
-                    reuse.saved.insert(own.result.name.clone(), own);
+            for (result, notes) in fresh {
+                let index = result.number - 1;
+                let is_unchanged = case_keys[&task.name][index] == reuse.keys.cases[index];
+                match is_unchanged && self.would_repeat(&result, &limits) {
+                    true => reuse.cache.insert(&reuse.keys, result, notes),
+                    false => reuse.cache.remove(&result.name),
                 }
             }
-            let folder = self.results_folder(assignment);
-            if (self
-                .builder
-                .workspace
-                .keep_for(solution.source.path(), &folder))
-            .is_ok()
-            {
-                store::save(&folder.join(key.to_string()), &(key, reuse.saved));
+            let (workspace, folder) = (self.builder.workspace, self.results_folder(assignment));
+            if workspace.keep_for(solution.source.path(), &folder).is_ok() {
+                store::save(&folder.join(key.to_string()), &reuse.cache);
             }
         }
         Ok(())
     }
 
-    fn look_up(
-        &self,
-        request: &Request,
-        assignment: &Assignment,
-        key: Option<Key>,
-        case_keys: &Arc<[Option<CaseKey>]>,
-    ) -> Reuse {
-        let record =
-            key.and_then(|key| store::load(&self.results_folder(assignment).join(key.to_string())));
-        let record = record.filter(|(own, _): &(Key, _)| Some(*own) == key);
-        let mut saved: HashMap<String, Saved> = record.unwrap_or_default().1;
-        for details in saved
-            .values_mut()
-            .filter_map(|own| own.result.details.as_mut())
-        {
-            // The output may since have been replaced by that of another version.
-            (details.output_path, details.stderr_path) = (None, None);
-        }
+    fn look_up(&self, request: &Request, assignment: &Assignment, keys: RunKeys) -> Reuse {
+        let load = |key: Key| store::load(&self.results_folder(assignment).join(key.to_string()));
+        let cache: ResultCache = keys.solution.and_then(load).unwrap_or_default();
         let (mut stands, mut failures) = (Vec::new(), 0);
         let (mut is_whole, mut has_ended) = (true, false);
         for &index in &assignment.cases {
-            let own = saved.get(&assignment.task.cases[index].name);
-            let result = own
-                .filter(|own| case_keys[index].is_some_and(|case| case.whole == own.key))
-                .map(|own| &own.result);
             // A failure may have become one of the first, which get details.
-            let lacks_details = |own: &CaseResult| {
-                own.verdict.is_failure()
-                    && own.details.is_none()
+            let lacks_details = |result: &CaseResult| {
+                result.verdict.is_failure()
+                    && result.details.is_none()
                     && failures < FAILURES_WITH_DETAILS
             };
-            let result = result.filter(|own| !lacks_details(own));
+            let result = (cache.get(&keys, assignment.task, index))
+                .map(|run| &run.result)
+                .filter(|result| !lacks_details(result));
             is_whole &= result.is_some() || has_ended;
-            has_ended |= request.first_failure && result.is_some_and(|own| assignment.ends_at(own));
-            failures += usize::from(result.is_some_and(|own| own.verdict.is_failure()));
+            has_ended |=
+                request.first_failure && result.is_some_and(|case| assignment.ends_at(case));
+            failures += usize::from(result.is_some_and(|case| case.verdict.is_failure()));
             stands.push(result.is_some());
         }
         Reuse {
-            key,
-            case_keys: Arc::clone(case_keys),
-            saved,
+            keys,
+            cache,
             stands,
             is_whole,
             fresh: Mutex::default(),
@@ -196,31 +158,33 @@ impl Engine<'_> {
 }
 
 impl Reuse {
-    /// `place` is among the assigned cases, and `number` among the task's.
-    pub fn find(&self, place: usize, name: &str, number: usize) -> Option<Judged> {
-        let own = self.saved.get(name).filter(|_| self.stands[place])?;
+    /// `place` is among the assigned cases.
+    pub fn find(&self, assignment: &Assignment, place: usize) -> Option<Judged> {
+        let index = assignment.cases[place];
+        let run = self.cache.get(&self.keys, assignment.task, index);
+        let run = run.filter(|_| self.stands[place])?;
         let result = CaseResult {
-            number,
+            number: index + 1,
             cached: true,
-            ..own.result.clone()
+            ..run.result.clone()
         };
         Some(Judged {
-            notes: own.notes.clone(),
+            notes: run.notes.clone(),
             ..result.into()
         })
     }
 
     pub fn offer(&self, result: &CaseResult, notes: &[Note]) {
-        let is_new = !result.cached && result.verdict != Verdict::Skipped;
-        if let Some(case) = self.case_keys[result.number - 1].filter(|_| is_new) {
-            let mut result = result.clone();
-            // Only `-v` gives a pass details, and the next run may be without it.
-            result.details.take_if(|_| !result.verdict.is_failure());
-            lock(&self.fresh).push(Saved {
-                key: case.whole,
-                result,
-                notes: notes.to_vec(),
-            });
+        if result.cached || result.verdict == Verdict::Skipped {
+            return;
         }
+        let mut result = result.clone();
+        // Only `-v` gives a pass details, and the next run may be without it.
+        result.details.take_if(|_| !result.verdict.is_failure());
+        if let Some(details) = &mut result.details {
+            // By the next run, these files may hold the output of another version.
+            (details.output_path, details.stderr_path) = (None, None);
+        }
+        lock(&self.fresh).push((result, notes.to_vec()));
     }
 }

@@ -24,6 +24,8 @@ pub struct Judged {
     pub result: CaseResult,
     pub notes: Vec<Note>,
     pub evidence: Option<Box<Evidence>>,
+    /// It is a narrow TLE, which the jobs beside it may have caused.
+    pub is_in_doubt: bool,
 }
 
 impl From<CaseResult> for Judged {

@@ -10,4 +10,5 @@ pub mod prepare;
 pub mod scaffold;
 pub mod stress;
 pub mod test_maker;
+mod trial;
 pub mod watch;

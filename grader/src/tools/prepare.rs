@@ -42,7 +42,7 @@ fn make_tests(engine: &Engine, demand: Demand, cache: &ProblemCache) -> Result<(
         true => engine.not_wholly_reused(&request)?,
         false => request.assignments.iter().collect(),
     };
-    for assignments in to_run.chunk_by(|a, b| a.task.name == b.task.name) {
+    for assignments in to_run.chunk_by(|a, b| a.shares_task_with(b)) {
         test_maker::provide(engine, assignments[0].task, cache)?;
     }
     Ok(())

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use crate::base::terms::{KIB, Verdict};
-use crate::engine::{Assignment, Engine, RunOverrides};
+use crate::engine::{Assignment, Engine};
 use crate::model::results::{self, Change, Report, SolutionResult};
 use crate::os;
 use crate::problem::config::Thresholds;
@@ -141,12 +140,7 @@ fn measure_again(engine: &Engine, numbers: &[usize], best: &mut SolutionResult) 
     for result in (best.cases.iter_mut()).filter(|case| numbers.binary_search(&case.number).is_ok())
     {
         let case = (&task.cases[result.number - 1]).into();
-        let again =
-            (engine.pool).alone(|worker| runner.attempt(worker, case, RunOverrides::default()))?;
-        if again.finding.verdict() == Verdict::Accepted {
-            result.cpu_ms = result.cpu_ms.map(|ms| ms.min(again.cpu_ms()));
-            result.memory_kb = result.memory_kb.min(Some(again.run.peak_memory / KIB));
-        }
+        (engine.pool).alone(|worker| runner.measure_again(worker, case, result))?;
     }
     Ok(())
 }

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::Course;
 use super::schedule::{Climber, Sizes};
-use super::trial::Trial;
 use super::variant::Variant;
+use super::vote::Vote;
 use crate::base::streams::Captured;
-use crate::base::terms::{KIB, Verdict};
+use crate::base::terms::Verdict;
 use crate::base::text::{count, thousands};
-use crate::engine::{RunOverrides, Shown};
-use crate::model::results::{Point, case_of_size};
+use crate::engine::{CaseRunner, RunOverrides, Shown};
+use crate::model::results::{CaseResult, Point, case_of_size};
 use crate::os::Worker;
 use crate::shape::{Lengths, Origin, Style, TooLarge};
 use crate::store::Key;
@@ -23,6 +23,7 @@ use crate::tools::inputs::{AllRejected, Inputs};
 const SEED: u64 = 1;
 /// Repeating the runs of one size may take one part in this many of the budget that is left.
 const REPEATS_SHARE: u32 = 40;
+const MOST_RUNS: usize = 5;
 const MOST_LATER_ROUNDS: usize = 3;
 /// A generator need not make inputs below this size.
 const TINY: u64 = 16;
@@ -137,10 +138,8 @@ impl<'a> Climb<'a> {
                 if point.cpu_ms >= self.left_ms() {
                     return Ok(());
                 }
-                let (input, variant) = (self.make(worker, point.size)?, &mut self.variants[place]);
-                let again =
-                    (variant.runner).perform(worker, (&input).into(), RunOverrides::default())?;
-                variant.time_again(point.size, &again.result("", 0));
+                let input = self.make(worker, point.size)?;
+                self.variants[place].time_again(worker, point.size, &input)?;
             }
         }
         Ok(())
@@ -184,17 +183,16 @@ impl<'a> Climb<'a> {
         let Ok(input) = self.make(worker, least) else {
             return Ok(());
         };
-        let trial = Trial {
-            runners: self.variants.iter().map(|own| own.runner).collect(),
-            input: &input,
-        };
-        let attempts = (trial.runners.iter())
-            .map(|runner| runner.perform(worker, trial.case(), RunOverrides::default()));
-        let mut attempts = attempts.collect::<Result<Vec<_>>>()?;
-        trial.steady(worker, &mut attempts, self.allowance())?;
-        for (variant, attempt) in self.variants.iter_mut().zip(attempts) {
-            if attempt.finding.verdict() == Verdict::Accepted {
-                variant.saw_pass(attempt.cpu_ms());
+        let runners = Vec::from_iter(self.variants.iter().map(|variant| variant.runner));
+        let mut cases = Vec::new();
+        for runner in &runners {
+            let attempt = runner.perform(worker, (&input).into(), RunOverrides::default())?;
+            cases.push(attempt.result("", 0));
+        }
+        steady(worker, &runners, &input, &mut cases, self.allowance())?;
+        for (variant, case) in self.variants.iter_mut().zip(cases) {
+            if let (Verdict::Accepted, Some(cpu_ms)) = (case.verdict, case.cpu_ms) {
+                variant.saw_pass(cpu_ms);
             }
         }
         Ok(())
@@ -221,31 +219,32 @@ impl<'a> Climb<'a> {
         let Some(task) = runners.first().map(|runner| runner.task) else {
             return Ok(());
         };
-        let trial = Trial { runners, input };
         let at_size = || format!("at size {}", thousands(size));
-        let mut judged = trial.judge(worker).with_context(at_size)?;
-        trial.steady(worker, &mut judged.attempts, allowance)?;
+        let vote = Vote::hold(worker, &runners, input).with_context(at_size)?;
+        let name = case_of_size(size);
+        let mut cases =
+            Vec::from_iter(vote.attempts.iter().map(|attempt| attempt.result(&name, 0)));
+        steady(worker, &runners, input, &mut cases, allowance)?;
 
-        let answers = judged.count(Verdict::Accepted) + judged.count(Verdict::WrongAnswer);
-        let author = judged.author.map(|place| trial.runners[place].solution);
-        let is_disputed = judged.is_tied;
-        for (variant, attempt) in due.into_iter().zip(judged.attempts) {
-            let verdict = attempt.finding.verdict();
+        let answers = vote.count(Verdict::Accepted) + vote.count(Verdict::WrongAnswer);
+        let author = vote.author.map(|place| runners[place].solution);
+        let is_disputed = vote.is_tied;
+        for ((variant, attempt), mut case) in due.into_iter().zip(vote.attempts).zip(cases) {
+            let verdict = case.verdict;
             let is_alone = verdict == Verdict::Accepted && answers == 1;
             let point = Point {
                 size,
                 verdict,
-                cpu_ms: attempt.cpu_ms(),
-                memory_kb: attempt.run.peak_memory / KIB,
+                cpu_ms: case.cpu_ms.unwrap_or_default(),
+                memory_kb: case.memory_kb.unwrap_or_default(),
                 unchecked: is_alone && task.helpers().next().is_none(),
                 disputed: is_disputed
                     && matches!(verdict, Verdict::Accepted | Verdict::WrongAnswer),
             };
-            let mut case = attempt.result(&case_of_size(size), 0);
             if matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError) {
                 let evidence = (variant.runner).evidence(
                     worker,
-                    trial.case(),
+                    input.into(),
                     false,
                     Shown::Failures,
                     attempt,
@@ -269,6 +268,28 @@ impl<'a> Climb<'a> {
         }
         Ok(())
     }
+}
+
+/// Measures each runner's pass again, in turns, for up to `allowance` each.
+fn steady(
+    worker: &mut dyn Worker,
+    runners: &[&CaseRunner],
+    input: &Captured,
+    cases: &mut [CaseResult],
+    allowance: Duration,
+) -> Result<()> {
+    let mut spent = vec![Duration::ZERO; cases.len()];
+    for _ in 1..MOST_RUNS {
+        for ((runner, case), spent) in runners.iter().zip(&mut *cases).zip(&mut spent) {
+            let cost = Duration::from_secs_f64(case.wall_ms.unwrap_or_default() / 1000.0);
+            if case.verdict == Verdict::Accepted && *spent + cost <= allowance {
+                let start = Instant::now();
+                runner.measure_again(worker, input.into(), case)?;
+                *spent += start.elapsed();
+            }
+        }
+    }
+    Ok(())
 }
 
 /// A size shows in an input's length, or else as one of its numbers.

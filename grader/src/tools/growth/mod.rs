@@ -3,8 +3,8 @@
 mod climb;
 mod fit;
 mod schedule;
-mod trial;
 mod variant;
+mod vote;
 
 use std::time::{Duration, Instant};
 

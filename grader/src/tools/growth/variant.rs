@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+
 use super::fit::{Fit, is_in_doubt};
 use super::schedule::{Climber, expected_ms};
+use crate::base::streams::Captured;
 use crate::base::terms::{Expectation, Rule, Verdict};
 use crate::base::text::thousands;
 use crate::engine::CaseRunner;
 use crate::engine::judge;
 use crate::model::results::{CaseResult, Growth, Point, SolutionResult};
+use crate::os::Worker;
 
 /// Being too slow or too large at some size is a finding, and no failure.
 const FINDINGS: [Verdict; 4] = [
@@ -90,17 +94,20 @@ impl<'a> Variant<'a> {
             .collect()
     }
 
-    /// The least time stands, since a busy machine only ever adds to it.
-    pub fn time_again(&mut self, size: u64, again: &CaseResult) {
-        let point = self.growth.points.iter_mut().find(|own| own.size == size);
-        if let (Some(point), Some(case), Some(cpu_ms)) =
-            (point, self.cases.get_mut(&size), again.cpu_ms)
-            && again.verdict == Verdict::Accepted
-            && cpu_ms < point.cpu_ms
-        {
-            (point.cpu_ms, case.cpu_ms, case.wall_ms) = (cpu_ms, again.cpu_ms, again.wall_ms);
+    pub fn time_again(
+        &mut self,
+        worker: &mut dyn Worker,
+        size: u64,
+        input: &Captured,
+    ) -> Result<()> {
+        let point = (self.growth.points.iter_mut()).find(|point| point.size == size);
+        if let Some((point, case)) = point.zip(self.cases.get_mut(&size)) {
+            self.runner.measure_again(worker, input.into(), case)?;
+            let cpu_ms = case.cpu_ms.unwrap_or(point.cpu_ms);
+            (point.cpu_ms, point.memory_kb) = (cpu_ms, case.memory_kb.unwrap_or(point.memory_kb));
             self.saw_pass(cpu_ms);
         }
+        Ok(())
     }
 
     /// Fits its growth, and fills in its result with a case for each size.

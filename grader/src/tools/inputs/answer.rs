@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::base::streams::Captured;
 use crate::base::terms::{Limits, Verdict};
-use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::engine::{Attempt, CaseRunner, RunOverrides};
 use crate::os::Worker;
 
 pub struct Answer {
@@ -35,17 +35,5 @@ impl Answer {
 
     pub fn output(&self) -> &Captured {
         &self.attempt.run.stdout
-    }
-
-    /// Its author agrees with it, so only a checker could still find fault with that one.
-    pub fn can_fault(&self, variant: &CaseRunner) -> bool {
-        self.author != variant.solution.name || !variant.task.checkers().is_empty()
-    }
-}
-
-pub fn case_of<'a>(input: &'a Captured, answer: Option<&'a Answer>) -> CaseData<'a> {
-    CaseData {
-        answer: answer.map(|own| own.output().content()),
-        ..input.into()
     }
 }

@@ -18,7 +18,7 @@ use crate::model::plan::Task;
 use crate::os::Worker;
 use crate::shape::{LARGEST_INPUT, Lengths, Origin, Shape, Style};
 use crate::store::Key;
-pub use answer::{Answer, case_of};
+pub use answer::Answer;
 pub use programs::{ending, said};
 pub use validation::validate;
 

@@ -7,8 +7,8 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
+use super::round::{Purpose, Round};
 use super::series::Tried;
-use super::trial::{Purpose, Trial};
 use super::{Event, Failure, StressSetup, stop_if};
 use crate::base::terms::KIB;
 use crate::os::{Worker, lock};
@@ -112,17 +112,17 @@ impl StressSetup<'_> {
             if *lock(&firsts).entry(key).or_insert(index) < index {
                 return Ok(Tried::Repeated);
             }
-            let trial = self.judge(worker, input, origin, purpose);
+            let round = self.judge(worker, input, origin, purpose);
             Ok(Tried::Judged(
                 key,
-                Box::new(trial.with_context(|| format!("on {origin}"))?),
+                Box::new(round.with_context(|| format!("on {origin}"))?),
             ))
         };
         let (mut outcome, mut counted) = (AtBounds::default(), HashSet::new());
-        self.try_series(origins.len(), purpose, try_one, |key, trial| {
+        self.try_series(origins.len(), purpose, try_one, |key, round| {
             // A later twin may have begun first, and then both were run.
             if counted.insert(key) {
-                self.count(&mut outcome, trial);
+                self.count(&mut outcome, round);
             }
             stop_if(outcome.failure.is_some())
         })?;
@@ -155,18 +155,18 @@ impl StressSetup<'_> {
         Ok(())
     }
 
-    fn count(&self, outcome: &mut AtBounds, trial: Trial) {
+    fn count(&self, outcome: &mut AtBounds, round: Round) {
         outcome.inputs += 1;
-        outcome.checked += usize::from(trial.is_checked);
-        if trial.failure.is_some() {
-            outcome.failure = trial.failure;
+        outcome.checked += usize::from(round.is_checked);
+        if round.failure.is_some() {
+            outcome.failure = round.failure;
             return;
         }
-        for (index, (variant, attempt)) in self.variants.iter().zip(&trial.attempts).enumerate() {
+        for (index, (variant, attempt)) in self.variants.iter().zip(&round.attempts).enumerate() {
             let peak = |value, limit| Peak {
                 value,
                 limit,
-                origin: trial.origin,
+                origin: round.origin,
             };
             let own = Worst {
                 variant: variant.solution.name.clone(),

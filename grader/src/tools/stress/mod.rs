@@ -4,12 +4,12 @@ mod bounds;
 mod edits;
 mod outcome;
 mod pace;
+mod round;
 mod sanitizers;
 mod search;
 mod series;
 mod setup;
 mod shrink;
-mod trial;
 
 use std::ops::ControlFlow;
 
@@ -20,9 +20,9 @@ use crate::engine::Engine;
 use crate::model::plan::Task;
 pub use bounds::{Peak, Worst};
 pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
+use round::Failure;
 pub use search::Search;
 use setup::StressSetup;
-use trial::Failure;
 
 pub enum Event<'a> {
     /// With no reference and no second variant, only crashes and broken limits can be found.

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::pace::SURELY_SMALL;
+use super::round::{NoAnswer, Purpose};
 use super::series::Tried;
-use super::trial::{NoAnswer, Purpose};
 use super::{Event, Failure, StressSetup, stop_if};
 use crate::os::Worker;
 use crate::shape::{Lengths, Origin};
@@ -43,11 +43,11 @@ impl Search {
     pub(super) fn run(&self, setup: &StressSetup) -> Result<Searched> {
         let (mut searched, mut inputs) = (Searched::default(), HashSet::new());
         let try_one = |worker: &mut dyn Worker, run| self.try_one(setup, worker, run as u64);
-        setup.try_series(self.runs, Purpose::Small, try_one, |input, trial| {
+        setup.try_series(self.runs, Purpose::Small, try_one, |input, round| {
             inputs.extend(Some(input).filter(|_| inputs.len() < 2));
             searched.inputs += 1;
-            searched.checked += usize::from(trial.is_checked);
-            searched.failure = trial.failure;
+            searched.checked += usize::from(round.is_checked);
+            searched.failure = round.failure;
             stop_if(searched.failure.is_some())
         })?;
         if searched.inputs > 1 && inputs.len() == 1 && setup.inputs.shape().is_none() {
@@ -77,7 +77,7 @@ impl Search {
         };
         let key = digest(&input)?;
         let why = match setup.judge(worker, input, origin, Purpose::Small) {
-            Ok(trial) => return Ok(Tried::Judged(key, Box::new(trial))),
+            Ok(round) => return Ok(Tried::Judged(key, Box::new(round))),
             Err(why) => why.context(format!("on {origin}")),
         };
         let is_least = origin.size <= self.least_size(setup);

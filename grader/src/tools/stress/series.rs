@@ -1,18 +1,18 @@
-//! Tries a series of inputs in parallel, and takes their trials in order.
+//! Tries a series of inputs in parallel, and takes their rounds in order.
 
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 
-use super::trial::{Purpose, Trial};
-use super::{Event, StressSetup, stop_if};
+use super::round::{Failure, Purpose, Round};
+use super::{Event, StressSetup};
 use crate::base::terms::Verdict;
 use crate::os::Worker;
 use crate::store::Key;
 
 pub enum Tried {
     /// With the input's digest.
-    Judged(Key, Box<Trial>),
+    Judged(Key, Box<Round>),
     /// It is the same as an earlier one.
     Repeated,
     /// There was no input or no answer. That is an error only if it is so for all.
@@ -22,41 +22,39 @@ pub enum Tried {
 impl StressSetup<'_> {
     /// Goes on until `take` breaks, so the number of jobs makes no difference to what is found.
     ///
-    /// Jobs slow each other, so a TLE stands only if it comes again with the machine to itself. The
-    /// engine affords that only to a narrow one, but here the first that stands is also the last.
+    /// Judging confirms only a narrow TLE. Here the first TLE that stands is also the last, so
+    /// every one is confirmed.
     pub(super) fn try_series(
         &self,
         count: usize,
         purpose: Purpose,
         try_one: impl Fn(&mut dyn Worker, usize) -> Result<Tried> + Sync,
-        mut take: impl FnMut(Key, Trial) -> ControlFlow<()> + Send,
+        mut take: impl FnMut(Key, Round) -> ControlFlow<()> + Send,
     ) -> Result<()> {
-        let (pool, has_company) = (&self.engine.pool, self.engine.options.jobs > 1 && count > 1);
-        let is_slow = |own: &mut super::Failure| has_company && own.verdict() == Verdict::TimeLimit;
-        let (mut next, mut is_over, mut has_judged, mut excuse) = (0, false, false, None);
-        while next < count && !is_over {
-            let (start, mut in_doubt) = (next, None);
-            let work = |worker: &mut dyn Worker, index| try_one(worker, start + index);
-            pool.in_order(count - start, work, |_, tried| {
-                (self.tell)(Event::InputTried);
-                next += 1;
-                has_judged |= matches!(tried, Tried::Judged(..));
-                match tried {
-                    Tried::Judged(key, mut trial) => match trial.failure.take_if(is_slow) {
-                        Some(failure) => in_doubt = Some((key, failure)),
-                        None => is_over = take(key, *trial).is_break(),
-                    },
-                    Tried::Repeated => {}
-                    Tried::PassedOver(why) => excuse = Some(why),
-                }
-                stop_if(is_over || in_doubt.is_some())
-            })?;
-            if let Some((key, failure)) = in_doubt {
-                let origin = failure.origin;
-                let again = pool.alone(|worker| self.judge(worker, failure.input, origin, purpose));
-                is_over = take(key, again.with_context(|| format!("on {origin}"))?).is_break();
+        let (mut has_judged, mut excuse) = (false, None);
+        let is_slow = |failure: &Failure| failure.verdict() == Verdict::TimeLimit;
+        let is_in_doubt = |tried: &Tried| matches!(tried, Tried::Judged(_, round) if round.failure.iter().any(is_slow));
+        let again = |worker: &mut dyn Worker, _, mut tried| {
+            if let Tried::Judged(_, round) = &mut tried
+                && let Some(Failure { input, origin, .. }) = round.failure.take()
+            {
+                let judged = self.judge(worker, input, origin, purpose);
+                **round = judged.with_context(|| format!("on {origin}"))?;
             }
-        }
+            Ok(tried)
+        };
+        (self.engine.pool).in_order_confirmed(count, try_one, is_in_doubt, again, |_, tried| {
+            (self.tell)(Event::InputTried);
+            match tried {
+                Tried::Judged(key, round) => {
+                    has_judged = true;
+                    return take(key, *round);
+                }
+                Tried::Repeated => {}
+                Tried::PassedOver(why) => excuse = Some(why),
+            }
+            ControlFlow::Continue(())
+        })?;
         excuse.filter(|_| !has_judged).map_or(Ok(()), Err)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::base::terms::Verdict;
-use crate::engine::{Assignment, CaseKey, Engine};
+use crate::engine::{Assignment, Engine, ResultCache, RunKeys};
 use crate::model::results::{CaseResult, Report, SolutionResult};
 use crate::store::Key;
 
@@ -18,11 +19,9 @@ pub struct Memory {
 
 #[derive(Default)]
 struct Record {
-    /// The last result of each case, by a key of all that went into it.
-    results: HashMap<Key, CaseResult>,
-    /// Each case's key in the round under way. They are taken before it runs, since a file may
-    /// change meanwhile.
-    pending: Vec<Option<Key>>,
+    results: ResultCache,
+    /// Those of the round under way.
+    keys: RunKeys,
     /// The cases that failed when it last compiled, so that a typo does not lose them.
     failing: HashSet<String>,
     missed_expectation: bool,
@@ -39,15 +38,22 @@ impl Memory {
         saved: &BTreeSet<PathBuf>,
     ) -> Result<()> {
         let mut tasks = Vec::new();
-        for own in assignments.chunk_by_mut(|a, b| a.task.name == b.task.name) {
+        for own in assignments.chunk_by_mut(Assignment::shares_task_with) {
             let cases = engine.case_keys(own[0].task)?;
             for assignment in &mut *own {
                 let record = self.solutions.entry(assignment.full_name()).or_default();
                 // Saving a solution asks for a verdict, even if not a byte has changed.
                 if saved.contains(assignment.solution.source.path()) {
-                    record.results.clear();
+                    record.results = ResultCache::default();
                 }
-                record.narrow(engine, assignment, &cases);
+                let Assignment { task, solution, .. } = *assignment;
+                // A solution is reported only if it runs, so what sums its runs up must count too.
+                let summed = |key| Key::of((key, &solution.expectation, &task.scoring));
+                record.keys = RunKeys {
+                    solution: engine.built_key(task, solution).map(summed),
+                    cases: Arc::clone(&cases),
+                };
+                record.narrow(assignment);
             }
             let is_failing =
                 |own: &Assignment| !own.cases.is_empty() && self.is_failing(&own.full_name());
@@ -81,24 +87,20 @@ impl Memory {
 }
 
 impl Record {
-    fn narrow(&mut self, engine: &Engine, assignment: &mut Assignment, keys: &[Option<CaseKey>]) {
-        let Assignment { task, solution, .. } = *assignment;
-        let own = engine.built_key(task, solution);
-        let own = own.map(|own| Key::of((own, &solution.expectation, &task.scoring)));
-        self.pending =
-            Vec::from_iter((keys.iter()).map(|&case| Some(Key::of((own?, case?.whole)))));
+    fn narrow(&mut self, assignment: &mut Assignment) {
+        let task = assignment.task;
         let standing = |index: usize| {
-            let result = self.results.get(&self.pending[index]?)?;
+            let run = self.results.get(&self.keys, task, index)?;
             Some(CaseResult {
                 number: index + 1,
-                ..result.clone()
+                ..run.result.clone()
             })
         };
 
         let (mut stale, mut fresh): (Vec<usize>, Vec<usize>) =
             (assignment.cases.iter()).partition(|&&index| standing(index).is_none());
         // With a case removed no result changes, but the verdict may. One run brings it up.
-        if stale.is_empty() && self.results.len() > fresh.len() {
+        if stale.is_empty() && self.results.count() > fresh.len() {
             stale.extend(fresh.pop());
         }
         stale.sort_by_key(|&index| !self.failing.contains(&task.cases[index].name));
@@ -110,9 +112,8 @@ impl Record {
         let (cases, did_run) = (solution.cases.iter(), solution.why_not_run.is_none());
         // A run that stops early skips cases that are still to be judged.
         let judged = (cases.clone()).filter(|case| !did_run || case.verdict != Verdict::Skipped);
-        self.results = judged
-            .filter_map(|case| Some((self.pending[case.number - 1]?, case.clone())))
-            .collect();
+        self.results = ResultCache::default();
+        judged.for_each(|case| self.results.insert(&self.keys, case.clone(), Vec::new()));
         if did_run {
             let failed = cases.filter(|case| case.verdict.is_failure());
             self.failing = failed.map(|case| case.name.clone()).collect();

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::trial::Purpose;
+use super::round::Purpose;
 use super::{Event, Failure, Search, StressSetup, stop_if};
 use crate::base::streams::Captured;
 use crate::os::{Worker, lock};
@@ -98,13 +98,13 @@ impl Shrinker<'_> {
     fn unless_useless(
         &self,
         input: Captured,
-        trial: impl FnOnce(Captured) -> Result<Option<Failure>>,
+        try_input: impl FnOnce(Captured) -> Result<Option<Failure>>,
     ) -> Result<Option<Failure>> {
         let key = digest(&input)?;
         if lock(&self.useless).contains(&key) {
             return Ok(None);
         }
-        let failure = trial(input)?;
+        let failure = try_input(input)?;
         if failure.is_none() {
             lock(&self.useless).insert(key);
         }

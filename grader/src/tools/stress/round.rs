@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::StressSetup;
 use crate::base::streams::Captured;
@@ -10,7 +10,8 @@ use crate::base::terms::{Limits, Verdict};
 use crate::engine::{Attempt, CaseRunner, RunOverrides};
 use crate::os::Worker;
 use crate::shape::Origin;
-use crate::tools::inputs::{Answer, case_of, said};
+use crate::tools::inputs::{Answer, said};
+use crate::tools::trial::Trial;
 
 /// A smaller input must run this far past the time limit, or the saved case would pass by luck.
 const CLEAR_OVERRUN: f64 = 1.5;
@@ -27,7 +28,7 @@ pub enum Purpose<'a> {
     Shrinking(&'a Failure),
 }
 
-pub struct Trial {
+pub struct Round {
     pub origin: Origin,
     /// A wrong output would have been noticed.
     pub is_checked: bool,
@@ -100,41 +101,38 @@ impl StressSetup<'_> {
         input: Captured,
         origin: Origin,
         purpose: Purpose,
-    ) -> Result<Trial> {
-        let mut authors = self.authors(purpose).iter();
-        let mut answer = self.next_answer(worker, &input, &mut authors, purpose)?;
-        if let (Some(answer), Purpose::Small) = (&answer, purpose) {
+    ) -> Result<Round> {
+        let (mut trial, mut authors) = (Trial::new(&input), self.authors(purpose).iter());
+        self.ask_next(worker, &mut trial, &mut authors, purpose)?;
+        if let (Some(answer), Purpose::Small) = (&trial.answer, purpose) {
             self.pace.note(origin, answer.attempt.run.cpu);
         }
         loop {
-            let mut trial = Trial {
+            let mut round = Round {
                 origin,
-                is_checked: self.can_check(answer.as_ref()),
+                is_checked: self.can_check(&trial),
                 attempts: Vec::new(),
                 failure: None,
             };
-            let failed =
-                self.first_to_fail(worker, &input, answer.as_ref(), purpose, &mut trial)?;
-            match failed {
-                // A checker also gives up when the answer is the one at fault, as a peer's may be.
-                Some((_, attempt)) if attempt.finding.verdict() == Verdict::JudgeError => {
-                    answer = self.next_answer(worker, &input, &mut authors, purpose)?;
-                    if answer.is_none() {
-                        bail!("JE: {}", attempt.finding);
-                    }
-                }
-                failed => {
-                    trial.failure = failed.map(|(variant, attempt)| Failure {
-                        origin,
-                        is_edited: false,
-                        input,
-                        answer,
-                        variant,
-                        attempt,
-                    });
-                    return Ok(trial);
-                }
+            let Some((variant, attempt)) =
+                self.first_to_fail(worker, &trial, purpose, &mut round)?
+            else {
+                return Ok(round);
+            };
+            if attempt.finding.verdict() != Verdict::JudgeError {
+                round.failure = Some(Failure {
+                    origin,
+                    is_edited: false,
+                    answer: trial.answer,
+                    input,
+                    variant,
+                    attempt,
+                });
+                return Ok(round);
             }
+            // A checker also gives up when the answer is at fault, as a peer's may be.
+            self.ask_next(worker, &mut trial, &mut authors, purpose)?;
+            ensure!(trial.answer.is_some(), "JE: {}", attempt.finding);
         }
     }
 
@@ -148,37 +146,32 @@ impl StressSetup<'_> {
         }
     }
 
-    /// The output of the next author that runs to its end.
-    fn next_answer(
+    /// Gives the trial the output of the next author that runs to its end.
+    fn ask_next<'r>(
         &self,
         worker: &mut dyn Worker,
-        input: &Captured,
-        authors: &mut std::slice::Iter<CaseRunner>,
+        trial: &mut Trial,
+        authors: &mut std::slice::Iter<'r, CaseRunner<'r>>,
         purpose: Purpose,
-    ) -> Result<Option<Answer>> {
-        for author in authors {
-            let stop_at = matches!(purpose, Purpose::Hard { .. }).then(|| Limits {
-                time: self.variants[0].limits.time,
-                ..author.limits
-            });
-            match (Answer::of(author, worker, input, stop_at)?, purpose) {
-                (Ok(answer), _) => return Ok(Some(answer)),
-                (Err(_), Purpose::Hard { wants_answers }) => {
-                    wants_answers.store(false, Relaxed);
-                    break;
-                }
-                (Err(attempt), _) if self.reference.is_some() => {
-                    bail!(NoAnswer::new(author, &attempt))
-                }
-                (Err(_), _) => {}
-            }
+    ) -> Result<()> {
+        if let Purpose::Hard { wants_answers } = purpose {
+            let time = Some(self.variants[0].limits.time);
+            let failures = trial.ask(worker, authors.next(), time)?;
+            wants_answers.fetch_and(failures.is_empty(), Relaxed);
+        } else if let [attempt] = &trial.ask(worker, authors, None)?[..]
+            && let Some(reference) = &self.reference
+        {
+            bail!(NoAnswer::new(reference, attempt));
         }
-        Ok(None)
+        Ok(())
     }
 
-    fn can_check(&self, answer: Option<&Answer>) -> bool {
-        match answer {
-            Some(answer) => self.variants.iter().any(|own| answer.can_fault(own)),
+    fn can_check(&self, trial: &Trial) -> bool {
+        match trial.answer {
+            Some(_) => self
+                .variants
+                .iter()
+                .any(|variant| trial.could_fault(variant)),
             None => self.task.interactor().is_some() && self.task.checkers().is_empty(),
         }
     }
@@ -187,18 +180,17 @@ impl StressSetup<'_> {
     fn first_to_fail(
         &self,
         worker: &mut dyn Worker,
-        input: &Captured,
-        answer: Option<&Answer>,
+        trial: &Trial,
         purpose: Purpose,
-        trial: &mut Trial,
+        round: &mut Round,
     ) -> Result<Option<(usize, Attempt)>> {
         let is_hard = matches!(purpose, Purpose::Hard { .. });
         for (index, variant) in self.variants.iter().enumerate() {
             let mut overrides = RunOverrides::default();
             match purpose {
                 // Even the author is run, for its figures under the task's own limits.
-                Purpose::Hard { .. } => overrides.is_unchecked = !trial.is_checked,
-                _ if answer.is_some_and(|own| !own.can_fault(variant)) => continue,
+                Purpose::Hard { .. } => overrides.is_unchecked = !round.is_checked,
+                _ if !trial.could_fault(variant) => continue,
                 Purpose::Shrinking(like) if like.variant != index => continue,
                 Purpose::Shrinking(like) if like.verdict() == Verdict::TimeLimit => {
                     let time = variant.limits.time.mul_f64(CLEAR_OVERRUN);
@@ -209,11 +201,11 @@ impl StressSetup<'_> {
                 }
                 _ => {}
             }
-            let attempt = variant.attempt(worker, case_of(input, answer), overrides)?;
-            if self.is_failure(variant, &attempt, answer, purpose) {
+            let attempt = trial.attempt(worker, variant, overrides)?;
+            if self.is_failure(variant, &attempt, trial.answer.as_ref(), purpose) {
                 return Ok(Some((index, attempt)));
             }
-            trial.attempts.extend(is_hard.then_some(attempt));
+            round.attempts.extend(is_hard.then_some(attempt));
         }
         Ok(None)
     }
