@@ -12,7 +12,7 @@ use anyhow::Result;
 use super::data_files::{files_of_case, files_of_task};
 use super::{Assignment, Engine, Options};
 use crate::build::{BuildKind, Built, DataFile, Target, hash_source};
-use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, RunRules, Solution, Task};
+use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, Solution, Task};
 use crate::model::results::SolutionResult;
 use crate::store::Key;
 
@@ -173,7 +173,7 @@ fn rules_key(
         file,
         input_file,
         output_file,
-        data,
+        data: _,
         remedies: _,
         check,
         keeps_bytes,
@@ -216,10 +216,7 @@ fn rules_key(
             max_points,
         )))
     };
-    let mut run = run_key(run, &helper)?;
-    if *run_rules != RunRules::default() {
-        run = Key::of((run, run_rules));
-    }
+    let run = (run_key(run, &helper)?, run_rules);
     let check = match check {
         CheckKind::Comparison(comparison) => Key::of(comparison),
         CheckKind::Checkers(checkers) => {
@@ -231,14 +228,11 @@ fn rules_key(
         Some(_) => Key::default(),
         None => identify(&Target::solution(solution, build))?,
     };
-    let rules = (limits, ignores_time_factors, run, file, check, keeps_bytes);
-    let key = Key::of((task_name, rules, name, program, usaco_name));
-    // Saved results hold the key of a task without these, so that one must not change.
-    if input_file.is_none() && output_file.is_none() && data.is_empty() {
-        return Some(key);
-    }
+    // These are the files that `data` names.
     let data = keys_of_data(files_of_task(task).ok()?).ok()?;
-    Some(Key::of((key, input_file, output_file, data)))
+    let files = (file, input_file, output_file, usaco_name, data);
+    let rules = (limits, ignores_time_factors, run, check, keeps_bytes);
+    Some(Key::of((task_name, name, program, rules, files)))
 }
 
 fn run_key(run: &RunKind, helper: &dyn Fn(&Helper) -> Option<Key>) -> Option<Key> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Note, PLAN_HASH_METHOD, Report, SolutionResult};
+use super::{Note, Report, SolutionResult};
 use crate::base::text::printable_line;
 
 /// Merges shards given in any order. One unsharded result passes through.
@@ -20,8 +20,7 @@ pub fn merge(mut files: Vec<(PathBuf, Report)>) -> Result<Report> {
     files.sort_by_key(|(_, report)| report.shard.map(|shard| shard.index));
     let solutions = join_solutions(&mut files)?;
 
-    let is_mixed =
-        (files.iter()).any(|(_, own)| has_current_hash(own) != has_current_hash(&files[0].1));
+    let is_mixed = (files.iter()).any(|(_, own)| hash_method(own) != hash_method(&files[0].1));
     let mut shards = files.into_iter().map(|(_, report)| report);
     let mut merged = shards.next().context("no results to merge")?;
     for shard in shards {
@@ -70,7 +69,7 @@ fn check_shards(files: &[(PathBuf, Report)]) -> Result<()> {
             "mismatched shards: {first_file} is one of {count}, and {file} one of {}",
             shard.count
         );
-        let (alike, hash) = (first_of_its_release.entry(has_current_hash(report)))
+        let (alike, hash) = (first_of_its_release.entry(hash_method(report)))
             .or_insert((path.display(), &report.plan_hash));
         ensure!(
             report.plan_hash == **hash,
@@ -105,8 +104,8 @@ fn check_shards(files: &[(PathBuf, Report)]) -> Result<()> {
     Ok(())
 }
 
-fn has_current_hash(report: &Report) -> bool {
-    report.plan_hash.starts_with(PLAN_HASH_METHOD)
+fn hash_method(report: &Report) -> Option<&str> {
+    report.plan_hash.split_once('-').map(|(method, _)| method)
 }
 
 /// Where plans' hashes cannot tell, every solution of a task must have had the same cases, once each.

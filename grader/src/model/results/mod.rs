@@ -20,8 +20,9 @@ pub use merge::merge;
 pub use note::Note;
 
 pub const SCHEMA: u32 = 1;
-/// Starts a `plan_hash`. Those of the first release have no such mark, and cannot be compared with these.
-pub const PLAN_HASH_METHOD: &str = "2-";
+/// Starts a `plan_hash`, and goes up whenever plans are hashed in another way. Only hashes with the
+/// same mark can be compared. Those of the first release have none.
+pub const PLAN_HASH_METHOD: &str = "3-";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {

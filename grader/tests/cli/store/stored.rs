@@ -104,3 +104,81 @@ fn shards_of_schema_1_merge_with_each_other_and_with_new_ones() {
         .exits(2)
         .says("mismatched shards");
 }
+
+/// With results of the second release, which added fields and hashed plans in another way.
+fn later_project() -> Project {
+    let project = Project::copy_of("grader/tests/stored/project");
+    project.copy("grader/tests/stored/schema-1-later", "");
+    project
+}
+
+fn saved(project: &Project, file: &str) -> Value {
+    serde_json::from_str(&project.read(file)).unwrap()
+}
+
+#[test]
+fn later_results_open_whole() {
+    let project = later_project();
+    for (file, code, words) in [
+        ("run.json", 0, "30 / 100"),
+        ("growth.json", 0, "long.c passes; narrow.c does not pass"),
+        ("explanation.json", 1, "crash.c:5:25: in main: a null"),
+    ] {
+        let args = ["report", file, "--html=h", "--junit=j", "--markdown=m"];
+        let outcome = project.judge(&args).exits(code).says(words);
+        assert!(keeps(&saved(&project, file), &outcome.json), "{file}");
+    }
+}
+
+#[test]
+fn a_later_result_is_a_baseline_for_the_same_cases() {
+    let project = later_project();
+    let args = ["run", "--baseline", "run.json"];
+    let outcome = project.judge(&args).exits(0).says("Nothing changed");
+    let hash = |result: &Value| result["solutions"][0]["cases"][0]["hash"].clone();
+    assert_eq!(hash(&outcome.json), hash(&saved(&project, "run.json")));
+    let narrow = project.read("solutions/sum/narrow.c");
+    project.write("solutions/sum/long.c", narrow);
+    let outcome = project.run(&args).exits(1);
+    outcome.says("regression: sum/long.c: score went from 100 to 30");
+}
+
+#[test]
+fn later_shards_merge_with_those_of_any_release() {
+    let project = later_project();
+    let merged = |other: &str| {
+        let outcome = project.judge(&["report", "shard-1.json", other]).exits(0);
+        assert_eq!(outcome.solution("narrow.c")["score"], 30.0);
+        outcome
+    };
+    let outcome = merged("shard-2.json").omits("different releases");
+    let first = &saved(&project, "shard-1.json")["solutions"][0];
+    assert!(keeps(first, &outcome.json["solutions"][0]));
+
+    project.copy("grader/tests/stored/schema-1", "older");
+    merged("older/shard-2.json").says("different releases");
+    let shard = ["run", "--shard=2/2", "--json=new.json"];
+    project.run(&shard).exits(0);
+    merged("new.json").says("different releases");
+}
+
+/// The grader never reads this file, but users' scripts do.
+#[test]
+fn stress_still_saves_every_field_that_it_did() {
+    fn has_fields(old: &Value, new: &Value) -> bool {
+        match old {
+            Value::Object(fields) => (fields.iter())
+                .all(|(key, old)| new.get(key).is_some_and(|new| has_fields(old, new))),
+            Value::Array(items) => items.iter().all(|old| has_fields(old, &new[0])),
+            _ => true,
+        }
+    }
+    let project = later_project();
+    let narrow = project.read("solutions/sum/narrow.c");
+    project.write("solutions/sum/wrong.c", narrow);
+    let inputs = ["--reference=long.c", "--input=a, b: 1..4e9", "--seed=1"];
+    let args = [&["stress", "sum/wrong.c", "--json=new.json"], &inputs[..]];
+    project.run(&args.concat()).exits(1);
+    let [old, new] = ["stress.json", "new.json"].map(|file| saved(&project, file));
+    assert!(has_fields(&old, &new), "{new:#}");
+}
