@@ -25,7 +25,7 @@ impl<'a> Assignment<'a> {
     /// The programs that its runs need.
     pub fn targets(&self, kind: BuildKind) -> Vec<Target> {
         let helpers = self.task.helpers();
-        let helpers = helpers.map(|own| Target::helper(&own.source, &own.flags));
+        let helpers = helpers.map(|helper| Target::helper(&helper.source, &helper.flags));
         let solution =
             (self.solution.skip.is_none()).then(|| Target::solution(self.solution, kind));
         helpers.chain(solution).collect()
@@ -37,7 +37,7 @@ impl<'a> Assignment<'a> {
             .task
             .scoring
             .as_ref()
-            .is_some_and(|own| own.ignores(&case.name))
+            .is_some_and(|scoring| scoring.ignores(&case.name))
             && self
                 .solution
                 .expectation

@@ -29,7 +29,7 @@ pub struct CaseRunner<'a> {
     pub(super) access: Option<Arc<Access>>,
     pub(super) args: Vec<OsString>,
     /// Those that the program brings to its folder.
-    own_files: Vec<DataFile>,
+    program_files: Vec<DataFile>,
     checkers: Vec<BuiltHelper<'a>>,
     interactor: Option<BuiltHelper<'a>>,
     pub(super) machine: &'a Abilities,
@@ -88,13 +88,14 @@ impl Engine<'_> {
         );
         let mut readable = program.readable.clone();
         readable.extend(build.has_checks().then(|| os::OWN_MEMORY_MAP.into()));
-        let mut own_files = program.data_files.clone();
+        let mut program_files = program.data_files.clone();
         if task.rules.shows_sources {
-            own_files = files_of_source(&solution.source, &program);
-            (checkers.iter_mut().chain(&mut interactor)).for_each(|own| own.show(&own_files));
+            program_files = files_of_source(&solution.source, &program);
+            (checkers.iter_mut().chain(&mut interactor))
+                .for_each(|helper| helper.show(&program_files));
         }
         Ok(Ok(CaseRunner {
-            own_files,
+            program_files,
             task,
             solution,
             limits: limits.enforced,
@@ -103,7 +104,7 @@ impl Engine<'_> {
                 true => self.builder.sandbox.read_only_access(readable),
                 false => self.builder.sandbox.access(readable, None),
             },
-            args: program.args(&limits.own),
+            args: program.args(&limits.without_allowance),
             program,
             checkers,
             interactor,
@@ -166,9 +167,15 @@ impl CaseRunner<'_> {
     ) -> Result<Attempt> {
         let (case, files) = (self.as_seen(case), self.data_files(case)?);
         let mut args = [overrides.wrapper, &self.args].concat();
-        args.extend((case.options.iter().flat_map(|own| &own.solution_args)).map(Into::into));
+        args.extend(
+            (case
+                .options
+                .iter()
+                .flat_map(|options| &options.solution_args))
+            .map(Into::into),
+        );
         let mut env = self.program.env.clone();
-        env.retain(|(name, _)| overrides.env.iter().all(|(own, _)| own != name));
+        env.retain(|(name, _)| overrides.env.iter().all(|(replaced, _)| replaced != name));
         env.extend_from_slice(overrides.env);
         let job = Job {
             env: &env,
@@ -221,13 +228,13 @@ impl CaseRunner<'_> {
 
     fn verify(&self, worker: &mut dyn Worker, case: CaseData, attempt: &mut Attempt) -> Result<()> {
         if let (&CheckKind::Comparison(usual), Some(answer)) = (&self.task.check, case.answer) {
-            let comparison = (case.options.and_then(|own| own.comparison)).unwrap_or(usual);
+            let comparison = (case.options.and_then(|options| options.comparison)).unwrap_or(usual);
             attempt.mismatch = check::compare(attempt.run.stdout.content(), answer, comparison)?;
             if let Some(mismatch) = &attempt.mismatch {
                 attempt.finding = Finding::Mismatch(mismatch.message.clone());
             }
         }
-        let only = case.options.and_then(|own| own.only_checker);
+        let only = case.options.and_then(|options| options.only_checker);
         for checker in only.map_or(&self.checkers[..], |place| &self.checkers[place..=place]) {
             let earlier = attempt.finding.award();
             checker.check(worker, case, attempt)?;
@@ -258,7 +265,7 @@ impl CaseRunner<'_> {
         Ok(data_files::merged([
             of_case,
             of_task,
-            self.own_files.clone(),
+            self.program_files.clone(),
         ]))
     }
 
@@ -281,7 +288,8 @@ impl CaseRunner<'_> {
         if let Ok(traced) = self.run_once(worker, case, overrides) {
             run.trace = traced.run.trace;
             let refusals = traced.run.refusals.into_iter();
-            let is_news = |own: &Refusal| matches!(own, Refusal::File(_) | Refusal::Allocation(_));
+            let is_news =
+                |refusal: &Refusal| matches!(refusal, Refusal::File(_) | Refusal::Allocation(_));
             run.refusals.extend(refusals.filter(is_news));
         }
     }

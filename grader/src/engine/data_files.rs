@@ -53,7 +53,7 @@ pub fn bytes_written(folder: &Path, given: &[Provided]) -> Result<u64> {
     let entries = WalkDir::new(folder).into_iter().flatten();
     let files = entries.filter(|entry| entry.file_type().is_file());
     let now: u64 = files
-        .map(|entry| entry.metadata().map_or(0, |own| own.len()))
+        .map(|entry| entry.metadata().map_or(0, |metadata| metadata.len()))
         .sum();
     let mut before = 0;
     for content in given.iter().filter_map(|file| file.content) {

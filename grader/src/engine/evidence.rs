@@ -102,8 +102,9 @@ impl CaseRunner<'_> {
             (self.missing_data(run))
                 .or_else(|| hints::wrong_files(run, self.task.io(), &self.files, &attempt.provided))
                 .filter(|_| is_own_doing),
-            (attempt.mismatch.as_ref())
-                .and_then(|own| Some(Hint::OfMismatch(own.hint?.words(self.task.remedies)))),
+            (attempt.mismatch.as_ref()).and_then(|mismatch| {
+                Some(Hint::OfMismatch(mismatch.hint?.words(self.task.remedies)))
+            }),
             self.missing_grader(run).filter(|_| is_own_doing),
             (run.status == Status::Crashed(Crash::FullStack) && !language.is_native())
                 .then_some(Hint::SmallStack),
@@ -141,7 +142,7 @@ impl CaseRunner<'_> {
         let is_provided = |name: &str| {
             let name = name.trim_start_matches("./");
             self.task.io() != Io::Stdio && name == self.files.input
-                || provided.iter().any(|own| own.as_os_str() == name)
+                || provided.iter().any(|place| place.as_os_str() == name)
         };
         let mut names = self.program.constant_paths().to_vec();
         names.retain(|name| hints::looks_like_input(name) && !is_provided(name));
@@ -221,7 +222,7 @@ impl CaseRunner<'_> {
                 ..Details::default()
             },
             stderr: whole_stderr.flatten(),
-            output: Some(run.stdout).filter(|own| (keeps_output || is_cut) && own.len() > 0),
+            output: Some(run.stdout).filter(|output| (keeps_output || is_cut) && output.len() > 0),
         }
     }
 

@@ -89,7 +89,13 @@ impl BuiltHelper<'_> {
             }
         };
         let mut args = Vec::from(paths.map(|path| folder.join(path).into_os_string()));
-        args.extend((case.options.iter().flat_map(|own| &own.checker_args)).map(OsString::from));
+        args.extend(
+            (case
+                .options
+                .iter()
+                .flat_map(|options| &options.checker_args))
+            .map(OsString::from),
+        );
         Job {
             files,
             ..self.program.helper_job(self.limits, args)
@@ -101,7 +107,7 @@ impl BuiltHelper<'_> {
         let is_free = |file: &&DataFile| {
             !["case.in", "case.ans", KATTIS_FEEDBACK]
                 .iter()
-                .any(|own| file.place.starts_with(own))
+                .any(|reserved| file.place.starts_with(reserved))
         };
         self.sources = sources.iter().filter(is_free).cloned().collect();
     }
@@ -176,7 +182,7 @@ impl FeedbackFolder {
     }
 
     pub fn tells_judges(&self, text: &str) -> Result<bool> {
-        let holds = |own: Content| own.contains(text.as_bytes());
+        let holds = |content: Content| content.contains(text.as_bytes());
         Ok(self.content(MESSAGES[0]).map_or(Ok(false), holds)?)
     }
 
@@ -185,7 +191,9 @@ impl FeedbackFolder {
     }
 
     fn start_of(&self, name: &str) -> Result<Option<String>> {
-        let start = self.content(name).map(|own| own.head(LONGEST_FEEDBACK));
+        let start = self
+            .content(name)
+            .map(|content| content.head(LONGEST_FEEDBACK));
         Ok((start.transpose()?).map(|start| text::printable(start.trim_ascii())))
     }
 }

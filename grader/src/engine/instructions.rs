@@ -71,9 +71,9 @@ impl Counter {
         {
             return Ok(Err(Note::NoCountWithoutOneRun));
         }
-        let own = runner.limits;
-        let patience = own.time.max(Duration::from_secs(1)) * SLOWDOWN;
-        let stack = format!("--main-stacksize={}", own.stack.max(MIB));
+        let usual = runner.limits;
+        let patience = usual.time.max(Duration::from_secs(1)) * SLOWDOWN;
+        let stack = format!("--main-stacksize={}", usual.stack.max(MIB));
         let access = sandbox.access(
             [&runner.program.readable[..], &self.readable].concat(),
             None,
@@ -81,10 +81,10 @@ impl Counter {
         let overrides = RunOverrides {
             stop_at: Some(Limits {
                 time: patience,
-                wall: own.wall + patience,
-                memory: 2 * own.memory + 1024 * MIB,
-                stack: own.stack,
-                output: own.output + 64 * MIB,
+                wall: usual.wall + patience,
+                memory: 2 * usual.memory + 1024 * MIB,
+                stack: usual.stack,
+                output: usual.output + 64 * MIB,
             }),
             wrapper: &[&self.command[..], &[stack.into()]].concat(),
             access: access.as_ref(),

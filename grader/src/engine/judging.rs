@@ -46,7 +46,7 @@ pub(super) struct Subject<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct RunIndex {
     pub subject: usize,
     /// Its place among the subject's assigned cases.
     pub place: usize,
@@ -79,14 +79,14 @@ impl Engine<'_> {
         };
         let (mut subjects, mut runs) = (Vec::new(), Vec::new());
         for (subject, assignment) in request.assignments.iter().enumerate() {
-            runs.extend((0..assignment.cases.len()).map(|place| Run { subject, place }));
+            runs.extend((0..assignment.cases.len()).map(|place| RunIndex { subject, place }));
             let (task, reuse) = (assignment.task, reuse.get(subject));
             let runner = || self.runner(task, assignment.solution);
             subjects.push(Subject {
                 assignment,
                 reuse,
                 runner: reuse
-                    .is_none_or(|own| !own.is_whole)
+                    .is_none_or(|reuse| !reuse.is_whole)
                     .then(runner)
                     .transpose()?,
                 failures: Mutex::default(),
@@ -106,7 +106,7 @@ impl Engine<'_> {
             runs: runs.len(),
         });
         let judge = |worker: &mut dyn Worker, index: usize, is_rerun| {
-            let Run { subject, place } = runs[index];
+            let RunIndex { subject, place } = runs[index];
             judging.judge(worker, &subjects[subject], place, is_rerun)
         };
         let outcome = self.pool.in_order_confirmed(
@@ -135,7 +135,7 @@ impl Judging<'_> {
         place: usize,
         is_rerun: bool,
     ) -> Result<Judged> {
-        let reused = (subject.reuse).and_then(|own| own.find(subject.assignment, place));
+        let reused = (subject.reuse).and_then(|reuse| reuse.find(subject.assignment, place));
         let is_too_late = self.first_failure && subject.end.load(Ordering::Relaxed) < place;
         let mut judged = match (reused, &subject.runner) {
             (Some(reused), _) => reused,

@@ -60,8 +60,11 @@ impl Engine<'_> {
             flags: _,
         } = self.options;
         let with_language = |target: &Target| {
-            let language = self.builder.language(&target.source).map(|own| &**own);
-            let granted = language.map(|own| self.builder.granted_files(own));
+            let language = self
+                .builder
+                .language(&target.source)
+                .map(|language| &**language);
+            let granted = language.map(|language| self.builder.granted_files(language));
             let granted = (granted.iter().flatten())
                 .map(|file| (self.builder.shown(file), Key::of_files(&[file], false).ok()));
             Some(Key::of((
@@ -107,20 +110,27 @@ impl Engine<'_> {
         for (assignment, result) in assignments.iter().zip(solutions) {
             let hash = self.source_hash(assignment.solution);
             result.source_hash = hash.map(|key| key.to_string()).unwrap_or_default();
-            let own = by_task.entry(&assignment.task.name).or_default();
-            own.push(result);
+            let results = by_task.entry(&assignment.task.name).or_default();
+            results.push(result);
         }
         let by_source = |target: &Target| {
-            let flags = self.builder.language(&target.source).map(|own| &own.flags);
+            let flags = self
+                .builder
+                .language(&target.source)
+                .map(|language| &language.flags);
             let linked = Vec::from_iter(target.link.iter().map(|path| path.as_path()));
             Some(Key::of((
                 hash_source(&target.source, &linked).ok(),
                 flags,
-                Vec::from_iter(target.flags.iter().filter(|own| !names_a_place(own))),
+                Vec::from_iter(target.flags.iter().filter(|flag| !names_a_place(flag))),
             )))
         };
-        let own = &self.options;
-        let mut parts = vec![Key::of((own.time_scale, own.build, own.instructions))];
+        let options = &self.options;
+        let mut parts = vec![Key::of((
+            options.time_scale,
+            options.build,
+            options.instructions,
+        ))];
         for task in &self.plan.tasks {
             let keys = self.case_keys(task)?;
             let results = by_task.entry(&task.name).or_default().iter_mut();
@@ -130,7 +140,7 @@ impl Engine<'_> {
             }
             parts.extend(keys.iter().flatten().map(|key| key.whole));
             for solution in &task.solutions {
-                parts.extend(rules_key(task, solution, own.build, &by_source));
+                parts.extend(rules_key(task, solution, options.build, &by_source));
                 parts.push(Key::of((&solution.expectation, &task.scoring)));
             }
         }
@@ -144,12 +154,12 @@ impl Engine<'_> {
             Some(Built::Ready(program)) => program.dependencies.clone(),
             Some(_) => Vec::new(),
             None => (self.builder.known(&self.target(solution)))
-                .map_or_else(Vec::new, |own| own.dependencies),
+                .map_or_else(Vec::new, |known| known.dependencies),
         };
-        let own = listed.iter().filter(|path| {
+        let in_project = listed.iter().filter(|path| {
             path.starts_with(self.builder.root) && *path != source.path() && path.is_file()
         });
-        let all = own.chain(&solution.link).map(|path| path.as_path());
+        let all = in_project.chain(&solution.link).map(|path| path.as_path());
         hash_source(source, &Vec::from_iter(all))
     }
 }

@@ -18,7 +18,7 @@ const SANITIZED_EXTRA_MEMORY: u64 = 512 * MIB;
 
 pub struct SolutionLimits {
     /// Without the language's memory allowance. A runtime's heap is held to these.
-    pub own: Limits,
+    pub without_allowance: Limits,
     pub enforced: Limits,
     time_factor: f64,
 }
@@ -45,27 +45,27 @@ impl SolutionLimits {
             settings.wall = settings.wall.map(|wall| wall.mul_f64(time_scale));
             time_scale = 1.0;
         }
-        let time_factor =
-            (language.filter(|_| !task.ignores_time_factors)).map_or(1.0, |own| own.time_factor);
-        let mut own = settings.resolve(time_scale * time_factor);
+        let time_factor = (language.filter(|_| !task.ignores_time_factors))
+            .map_or(1.0, |language| language.time_factor);
+        let mut limits = settings.resolve(time_scale * time_factor);
         if build.has_checks() && language.is_some_and(Language::is_native) {
             let slowness = match build.is_optimised() {
                 true => SANITIZED_TIME_FACTOR,
                 false => UNOPTIMISED_TIME_FACTOR,
             };
-            own = settings.resolve(time_scale * time_factor * slowness);
-            for size in [&mut own.memory, &mut own.stack] {
+            limits = settings.resolve(time_scale * time_factor * slowness);
+            for size in [&mut limits.memory, &mut limits.stack] {
                 *size = *size * SANITIZED_MEMORY_FACTOR + SANITIZED_EXTRA_MEMORY;
             }
         }
         let allowance = language.map_or(0, |language| language.memory_allowance);
-        let mut enforced = own;
+        let mut enforced = limits;
         enforced.memory += allowance;
-        if own.stack >= own.memory {
+        if limits.stack >= limits.memory {
             enforced.stack += allowance;
         }
         Self {
-            own,
+            without_allowance: limits,
             enforced,
             time_factor,
         }
@@ -80,7 +80,7 @@ impl SolutionLimits {
             stack_kb: limits.stack / KIB,
             output_kb: limits.output / KIB,
             time_factor: self.time_factor,
-            memory_allowance_kb: (limits.memory - self.own.memory) / KIB,
+            memory_allowance_kb: (limits.memory - self.without_allowance.memory) / KIB,
         }
     }
 }

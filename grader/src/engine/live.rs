@@ -74,12 +74,12 @@ impl CaseRunner<'_> {
         }));
         let given = self.args[1..]
             .iter()
-            .map(|own| own.to_string_lossy().into_owned());
+            .map(|word| word.to_string_lossy().into_owned());
         let given = Vec::from_iter(
             given.chain(
                 data.options
                     .iter()
-                    .flat_map(|own| own.solution_args.clone()),
+                    .flat_map(|options| options.solution_args.clone()),
             ),
         );
         let mut line = shlex::try_join(given.iter().map(String::as_str))?;
@@ -95,7 +95,7 @@ impl CaseRunner<'_> {
             ("UBSAN_OPTIONS", "abort_on_error=1"),
         ];
         let mut env = self.program.env.clone();
-        env.retain(|(name, _)| stopping.iter().all(|(own, _)| own != name));
+        env.retain(|(name, _)| stopping.iter().all(|(replaced, _)| replaced != name));
         env.extend(stopping.map(|(name, value)| (name, value.into())));
         let limits = Limits {
             time: DEBUGGER_TIME,

@@ -14,7 +14,7 @@ pub fn weigh(
     of_jury: impl FnOnce() -> Result<Option<Finding>>,
 ) -> Result<Finding> {
     const ROUNDING: f64 = 1e-9;
-    let full = case.options.and_then(|own| own.full_points);
+    let full = case.options.and_then(|options| options.full_points);
     let (Some(full), Finding::Rejected { said, award }) = (full, &finding) else {
         return Ok(finding);
     };
@@ -25,9 +25,9 @@ pub fn weigh(
     let is_full = full > 0.0 && reaches(full);
     let jurys = match is_full {
         true => None,
-        false => of_jury()?.and_then(|own| own.award()),
+        false => of_jury()?.and_then(|finding| finding.award()),
     };
-    let is_right = is_full || matches!(jurys, Some(Award::Points(own)) if reaches(own));
+    let is_right = is_full || matches!(jurys, Some(Award::Points(earned)) if reaches(earned));
     let award = (full > 0.0).then(|| Award::Share((points / full).clamp(0.0, 1.0)));
     Ok(match is_right {
         true => Finding::Accepted { said, award },

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 use super::evidence::Evidence;
-use super::judging::{Run, Subject};
+use super::judging::{RunIndex, Subject};
 use super::outputs::{KeptOutputs, Stream};
 use super::{Assignment, Engine, Event, Reporter, Request};
 use crate::base::streams::Captured;
@@ -57,7 +57,7 @@ impl<'a> Summary<'a> {
     ) -> Self {
         let solutions = subjects
             .iter()
-            .map(|own| engine.start_result(own))
+            .map(|subject| engine.start_result(subject))
             .collect();
         Self {
             engine,
@@ -72,7 +72,7 @@ impl<'a> Summary<'a> {
     }
 
     /// Breaks when `--fail-fast` has its failure.
-    pub(super) fn add(&mut self, run: Run, mut judged: Judged) -> ControlFlow<()> {
+    pub(super) fn add(&mut self, run: RunIndex, mut judged: Judged) -> ControlFlow<()> {
         let subject = &self.subjects[run.subject];
         let (assignment, cases) = (subject.assignment, subject.assignment.cases.len());
         if run.place == 0 {
@@ -105,7 +105,11 @@ impl<'a> Summary<'a> {
 
         let solution = &mut self.solutions[run.subject];
         for note in judged.notes {
-            if !solution.notes.iter().any(|own| own.makes_needless(&note)) {
+            if !solution
+                .notes
+                .iter()
+                .any(|earlier| earlier.makes_needless(&note))
+            {
                 solution.notes.push(note);
             }
         }
@@ -161,7 +165,10 @@ impl Engine<'_> {
     /// All that is known of a solution before it runs.
     fn start_result(&self, subject: &Subject) -> SolutionResult {
         let Assignment { task, solution, .. } = subject.assignment;
-        let language = self.builder.language(&solution.source).map(|own| &**own);
+        let language = self
+            .builder
+            .language(&solution.source)
+            .map(|language| &**language);
         let not_run = subject.not_run_because();
         SolutionResult {
             task: task.name.clone(),
@@ -173,7 +180,9 @@ impl Engine<'_> {
             warnings: subject.warnings(self),
             source: self.builder.shown(solution.source.path()),
             filter: solution.filter.clone(),
-            language: language.map_or("unknown", |own| &own.name).to_owned(),
+            language: language
+                .map_or("unknown", |language| &language.name)
+                .to_owned(),
             limits: self.effective_limits(task, solution),
             expectation: solution.expectation.clone(),
             scoring: task.scoring.clone(),

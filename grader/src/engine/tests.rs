@@ -15,14 +15,14 @@ use crate::problem::{self, Kind, Project, Selection};
 use crate::store::write_atomically;
 
 /// The task `t`, whose case `n` has `n` as its input and its answer.
-struct Trial {
+struct Fixture {
     folder: tempfile::TempDir,
     jobs: usize,
     cached: bool,
     events: Mutex<Vec<String>>,
 }
 
-impl Reporter for Trial {
+impl Reporter for Fixture {
     fn report(&self, event: Event) {
         lock(&self.events).push(match event {
             Event::SolutionBegan { solution, .. } => solution.name.clone(),
@@ -33,9 +33,9 @@ impl Reporter for Trial {
     }
 }
 
-impl Trial {
+impl Fixture {
     fn new(solutions: &[&str], cases: usize, settings: &str) -> Self {
-        let trial = Self {
+        let fixture = Self {
             folder: tempfile::tempdir().unwrap(),
             jobs: 1,
             cached: false,
@@ -43,16 +43,16 @@ impl Trial {
         };
         // It is never started, but it must be found on every system.
         let language = "languages.fake = { extensions = 'f', run = 'gcc {entry}' }";
-        trial.write("judge.toml", &format!("{language}\n[tasks.t]\n{settings}"));
-        trial.write("tools/helper.f", "");
+        fixture.write("judge.toml", &format!("{language}\n[tasks.t]\n{settings}"));
+        fixture.write("tools/helper.f", "");
         for name in solutions {
-            trial.write(&format!("solutions/t/{name}"), "");
+            fixture.write(&format!("solutions/t/{name}"), "");
         }
         for case in 1..=cases {
-            trial.write(&format!("cases/t/{case}.in"), &case.to_string());
-            trial.write(&format!("cases/t/{case}.out"), &case.to_string());
+            fixture.write(&format!("cases/t/{case}.in"), &case.to_string());
+            fixture.write(&format!("cases/t/{case}.out"), &case.to_string());
         }
-        trial
+        fixture
     }
 
     fn write(&self, path: &str, content: &str) {
@@ -109,7 +109,7 @@ impl Trial {
 }
 
 fn verdicts(report: &Report) -> String {
-    let cases = report.solutions.iter().flat_map(|own| &own.cases);
+    let cases = report.solutions.iter().flat_map(|solution| &solution.cases);
     Vec::from_iter(cases.map(|case| case.verdict.code())).join(" ")
 }
 
@@ -126,11 +126,11 @@ fn wrong_on_two() -> Fake {
 
 #[test]
 fn events_come_in_the_plans_order() {
-    let mut trial = Trial::new(&["right.f", "wrong.f"], 3, "");
-    trial.jobs = 4;
-    assert!(trial.judge(&wrong_on_two(), |_| {}).complete);
+    let mut fixture = Fixture::new(&["right.f", "wrong.f"], 3, "");
+    fixture.jobs = 4;
+    assert!(fixture.judge(&wrong_on_two(), |_| {}).complete);
     assert_eq!(
-        trial.events(),
+        fixture.events(),
         "right.f 1:AC 2:AC 3:AC =AC wrong.f 1:AC 2:WA 3:AC =WA"
     );
 }
@@ -150,7 +150,7 @@ fn a_right_answer_does_not_excuse_a_limit_or_a_crash() {
         }
         Ok(run)
     });
-    let report = Trial::new(&["a.f"], 7, "").judge(&platform, |_| {});
+    let report = Fixture::new(&["a.f"], 7, "").judge(&platform, |_| {});
     assert_eq!(verdicts(&report), "TLE TLE MLE OLE RE TLE AC");
 }
 
@@ -160,7 +160,7 @@ fn the_graders_own_error_is_one_cases_je() {
         "1" => bail!("no launcher"),
         _ => Ok(printing(input)),
     });
-    let report = Trial::new(&["a.f"], 2, "").judge(&platform, |_| {});
+    let report = Fixture::new(&["a.f"], 2, "").judge(&platform, |_| {});
     assert_eq!(verdicts(&report), "JE AC");
     assert_eq!(
         report.solutions[0].cases[0].message.as_deref(),
@@ -170,9 +170,9 @@ fn the_graders_own_error_is_one_cases_je() {
 
 #[test]
 fn fail_fast_skips_all_that_follows() {
-    let mut trial = Trial::new(&["wrong.f", "z.f"], 3, "");
-    trial.jobs = 3;
-    let report = trial.judge(&wrong_on_two(), |request| request.fail_fast = true);
+    let mut fixture = Fixture::new(&["wrong.f", "z.f"], 3, "");
+    fixture.jobs = 3;
+    let report = fixture.judge(&wrong_on_two(), |request| request.fail_fast = true);
     assert_eq!(verdicts(&report), "AC WA SKIP SKIP SKIP SKIP");
     assert!(!report.complete);
 }
@@ -187,9 +187,9 @@ fn the_first_failures_get_details_whichever_ends_first() {
         }
         Ok(printing("0"))
     });
-    let mut trial = Trial::new(&["a.f"], 55, "");
-    trial.jobs = 2;
-    let report = trial.judge(&platform, |_| {});
+    let mut fixture = Fixture::new(&["a.f"], 55, "");
+    fixture.jobs = 2;
+    let report = fixture.judge(&platform, |_| {});
     let detailed = (report.solutions[0].cases.iter()).filter(|case| case.details.is_some());
     assert!(detailed.map(|case| case.number).eq(1..=50));
 }
@@ -206,9 +206,9 @@ fn a_narrow_tle_beside_another_job_is_run_again_alone() {
         }
         Ok(run)
     });
-    let mut trial = Trial::new(&["a.f"], 2, "");
-    trial.jobs = 2;
-    let report = trial.judge(&platform, |_| {});
+    let mut fixture = Fixture::new(&["a.f"], 2, "");
+    fixture.jobs = 2;
+    let report = fixture.judge(&platform, |_| {});
     assert_eq!((&*verdicts(&report), runs.load(SeqCst)), ("AC TLE", 3));
     assert!(report.solutions[0].cases[0].rerun_alone);
 }
@@ -224,7 +224,7 @@ fn an_interactors_rejection_outranks_the_solutions_crash() {
             })
         });
         let settings = "interactor = { program = 'tools/helper.f', protocol = 'kattis' }";
-        let report = Trial::new(&["a.f"], 1, settings).judge(&platform, |_| {});
+        let report = Fixture::new(&["a.f"], 1, settings).judge(&platform, |_| {});
         assert_eq!(verdicts(&report), verdict);
     }
 }
@@ -232,9 +232,9 @@ fn an_interactors_rejection_outranks_the_solutions_crash() {
 #[test]
 fn first_failure_stops_each_solution_and_goes_on_to_the_next() {
     for jobs in [1, 4] {
-        let mut trial = Trial::new(&["wrong.f", "z.f"], 4, "");
-        trial.jobs = jobs;
-        let report = trial.judge(&wrong_on_two(), |request| request.first_failure = true);
+        let mut fixture = Fixture::new(&["wrong.f", "z.f"], 4, "");
+        fixture.jobs = jobs;
+        let report = fixture.judge(&wrong_on_two(), |request| request.first_failure = true);
         assert_eq!(verdicts(&report), "AC WA SKIP SKIP AC AC AC AC");
         assert!(!report.complete && !report.solutions[0].as_expected);
     }
@@ -242,12 +242,13 @@ fn first_failure_stops_each_solution_and_goes_on_to_the_next() {
         assert_eq!(input, "1", "a later case was run");
         Ok(printing("0"))
     });
-    let report = Trial::new(&["a.f"], 3, "").judge(&platform, |own| own.first_failure = true);
+    let report =
+        Fixture::new(&["a.f"], 3, "").judge(&platform, |request| request.first_failure = true);
     assert_eq!(verdicts(&report), "WA SKIP SKIP");
 }
 
 fn reused(report: &Report) -> Vec<usize> {
-    let cases = report.solutions.iter().flat_map(|own| &own.cases);
+    let cases = report.solutions.iter().flat_map(|solution| &solution.cases);
     cases
         .filter(|case| case.cached)
         .map(|case| case.number)
@@ -270,9 +271,9 @@ fn only_a_result_that_would_repeat_is_reused() {
         }
         Ok(run)
     });
-    let mut trial = Trial::new(&["a.f"], 9, "");
-    trial.cached = true;
-    let [first, second] = [(); 2].map(|()| trial.judge(&platform, |_| {}));
+    let mut fixture = Fixture::new(&["a.f"], 9, "");
+    fixture.cached = true;
+    let [first, second] = [(); 2].map(|()| fixture.judge(&platform, |_| {}));
     assert_eq!((reused(&first), reused(&second)), (vec![], vec![1, 2, 3]));
     assert_eq!(verdicts(&second), "AC WA MLE AC AC MLE AC TLE JE");
     let wrong = |report: &Report| report.solutions[0].cases[1].details.clone().unwrap().diff;
@@ -281,17 +282,17 @@ fn only_a_result_that_would_repeat_is_reused() {
 
 #[test]
 fn a_case_that_changes_while_it_runs_is_not_remembered() {
-    let mut trial = Trial::new(&["a.f"], 1, "");
-    trial.cached = true;
-    trial.write("cases/t/1.out", "0");
-    let answer = trial.folder.path().join("cases/t/1.out");
+    let mut fixture = Fixture::new(&["a.f"], 1, "");
+    fixture.cached = true;
+    fixture.write("cases/t/1.out", "0");
+    let answer = fixture.folder.path().join("cases/t/1.out");
     let mends_answer = Fake::new(move |_, input| {
         std::fs::write(&answer, input)?;
         Ok(printing(input))
     });
-    assert_eq!(verdicts(&trial.judge(&mends_answer, |_| {})), "AC");
-    trial.write("cases/t/1.out", "0");
-    assert_eq!(verdicts(&trial.judge(&wrong_on_two(), |_| {})), "WA");
+    assert_eq!(verdicts(&fixture.judge(&mends_answer, |_| {})), "AC");
+    fixture.write("cases/t/1.out", "0");
+    assert_eq!(verdicts(&fixture.judge(&wrong_on_two(), |_| {})), "WA");
 }
 
 /// The work has a thread of its own, so that a deadlock fails the test and does not hang it.
@@ -304,7 +305,7 @@ fn in_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
 #[test]
 fn a_job_gets_a_program_that_is_built_already() {
     let is_ready = in_time(|| {
-        Trial::new(&["a.f"], 1, "").with_engine(&wrong_on_two(), |engine| {
+        Fixture::new(&["a.f"], 1, "").with_engine(&wrong_on_two(), |engine| {
             let target = Assignment::all(&engine.plan)[0]
                 .targets(engine.options.build)
                 .remove(0);

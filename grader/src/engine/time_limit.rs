@@ -44,7 +44,7 @@ impl Engine<'_> {
                 (solution.expectation).bounds_time_limit_on(&task.cases[case].name)
             });
         }
-        assignments.retain(|own| !own.cases.is_empty());
+        assignments.retain(|assignment| !assignment.cases.is_empty());
         self.reporter.report(Event::DerivingTimeLimit);
         let request = Request {
             assignments,
@@ -70,7 +70,7 @@ impl Engine<'_> {
         self.plan
             .tasks
             .iter_mut()
-            .filter(|own| own.name == task.name)
+            .filter(|planned| planned.name == task.name)
             .for_each(|task| (task.limits.time, task.is_timed_here) = (Some(limit), true));
         Ok(())
     }

@@ -6,7 +6,7 @@ use similar::algorithms::{Capture, Compact, Replace, myers};
 use super::excerpt::{CUT, Excerpt, show};
 use super::modes::first_difference;
 use super::scan::common_prefix;
-use super::stream::{Place, Stream};
+use super::stream::{Stream, TextPosition};
 use crate::base::text::{count, thousands};
 use crate::model::plan::Comparison;
 use crate::model::results::{DiffLine, Side};
@@ -21,8 +21,8 @@ const SEARCHED: usize = 8;
 
 /// Takes each side's excerpt, and the place where that side ends.
 pub fn rows(
-    (got, got_end): (&Excerpt, Place),
-    (wanted, wanted_end): (&Excerpt, Place),
+    (got, got_end): (&Excerpt, TextPosition),
+    (wanted, wanted_end): (&Excerpt, TextPosition),
     comparison: Comparison,
 ) -> Vec<DiffLine> {
     let (actual, expected) = (Lines::of(got), Lines::of(wanted));
@@ -70,7 +70,7 @@ pub fn rows(
         let answer = thousands(wanted_end.bytes);
         table.gap(format!("cut at {CUT} (output: {output}, answer: {answer})"));
     }
-    let left = |end: Place, side: &Lines, shown: usize| {
+    let left = |end: TextPosition, side: &Lines, shown: usize| {
         end.lines().saturating_sub(side.number - 1 + shown as u64)
     };
     let output = left(got_end, &actual, added + unchanged);

@@ -29,10 +29,14 @@ impl Difference {
     }
 }
 
-pub type Found = io::Result<Option<Difference>>;
+pub type MaybeDifference = io::Result<Option<Difference>>;
 
 /// Compares from where the streams stand.
-pub fn first_difference(output: &mut Stream, answer: &mut Stream, comparison: Comparison) -> Found {
+pub fn first_difference(
+    output: &mut Stream,
+    answer: &mut Stream,
+    comparison: Comparison,
+) -> MaybeDifference {
     match comparison {
         Comparison::Exact => {
             skip_alike(output, answer, |_, _, _, _| None)?;
@@ -51,12 +55,12 @@ pub fn first_difference(output: &mut Stream, answer: &mut Stream, comparison: Co
     }
 }
 
-pub fn unless_both_end(output: &mut Stream, answer: &mut Stream) -> Found {
+pub fn unless_both_end(output: &mut Stream, answer: &mut Stream) -> MaybeDifference {
     let both_end = output.peek()?.is_none() && answer.peek()?.is_none();
     Ok((!both_end).then(|| Difference::at(output, answer)))
 }
 
-fn usaco(output: &mut Stream, answer: &mut Stream) -> Found {
+fn usaco(output: &mut Stream, answer: &mut Stream) -> MaybeDifference {
     loop {
         skip_alike(output, answer, |got, i, wanted, j| {
             (got[i..].starts_with(b"\r\n") && wanted[j] == b'\n').then_some((i + 2, j + 1))
@@ -70,7 +74,7 @@ fn usaco(output: &mut Stream, answer: &mut Stream) -> Found {
     }
 }
 
-fn lines(output: &mut Stream, answer: &mut Stream) -> Found {
+fn lines(output: &mut Stream, answer: &mut Stream) -> MaybeDifference {
     loop {
         skip_alike(output, answer, |got, i, wanted, j| {
             Some((next_line(got, i)?, next_line(wanted, j)?))
@@ -100,7 +104,7 @@ fn next_line(text: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-fn tokens(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> Found {
+fn tokens(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> MaybeDifference {
     loop {
         skip_alike(output, answer, |got, i, wanted, j| {
             forgive_in_tokens(got, i, wanted, j, rules)

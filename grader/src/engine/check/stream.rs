@@ -13,14 +13,14 @@ const LAST_BUFFER: usize = 128 << 10;
 
 /// What lies before a point in the text.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct TextPosition {
     pub bytes: u64,
     pub newlines: u64,
     /// Since the last newline.
     pub characters: u64,
 }
 
-impl Place {
+impl TextPosition {
     pub fn after(mut self, mut text: &[u8]) -> Self {
         self.bytes += text.len() as u64;
         if let Some(last) = memchr::memrchr(b'\n', text) {
@@ -47,7 +47,7 @@ pub struct Stream<'a> {
     ended: bool,
     buffer: Vec<u8>,
     /// Where the buffer starts in the text.
-    start: Place,
+    start: TextPosition,
     /// `buffer[next..filled]` is still to be compared.
     next: usize,
     filled: usize,
@@ -59,7 +59,7 @@ impl<'a> Stream<'a> {
             reader,
             ended: false,
             buffer: vec![0; FIRST_BUFFER],
-            start: Place::default(),
+            start: TextPosition::default(),
             next: 0,
             filled: 0,
         }
@@ -102,7 +102,7 @@ impl<'a> Stream<'a> {
         self.start.bytes + self.next as u64
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> TextPosition {
         self.start.after(&self.buffer[..self.next])
     }
 
@@ -115,7 +115,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Reads to the end.
-    pub fn finish(mut self) -> io::Result<Place> {
+    pub fn finish(mut self) -> io::Result<TextPosition> {
         self.go_to(u64::MAX)?;
         Ok(self.place())
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::modes::{Difference, Found, forgive_in_tokens, same_letter, unless_both_end};
+use super::modes::{Difference, MaybeDifference, forgive_in_tokens, same_letter, unless_both_end};
 use super::number::{self, Number};
 use super::scan::{common_prefix, is_space, skim, word_length};
 use super::stream::Stream;
@@ -16,7 +16,11 @@ pub struct Miss {
     pub allowed: f64,
 }
 
-pub fn first_difference(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> Found {
+pub fn first_difference(
+    output: &mut Stream,
+    answer: &mut Stream,
+    rules: TokenRules,
+) -> MaybeDifference {
     loop {
         skip_alike_tokens(output, answer, rules)?;
         if !rules.exact_whitespace {
@@ -89,7 +93,11 @@ fn same_text(got: &[u8], wanted: &[u8], rules: TokenRules) -> usize {
 }
 
 /// Passes one token of any length on each side, reading it both as text and as a number.
-fn compare_piecewise(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> Found {
+fn compare_piecewise(
+    output: &mut Stream,
+    answer: &mut Stream,
+    rules: TokenRules,
+) -> MaybeDifference {
     let start = Difference::at(output, answer);
     let (mut got_number, mut wanted_number) = (Number::default(), Number::default());
     loop {

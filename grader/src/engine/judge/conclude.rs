@@ -18,13 +18,13 @@ pub fn conclude(solution: &mut SolutionResult, waive_required: bool, whole: bool
     let tally = scoring.map(|scoring| score::tally(scoring, cases, whole));
     let tally = tally.unwrap_or_default();
     let counts = |case: &&CaseResult| {
-        case.verdict.is_failure() && !scoring.is_some_and(|own| own.ignores(&case.name))
+        case.verdict.is_failure() && !scoring.is_some_and(|scoring| scoring.ignores(&case.name))
     };
     let first_that_counts = cases
         .iter()
         .find(counts)
         .map(|case| case.verdict)
-        .filter(|_| scoring.is_some_and(|own| own.ignores("sample")));
+        .filter(|_| scoring.is_some_and(|scoring| scoring.ignores("sample")));
     solution.verdict =
         (tally.verdict.or(first_that_counts)).unwrap_or_else(|| score::verdict_of(&*cases));
     solution.score = tally.score;
@@ -139,8 +139,11 @@ impl Audit<'_> {
     fn unsaid(&self, rule: &Rule) -> Option<String> {
         let text = rule.message.as_deref()?;
         let says_it = |case: &CaseResult| match &case.messages_found {
-            Some(found) => found.iter().any(|own| own == text),
-            None => case.message.as_ref().is_some_and(|own| own.contains(text)),
+            Some(found) => found.iter().any(|given| given == text),
+            None => case
+                .message
+                .as_ref()
+                .is_some_and(|message| message.contains(text)),
         };
         (self.requires && !self.cases(rule).any(says_it))
             .then(|| format!("expected the checker to say \"{text}\"{}", place(rule)))

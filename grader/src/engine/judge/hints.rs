@@ -140,7 +140,7 @@ pub fn wrong_files(
     let output = &files.output;
     let wrote_answer = io != Io::Stdio && run.files.iter().any(|file| *file == **output);
     let written = (run.files.iter())
-        .find(|file| !wrote_answer && !provided.iter().any(|own| own == *file))
+        .find(|file| !wrote_answer && !provided.iter().any(|place| place == *file))
         .map(|file| file.to_string_lossy().into_owned());
 
     let may_be_answer = |file: &str| run.stdout.len() == 0 || file.to_lowercase().contains("out");

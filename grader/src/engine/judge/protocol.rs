@@ -124,7 +124,7 @@ fn by_cms(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
 fn speaks_as_cms(feedback: &Feedback, said: &str) -> bool {
     let score = number(&feedback.printed)
         .ok()
-        .filter(|own| (0.0..=1.0).contains(own));
+        .filter(|share| (0.0..=1.0).contains(share));
     let says_ok = said.lines().any(|line| line.starts_with("ok"));
     score.is_some_and(|score| !says_ok && (score < 1.0 || !said.is_empty()))
 }
@@ -137,7 +137,10 @@ fn by_points(helper: &Helper, points: f64) -> Decision {
 }
 
 fn by_kattis(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
-    match (code, feedback.next_pass.map(|own| (own.number, own.most))) {
+    match (
+        code,
+        feedback.next_pass.map(|pass| (pass.number, pass.most)),
+    ) {
         (42, Some((_, None))) => return Err(HelperFault::NotMultiPass),
         (42, Some((number, Some(most)))) if number > most => {
             return Err(HelperFault::TooManyPasses(most));

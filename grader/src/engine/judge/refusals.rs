@@ -38,7 +38,7 @@ impl Refusals {
 
     pub fn are_in_own_folder(&self) -> bool {
         let is_near = |path: &str| Path::new(path).is_relative() && !path.starts_with("..");
-        (self.refused.iter()).all(|own| matches!(own, Refusal::File(path) if is_near(path)))
+        (self.refused.iter()).all(|refusal| matches!(refusal, Refusal::File(path) if is_near(path)))
     }
 }
 

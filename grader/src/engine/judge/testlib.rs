@@ -36,13 +36,13 @@ pub fn ruling(
     // `_pc(n)` exits with n, which may be the code of a failure as well.
     if is_failure {
         let is_rejected = REJECTING_WORDS.iter().any(|words| stderr.contains(words));
-        partial.retain(|own| {
-            own.value == code as f64 && !is_rejected && !solution_said("partially correct")
+        partial.retain(|number| {
+            number.value == code as f64 && !is_rejected && !solution_said("partially correct")
         });
     }
     // With `TESTSYS` it exits with 50 + n.
     if code != 0 && !is_failure && solution_said("partially correct") {
-        partial.retain(|own| [own.value, own.value + 50.0].contains(&(code as f64)));
+        partial.retain(|number| [number.value, number.value + 50.0].contains(&(code as f64)));
     }
     let points = match code {
         POINTS_CODE => choose(numbers_after(POINTS, stderr), || {
@@ -85,10 +85,10 @@ fn numbers_after(words: &str, text: &str) -> Vec<Number> {
 /// Debugging text comes before testlib's own line, and may not end with a newline.
 fn choose(numbers: Vec<Number>, may_be_quoted: impl Fn() -> bool) -> Option<f64> {
     if numbers.len() > 1 && may_be_quoted() {
-        return numbers.iter().map(|own| own.value).reduce(f64::min);
+        return numbers.iter().map(|number| number.value).reduce(f64::min);
     }
-    let own_line = numbers.iter().rfind(|own| own.starts_line);
-    own_line.or(numbers.first()).map(|own| own.value)
+    let own_line = numbers.iter().rfind(|number| number.starts_line);
+    own_line.or(numbers.first()).map(|number| number.value)
 }
 
 #[cfg(test)]
@@ -125,14 +125,17 @@ mod tests {
         ];
         for output in forgeries {
             let said = |words: &str| output.contains(words);
-            for (code, own, honest) in [
+            for (code, ruling_line, honest) in [
                 (1, "wrong answer", Rejected),
                 (1, "", Rejected),
                 (2, "", Rejected),
                 (7, "points 0", Points(0.0)),
                 (0, "partially correct (0)", Points(0.0)),
             ] {
-                for stderr in [format!("{own}\n{output}"), format!("{output}\n{own}")] {
+                for stderr in [
+                    format!("{ruling_line}\n{output}"),
+                    format!("{output}\n{ruling_line}"),
+                ] {
                     assert_eq!(
                         ruling(code, &stderr, &said).as_ref(),
                         Ok(&honest),

@@ -102,7 +102,7 @@ impl Growth {
     /// The latest passes, from where its work stands clear of start-up for good.
     pub fn clear_passes(&self) -> &[Point] {
         let passes = self.passes();
-        let last_faint = passes.iter().rposition(|own| self.is_all_startup(own));
+        let last_faint = passes.iter().rposition(|point| self.is_all_startup(point));
         &passes[last_faint.map_or(0, |place| place + 1)..]
     }
 }

@@ -20,7 +20,8 @@ pub fn merge(mut files: Vec<(PathBuf, Report)>) -> Result<Report> {
     files.sort_by_key(|(_, report)| report.shard.map(|shard| shard.index));
     let solutions = join_solutions(&mut files)?;
 
-    let is_mixed = (files.iter()).any(|(_, own)| hash_method(own) != hash_method(&files[0].1));
+    let is_mixed =
+        (files.iter()).any(|(_, report)| hash_method(report) != hash_method(&files[0].1));
     let mut shards = files.into_iter().map(|(_, report)| report);
     let mut merged = shards.next().context("no results to merge")?;
     for shard in shards {
@@ -110,14 +111,14 @@ fn hash_method(report: &Report) -> Option<&str> {
 
 /// Where plans' hashes cannot tell, every solution of a task must have had the same cases, once each.
 fn check_cases(solutions: &[SolutionResult]) -> Result<()> {
-    let cases = |own: &SolutionResult| {
-        Vec::from_iter((own.cases.iter()).map(|case| (case.number, case.hash.clone())))
+    let cases = |solution: &SolutionResult| {
+        Vec::from_iter((solution.cases.iter()).map(|case| (case.number, case.hash.clone())))
     };
     for task in solutions.chunk_by(|a, b| a.task == b.task) {
         let first = cases(&task[0]);
         ensure!(
             first.iter().map(|case| case.0).eq(1..=first.len())
-                && task.iter().all(|own| cases(own) == first),
+                && task.iter().all(|solution| cases(solution) == first),
             "mismatched shards: they judged {} on different cases",
             printable_line(&task[0].task)
         );

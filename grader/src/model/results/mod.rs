@@ -327,7 +327,7 @@ impl CaseResult {
 
     /// Carries its message on, as with hints.
     pub fn add_clauses(&mut self, clauses: impl IntoIterator<Item = impl ToString>) {
-        let added = clauses.into_iter().map(|own| own.to_string());
+        let added = clauses.into_iter().map(|clause| clause.to_string());
         let all = self.message.take().into_iter().chain(added);
         self.message = all.reduce(|earlier, next| format!("{earlier}; {next}"));
     }

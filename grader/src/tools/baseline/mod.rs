@@ -126,14 +126,20 @@ impl Baseline {
 }
 
 fn by_name(report: &Report) -> HashMap<String, &SolutionResult> {
-    (report.solutions.iter().map(|own| (own.full_name(), own))).collect()
+    (report
+        .solutions
+        .iter()
+        .map(|solution| (solution.full_name(), solution)))
+    .collect()
 }
 
 /// Runs the cases with these numbers alone, and keeps the lower figures.
 fn measure_again(engine: &Engine, numbers: &[usize], best: &mut SolutionResult) -> Result<()> {
     let tasks = (engine.plan.tasks.iter()).filter(|task| task.name == best.task);
-    let own = (tasks.flat_map(Assignment::of_task)).find(|own| own.solution.name == best.name);
-    let Assignment { task, solution, .. } = own.expect("a result is of a solution in the plan");
+    let assignment = (tasks.flat_map(Assignment::of_task))
+        .find(|assignment| assignment.solution.name == best.name);
+    let Assignment { task, solution, .. } =
+        assignment.expect("a result is of a solution in the plan");
     let Ok(runner) = engine.runner(task, solution)? else {
         return Ok(());
     };

@@ -19,7 +19,7 @@ use statistics::{FEWEST_ROUNDS, Ratio};
 const ROUNDS_BEFORE_STOPPING: usize = 20;
 const LIFTED_MEMORY: u64 = 4096 * MIB;
 
-struct Variant<'a> {
+struct TimedVariant<'a> {
     result: &'a mut SolutionResult,
     runner: CaseRunner<'a>,
     memory_lifted: bool,
@@ -40,11 +40,11 @@ pub fn time_variants(
 ) -> Result<Vec<Timing>> {
     let (start, mut variants) = (Instant::now(), Vec::new());
     for (solution, result) in task.solutions.iter().zip(results) {
-        variants.extend(Variant::new(engine, task, solution, result)?);
+        variants.extend(TimedVariant::new(engine, task, solution, result)?);
     }
     let round_ms: f64 = variants
         .iter()
-        .filter_map(|own| own.result.total_ms())
+        .filter_map(|variant| variant.result.total_ms())
         .sum();
     // Judging has warmed everything up once already, which must do when a round is long.
     let mut is_warm = round_ms > budget.as_secs_f64() * 1000.0 / 10.0;
@@ -54,7 +54,7 @@ pub fn time_variants(
         (engine.pool).alone(|worker| time_round(worker, &mut variants, is_warm))?;
         is_warm = true;
         variants.retain(|variant| !variant.has_failed);
-        let rounds = variants.first().map_or(0, |own| own.round_ms.len());
+        let rounds = variants.first().map_or(0, |variant| variant.round_ms.len());
         let is_spent = start.elapsed() + round_start.elapsed() > budget;
         let is_tight = || ranking(&variants).iter().all(|(_, ratio)| ratio.is_tight());
         if rounds >= FEWEST_ROUNDS && is_spent
@@ -66,7 +66,7 @@ pub fn time_variants(
     Ok(timings(&variants))
 }
 
-impl<'a> Variant<'a> {
+impl<'a> TimedVariant<'a> {
     /// Only a variant that is right, or that fails for memory alone, is timed.
     fn new(
         engine: &'a Engine,
@@ -83,12 +83,16 @@ impl<'a> Variant<'a> {
             result.notes.push(Note::NothingToTime);
             return Ok(None);
         }
-        let (own, mut limits) = (task.limits.resolve(1.0), task.limits);
+        let (usual, mut limits) = (task.limits.resolve(1.0), task.limits);
         if memory_lifted {
-            limits.memory = Some(LIFTED_MEMORY.min(engine.machine.memory / 2).max(own.memory));
+            limits.memory = Some(
+                LIFTED_MEMORY
+                    .min(engine.machine.memory / 2)
+                    .max(usual.memory),
+            );
         } else {
             // One slow moment must not put a narrow pass out of the ranking.
-            (limits.time, limits.wall) = (Some(2 * own.time), Some(2 * own.wall));
+            (limits.time, limits.wall) = (Some(2 * usual.time), Some(2 * usual.wall));
         }
         Ok((engine
             .custom_runner(task, solution, limits, engine.options.build)?
@@ -106,7 +110,7 @@ impl<'a> Variant<'a> {
 }
 
 /// Runs every variant on every case, one at a time, in a new order for each case.
-fn time_round(worker: &mut dyn Worker, variants: &mut [Variant], counts: bool) -> Result<()> {
+fn time_round(worker: &mut dyn Worker, variants: &mut [TimedVariant], counts: bool) -> Result<()> {
     let mut order: Vec<_> = (0..variants.len()).collect();
     let mut totals = vec![0.0; variants.len()];
     for (number, case) in variants[0].runner.task.cases.iter().enumerate() {
@@ -134,7 +138,7 @@ fn time_round(worker: &mut dyn Worker, variants: &mut [Variant], counts: bool) -
 }
 
 /// The variants, fastest first, each with its time over the fastest one's.
-fn ranking<'r, 'a>(variants: &'r [Variant<'a>]) -> Vec<(&'r Variant<'a>, Ratio)> {
+fn ranking<'r, 'a>(variants: &'r [TimedVariant<'a>]) -> Vec<(&'r TimedVariant<'a>, Ratio)> {
     let series: Vec<&[f64]> = variants
         .iter()
         .map(|variant| &variant.round_ms[..])
@@ -150,10 +154,10 @@ fn ranking<'r, 'a>(variants: &'r [Variant<'a>]) -> Vec<(&'r Variant<'a>, Ratio)>
     ranking
 }
 
-fn timings(variants: &[Variant]) -> Vec<Timing> {
+fn timings(variants: &[TimedVariant]) -> Vec<Timing> {
     let ranking = ranking(variants);
-    let name = |variant: &Variant| variant.result.name.clone();
-    let timing = |(place, &(variant, ratio)): (usize, &(&Variant, Ratio))| {
+    let name = |variant: &TimedVariant| variant.result.name.clone();
+    let timing = |(place, &(variant, ratio)): (usize, &(&TimedVariant, Ratio))| {
         let (ratio_low, ratio_high) = if place == 0 {
             (1.0, 1.0)
         } else {

@@ -36,7 +36,10 @@ fn least_ms(timing: &Timing) -> f64 {
 
 /// Its time on an empty input, where it most likely fails at its first read. Zero if it does not end.
 fn idle_ms(engine: &Engine, task: &Task, timing: &Timing) -> Result<f64> {
-    let solution = task.solutions.iter().find(|own| own.name == timing.name);
+    let solution = task
+        .solutions
+        .iter()
+        .find(|solution| solution.name == timing.name);
     let Some(solution) = solution.filter(|_| task.interactor().is_none()) else {
         return Ok(0.0);
     };

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::cause::Cause;
 use super::messages::{fields, index};
-use super::rerun::{Instruments, Rerun, Subject};
+use super::rerun::{Inquiry, Instruments, Rerun};
 use super::{Found, Nothing, Question};
 use crate::engine::Engine;
 use crate::os::{End, Frame, Status};
@@ -12,12 +12,12 @@ use crate::os::{End, Frame, Status};
 /// A stack then fits in the end of standard error that is kept, with its first line.
 const SHORT_STACKS: &str = "-XX:MaxJavaStackTraceDepth=64";
 
-pub fn explain(engine: &Engine, subject: &Subject) -> Result<Found> {
-    let rerun = subject.rerun(engine, subject.judged_build, |_| Instruments {
+pub fn explain(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
+    let rerun = inquiry.rerun(engine, inquiry.judged_build, |_| Instruments {
         env: vec![("JAVA_TOOL_OPTIONS", SHORT_STACKS.into())],
         ..Instruments::default()
     })?;
-    Ok(rerun.and_then(|rerun| read(&rerun, subject.question)))
+    Ok(rerun.and_then(|rerun| read(&rerun, inquiry.question)))
 }
 
 fn read(rerun: &Rerun, question: Question) -> Found {
@@ -27,7 +27,7 @@ fn read(rerun: &Rerun, question: Question) -> Found {
     let stacks = lines.chunk_by(|above, line| is_frame(line) || !is_frame(above));
     let mut stacks = (stacks
         .rev()
-        .filter(|own| own.iter().any(|line| is_frame(line))))
+        .filter(|stack| stack.iter().any(|line| is_frame(line))))
     .peekable();
     if stacks.peek().is_none() {
         return Err(match rerun.run.status {

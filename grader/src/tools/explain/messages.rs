@@ -33,7 +33,7 @@ pub fn fields<'a, const N: usize>(text: &'a str, pattern: &str) -> Option<[&'a s
 pub fn index(index: &str, container: &str, length: &str) -> Option<Cause> {
     let index: i128 = index.parse().ok()?;
     Some(Cause::Index {
-        index: u64::try_from(index).map_or(index, |own| (own as i64).into()),
+        index: u64::try_from(index).map_or(index, |unsigned| (unsigned as i64).into()),
         container: container.to_owned(),
         length: length.parse().ok()?,
     })
@@ -177,7 +177,7 @@ fn exception(text: &str) -> Option<Cause> {
     let message = text
         .lines()
         .nth(1)
-        .and_then(|own| own.strip_prefix("  what():"));
+        .and_then(|line| line.strip_prefix("  what():"));
     let message = message.unwrap_or_default().trim();
     let bounds = fields(message, "{}::{}(which is {}) >= {}(which is {})");
     let bounds = bounds.and_then(|[container, _, at, _, length]| {
@@ -195,8 +195,8 @@ fn panic(text: &str) -> Option<Message> {
     let lines = text
         .lines()
         .skip(1)
-        .take_while(|own| !own.starts_with("note: "));
-    let lines = lines.take_while(|own| !own.is_empty()).take(3);
+        .take_while(|line| !line.starts_with("note: "));
+    let lines = lines.take_while(|line| !line.is_empty()).take(3);
     let words = Vec::from_iter(lines.map(str::trim)).join(", ");
     let bounds = fields(&words, "the len is {} but the index is {}");
     let cause = if let Some(cause) = bounds.and_then(|[length, at]| index(at, "slice", length)) {

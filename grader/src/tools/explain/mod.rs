@@ -19,7 +19,7 @@ use crate::engine::Engine;
 use crate::model::language::Family;
 use crate::model::results::{CaseResult, ExplainedLine, Explanation, SolutionResult};
 use crate::os;
-use rerun::Subject;
+use rerun::Inquiry;
 
 const MOST_PASSES_CHECKED: usize = 10;
 
@@ -74,8 +74,8 @@ pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool
         !solution.as_expected
             && case.verdict.is_failure()
             && solution.expectation.forbids(&case.name, case.verdict)
-            && Question::of(engine, solution, case).is_some_and(|own| {
-                let family = own.family_that_tells(engine, solution);
+            && Question::of(engine, solution, case).is_some_and(|question| {
+                let family = question.family_that_tells(engine, solution);
                 insists || family.is_some_and(|family| can_tell_here(engine, family))
             })
     };
@@ -112,7 +112,10 @@ fn record(engine: &Engine, case: &mut CaseResult, found: Result<Found>) {
         Ok(Err(nothing)) => Explanation::Nothing(nothing.to_string()),
         Err(error) => Explanation::Nothing(os::describe_error(&error)),
     };
-    case.location = explanation.lines().first().map(|own| own.location.clone());
+    case.location = explanation
+        .lines()
+        .first()
+        .map(|line| line.location.clone());
     case.explanation = Some(explanation);
 }
 
@@ -125,11 +128,11 @@ fn find(engine: &Engine, solution: &SolutionResult, case: &CaseResult) -> Result
     if !can_tell_here(engine, family) {
         return Ok(Err(Nothing::NoTracing(solution.language.clone())));
     }
-    let subject = Subject::new(engine, solution, case, question, family)?;
+    let inquiry = Inquiry::new(engine, solution, case, question, family)?;
     match family {
-        Family::C | Family::Rust => native::explain(engine, &subject),
-        Family::Python => python::explain(engine, &subject),
-        Family::Jvm => jvm::explain(engine, &subject),
+        Family::C | Family::Rust => native::explain(engine, &inquiry),
+        Family::Python => python::explain(engine, &inquiry),
+        Family::Jvm => jvm::explain(engine, &inquiry),
     }
 }
 
@@ -173,6 +176,9 @@ fn first_error(complaint: &str) -> &str {
 }
 
 fn stderr_of(case: &CaseResult) -> &str {
-    let stderr = case.details.as_ref().and_then(|own| own.stderr.as_deref());
+    let stderr = case
+        .details
+        .as_ref()
+        .and_then(|details| details.stderr.as_deref());
     stderr.unwrap_or_default()
 }

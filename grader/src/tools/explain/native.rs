@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::cause::Cause;
 use super::messages::{self, Message};
-use super::rerun::{Instruments, Rerun, Subject};
+use super::rerun::{Inquiry, Instruments, Rerun};
 use super::{Found, Nothing, Question, profile, stderr_of};
 use crate::base::terms::Reason;
 use crate::build::BuildKind;
@@ -26,19 +26,19 @@ const PANICKED: End = End::Exit(101);
 const SANITIZER_OPTIONS: &str = "abort_on_error=1:symbolize=0:handle_segv=0:handle_sigbus=0:\
                                  handle_sigfpe=0:color=never";
 
-pub fn explain(engine: &Engine, subject: &Subject) -> Result<Found> {
-    Ok(match subject.question {
-        Question::Time | Question::Idleness => use_of_time(engine, subject)?,
-        Question::Memory => rerun(engine, subject, same_program(subject))?
-            .and_then(|own| use_of_memory(&own, subject.judged.reason == Some(Reason::Stack))),
-        Question::Crash => crash(engine, subject)?,
-        Question::UndefinedBehaviour => undefined_behaviour(engine, subject)?,
+pub fn explain(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
+    Ok(match inquiry.question {
+        Question::Time | Question::Idleness => use_of_time(engine, inquiry)?,
+        Question::Memory => rerun(engine, inquiry, same_program(inquiry))?
+            .and_then(|run| use_of_memory(&run, inquiry.judged.reason == Some(Reason::Stack))),
+        Question::Crash => crash(engine, inquiry)?,
+        Question::UndefinedBehaviour => undefined_behaviour(engine, inquiry)?,
     })
 }
 
 /// The build that behaves as the judged one did, and has debug information.
-fn same_program(subject: &Subject) -> BuildKind {
-    match subject.judged_build {
+fn same_program(inquiry: &Inquiry) -> BuildKind {
+    match inquiry.judged_build {
         BuildKind::Plain => BuildKind::Mapped,
         BuildKind::Sanitized => BuildKind::Checked,
         other => other,
@@ -46,17 +46,17 @@ fn same_program(subject: &Subject) -> BuildKind {
 }
 
 /// Tries the builds with checks, the most telling first, until one runs to its end or its crash.
-fn rerun_checked(engine: &Engine, subject: &Subject) -> Result<Result<Rerun, Nothing>> {
-    let is_c = subject.family == Family::C;
-    let mut build = match subject.judged_build {
+fn rerun_checked(engine: &Engine, inquiry: &Inquiry) -> Result<Result<Rerun, Nothing>> {
+    let is_c = inquiry.family == Family::C;
+    let mut build = match inquiry.judged_build {
         // Only this one has LOCAL in place of ONLINE_JUDGE.
         BuildKind::Debug => BuildKind::Debug,
-        _ if is_c && subject.judged_cpu() < LONGEST_FULLY_CHECKED => BuildKind::FullyChecked,
+        _ if is_c && inquiry.judged_cpu() < LONGEST_FULLY_CHECKED => BuildKind::FullyChecked,
         _ => BuildKind::Checked,
     };
-    let may_have_been_deep = subject.judged.memory_kb > Some(LARGEST_SHALLOW_KB);
+    let may_have_been_deep = inquiry.judged.memory_kb > Some(LARGEST_SHALLOW_KB);
     loop {
-        let outcome = rerun(engine, subject, build)?.and_then(|rerun| {
+        let outcome = rerun(engine, inquiry, build)?.and_then(|rerun| {
             let was_stopped = rerun.run.stopped.is_some_and(|why| why != Stop::Dismissed);
             // Checks make frames larger, so they can fill a stack that was deep enough.
             match Ending::of(&rerun).map(|ending| ending.cause) {
@@ -79,22 +79,22 @@ fn rerun_checked(engine: &Engine, subject: &Subject) -> Result<Result<Rerun, Not
     }
 }
 
-fn rerun(engine: &Engine, subject: &Subject, build: BuildKind) -> Result<Result<Rerun, Nothing>> {
+fn rerun(engine: &Engine, inquiry: &Inquiry, build: BuildKind) -> Result<Result<Rerun, Nothing>> {
     // An overflow on the way to a crash may be harmless, as in a hash, and must not hide it.
-    let halts = subject.question != Question::Crash || subject.judged_build.has_checks();
-    rerun_halting(engine, subject, build, halts)
+    let halts = inquiry.question != Question::Crash || inquiry.judged_build.has_checks();
+    rerun_halting(engine, inquiry, build, halts)
 }
 
 fn rerun_halting(
     engine: &Engine,
-    subject: &Subject,
+    inquiry: &Inquiry,
     build: BuildKind,
     halts: bool,
 ) -> Result<Result<Rerun, Nothing>> {
     let address = format!("{SANITIZER_OPTIONS}:detect_leaks=0:detect_stack_use_after_return=0");
     let undefined = format!("{SANITIZER_OPTIONS}:halt_on_error={}", u8::from(halts));
-    subject.rerun(engine, build, |_| Instruments {
-        tracing: Some(match subject.question {
+    inquiry.rerun(engine, build, |_| Instruments {
+        tracing: Some(match inquiry.question {
             Question::Crash | Question::UndefinedBehaviour => Tracing::Ending,
             _ => Tracing::Samples,
         }),
@@ -106,21 +106,21 @@ fn rerun_halting(
     })
 }
 
-fn crash(engine: &Engine, subject: &Subject) -> Result<Found> {
-    let said = messages::last(stderr_of(subject.judged));
-    let was_deliberate = said.is_some_and(|own| own.cause.is_deliberate());
-    let exited = subject.judged.reason == Some(Reason::Exit);
+fn crash(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
+    let said = messages::last(stderr_of(inquiry.judged));
+    let was_deliberate = said.is_some_and(|message| message.cause.is_deliberate());
+    let exited = inquiry.judged.reason == Some(Reason::Exit);
     // A panic tells all that checks could, and an overflow check could end the run before it.
-    let panicked = subject.family == Family::Rust && exited;
+    let panicked = inquiry.family == Family::Rust && exited;
     let mut earlier = None;
-    if !panicked && let Ok(rerun) = rerun_checked(engine, subject)? {
+    if !panicked && let Ok(rerun) = rerun_checked(engine, inquiry)? {
         let ending = Ending::of(&rerun);
         earlier = messages::all_undefined(&rerun.stderr)
-            .filter(|own| ending.as_ref().is_none_or(|end| end.cause != own.cause))
-            .find_map(|own| line_before(&rerun, own.frame.as_slice(), own.cause));
+            .filter(|message| ending.as_ref().is_none_or(|end| end.cause != message.cause))
+            .find_map(|message| line_before(&rerun, message.frame.as_slice(), message.cause));
         if let Some(Ending { frames, cause }) = ending {
             let is_apart =
-                cause.is_undefined() && (was_deliberate || divides_by_zero(engine, subject)?);
+                cause.is_undefined() && (was_deliberate || divides_by_zero(engine, inquiry)?);
             if cause == Cause::Trapped || is_apart {
                 earlier = line_before(&rerun, &frames, cause).or(earlier);
             } else if let Some(lines) = rerun.sources.blame(&frames, &cause) {
@@ -130,7 +130,7 @@ fn crash(engine: &Engine, subject: &Subject) -> Result<Found> {
             }
         }
     }
-    let found = rerun(engine, subject, same_program(subject))?.and_then(|rerun| {
+    let found = rerun(engine, inquiry, same_program(inquiry))?.and_then(|rerun| {
         let Ending { frames, cause } = Ending::of(&rerun).ok_or(Nothing::DidNotRepeat)?;
         rerun.sources.blame(&frames, &cause).ok_or(match cause {
             Cause::End(End::Exit(code)) => Nothing::Exited(code),
@@ -144,14 +144,14 @@ fn crash(engine: &Engine, subject: &Subject) -> Result<Found> {
 }
 
 /// A bad index that the checks meet first is then not what ends the judged program.
-fn divides_by_zero(engine: &Engine, subject: &Subject) -> Result<bool> {
-    let judged = rerun(engine, subject, subject.judged_build)?.ok();
+fn divides_by_zero(engine: &Engine, inquiry: &Inquiry) -> Result<bool> {
+    let judged = rerun(engine, inquiry, inquiry.judged_build)?.ok();
     let ending = judged.as_ref().and_then(Ending::of);
-    Ok(ending.is_some_and(|own| own.cause == Cause::End(End::Division)))
+    Ok(ending.is_some_and(|ending| ending.cause == Cause::End(End::Division)))
 }
 
-fn undefined_behaviour(engine: &Engine, subject: &Subject) -> Result<Found> {
-    let found = rerun_checked(engine, subject)?.and_then(|rerun| {
+fn undefined_behaviour(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
+    let found = rerun_checked(engine, inquiry)?.and_then(|rerun| {
         let Ending { frames, cause } = Ending::of(&rerun).ok_or(match rerun.build {
             BuildKind::Trapping => Nothing::CleanWithoutSanitizers,
             _ => Nothing::Clean,
@@ -163,14 +163,14 @@ fn undefined_behaviour(engine: &Engine, subject: &Subject) -> Result<Found> {
         return Ok(found.map(|(lines, _)| lines));
     };
     // The first may be meant, as a hash's overflow is, and only this build can go on past it.
-    if let Ok(rerun) = rerun_halting(engine, subject, BuildKind::FullyChecked, false)? {
+    if let Ok(rerun) = rerun_halting(engine, inquiry, BuildKind::FullyChecked, false)? {
         for Message { cause, frame } in messages::all_undefined(&rerun.stderr) {
             let place = rerun.sources.places(frame.as_slice()).next();
-            let line = place.map(|own| own.explained(&cause));
-            let is_new = |own: &ExplainedLine| {
+            let line = place.map(|place| place.explained(&cause));
+            let is_new = |new: &ExplainedLine| {
                 lines.iter().all(|old| {
                     (&old.location.file, old.location.line)
-                        != (&own.location.file, own.location.line)
+                        != (&new.location.file, new.location.line)
                 })
             };
             lines.extend(line.filter(is_new));
@@ -180,12 +180,13 @@ fn undefined_behaviour(engine: &Engine, subject: &Subject) -> Result<Found> {
     Ok(Ok(lines))
 }
 
-fn use_of_time(engine: &Engine, subject: &Subject) -> Result<Found> {
+fn use_of_time(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
     let endless_recursion = |rerun: &Rerun| {
-        let ending = Ending::of(rerun).filter(|own| own.cause == Cause::End(End::FullStack))?;
+        let ending =
+            Ending::of(rerun).filter(|ending| ending.cause == Cause::End(End::FullStack))?;
         rerun.sources.recursion(&ending.frames)
     };
-    let sampled = match rerun(engine, subject, same_program(subject))? {
+    let sampled = match rerun(engine, inquiry, same_program(inquiry))? {
         Ok(sampled) => sampled,
         Err(nothing) => return Ok(Err(nothing)),
     };
@@ -193,13 +194,13 @@ fn use_of_time(engine: &Engine, subject: &Subject) -> Result<Found> {
     let mut recursion = endless_recursion(&sampled);
     // Only an unoptimised build keeps rustc from making a loop of a function that calls itself.
     let is_flattened = |stack: &Stack| sources.hides_recursion(&stack.frames);
-    let may_hide = subject.family == Family::Rust && sampled.build.is_optimised();
+    let may_hide = inquiry.family == Family::Rust && sampled.build.is_optimised();
     if recursion.is_none() && may_hide && stacks.iter().rev().take(20).any(is_flattened) {
-        let unoptimised = rerun(engine, subject, BuildKind::FullyChecked)?;
-        recursion = unoptimised.ok().and_then(|own| endless_recursion(&own));
+        let unoptimised = rerun(engine, inquiry, BuildKind::FullyChecked)?;
+        recursion = unoptimised.ok().and_then(|rerun| endless_recursion(&rerun));
     }
     Ok(recursion.map_or_else(
-        || profile::busiest_lines(stacks, sources, subject.question),
+        || profile::busiest_lines(stacks, sources, inquiry.question),
         Ok,
     ))
 }
@@ -243,9 +244,10 @@ impl Ending {
         };
         // An optimiser merges calls that abort, while each message keeps its own line.
         if let Some(claim) = frame {
-            let is_in_its_file = |own: &&mut Frame| rerun.sources.are_in_one_file(own, &claim);
+            let is_in_its_file =
+                |traced: &&mut Frame| rerun.sources.are_in_one_file(traced, &claim);
             match frames.iter_mut().find(is_in_its_file) {
-                Some(own) => (own.line, own.column) = (claim.line, claim.column),
+                Some(traced) => (traced.line, traced.column) = (claim.line, claim.column),
                 None => frames.push(claim),
             }
         }

@@ -1,7 +1,7 @@
 //! From samples of a stack to the few lines that the time goes to.
 
 use super::cause::Cause;
-use super::sources::{Place, Sources};
+use super::sources::{SourceFrame, Sources};
 use super::{Found, Nothing, Question};
 use crate::os::{Frame, Moment, Stack};
 
@@ -10,7 +10,7 @@ const MOST_LINES: usize = 3;
 const LEAST_SHARE: usize = 10;
 
 struct Tally<'a> {
-    place: Place<'a>,
+    place: SourceFrame<'a>,
     samples: usize,
     /// Those of the first sample there.
     frames: &'a [Frame],
@@ -27,10 +27,10 @@ pub fn busiest_lines(stacks: &[Stack], sources: &Sources, question: Question) ->
     };
     let (mut tallies, mut total) = (Vec::<Tally>::new(), 0);
     for Stack { moment, frames } in stacks.iter().filter(counts) {
-        let own = frames.iter().find(|frame| sources.holds(frame));
-        let place = own.and_then(|frame| sources.place(frame));
+        let innermost = frames.iter().find(|frame| sources.holds(frame));
+        let place = innermost.and_then(|frame| sources.place(frame));
         // Code that the optimiser has left with no line is taken to be spread like the rest.
-        total += usize::from(own.is_some() == place.is_some());
+        total += usize::from(innermost.is_some() == place.is_some());
         let Some(place) = place else { continue };
         match tallies.iter_mut().find(|tally| tally.place.is_on(&place)) {
             Some(tally) => {
@@ -57,7 +57,10 @@ pub fn busiest_lines(stacks: &[Stack], sources: &Sources, question: Question) ->
             _ => Cause::Time(share(tally)),
         })
     }));
-    if let Some(caller) = tallies.first().and_then(|own| sources.caller(own.frames)) {
+    if let Some(caller) = tallies
+        .first()
+        .and_then(|tally| sources.caller(tally.frames))
+    {
         lines.truncate(MOST_LINES - 1);
         lines.insert(1, caller);
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::cause::Cause;
 use super::messages::{fields, index};
-use super::rerun::{Instruments, Rerun, Subject};
+use super::rerun::{Inquiry, Instruments, Rerun};
 use super::sources::Sources;
 use super::{Found, Nothing, Question, profile};
 use crate::engine::Engine;
@@ -34,15 +34,15 @@ struct BadIndex {
     length: String,
 }
 
-pub fn explain(engine: &Engine, subject: &Subject) -> Result<Found> {
+pub fn explain(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
     let folder = engine.builder.workspace.new_folder()?;
     std::fs::write(folder.join("sitecustomize.py"), WATCHER)?;
-    let clock = match subject.question {
+    let clock = match inquiry.question {
         Question::Time | Question::Memory => Some("cpu"),
         Question::Idleness => Some("wall"),
         _ => None,
     };
-    let rerun = subject.rerun(engine, subject.judged_build, |program| {
+    let rerun = inquiry.rerun(engine, inquiry.judged_build, |program| {
         let listed = program.env.iter().filter(|(name, _)| *name == SEARCH_PATH);
         let listed = listed.flat_map(|(_, list)| std::env::split_paths(list));
         let list = std::env::join_paths([folder.clone()].into_iter().chain(listed));
@@ -56,11 +56,11 @@ pub fn explain(engine: &Engine, subject: &Subject) -> Result<Found> {
             ..Instruments::default()
         }
     })?;
-    Ok(rerun.and_then(|rerun| read(&rerun, subject)))
+    Ok(rerun.and_then(|rerun| read(&rerun, inquiry)))
 }
 
-fn read(rerun: &Rerun, subject: &Subject) -> Found {
-    let (sources, question) = (&rerun.sources, subject.question);
+fn read(rerun: &Rerun, inquiry: &Inquiry) -> Found {
+    let (sources, question) = (&rerun.sources, inquiry.question);
     let mut stacks = dumped_stacks(&rerun.report, sources);
     if question == Question::Idleness {
         stacks.retain_mut(|stack| mark_wait(stack, sources));
@@ -91,7 +91,7 @@ fn read(rerun: &Rerun, subject: &Subject) -> Found {
 impl Failure {
     fn cause(&self) -> Cause {
         let bounds = self.index.as_ref();
-        let bounds = bounds.and_then(|own| index(&own.at, &own.container, &own.length));
+        let bounds = bounds.and_then(|bounds| index(&bounds.at, &bounds.container, &bounds.length));
         let (kind, message) = (self.kind.clone(), self.message.clone());
         bounds.unwrap_or_else(|| match (&*kind, message.parse()) {
             ("RecursionError", _) => Cause::Recursion,

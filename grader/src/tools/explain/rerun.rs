@@ -28,7 +28,7 @@ const EXTRA_STACK: u64 = 256 * MIB;
 const JVM_EXTRA_MEMORY: u64 = 2048 * MIB;
 
 /// The failure to explain.
-pub struct Subject<'a> {
+pub struct Inquiry<'a> {
     pub question: Question,
     pub family: Family,
     pub judged: &'a CaseResult,
@@ -57,7 +57,7 @@ pub struct Rerun {
     pub report: String,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Inquiry<'a> {
     pub fn new(
         engine: &'a Engine,
         result: &SolutionResult,
@@ -72,7 +72,10 @@ impl<'a> Subject<'a> {
                 family,
                 judged,
                 judged_build: engine.options.build,
-                solution: task.solutions.iter().find(|own| own.name == result.name)?,
+                solution: task
+                    .solutions
+                    .iter()
+                    .find(|solution| solution.name == result.name)?,
                 case: task.cases.get(judged.number - 1)?,
                 task,
             })
@@ -112,7 +115,7 @@ impl<'a> Subject<'a> {
             let report = (instruments.report).map(|name| worker.take_file(Role::Solution, name));
             anyhow::Ok((run, report.transpose()?.flatten()))
         })?;
-        let report = report.map(|own| own.content().head(LEAST_OUTPUT as usize));
+        let report = report.map(|file| file.content().head(LEAST_OUTPUT as usize));
         let files = builder.own_files(&Target::solution(solution, build), program)?;
         Ok(Ok(Rerun {
             sources: Sources::new(files, self.solution.source.path(), builder),
@@ -124,12 +127,12 @@ impl<'a> Subject<'a> {
     }
 
     /// `own` already allow for the build's checks.
-    fn widened(&self, own: Limits) -> Limits {
+    fn widened(&self, limits: Limits) -> Limits {
         let cpu = self.judged_cpu();
         let time = match self.question {
             // An endless recursion needs a while to fill the extra stack.
-            Question::Time | Question::Idleness => own.time.clamp(LEAST_TIME, LONGEST_SAMPLING),
-            _ => LEAST_TIME + (MOST_SLOWNESS * cpu).min(2 * own.time),
+            Question::Time | Question::Idleness => limits.time.clamp(LEAST_TIME, LONGEST_SAMPLING),
+            _ => LEAST_TIME + (MOST_SLOWNESS * cpu).min(2 * limits.time),
         };
         let extra_stack = match self.question {
             Question::Time => EXTRA_STACK,
@@ -143,13 +146,13 @@ impl<'a> Subject<'a> {
         Limits {
             time,
             wall: match self.question {
-                Question::Idleness => own.wall.min(Duration::from_secs(1) + 2 * cpu),
-                _ => own.wall + time,
+                Question::Idleness => limits.wall.min(Duration::from_secs(1) + 2 * cpu),
+                _ => limits.wall + time,
             },
             // The stack must run out before the memory does, to be seen to.
-            memory: (own.memory.saturating_mul(2)).saturating_add(extra_stack + for_the_jvm),
-            stack: own.stack.min(own.memory).saturating_add(extra_stack),
-            output: own.output.max(LEAST_OUTPUT),
+            memory: (limits.memory.saturating_mul(2)).saturating_add(extra_stack + for_the_jvm),
+            stack: limits.stack.min(limits.memory).saturating_add(extra_stack),
+            output: limits.output.max(LEAST_OUTPUT),
         }
     }
 }

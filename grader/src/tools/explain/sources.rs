@@ -32,7 +32,7 @@ pub struct Sources {
 
 /// A frame that is in one of the files.
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
+pub struct SourceFrame<'a> {
     file: &'a File,
     pub frame: &'a Frame,
 }
@@ -70,22 +70,25 @@ impl Sources {
         let find = || match path.is_absolute() {
             true => {
                 let real = path.real_path().ok()?;
-                self.built_paths().position(|own| own == real)
+                self.built_paths().position(|built| built == real)
             }
             // Java gives only a file's name, and Cargo a path in the workspace.
-            false => (path.file_name()).and(self.built_paths().position(|own| own.ends_with(path))),
+            false => {
+                (path.file_name()).and(self.built_paths().position(|built| built.ends_with(path)))
+            }
         };
         let mut known = self.known.borrow_mut();
         Some(&self.files[(*known.entry(path.to_owned()).or_insert_with(find))?])
     }
 
-    pub fn place<'a>(&'a self, frame: &'a Frame) -> Option<Place<'a>> {
+    pub fn place<'a>(&'a self, frame: &'a Frame) -> Option<SourceFrame<'a>> {
         let file = self.file(&frame.file)?;
-        ((1..=file.lines().len()).contains(&(frame.line as usize))).then_some(Place { file, frame })
+        ((1..=file.lines().len()).contains(&(frame.line as usize)))
+            .then_some(SourceFrame { file, frame })
     }
 
     /// The innermost comes first, and frames of libraries are left out.
-    pub fn places<'a>(&'a self, frames: &'a [Frame]) -> impl Iterator<Item = Place<'a>> {
+    pub fn places<'a>(&'a self, frames: &'a [Frame]) -> impl Iterator<Item = SourceFrame<'a>> {
         frames.iter().filter_map(|frame| self.place(frame))
     }
 
@@ -102,10 +105,10 @@ impl Sources {
     /// The call in the main file, if the innermost own line is in another.
     pub fn caller(&self, frames: &[Frame]) -> Option<ExplainedLine> {
         let mut places = self.places(frames);
-        places.next().filter(|own| !own.file.is_main)?;
+        places.next().filter(|place| !place.file.is_main)?;
         Some(
             places
-                .find(|own| own.file.is_main)?
+                .find(|place| place.file.is_main)?
                 .explained(&Cause::Caller),
         )
     }
@@ -122,13 +125,13 @@ impl Sources {
                 .file
                 .lines()
                 .iter()
-                .skip_while(|own| !own.contains(&heading));
+                .skip_while(|line| !line.contains(&heading));
             let first = from_heading
                 .next()
-                .and_then(|own| Some(own.split_once(&heading)?.1));
+                .and_then(|line| Some(line.split_once(&heading)?.1));
             let rest = from_heading
                 .map(String::as_str)
-                .take_while(|own| !own.contains("fn "));
+                .take_while(|line| !line.contains("fn "));
             first
                 .into_iter()
                 .chain(rest)
@@ -141,13 +144,13 @@ impl Sources {
     pub fn recursion(&self, frames: &[Frame]) -> Option<Vec<ExplainedLine>> {
         // The innermost frame is wherever the stack happened to end.
         let places = Vec::from_iter(self.places(frames).skip(1));
-        let count = |place: &Place| places.iter().filter(|own| own.is_on(place)).count();
+        let count = |place: &SourceFrame| places.iter().filter(|other| other.is_on(place)).count();
         let most = places.iter().map(count).max();
         let most = most.filter(|&most| most >= LEAST_RECURSION)?;
         // Several lines may recur. A wrapper, or the heading that GCC gives for a function that it
         // has split, lies above the call.
-        let calls = places.iter().filter(|own| 2 * count(own) >= most);
-        let call = calls.max_by_key(|own| (own.file.is_main, own.frame.line))?;
+        let calls = places.iter().filter(|place| 2 * count(place) >= most);
+        let call = calls.max_by_key(|place| (place.file.is_main, place.frame.line))?;
         Some(vec![call.explained(&Cause::Recursion)])
     }
 }
@@ -161,8 +164,8 @@ impl File {
     }
 }
 
-impl Place<'_> {
-    pub fn is_on(&self, other: &Place) -> bool {
+impl SourceFrame<'_> {
+    pub fn is_on(&self, other: &SourceFrame) -> bool {
         self.frame.line == other.frame.line && self.file.original == other.file.original
     }
 
@@ -173,9 +176,9 @@ impl Place<'_> {
     pub fn explained(&self, cause: &Cause) -> ExplainedLine {
         let code = self.code();
         let indent = code.len() - code.trim_start().len();
-        let column = self.frame.column.map(|own| own as usize);
-        let column =
-            column.filter(|own| cause.has_column() && (indent + 1..=code.len()).contains(own));
+        let column = self.frame.column.map(|column| column as usize);
+        let column = column
+            .filter(|column| cause.has_column() && (indent + 1..=code.len()).contains(column));
         ExplainedLine {
             location: Location {
                 file: self.file.shown.clone(),
@@ -184,14 +187,17 @@ impl Place<'_> {
                 function: self.function(),
             },
             cause: text::printable_line(cause.to_string()),
-            code: text::printable_line(around(code.trim(), column.map_or(0, |own| own - indent))),
+            code: text::printable_line(around(
+                code.trim(),
+                column.map_or(0, |column| column - indent),
+            )),
         }
     }
 
     /// Each compiler has its own names for the functions that have none in the source.
     fn function(&self) -> Option<String> {
         let name = self.frame.function.as_deref()?;
-        let starts = |starts: &[&str]| starts.iter().any(|own| name.starts_with(own));
+        let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
         let name = match name {
             _ if starts(&["<lambda>", "lambda$", "{closure"]) => "a lambda",
             _ if starts(&["operator()"]) && self.is_in_lambda() => "a lambda",
@@ -216,7 +222,10 @@ impl Place<'_> {
 /// As much of a line as fits, with the byte at `offset` in it.
 fn around(code: &str, offset: usize) -> String {
     let characters = Vec::from_iter(code.replace('\t', " ").chars());
-    let place = code.char_indices().filter(|own| own.0 < offset).count();
+    let place = code
+        .char_indices()
+        .filter(|character| character.0 < offset)
+        .count();
     let start =
         (place.saturating_sub(LONGEST_CODE / 2)).min(characters.len().saturating_sub(LONGEST_CODE));
     let mut kept = Vec::from_iter(characters[start..].iter().copied().take(LONGEST_CODE));

@@ -118,8 +118,11 @@ impl<'a> Climb<'a> {
         while let Some(size) = self.course.sizes.gap(&made.tried, &self.climbers()) {
             made.tried.insert(size);
             // A size is filled in for all or for none, so that it cuts no variant short.
-            let due = self.variants.iter().filter(|own| own.is_due_at(size));
-            if due.map(|own| own.cost_ms(size)).sum::<f64>() >= self.left_ms() {
+            let due = self
+                .variants
+                .iter()
+                .filter(|variant| variant.is_due_at(size));
+            if due.map(|variant| variant.cost_ms(size)).sum::<f64>() >= self.left_ms() {
                 break;
             }
             if let Ok(input) = self.make(worker, size)
@@ -201,7 +204,11 @@ impl<'a> Climb<'a> {
     /// The dearest variants are cut first, so that the others get as far as they can.
     fn run_size(&mut self, worker: &mut dyn Worker, size: u64, input: &Captured) -> Result<()> {
         let mut left_ms = self.left_ms();
-        let mut due = Vec::from_iter(self.variants.iter_mut().filter(|own| own.is_due_at(size)));
+        let mut due = Vec::from_iter(
+            self.variants
+                .iter_mut()
+                .filter(|variant| variant.is_due_at(size)),
+        );
         due.sort_by(|a, b| a.cost_ms(size).total_cmp(&b.cost_ms(size)));
         for variant in due {
             left_ms -= variant.cost_ms(size);
@@ -214,8 +221,12 @@ impl<'a> Climb<'a> {
 
     fn run_variants(&mut self, worker: &mut dyn Worker, size: u64, input: &Captured) -> Result<()> {
         let allowance = self.allowance();
-        let due = Vec::from_iter(self.variants.iter_mut().filter(|own| own.is_due_at(size)));
-        let runners = Vec::from_iter(due.iter().map(|own| own.runner));
+        let due = Vec::from_iter(
+            self.variants
+                .iter_mut()
+                .filter(|variant| variant.is_due_at(size)),
+        );
+        let runners = Vec::from_iter(due.iter().map(|variant| variant.runner));
         let Some(task) = runners.first().map(|runner| runner.task) else {
             return Ok(());
         };
@@ -250,15 +261,15 @@ impl<'a> Climb<'a> {
                     attempt,
                 );
                 let source = author
-                    .filter(|own| {
-                        verdict == Verdict::WrongAnswer && own.name != variant.growth.name
+                    .filter(|author| {
+                        verdict == Verdict::WrongAnswer && author.name != variant.growth.name
                     })
-                    .map(|own| match is_disputed {
+                    .map(|author| match is_disputed {
                         true => format!(
                             "the answer is that of {}, which may be the wrong one",
-                            own.name
+                            author.name
                         ),
-                        false => format!("the answer is that of {}", own.name),
+                        false => format!("the answer is that of {}", author.name),
                     });
                 case.add_clauses(source);
                 case.add_clauses(evidence.hints);

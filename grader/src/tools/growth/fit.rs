@@ -67,7 +67,7 @@ impl Curve {
     /// The logarithm of its value, since the value itself may overflow.
     fn log_at(self, size: u64) -> f64 {
         let n = size.max(2) as f64;
-        let own = match self.order {
+        let of_order = match self.order {
             Order::Constant => 0.0,
             Order::Linear => n.ln(),
             Order::Linearithmic => n.ln() + n.ln().ln(),
@@ -84,7 +84,7 @@ impl Curve {
             Order::Linearithmic => n.ln(),
             _ => n,
         };
-        own + f64::from(self.power) * lesser.ln()
+        of_order + f64::from(self.power) * lesser.ln()
     }
 
     /// Caches change times by more than a logarithm does, so `n` and `n log n` are no rivals.
@@ -115,7 +115,7 @@ impl Match {
         let least_kb = growth
             .passes()
             .iter()
-            .map(|own| own.memory_kb)
+            .map(|point| point.memory_kb)
             .min()
             .unwrap_or(0);
         let sample = |point: &Point| {
@@ -130,22 +130,25 @@ impl Match {
             }
         };
         let mut samples = Vec::from_iter(points.iter().map(sample));
-        let excess = |own: &Sample| own.measured - own.expected;
+        let excess = |sample: &Sample| sample.measured - sample.expected;
         if samples.len() >= POINTS_TO_SPARE_ONE {
             samples.sort_by(|a, b| excess(a).total_cmp(&excess(b)));
             samples.pop();
         }
         let mean = |term: &dyn Fn(&Sample) -> f64| {
-            let sum: f64 = samples.iter().map(|own| own.weight * term(own)).sum();
-            sum / samples.iter().map(|own| own.weight).sum::<f64>()
+            let sum: f64 = samples
+                .iter()
+                .map(|sample| sample.weight * term(sample))
+                .sum();
+            sum / samples.iter().map(|sample| sample.weight).sum::<f64>()
         };
-        let (scale, middle) = (mean(&excess), mean(&|own| own.expected));
-        let stray = |own: &Sample| excess(own) - scale;
-        let tilt = mean(&|own| (own.expected - middle) * stray(own))
-            / mean(&|own| (own.expected - middle).powi(2));
+        let (scale, middle) = (mean(&excess), mean(&|sample| sample.expected));
+        let stray = |sample: &Sample| excess(sample) - scale;
+        let tilt = mean(&|sample| (sample.expected - middle) * stray(sample))
+            / mean(&|sample| (sample.expected - middle).powi(2));
         Self {
             curve,
-            misfit: mean(&|own| stray(own).powi(2)).sqrt() + MISS_PRICE * miss_power,
+            misfit: mean(&|sample| stray(sample).powi(2)).sqrt() + MISS_PRICE * miss_power,
             tilt: tilt.abs(),
         }
     }

@@ -66,9 +66,9 @@ pub fn measure(
     for solution in &task.solutions {
         runners.extend(engine.runner(task, solution)?);
     }
-    runners.sort_by_key(|own| {
-        let is_reference = task.is_reference(own.solution);
-        (!is_reference, is_expected(own, Verdict::WrongAnswer))
+    runners.sort_by_key(|runner| {
+        let is_reference = task.is_reference(runner.solution);
+        (!is_reference, is_expected(runner, Verdict::WrongAnswer))
     });
     let mut climb = Climb {
         course: &course,
@@ -92,7 +92,9 @@ pub fn measure(
 /// Builds the variants, and gives all that is known of them before they run.
 fn report_without_cases(engine: &Engine, task: &Task) -> Result<Report> {
     let mut assignments = Vec::from_iter(Assignment::of_task(task));
-    assignments.iter_mut().for_each(|own| own.cases.clear());
+    assignments
+        .iter_mut()
+        .for_each(|assignment| assignment.cases.clear());
     let mut report = engine.judge(Request {
         assignments,
         needs_hashes: true,
@@ -110,7 +112,7 @@ fn fill_in(report: &mut Report, mut climb: Climb, bound: Option<u64>) {
     let mut growths = Vec::new();
     report.notices.append(&mut climb.notices);
     for result in &mut report.solutions {
-        let is_it = |own: &Variant| own.growth.name == result.name;
+        let is_it = |variant: &Variant| variant.growth.name == result.name;
         let Some(place) = climb.variants.iter().position(is_it) else {
             continue;
         };
@@ -123,8 +125,8 @@ fn fill_in(report: &mut Report, mut climb: Climb, bound: Option<u64>) {
     }
     let sizes = growths
         .iter()
-        .flat_map(|own| &own.points)
-        .map(|own| own.size);
+        .flat_map(|growth| &growth.points)
+        .map(|point| point.size);
     if let Some(bound) = bound.filter(|&bound| sizes.max() > Some(bound)) {
         let notice = format!("sizes past {} are beyond the bound", thousands(bound));
         report.notices.push(notice);

@@ -65,14 +65,17 @@ impl Sizes {
 
     /// The size to climb to from `size`, while any variant has passed everything.
     pub fn after(&self, size: u64, climbers: &[Climber]) -> Option<u64> {
-        let growths = climbers.iter().map(|own| own.growth);
-        let standing = Vec::from_iter(growths.filter(|own| own.first_failure().is_none()));
+        let growths = climbers.iter().map(|climber| climber.growth);
+        let standing = Vec::from_iter(growths.filter(|growth| growth.first_failure().is_none()));
         match self {
             _ if standing.is_empty() => None,
             Self::Listed(sizes) => sizes.iter().copied().find(|&next| next > size),
             Self::Between(range) => {
                 let top = *range.end();
-                let reach = standing.iter().map(|own| reach(own, size, top)).min()?;
+                let reach = standing
+                    .iter()
+                    .map(|growth| reach(growth, size, top))
+                    .min()?;
                 let furthest = rungs_after(size).take_while(|&rung| rung <= reach).last();
                 let next = furthest.or_else(|| rungs_after(size).next())?;
                 (size < top).then_some(next.min(top))
@@ -83,8 +86,10 @@ impl Sizes {
     /// A size that the climb stepped over, and that would sharpen a largest pass or a fit.
     pub fn gap(&self, tried: &BTreeSet<u64>, climbers: &[Climber]) -> Option<u64> {
         let Self::Between(_) = self else { return None };
-        let edge = climbers.iter().find_map(|own| gap_at_edge(own, tried));
-        edge.or_else(|| (climbers.iter()).find_map(|own| gap_in_curve(own.growth, tried)))
+        let edge = climbers
+            .iter()
+            .find_map(|climber| gap_at_edge(climber, tried));
+        edge.or_else(|| (climbers.iter()).find_map(|climber| gap_in_curve(climber.growth, tried)))
     }
 }
 
@@ -163,9 +168,10 @@ mod tests {
             assert!(tried.insert(size) && tried.len() < 40, "{tried:?}");
             let (passed, failed): (Vec<u64>, Vec<u64>) =
                 tried.iter().partition(|&&size| work_ms(size as f64) < 1e3);
-            let growth = (failed.iter()).fold(Growth::sample("a", &passed, work_ms), |own, &at| {
-                own.failing_at(at, Verdict::TimeLimit)
-            });
+            let growth = (failed.iter())
+                .fold(Growth::sample("a", &passed, work_ms), |growth, &at| {
+                    growth.failing_at(at, Verdict::TimeLimit)
+                });
             let climbers = [Climber {
                 growth: &growth,
                 limit_ms: 1e3,

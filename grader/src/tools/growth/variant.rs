@@ -77,7 +77,10 @@ impl<'a> Variant<'a> {
             self.saw_pass(point.cpu_ms);
         }
         let points = &mut self.growth.points;
-        points.insert(points.partition_point(|own| own.size < point.size), point);
+        points.insert(
+            points.partition_point(|other| other.size < point.size),
+            point,
+        );
         self.cases.insert(point.size, case);
     }
 

@@ -74,7 +74,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
             let styles = shape
                 .styles()
                 .into_iter()
-                .filter(|own| LOPSIDED_STYLES.contains(own));
+                .filter(|style| LOPSIDED_STYLES.contains(style));
             origins.extend(styles.map(|style| Origin {
                 lengths: Lengths::Most,
                 ..origin(0, &size, Some(style))
@@ -139,7 +139,7 @@ impl StressSetup<'_> {
             .variants
             .iter()
             .zip(&outcome.worst)
-            .filter(|(_, own)| own.only_output.is_some());
+            .filter(|(_, worst)| worst.only_output.is_some());
         for (variant, worst) in unmoved {
             let hint = self.engine.pool.alone(|worker| {
                 let input = self.inputs.make(worker, worst.cpu_ms.origin)?;
@@ -168,7 +168,7 @@ impl StressSetup<'_> {
                 limit,
                 origin: round.origin,
             };
-            let own = Worst {
+            let latest = Worst {
                 variant: variant.solution.name.clone(),
                 only_output: digest(&attempt.run.stdout).ok(),
                 cpu_ms: peak(attempt.cpu_ms(), variant.limits.time.as_secs_f64() * 1000.0),
@@ -178,15 +178,15 @@ impl StressSetup<'_> {
                 ),
             };
             let Some(worst) = outcome.worst.get_mut(index) else {
-                outcome.worst.push(own);
+                outcome.worst.push(latest);
                 continue;
             };
             worst
                 .only_output
-                .take_if(|old| Some(*old) != own.only_output);
+                .take_if(|old| Some(*old) != latest.only_output);
             for (old, new) in [
-                (&mut worst.cpu_ms, own.cpu_ms),
-                (&mut worst.memory_kb, own.memory_kb),
+                (&mut worst.cpu_ms, latest.cpu_ms),
+                (&mut worst.memory_kb, latest.memory_kb),
             ] {
                 if new.value > old.value {
                     *old = new;

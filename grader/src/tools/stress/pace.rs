@@ -26,26 +26,26 @@ struct Reach {
 
 impl Pace {
     pub fn note(&self, origin: Origin, cpu: Duration) {
-        let mut own = lock(&self.0);
-        let quickest = lesser(own.quickest, cpu);
-        own.quickest = Some(quickest);
-        if cpu > 2 * quickest + SLOW_ANSWER && own.is_current(origin) {
-            own.least_slow = Some(lesser(own.least_slow, origin.size));
+        let mut reach = lock(&self.0);
+        let quickest = lesser(reach.quickest, cpu);
+        reach.quickest = Some(quickest);
+        if cpu > 2 * quickest + SLOW_ANSWER && reach.is_current(origin) {
+            reach.least_slow = Some(lesser(reach.least_slow, origin.size));
         }
     }
 
     pub fn note_beyond(&self, origin: Origin, fault: Option<String>) {
-        let mut own = lock(&self.0);
-        if own.is_current(origin) && own.least_beyond.is_none_or(|least| origin.size < least) {
-            (own.least_beyond, own.fault) = (Some(origin.size), fault);
+        let mut reach = lock(&self.0);
+        if reach.is_current(origin) && reach.least_beyond.is_none_or(|least| origin.size < least) {
+            (reach.least_beyond, reach.fault) = (Some(origin.size), fault);
         }
     }
 
     /// When even the least size is too much, the values are the cause, and the sizes start afresh.
     pub fn keep_values_small(&self) {
-        let mut own = lock(&self.0);
-        if !own.needs_small_values {
-            *own = Reach {
+        let mut reach = lock(&self.0);
+        if !reach.needs_small_values {
+            *reach = Reach {
                 needs_small_values: true,
                 ..Reach::default()
             };
@@ -62,9 +62,9 @@ impl Pace {
 
     /// The largest size still to be tried, if some size has proved too much.
     pub fn ceiling(&self, minds_slowness: bool) -> Option<u64> {
-        let own = lock(&self.0);
-        let slow = own.least_slow.filter(|_| minds_slowness);
-        let too_much = slow.into_iter().chain(own.least_beyond).min()?;
+        let reach = lock(&self.0);
+        let slow = reach.least_slow.filter(|_| minds_slowness);
+        let too_much = slow.into_iter().chain(reach.least_beyond).min()?;
         Some(too_much.saturating_sub((too_much / 4).max(1)))
     }
 

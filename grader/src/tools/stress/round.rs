@@ -82,7 +82,8 @@ impl Failure {
 
     fn is_repeated_by(&self, attempt: &Attempt, answer: Option<&Answer>) -> bool {
         let (first, again) = (&self.attempt.finding, &attempt.finding);
-        let authors = [self.answer.as_ref(), answer].map(|own| own.map(|own| &own.author));
+        let authors =
+            [self.answer.as_ref(), answer].map(|answer| answer.map(|answer| &answer.author));
         (first.verdict(), first.reason()) == (again.verdict(), again.reason())
             && match first.verdict() {
                 Verdict::WrongAnswer => authors[0] == authors[1],

@@ -82,7 +82,10 @@ impl Search {
         };
         let is_least = origin.size <= self.least_size(setup);
         let may_be_values = setup.inputs.shape().is_some() && origin.style.is_none();
-        match why.downcast_ref::<NoAnswer>().map(|own| &own.crash) {
+        match why
+            .downcast_ref::<NoAnswer>()
+            .map(|no_answer| &no_answer.crash)
+        {
             Some(None) if is_least && may_be_values => setup.pace.keep_values_small(),
             Some(crash) if !is_least && (crash.is_none() || origin.size > SURELY_SMALL) => {
                 setup.pace.note_beyond(origin, crash.clone())

@@ -44,9 +44,9 @@ impl<'a> StressSetup<'a> {
     ) -> Result<Self> {
         let inputs = Inputs::new(engine, task)?;
 
-        let is_chosen = |own: &Solution| chosen.contains(&own.name);
+        let is_chosen = |solution: &Solution| chosen.contains(&solution.name);
         let needs_peers = task.reference.is_none() && task.interactor().is_none();
-        let is_peer = |own: &Solution| needs_peers && !may_be_wrong(own);
+        let is_peer = |solution: &Solution| needs_peers && !may_be_wrong(solution);
         let needed = Assignment::of_task(task).filter(|Assignment { solution, .. }| {
             is_chosen(solution) || task.is_reference(solution) || is_peer(solution)
         });

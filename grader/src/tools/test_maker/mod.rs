@@ -34,7 +34,7 @@ pub fn provide(engine: &Engine, task: &Task, cache: &ProblemCache) -> Result<()>
     let on_wait = || engine.reporter.report(Event::WaitingForTests(&task.name));
     let make = || {
         let languages = engine.builder.languages.with_built_in_flags();
-        let maker = Maker {
+        let maker = TestMaker {
             engine: &engine.for_jury(&languages),
             recipe,
             bytes: AtomicU64::new(0),
@@ -45,21 +45,23 @@ pub fn provide(engine: &Engine, task: &Task, cache: &ProblemCache) -> Result<()>
         .with_context(|| format!("cannot make the tests of {}", recipe.jury.name))
 }
 
-struct Maker<'a> {
+struct TestMaker<'a> {
     engine: &'a Engine<'a>,
     recipe: &'a TestRecipe,
     bytes: AtomicU64,
 }
 
-impl Maker<'_> {
+impl TestMaker<'_> {
     fn make_all(&self) -> Result<()> {
         let (engine, TestRecipe { inputs, jury, .. }) = (self.engine, self.recipe);
         let is_shipped = |path: &&Path| !self.recipe.identities.contains_key(*path);
-        for path in (self.recipe.hashes.keys().map(|own| &**own)).filter(is_shipped) {
+        for path in (self.recipe.hashes.keys().map(|path| &**path)).filter(is_shipped) {
             hashes::check(self.recipe, path, Content::file(path).text_if(true))?;
         }
         let mut targets = Vec::from_iter(inputs.iter().map(generator));
-        targets.extend(Assignment::of_task(jury).flat_map(|own| own.targets(BuildKind::Plain)));
+        targets.extend(
+            Assignment::of_task(jury).flat_map(|assignment| assignment.targets(BuildKind::Plain)),
+        );
         engine.build_sources(targets)?;
         let built = |step| Ok((step, engine.helper_program(&generator(step))?));
         let steps: Vec<_> = inputs.iter().map(built).collect::<Result<_>>()?;
@@ -97,7 +99,7 @@ impl Maker<'_> {
             return Ok(None);
         };
         let limits = LimitSettings {
-            time: jury.limits.time.map(|own| 10 * own).max(Some(TIME)),
+            time: jury.limits.time.map(|limit| 10 * limit).max(Some(TIME)),
             memory: jury.limits.memory.max(Some(MEMORY)),
             stack: jury.limits.memory,
             output: Some(1024 * MIB),
@@ -148,7 +150,9 @@ impl Maker<'_> {
                 self.keep(&mut run.stdout, path)?;
                 continue;
             };
-            let mut files = names.iter().map(|own| worker.take_file(Role::Helper, own));
+            let mut files = names
+                .iter()
+                .map(|name| worker.take_file(Role::Helper, name));
             let file = files.find_map(Result::transpose).with_context(|| {
                 let name = printable_line(&names[0]);
                 format!("the generator `{command}` wrote no file `{name}`")
@@ -174,7 +178,8 @@ impl Maker<'_> {
         );
         if let (Some(name), None) = (&main.task.output_file, main.task.interactor()) {
             ensure!(
-                attempt.run.stdout.len() > 0 || attempt.run.files.iter().any(|own| *own == **name),
+                attempt.run.stdout.len() > 0
+                    || attempt.run.files.iter().any(|file| *file == **name),
                 "the main solution {} wrote no file `{}` on test {}",
                 main.solution.name,
                 printable_line(name),

@@ -41,7 +41,7 @@ pub struct WatchFilter {
     pub named: Vec<PathBuf>,
     judged: Vec<PathBuf>,
     /// Where the grader's reports and its own output go. To heed these would be to loop.
-    own: Vec<PathBuf>,
+    written_by_grader: Vec<PathBuf>,
     pub followed: Arc<Mutex<Followed>>,
 }
 
@@ -65,7 +65,7 @@ impl WatchFilter {
             judged: [&JUDGED_FOLDERS.map(|name| root.join(name)), &named[..]].concat(),
             named,
             followed: Arc::default(),
-            own: (reports
+            written_by_grader: (reports
                 .chain(OPEN_STREAMS.map(Path::new))
                 .filter_map(resolved))
             .collect(),
@@ -91,8 +91,8 @@ impl WatchFilter {
             || is_beside_tests && (TEST_EXTENSIONS.contains(&extension) || path.is_dir())
             || is_header(path)
             || self.judged.iter().any(|folder| path.starts_with(folder));
-        let is_own = |path: PathBuf| self.own.contains(&path);
-        !is_noisy && is_judged && !resolved(path).is_some_and(is_own)
+        let is_the_graders = |path: PathBuf| self.written_by_grader.contains(&path);
+        !is_noisy && is_judged && !resolved(path).is_some_and(is_the_graders)
     }
 }
 
@@ -102,8 +102,9 @@ pub fn worth_listing(saved: &BTreeSet<PathBuf>) -> impl Iterator<Item = &PathBuf
     let any_exists = saved.iter().any(|path| path.exists());
     saved.iter().filter(move |path| match any_exists {
         true => path.exists(),
-        false => (path.extension().and_then(OsStr::to_str))
-            .is_some_and(|own| EXTENSIONS.contains(&own) || TEST_EXTENSIONS.contains(&own)),
+        false => (path.extension().and_then(OsStr::to_str)).is_some_and(|extension| {
+            EXTENSIONS.contains(&extension) || TEST_EXTENSIONS.contains(&extension)
+        }),
     })
 }
 

@@ -14,11 +14,11 @@ use crate::store::Key;
 #[derive(Default)]
 pub struct Memory {
     /// By each solution's full name.
-    solutions: HashMap<String, Record>,
+    solutions: HashMap<String, History>,
 }
 
 #[derive(Default)]
-struct Record {
+struct History {
     results: ResultCache,
     /// Those of the round under way.
     keys: RunKeys,
@@ -38,55 +38,60 @@ impl Memory {
         saved: &BTreeSet<PathBuf>,
     ) -> Result<()> {
         let mut tasks = Vec::new();
-        for own in assignments.chunk_by_mut(Assignment::shares_task_with) {
-            let cases = engine.case_keys(own[0].task)?;
-            for assignment in &mut *own {
-                let record = self.solutions.entry(assignment.full_name()).or_default();
+        for of_task in assignments.chunk_by_mut(Assignment::shares_task_with) {
+            let cases = engine.case_keys(of_task[0].task)?;
+            for assignment in &mut *of_task {
+                let history = self.solutions.entry(assignment.full_name()).or_default();
                 // Saving a solution asks for a verdict, even if not a byte has changed.
                 if saved.contains(assignment.solution.source.path()) {
-                    record.results = ResultCache::default();
+                    history.results = ResultCache::default();
                 }
                 let Assignment { task, solution, .. } = *assignment;
                 // A solution is reported only if it runs, so what sums its runs up must count too.
                 let summed = |key| Key::of((key, &solution.expectation, &task.scoring));
-                record.keys = RunKeys {
+                history.keys = RunKeys {
                     solution: engine.built_key(task, solution).map(summed),
                     cases: Arc::clone(&cases),
                 };
-                record.narrow(assignment);
+                history.narrow(assignment);
             }
-            let is_failing =
-                |own: &Assignment| !own.cases.is_empty() && self.is_failing(&own.full_name());
+            let is_failing = |assignment: &Assignment| {
+                !assignment.cases.is_empty() && self.is_failing(&assignment.full_name())
+            };
             tasks.push((
-                &own[0].task.name,
-                (!own.iter().any(is_failing), tasks.len()),
+                &of_task[0].task.name,
+                (!of_task.iter().any(is_failing), tasks.len()),
             ));
         }
         assignments.retain(|assignment| !assignment.cases.is_empty());
         let ranks: HashMap<_, _> = tasks.into_iter().collect();
-        assignments
-            .sort_by_cached_key(|own| (ranks[&own.task.name], !self.is_failing(&own.full_name())));
+        assignments.sort_by_cached_key(|assignment| {
+            (
+                ranks[&assignment.task.name],
+                !self.is_failing(&assignment.full_name()),
+            )
+        });
         Ok(())
     }
 
     /// Takes in a round that ran to its end.
     pub fn remember(&mut self, report: &Report) {
         for solution in &report.solutions {
-            let record = self.solutions.entry(solution.full_name()).or_default();
-            record.remember(solution);
+            let history = self.solutions.entry(solution.full_name()).or_default();
+            history.remember(solution);
         }
     }
 
     pub fn is_failing(&self, solution: &str) -> bool {
-        (self.solutions.get(solution)).is_some_and(|record| record.missed_expectation)
+        (self.solutions.get(solution)).is_some_and(|history| history.missed_expectation)
     }
 
     pub fn did_not_compile(&self, assignment: &Assignment) -> bool {
-        (self.solutions.get(&assignment.full_name())).is_some_and(|record| record.did_not_compile)
+        (self.solutions.get(&assignment.full_name())).is_some_and(|history| history.did_not_compile)
     }
 }
 
-impl Record {
+impl History {
     fn narrow(&mut self, assignment: &mut Assignment) {
         let task = assignment.task;
         let standing = |index: usize| {

@@ -39,14 +39,16 @@ impl Rounds {
     pub fn keep_time_limits(&self, plan: &mut Plan) {
         let solutions = plan.tasks.iter().flat_map(|task| &task.solutions);
         let has_no_say = |saved: &PathBuf| {
-            (solutions.clone())
-                .any(|own| !own.sets_time_limit && saved.starts_with(own.source.path()))
+            (solutions.clone()).any(|solution| {
+                !solution.sets_time_limit && saved.starts_with(solution.source.path())
+            })
         };
         if !self.unsettled.iter().all(has_no_say) {
             return;
         }
         for task in &mut plan.tasks {
-            let calibration = (plan.calibrations.iter()).position(|own| own.name == task.name);
+            let calibration =
+                (plan.calibrations.iter()).position(|calibration| calibration.name == task.name);
             if let Some((calibration, &limit)) = calibration.zip(self.time_limits.get(&task.name)) {
                 plan.calibrations.remove(calibration);
                 (task.limits.time, task.is_timed_here) = (Some(limit), true);
@@ -61,11 +63,18 @@ impl Rounds {
         let names = Vec::from_iter(request.assignments.iter().map(Assignment::full_name));
         // A failed build has no key to tell whether it is worth trying again.
         let may_now_compile = |task: &Task| {
-            let others = || engine.plan.tasks.iter().filter(|own| own.name != task.name);
+            let others = || {
+                engine
+                    .plan
+                    .tasks
+                    .iter()
+                    .filter(|other| other.name != task.name)
+            };
             (self.unsettled.iter()).any(|saved| !others().any(|other| owns(other, saved)))
         };
-        (request.assignments)
-            .retain(|own| !self.memory.did_not_compile(own) || may_now_compile(own.task));
+        (request.assignments).retain(|assignment| {
+            !self.memory.did_not_compile(assignment) || may_now_compile(assignment.task)
+        });
         engine.build(&request.assignments)?;
         self.memory
             .narrow(engine, &mut request.assignments, &self.unsettled)?;
@@ -90,19 +99,23 @@ pub fn files_of_plan(plan: &Plan) -> Vec<PathBuf> {
     let mut files = Vec::from_iter(
         plan.case_folders
             .iter()
-            .filter(|own| own.is_file())
+            .filter(|path| path.is_file())
             .cloned(),
     );
     files.extend_from_slice(&plan.package_files);
     for task in &plan.tasks {
         let data = task.data.iter().flat_map(walkdir::WalkDir::new).flatten();
         files.extend(data.map(|entry| entry.into_path()));
-        files.extend(task.solutions.iter().flat_map(|own| own.link.clone()));
-        let solutions = task.solutions.iter().map(|own| &own.source);
-        for source in solutions.chain(task.helpers().map(|own| &own.source)) {
+        files.extend(
+            task.solutions
+                .iter()
+                .flat_map(|solution| solution.link.clone()),
+        );
+        let solutions = task.solutions.iter().map(|solution| &solution.source);
+        for source in solutions.chain(task.helpers().map(|helper| &helper.source)) {
             match source {
                 Source::Bundle(bundle) => {
-                    files.extend(bundle.files.iter().map(|own| own.1.clone()))
+                    files.extend(bundle.files.iter().map(|file| file.1.clone()))
                 }
                 Source::Answers(answers) => files.extend(answers.files.values().cloned()),
                 _ => files.push(source.path().to_owned()),

@@ -66,7 +66,7 @@ impl Saves {
     /// Notices saves to these files too, wherever they lie, unless they are the system's.
     pub fn follow(&mut self, files: Vec<PathBuf>) {
         let is_systems = |file: &PathBuf| {
-            is_system_path(file) || BUILD_PATHS.iter().any(|own| file.starts_with(own))
+            is_system_path(file) || BUILD_PATHS.iter().any(|folder| file.starts_with(folder))
         };
         let files = files.into_iter().filter(|file| !is_systems(file));
         for file in files.filter_map(|file| file.real_path().ok()) {

@@ -56,10 +56,10 @@ fn a_fresh_clone_builds_and_runs_only_what_has_changed() {
     let outcome = clone.judge(&["--cached"]).exits(0).omits("Compiling");
     let outcome = outcome.says(" KB] (cached)").says("4 of 4 results");
     assert_eq!(fresh(&outcome), "");
-    let hashes = |own: &Outcome| {
+    let hashes = |outcome: &Outcome| {
         [
-            own.json["plan_hash"].clone(),
-            own.solution("biased.c")["source_hash"].clone(),
+            outcome.json["plan_hash"].clone(),
+            outcome.solution("biased.c")["source_hash"].clone(),
         ]
     };
     assert_eq!(hashes(&outcome), hashes(&before));
@@ -198,7 +198,7 @@ fn a_damaged_cache_is_a_miss() {
     project.write("cases/sum/2.out", "8\n");
     type Damage = fn(Vec<u8>) -> Vec<u8>;
     let forges: Damage = |mut bytes| {
-        while let Some(at) = bytes.windows(4).position(|own| own == b"\"WA\"") {
+        while let Some(at) = bytes.windows(4).position(|window| window == b"\"WA\"") {
             bytes[at + 1..at + 3].copy_from_slice(b"AC");
         }
         bytes
@@ -210,7 +210,10 @@ fn a_damaged_cache_is_a_miss() {
     ] {
         project.run(&["--cached"]).exits(1);
         let entries = walkdir::WalkDir::new(project.root.join(".grader/results")).into_iter();
-        for file in entries.flatten().filter(|own| own.file_type().is_file()) {
+        for file in entries
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+        {
             fs::write(file.path(), damage(fs::read(file.path()).unwrap())).unwrap();
         }
         assert_eq!(fresh(&project.judge(&["--cached"]).exits(1)), ALL);

@@ -181,13 +181,13 @@ fn a_wrong_bundle_replaces_nothing_and_a_right_one_no_file_of_its_own() {
         .write("B.in", "1 1\n")
         .write("B.out", "2\n")
         .write("B.c", "");
-    for own in ["A.c", "./add.h", "A.out", "B.in"] {
-        let before = project.read(own);
+    for file in ["A.c", "./add.h", "A.out", "B.in"] {
+        let before = project.read(file);
         project
-            .run(&["bundle", "A.c", "-o", own])
+            .run(&["bundle", "A.c", "-o", file])
             .exits(2)
             .says("will not write over");
-        assert_eq!(project.read(own), before);
+        assert_eq!(project.read(file), before);
     }
     assert_eq!(
         project

@@ -72,7 +72,7 @@ impl Session {
             let mut heard = self.heard.lock().unwrap();
             let place = heard
                 .windows(words.len())
-                .position(|own| own == words.as_bytes());
+                .position(|window| window == words.as_bytes());
             place
                 .map(|place| drop(heard.drain(..place + words.len())))
                 .is_some()
@@ -86,7 +86,12 @@ impl Drop for Session {
         if std::thread::panicking() {
             eprintln!(
                 "{}",
-                String::from_utf8_lossy(&self.heard.lock().unwrap_or_else(|own| own.into_inner()))
+                String::from_utf8_lossy(
+                    &self
+                        .heard
+                        .lock()
+                        .unwrap_or_else(|poisoned| poisoned.into_inner())
+                )
             );
         }
         _ = self.child.kill();

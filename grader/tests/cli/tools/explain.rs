@@ -202,11 +202,11 @@ fn time_is_shared_among_lines() {
     let lines = outcome.case("a.c")["explanation"]["lines"]
         .as_array()
         .unwrap();
-    let mut numbers = Vec::from_iter(lines.iter().map(|own| own["location"]["line"].as_u64()));
+    let mut numbers = Vec::from_iter(lines.iter().map(|line| line["location"]["line"].as_u64()));
     numbers.sort();
     assert_eq!(numbers, [Some(3), Some(4)], "{}", outcome.text);
-    let share = |own: &Value| {
-        own["cause"]
+    let share = |line: &Value| {
+        line["cause"]
             .as_str()?
             .split_once('%')?
             .0
@@ -264,7 +264,7 @@ fn an_interrupt_leaves_the_verdict_the_status_and_the_reports() {
     let child = child.spawn().unwrap();
     eventually("the rerun", || {
         let mut files = walkdir::WalkDir::new(&project.root).into_iter().flatten();
-        files.any(|own| own.file_name() == "rerun")
+        files.any(|entry| entry.file_name() == "rerun")
     });
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let output = child.wait_with_output().unwrap();

@@ -23,12 +23,14 @@ fn task(variants: &[(&str, &str)]) -> Project {
 
 fn growth<'a>(outcome: &'a Outcome, name: &str) -> &'a Value {
     let all = outcome.json["growth"].as_array().unwrap();
-    all.iter().find(|own| own["name"] == name).unwrap()
+    all.iter().find(|growth| growth["name"] == name).unwrap()
 }
 
 fn sizes(growth: &Value) -> Vec<u64> {
     let points = growth["points"].as_array().unwrap().iter();
-    points.map(|own| own["size"].as_u64().unwrap()).collect()
+    points
+        .map(|point| point["size"].as_u64().unwrap())
+        .collect()
 }
 
 #[test]

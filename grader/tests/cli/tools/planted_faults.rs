@@ -15,7 +15,7 @@ fn explain_all(ending: &str, settings: &str) {
     let limits = "[limits]\ntime = '500ms'\nmemory = '64MB'\n";
     project.write("judge.toml", [limits, settings].concat());
     let programs = FAULTS.split("\n=== ").skip(1);
-    let programs = programs.map(|own| own.split_once('\n').unwrap());
+    let programs = programs.map(|program| program.split_once('\n').unwrap());
     let programs = programs.map(|(heading, code)| (Vec::from_iter(heading.splitn(3, ' ')), code));
     let programs = Vec::from_iter(programs.filter(|(heading, _)| heading[0].ends_with(ending)));
     assert!(!programs.is_empty());
@@ -25,7 +25,10 @@ fn explain_all(ending: &str, settings: &str) {
     let outcome = project.judge(&["--explain"]).exits(1);
     for (heading, code) in programs {
         let (name, words) = (heading[0], heading.get(2).unwrap_or(&""));
-        let line = 1 + code.lines().position(|own| own.ends_with("HERE")).unwrap();
+        let line = 1 + code
+            .lines()
+            .position(|line| line.ends_with("HERE"))
+            .unwrap();
         let (case, file) = (outcome.case(name), format!("solutions/t/{name}"));
         assert_eq!(case["verdict"], heading[1], "{case}");
         assert_eq!(case["location"]["file"], file, "{case}");

@@ -201,7 +201,7 @@ fn listen_makes_a_contest_of_a_folder_with_no_project() {
     let mut other = problem("A. Other");
     other["tests"][0]["output"] = json!("4\n");
     assert_eq!(
-        [&contest[0], &other].map(|own| post(port, EXTENSION, own)),
+        [&contest[0], &other].map(|body| post(port, EXTENSION, body)),
         [200; 2]
     );
     listener.until("Next: `grader A-2.c`");

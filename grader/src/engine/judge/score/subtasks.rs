@@ -45,8 +45,12 @@ pub fn tally(subtasks: &[Subtask], cases: &[CaseResult]) -> Tally {
 fn earned(subtask: &Subtask, cases: &[&CaseResult]) -> f64 {
     let shares = cases.iter().map(|case| share(case));
     let least = shares.clone().reduce(f64::min).unwrap_or(0.0);
-    let weights =
-        (cases.iter()).map(|case| subtask.weights.get(&case.name).map_or(1.0, |own| *own));
+    let weights = (cases.iter()).map(|case| {
+        subtask
+            .weights
+            .get(&case.name)
+            .map_or(1.0, |weight| *weight)
+    });
     match (subtask.rule, weights.clone().sum::<f64>()) {
         (SubtaskRule::All, _) => least.floor(),
         (SubtaskRule::Sum, whole) if whole > 0.0 => {

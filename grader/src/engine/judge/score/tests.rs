@@ -54,7 +54,7 @@ fn a_subtask_weighs_its_cases_and_needs_those_that_it_depends_on() {
         points,
         rule: SubtaskRule::Sum,
         cases: vec![format!("{name}?"), format!("{name}1")],
-        depends_on: depends_on.iter().map(|&own| own.into()).collect(),
+        depends_on: depends_on.iter().map(|&needed| needed.into()).collect(),
         weights: [("a1".into(), 3.0)].into(),
     };
     let scoring = Scoring::Subtasks(vec![

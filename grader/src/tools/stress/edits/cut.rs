@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lists::{Items, List};
-use super::{Input, Place};
+use super::{Input, TokenPosition};
 
 impl Input {
     /// `list` must come from this input, or from one that differs only in having later items.
@@ -47,8 +47,13 @@ impl Input {
     }
 
     /// Closes the gaps that vertices with no edge leave, and counts those that remain.
-    fn renumber(&mut self, edges: Range<usize>, vertices: Place, count: Option<Place>) {
-        let ends = edges.flat_map(|line| [0, 1].map(|token| Place { line, token }));
+    fn renumber(
+        &mut self,
+        edges: Range<usize>,
+        vertices: TokenPosition,
+        count: Option<TokenPosition>,
+    ) {
+        let ends = edges.flat_map(|line| [0, 1].map(|token| TokenPosition { line, token }));
         let ends = Vec::from_iter(ends.filter_map(|place| Some((place, self.number(place)?))));
         let mut labels = Vec::from_iter(ends.iter().map(|&(_, label)| label));
         labels.sort_unstable();

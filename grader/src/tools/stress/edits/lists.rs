@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Input, Place};
+use super::{Input, TokenPosition};
 
 /// A count is looked for in this many lines above its list, and in the first line.
 const HEADING_LINES: usize = 3;
@@ -17,7 +17,7 @@ pub struct List {
     pub length: usize,
     pub(super) items: Items,
     /// The number to lower by as many items as are dropped.
-    pub(super) count: Option<Place>,
+    pub(super) count: Option<TokenPosition>,
 }
 
 #[derive(Clone, Debug)]
@@ -27,7 +27,10 @@ pub(super) enum Items {
     /// Groups of lines, such as tests: the line where each starts, then where the last ends.
     Records(Vec<usize>),
     /// Lines that begin with two vertices, which are renumbered to leave no gaps.
-    Edges { first: usize, vertices: Place },
+    Edges {
+        first: usize,
+        vertices: TokenPosition,
+    },
     /// The rows and matching columns of a matrix that starts at this line.
     Square(usize),
     /// Columns of tokens, from `first` on: an array, parallel arrays or a matrix.
@@ -48,7 +51,7 @@ impl List {
 }
 
 /// One list for each number that may count the items, and one for the chance that none does.
-fn guesses(items: Items, length: usize, counts: Vec<Place>) -> impl Iterator<Item = List> {
+fn guesses(items: Items, length: usize, counts: Vec<TokenPosition>) -> impl Iterator<Item = List> {
     let counts = counts.into_iter().map(Some).chain([None]);
     counts.map(move |count| List {
         length,
@@ -104,7 +107,7 @@ impl Input {
         // A lone number is cheaper to lower than to cut, unless it looks like a string of digits.
         let is_number = rows == 1
             && self
-                .number(Place {
+                .number(TokenPosition {
                     line: top,
                     token: 0,
                 })
@@ -123,10 +126,14 @@ impl Input {
     fn edges(&self, lines: &Range<usize>) -> Option<List> {
         let (first, length) = (lines.start, lines.len());
         let line = first.checked_sub(1)?;
-        let (vertices, edges) = (Place { line, token: 0 }, Place { line, token: 1 });
+        let (vertices, edges) = (
+            TokenPosition { line, token: 0 },
+            TokenPosition { line, token: 1 },
+        );
         let last_vertex = self.number(vertices)?;
         let is_vertex = |line, token| {
-            (self.number(Place { line, token })).is_some_and(|v| (0..=last_vertex).contains(&v))
+            (self.number(TokenPosition { line, token }))
+                .is_some_and(|v| (0..=last_vertex).contains(&v))
         };
         let count = if self.size(edges) == Some(length) {
             edges
@@ -144,7 +151,7 @@ impl Input {
     /// Several tests in one input, counted by its first number. Either they are equally tall, or
     /// each one's height follows from a number in its own first line.
     fn tests(&self) -> Option<List> {
-        let count = Place { line: 0, token: 0 };
+        let count = TokenPosition { line: 0, token: 0 };
         let length = (self.size(count)).filter(|&tests| tests > 1 && tests < self.lines.len())?;
         let split = |height: &dyn Fn(usize) -> Option<usize>| {
             let next = |&start: &usize| start.checked_add(height(start).filter(|&h| h > 0)?);
@@ -153,7 +160,7 @@ impl Input {
         };
         let by_heading = (0..2).find_map(|token| {
             (0..=HEADING_LINES).find_map(|extra| {
-                split(&|line| self.size(Place { line, token })?.checked_add(extra))
+                split(&|line| self.size(TokenPosition { line, token })?.checked_add(extra))
             })
         });
         let starts = by_heading.or_else(|| split(&|_| Some((self.lines.len() - 1) / length)))?;
@@ -166,7 +173,7 @@ impl Input {
 
     /// An array after its count, and words.
     fn within_line(&self, line: usize) -> Vec<List> {
-        let (lines, start) = (line..line + 1, Place { line, token: 0 });
+        let (lines, start) = (line..line + 1, TokenPosition { line, token: 0 });
         let mut lists = Vec::new();
         if let Some(length) = self
             .size(start)
@@ -188,13 +195,13 @@ impl Input {
 
     /// The numbers above line `top` that may count `length` items, nearest first. Some counts are
     /// one more, as for a tree's parents or the gaps in a row.
-    fn counts(&self, top: usize, length: usize) -> Vec<Place> {
+    fn counts(&self, top: usize, length: usize) -> Vec<TokenPosition> {
         let nearest = top.saturating_sub(HEADING_LINES);
         let lines = (nearest..top).rev().chain((nearest > 0).then_some(0));
         lines
             .filter(|&line| self.lines[line].len() <= LONGEST_HEADING)
             .filter(|&line| self.tokens(line).nth(WIDEST_HEADING).is_none())
-            .flat_map(|line| (0..self.width(line)).map(move |token| Place { line, token }))
+            .flat_map(|line| (0..self.width(line)).map(move |token| TokenPosition { line, token }))
             .filter(|&place| {
                 self.size(place)
                     .is_some_and(|n| n == length || n == length + 1)
@@ -203,7 +210,7 @@ impl Input {
             .collect()
     }
 
-    fn size(&self, place: Place) -> Option<usize> {
+    fn size(&self, place: TokenPosition) -> Option<usize> {
         self.number(place)?.try_into().ok()
     }
 }

@@ -18,7 +18,7 @@ pub struct Input {
 
 /// Where a token is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
+pub struct TokenPosition {
     line: usize,
     token: usize,
 }
@@ -33,7 +33,7 @@ impl Input {
         self.lines.iter().flat_map(|line| [line, "\n"]).collect()
     }
 
-    pub fn number(&self, place: Place) -> Option<i128> {
+    pub fn number(&self, place: TokenPosition) -> Option<i128> {
         self.tokens(place.line).nth(place.token)?.parse().ok()
     }
 
@@ -53,7 +53,7 @@ impl Input {
         self.lines[line] = tokens.join(" ");
     }
 
-    fn set(&mut self, place: Place, value: impl ToString) {
+    fn set(&mut self, place: TokenPosition, value: impl ToString) {
         self.edit_line(place.line, |tokens| tokens[place.token] = value.to_string());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Input, Place};
+use super::{Input, TokenPosition};
 
 /// A bug that needs a multiple of something survives only division by a factor.
 const LARGEST_FACTOR: i128 = 1000;
@@ -10,16 +10,19 @@ const LARGEST_FACTOR: i128 = 1000;
 impl Input {
     /// The numbers to lower together: first those below the heading that are equal, since the
     /// failure may depend on that, and then each alone.
-    pub fn number_groups(&self) -> Vec<Vec<Place>> {
-        let (mut equal, mut alone) = (BTreeMap::<i128, Vec<Place>>::new(), Vec::new());
+    pub fn number_groups(&self) -> Vec<Vec<TokenPosition>> {
+        let (mut equal, mut alone) = (BTreeMap::<i128, Vec<TokenPosition>>::new(), Vec::new());
         for line in 0..self.lines.len() {
             for (token, word) in self.tokens(line).enumerate() {
                 let Some(number) = word.parse().ok().filter(|&number| number != 0) else {
                     continue;
                 };
-                alone.push(vec![Place { line, token }]);
+                alone.push(vec![TokenPosition { line, token }]);
                 if line > 0 {
-                    equal.entry(number).or_default().push(Place { line, token });
+                    equal
+                        .entry(number)
+                        .or_default()
+                        .push(TokenPosition { line, token });
                 }
             }
         }
@@ -27,7 +30,7 @@ impl Input {
         equal.chain(alone).collect()
     }
 
-    pub fn with_number(&self, places: &[Place], value: i128) -> Self {
+    pub fn with_number(&self, places: &[TokenPosition], value: i128) -> Self {
         let mut input = self.clone();
         for places in places.chunk_by(|a, b| a.line == b.line) {
             input.edit_line(places[0].line, |tokens| {

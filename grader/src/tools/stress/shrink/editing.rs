@@ -6,7 +6,7 @@ use super::Shrinker;
 use crate::base::streams::Captured;
 use crate::os::Worker;
 use crate::tools::stress::Failure;
-use crate::tools::stress::edits::{Input, List, Place, lower_values};
+use crate::tools::stress::edits::{Input, List, TokenPosition, lower_values};
 
 pub const LARGEST_EDITED: u64 = 16 << 20;
 
@@ -76,7 +76,7 @@ impl Shrinker<'_> {
     }
 
     /// Closes in on the least value that still fails.
-    fn lower(&mut self, input: &mut Input, places: &[Place]) -> Result<()> {
+    fn lower(&mut self, input: &mut Input, places: &[TokenPosition]) -> Result<()> {
         let mut values = input.number(places[0]).map_or_else(Vec::new, lower_values);
         let mut too_low = -1;
         while let Some(index) = self.apply_first(input, &values, |input, &value| {
