@@ -19,7 +19,8 @@ impl CaseRunner<'_> {
         case: CaseData,
     ) -> Result<Attempt> {
         let name = case.name.with_context(|| self.is_no_program())?;
-        // A large copy goes beside the checker's folder, which is emptied before it starts.
+        // A large copy goes beside the checker's folder, since that folder is emptied before the
+        // checker starts.
         let folder = worker.folder(Role::Helper);
         let mut output = Captured::new(folder.parent().unwrap_or(folder));
         let (limit, file) = (self.limits.output, answers.files.get(name));

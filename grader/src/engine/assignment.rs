@@ -9,7 +9,8 @@ pub struct Assignment<'a> {
     pub task: &'a Task,
     pub solution: &'a Solution,
     pub cases: Vec<usize>,
-    /// Results of its other cases, which count toward its verdict and are not reported again.
+    /// Results of the solution's other cases, which count toward its verdict and are not reported
+    /// again.
     pub known: Vec<CaseResult>,
 }
 
@@ -22,7 +23,7 @@ impl<'a> Assignment<'a> {
         self.task.name == other.task.name
     }
 
-    /// The programs that its runs need.
+    /// The programs that the runs need.
     pub fn targets(&self, kind: BuildKind) -> Vec<Target> {
         let helpers = self.task.helpers();
         let helpers = helpers.map(|helper| Target::helper(&helper.source, &helper.flags));
@@ -31,7 +32,8 @@ impl<'a> Assignment<'a> {
         helpers.chain(solution).collect()
     }
 
-    /// Whether `--first-failure` stops here. It goes on while the rest could still pass or fail the gate.
+    /// Whether `--first-failure` stops at this case. A solution goes on while its other cases could
+    /// still decide whether it meets its expectation.
     pub fn ends_at(&self, case: &CaseResult) -> bool {
         !self
             .task
@@ -61,8 +63,8 @@ impl<'a> Assignment<'a> {
         }
     }
 
-    /// Shard `index` of `count`, from 1: an equal, consecutive stretch of all the runs, so that it
-    /// needs few builds.
+    /// Shard `index` of `count`, from 1. A shard is an equal, consecutive stretch of all the runs,
+    /// so that it needs few builds.
     pub fn of_shard(plan: &'a Plan, index: usize, count: usize) -> Vec<Self> {
         let mut assignments = Self::all(plan);
         let total: usize = assignments

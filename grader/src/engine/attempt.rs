@@ -23,19 +23,19 @@ pub struct CaseData<'a> {
     pub input: Content<'a>,
     pub answer: Option<Content<'a>>,
     pub options: Option<&'a CaseOptions>,
-    /// From the second pass on, what the one before has left.
+    /// From the second pass on, what the previous pass has left.
     pub pass: Option<&'a Pass>,
 }
 
-/// How one run differs from the usual one.
+/// How a run differs from an ordinary one.
 #[derive(Clone, Copy, Default)]
 pub struct RunOverrides<'a> {
-    /// Where to stop it, if not at its limits.
+    /// Where to stop the program, if not at its limits.
     pub stop_at: Option<Limits>,
-    /// A command to run it under, and what the two may read.
+    /// A command to run the program under.
     pub wrapper: &'a [OsString],
     pub access: Option<&'a Arc<Access>>,
-    /// Variables to add to the program's own, or to set in their place.
+    /// Variables to add to the program's environment. Each replaces any of the same name.
     pub env: &'a [(&'static str, OsString)],
     pub tracing: Option<Tracing>,
     pub needs_transcript: bool,
@@ -51,13 +51,13 @@ pub struct Attempt {
     pub(super) used_stdout: bool,
     pub(super) mismatch: Option<Mismatch>,
     pub transcript: Option<Log>,
-    /// The files that it found in its folder.
+    /// The files that the program found in its folder.
     pub(super) provided: Vec<PathBuf>,
     /// What each Kattis helper wrote.
     pub(super) feedback: Vec<FeedbackFolder>,
-    /// Which of the messages that are expected of the solution were among that.
+    /// Which of the messages that are expected of the solution were in that feedback.
     pub(super) messages_found: Option<Vec<String>>,
-    /// The one in which it ended, unless that was the first.
+    /// The pass in which the run ended, unless that was the first.
     pub(super) pass: Option<Pass>,
     /// False for a ready-made answer, which has no figures.
     pub(super) was_run: bool,

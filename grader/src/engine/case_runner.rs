@@ -28,7 +28,7 @@ pub struct CaseRunner<'a> {
     pub(super) files: FileNames,
     pub(super) access: Option<Arc<Access>>,
     pub(super) args: Vec<OsString>,
-    /// Those that the program brings to its folder.
+    /// The files that the program brings to its folder.
     program_files: Vec<DataFile>,
     checkers: Vec<BuiltHelper<'a>>,
     interactor: Option<BuiltHelper<'a>>,
@@ -114,7 +114,7 @@ impl Engine<'_> {
 }
 
 impl CaseRunner<'_> {
-    /// Runs it once, and judges its output.
+    /// Runs one pass of the solution, and judges its output.
     pub(super) fn attempt_pass(
         &self,
         worker: &mut dyn Worker,
@@ -294,7 +294,7 @@ impl CaseRunner<'_> {
         }
     }
 
-    /// Call it before any file is taken from the run's folder.
+    /// This must be called before any file is taken from the run's folder.
     pub(super) fn count_all_output(
         &self,
         run: &mut Execution,

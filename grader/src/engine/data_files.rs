@@ -10,7 +10,7 @@ use crate::build::{DataFile, Program};
 use crate::model::plan::{CaseOptions, Source, Task};
 use crate::os::Provided;
 
-/// Of those that share a place, the first stays.
+/// Where files share a place, the first one stays.
 pub fn merged<const N: usize>(lists: [Vec<DataFile>; N]) -> Vec<DataFile> {
     let mut taken = HashSet::new();
     let files = lists.into_iter().flatten();
@@ -19,7 +19,7 @@ pub fn merged<const N: usize>(lists: [Vec<DataFile>; N]) -> Vec<DataFile> {
         .collect()
 }
 
-/// All that the program was made of.
+/// The files that the program was made of.
 pub fn files_of_source(source: &Source, program: &Program) -> Vec<DataFile> {
     let file = |(place, path)| DataFile { place, path };
     let sources = match source {
@@ -62,7 +62,7 @@ pub fn bytes_written(folder: &Path, given: &[Provided]) -> Result<u64> {
     Ok(now.saturating_sub(before))
 }
 
-/// Each gets the place that it has in `base`.
+/// Each file's place is its path relative to `base`.
 fn files_below(top: &Path, base: &Path) -> Result<Vec<DataFile>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(top).follow_links(true).sort_by_file_name() {

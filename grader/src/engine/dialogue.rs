@@ -23,7 +23,7 @@ impl CaseRunner<'_> {
         interactor: &BuiltHelper,
     ) -> Result<Attempt> {
         let mut talker = interactor.job(worker, case, TESTLIB_RESULT.as_ref());
-        // It must outlast a solution that says nothing.
+        // The interactor must outlast a solution that says nothing.
         talker.limits.wall += job.limits.wall;
         let accepts = |status| judge::accepts(interactor.helper.protocol, status);
         let recording = |time| Job {
@@ -32,7 +32,8 @@ impl CaseRunner<'_> {
             ..job.clone()
         };
         let mut dialogue = worker.converse(job, &talker, &accepts)?;
-        // Unrecorded, all that the solution writes counts as output, wherever it goes.
+        // When a dialogue is not recorded, all that the solution writes counts as output, wherever
+        // it goes.
         if dialogue.transcript.is_none() && dialogue.solution.overflow == Some(Overflow::Stdout) {
             dialogue = worker.converse(&recording(job.limits.time), &talker, &accepts)?;
         }

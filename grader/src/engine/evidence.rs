@@ -21,12 +21,12 @@ const SHORT_INPUT: usize = 400;
 /// A failure that took longer is not run a second time just for a hint.
 const CHEAP_RUN: Duration = Duration::from_millis(250);
 
-/// So much of a stream is shown when it is asked for.
+/// This much of a stream is shown when it is asked for.
 const SHOWN_LINES: usize = 200;
 const SHOWN_BYTES: usize = 8000;
 const ERROR_LINES: usize = 12;
 
-/// What is wanted of the runs. Each includes those before it.
+/// What the user wants to see of the runs. Each level includes the levels before it.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Shown {
     Failures,
@@ -66,7 +66,7 @@ impl CaseRunner<'_> {
         Evidence { hints, ..evidence }
     }
 
-    /// It may run the case again, and add what that shows to the attempt.
+    /// This may run the case again, and add what the second run shows to the attempt.
     pub fn hints(
         &self,
         worker: &mut dyn Worker,
@@ -116,7 +116,7 @@ impl CaseRunner<'_> {
         hints.into_iter().flatten().collect()
     }
 
-    /// For a run that has not failed, and yet seems not to have read its input.
+    /// The hint for a run that has not failed, and yet seems not to have read its input.
     pub fn wrong_files(&self, worker: &mut dyn Worker, case: CaseData) -> Result<Option<Hint>> {
         let traced = RunOverrides {
             tracing: self.program.language.is_native().then_some(Tracing::Calls),
@@ -226,7 +226,8 @@ impl CaseRunner<'_> {
         }
     }
 
-    /// A sanitizer starts with what matters, and a runtime ends with it.
+    /// The part of standard error that matters: a sanitizer's report starts with it, and a
+    /// runtime's ends with it.
     pub fn telling_stderr(&self, run: &Execution) -> String {
         let stderr = match run.stderr.contains("Sanitizer") {
             true => run.stderr.first_lines(2 * ERROR_LINES),
@@ -235,7 +236,7 @@ impl CaseRunner<'_> {
         self.program.without_build_folder(&stderr)
     }
 
-    /// Runs it again, and gives that dialogue if it ends in the same way.
+    /// Runs the case again, and gives the recorded dialogue if the run ends in the same way.
     fn record_dialogue(
         &self,
         worker: &mut dyn Worker,
@@ -273,7 +274,8 @@ impl CaseRunner<'_> {
         Some(Hint::Link(text::printable_line(text::typed(&grader??))))
     }
 
-    /// It looked for a file that lies beside its source, or where the grader was started.
+    /// The hint for a program that looked for a file that lies beside its source, or where the
+    /// grader was started.
     fn missing_data(&self, run: &Execution) -> Option<Hint> {
         let folders = [self.solution.source.path().parent()?, Path::new("")];
         let sought = hints::sought(run);
@@ -293,7 +295,7 @@ impl CaseRunner<'_> {
         })
     }
 
-    /// What its author should know even though it passed.
+    /// What the solution's author should know even though the run passed.
     pub(super) fn notes_on_passing(&self, attempt: &Attempt) -> Vec<Note> {
         let wants_files = self.solution.usaco_name.is_some() && self.task.io() == Io::Auto;
         let usaco_name = self

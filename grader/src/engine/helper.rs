@@ -31,7 +31,7 @@ pub struct BuiltHelper<'a> {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub most_passes: Option<usize>,
-    /// The solution's files that it finds in its folder.
+    /// The solution's files that the helper finds in its folder.
     pub sources: Vec<DataFile>,
 }
 
@@ -62,8 +62,8 @@ impl BuiltHelper<'_> {
         Ok(())
     }
 
-    /// It gets copies of the case, so that it cannot change the originals. Kattis's protocol
-    /// does not name the `output`.
+    /// The helper gets copies of the case, so that it cannot change the originals. Kattis's
+    /// protocol does not name the `output`.
     pub fn job<'j>(&'j self, worker: &dyn Worker, case: CaseData<'j>, output: &Path) -> Job<'j> {
         let folder = worker.folder(Role::Helper);
         let file = |name: &str, content| Provided {
@@ -102,7 +102,8 @@ impl BuiltHelper<'_> {
         }
     }
 
-    /// Puts the solution's sources in its folder, but for any that is named like a file of the protocol.
+    /// Puts the solution's sources in the helper's folder, except any that is named like a file of
+    /// the protocol.
     pub fn show(&mut self, sources: &[DataFile]) {
         let is_free = |file: &&DataFile| {
             !["case.in", "case.ans", KATTIS_FEEDBACK]
@@ -112,7 +113,7 @@ impl BuiltHelper<'_> {
         self.sources = sources.iter().filter(is_free).cloned().collect();
     }
 
-    /// Call it before the worker runs another helper.
+    /// This must be called before the worker runs another helper.
     pub fn take_feedback(&self, worker: &mut dyn Worker) -> Result<FeedbackFolder> {
         let mut taken = FeedbackFolder::default();
         let known = MESSAGES.iter().chain(&[SCORE, MULTIPLIER, NEXT_INPUT]);

@@ -33,7 +33,7 @@ impl Counter {
             .nth(2)
             .map(PathBuf::from)
             .unwrap_or_default();
-        // Debian's is a shell script.
+        // Debian's `valgrind` is a shell script, which needs the system's programs and libraries.
         let readable = ["bin", "lib", "libexec"]
             .map(|folder| prefix.join(folder))
             .into_iter()

@@ -29,7 +29,8 @@ pub struct Request<'a> {
     pub fail_fast: bool,
     /// Stop each solution at its first failing case.
     pub first_failure: bool,
-    /// Only a result that is saved or held to a baseline needs them, and they cost a read of every case.
+    /// Only a result that is saved or held to a baseline needs hashes, and they cost a read of
+    /// every case.
     pub needs_hashes: bool,
 }
 
@@ -39,16 +40,16 @@ pub(super) struct Subject<'a> {
     pub reuse: Option<&'a Reuse>,
     /// Absent when every result is reused, so that nothing was built.
     runner: Option<Result<CaseRunner<'a>, NotRun>>,
-    /// The earliest of its runs that are known to have failed.
+    /// The places of the solution's earliest runs that are known to have failed.
     failures: Mutex<BTreeSet<usize>>,
-    /// The earliest that is known to end it under `--first-failure`.
+    /// The place of the earliest run that is known to end the solution under `--first-failure`.
     end: AtomicUsize,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct RunIndex {
     pub subject: usize,
-    /// Its place among the subject's assigned cases.
+    /// The run's place among the subject's assigned cases.
     pub place: usize,
 }
 
@@ -154,7 +155,8 @@ impl Judging<'_> {
         };
         judged.result.rerun_alone = is_rerun && judged.result.cpu_ms.is_some();
         if judged.is_in_doubt && !is_rerun {
-            // It may yet pass, so it must not end the solution or cost a later failure its details.
+            // The case may yet pass, so it must not end the solution or cost a later failure its
+            // details.
             return Ok(judged);
         }
         if judged.result.verdict.is_failure() {
@@ -248,7 +250,7 @@ impl Subject<'_> {
         self.runner.as_ref()?.as_ref().err()
     }
 
-    /// Those of its latest build, even if nothing had to be built or run.
+    /// The warnings of the solution's latest build, even if nothing had to be built or run.
     pub fn warnings(&self, engine: &Engine) -> Option<String> {
         let target = engine.target(self.assignment.solution);
         let warnings = match &self.runner {
@@ -258,7 +260,7 @@ impl Subject<'_> {
         Some(warnings).filter(|words| !words.is_empty())
     }
 
-    /// More may follow, from runs that other jobs have not finished.
+    /// The count may still rise, through runs that other jobs have not finished.
     fn failures_before(&self, place: usize) -> usize {
         lock(&self.failures).range(..place).count()
     }

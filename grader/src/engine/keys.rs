@@ -1,6 +1,6 @@
 //! The keys by which a run, or a whole plan, is known to be the same as another.
 //!
-//! They come from content, and hold no absolute path. Each type is taken apart field by field, so
+//! Keys come from content, and hold no absolute path. Each type is taken apart field by field, so
 //! that a new field does not compile until someone has decided whether it belongs.
 
 use std::collections::HashMap;
@@ -21,14 +21,16 @@ pub type Identify<'a> = &'a dyn Fn(&Target) -> Option<Key>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct CaseKey {
-    /// Covers the input and the answer. Saved results hold it, so it must not change.
+    /// Covers the input and the answer. Saved results hold this key, so the way it is made must not
+    /// change.
     pub files: Key,
     /// Covers all that the case brings to a run.
     pub whole: Key,
 }
 
 impl Engine<'_> {
-    /// Covers all that goes into the solution's runs but their cases. It must have been built.
+    /// Covers all that goes into the solution's runs except their cases. The solution must have
+    /// been built.
     pub fn built_key(&self, task: &Task, solution: &Solution) -> Option<Key> {
         let identify = |target: &Target| match self.built(target).ok()? {
             Built::Ready(program) => program.key,
@@ -45,7 +47,8 @@ impl Engine<'_> {
     }
 
     fn solution_key(&self, task: &Task, solution: &Solution, identify: Identify) -> Option<Key> {
-        // The sandbox's layers stand for its mode, and the rest leave each run as it is.
+        // The sandbox's layers stand for its mode. The other options that are left out change no
+        // run.
         let Options {
             time_scale,
             overtime,
@@ -73,7 +76,7 @@ impl Engine<'_> {
                 Vec::from_iter(granted),
             )))
         };
-        // A reused failure brings its hint along.
+        // A reused failure brings its hint along, and the hint depends on the task's remedies.
         let options = (
             time_scale,
             overtime,
@@ -87,7 +90,7 @@ impl Engine<'_> {
             env!("GRADER_SOURCE_HASH"),
             options,
             &self.machine.layers,
-            // A result says which of these it has.
+            // A result says which of the expected messages it has.
             Vec::from_iter(solution.expectation.messages()),
             rules,
         )))
@@ -99,8 +102,8 @@ impl Engine<'_> {
         Ok(keys.into())
     }
 
-    /// Gives the solutions their hashes, and returns the plan's. Every shard must come to the
-    /// same, so that takes nothing that needs a build, or that may differ between machines.
+    /// Gives the solutions their hashes, and returns the plan's. Every shard must come to the same
+    /// plan's hash, so it covers nothing that needs a build, or that may differ between machines.
     pub(super) fn add_hashes(
         &self,
         assignments: &[Assignment],
@@ -170,7 +173,8 @@ fn rules_key(
     build: BuildKind,
     identify: Identify,
 ) -> Option<Key> {
-    // Scores and expectations only sum runs up. The others are for stress or hints, or end up in `limits`.
+    // Scores and expectations only sum runs up. The other fields that are left out are for stress
+    // or hints, or end up in `limits`.
     let Task {
         name: task_name,
         limits,
@@ -199,7 +203,7 @@ fn rules_key(
         validator: _,
         reference: _,
     } = task;
-    // The source, the flags and the links go in as the program.
+    // The program's key covers the source, the flags and the linked files.
     let Solution {
         name,
         skip,
@@ -258,7 +262,7 @@ fn names_a_place(flag: &str) -> bool {
     (flag.strip_prefix("-I")).is_some_and(|folder| Path::new(folder).is_absolute())
 }
 
-/// Those of each file's place and of its content.
+/// The keys of each file's place and of its content.
 fn keys_of_data(files: Vec<DataFile>) -> Result<Vec<(Key, Key)>> {
     let keys = |file: DataFile| {
         Ok((

@@ -17,7 +17,7 @@ const SANITIZED_MEMORY_FACTOR: u64 = 4;
 const SANITIZED_EXTRA_MEMORY: u64 = 512 * MIB;
 
 pub struct SolutionLimits {
-    /// Without the language's memory allowance. A runtime's heap is held to these.
+    /// The limits without the language's memory allowance. A runtime's heap is held to these.
     pub without_allowance: Limits,
     pub enforced: Limits,
     time_factor: f64,

@@ -20,14 +20,14 @@ const DEBUGGER_MEMORY: u64 = 2048 * MIB;
 const DEBUGGER_OUTPUT: u64 = 1024 * MIB;
 
 pub struct LiveRun {
-    /// It is AC for any clean run.
+    /// The verdict is AC for any clean run.
     pub result: CaseResult,
-    /// What it wrote to the task's output file.
+    /// What the program wrote to the task's output file.
     pub file: Captured,
 }
 
 impl CaseRunner<'_> {
-    /// Without a case, it reads the grader's own input.
+    /// Without a case, the program reads the grader's standard input.
     pub fn live(&self, worker: &mut dyn Worker, case: Option<CaseData>) -> Result<LiveRun> {
         let overrides = |live| RunOverrides {
             live: Some(live),
@@ -35,7 +35,7 @@ impl CaseRunner<'_> {
             ..RunOverrides::default()
         };
         let data = case.unwrap_or(CaseData::of_input(Content::bytes(b"")));
-        // What came in as it ran is gone, so only a case can be run again to tell a full stack.
+        // Input that was read live is gone, so only a case can be run again to detect a full stack.
         let mut attempt = match (case, self.task.keeps_bytes) {
             (Some(case), _) => self.attempt(worker, case, overrides(Live::Output))?,
             (None, true) => self.perform(worker, data, overrides(Live::Bytes))?,
@@ -57,7 +57,7 @@ impl CaseRunner<'_> {
         Ok(LiveRun { result, file })
     }
 
-    /// Gives the terminal to gdb, and says whether that ended well. A debugger cannot work in the
+    /// Gives the terminal to gdb, and says whether gdb ended well. A debugger cannot work in the
     /// sandbox, so it is trusted as a helper is.
     pub fn debug(
         &self,
@@ -89,7 +89,7 @@ impl CaseRunner<'_> {
         let program = self.args.first().context("the program has no command")?;
         let words = ["-q", "-ex", &format!("set args {line}")].map(OsString::from);
         let args = [&[gdb.into()], &words[..], std::slice::from_ref(program)].concat();
-        // A sanitizer that aborts stops in the debugger, where one that exits would be gone.
+        // A sanitizer must abort to stop in the debugger. If it exited, the program would be gone.
         let stopping = [
             ("ASAN_OPTIONS", "detect_leaks=0:abort_on_error=1"),
             ("UBSAN_OPTIONS", "abort_on_error=1"),

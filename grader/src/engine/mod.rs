@@ -54,7 +54,7 @@ use programs::Programs;
 pub use result_cache::{ResultCache, RunKeys};
 
 pub enum Event<'a> {
-    /// A remark on the whole run. The report will hold it too.
+    /// A remark on the whole run. The report will hold the remark too.
     Notice(&'a str),
     /// A notice of what the sandbox lacks. Every round of `--watch` sends the same ones.
     Lack(&'a str),
@@ -67,7 +67,7 @@ pub enum Event<'a> {
         task: &'a str,
         runs: usize,
     },
-    /// One of those runs has ended.
+    /// One of the runs that make tests has ended.
     TestMade,
     TestsMade,
     JudgingBegan {
@@ -123,11 +123,11 @@ pub struct Options {
     pub waives_failures: bool,
     /// Every case of the tasks is in the plan.
     pub has_all_cases: bool,
-    /// What a rerun must repeat.
+    /// The flags that a rerun must repeat.
     pub flags: Vec<String>,
 }
 
-/// It is asked once, since the answer comes from several files.
+/// The system is asked only once, since its answer comes from several files.
 pub fn cores() -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();
     *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))

@@ -1,5 +1,5 @@
-//! Multi-pass runs. A pass starts as any run does, in an emptied folder, so all that reaches it from
-//! the one before is the input that the validator wrote.
+//! Multi-pass runs. Each pass starts in an emptied folder, so all that reaches it from the previous
+//! pass is the input that the validator wrote.
 
 use anyhow::Result;
 
@@ -13,7 +13,7 @@ use crate::os::Worker;
 pub struct Pass {
     pub(super) number: usize,
     input: Captured,
-    /// The validator finds its feedback folder as it left it.
+    /// The validator's feedback folder, which lasts from pass to pass.
     pub(super) feedback: FeedbackFolder,
 }
 
@@ -32,8 +32,8 @@ impl<'a> CaseData<'a> {
 }
 
 impl CaseRunner<'_> {
-    /// Runs it and judges its output, for as many passes as the validator asks. The limits hold
-    /// for each, so the figures are the highest of any.
+    /// Runs the solution and judges its output, for as many passes as the validator asks. The
+    /// limits hold for each pass, so the figures are the highest of any.
     pub fn attempt(
         &self,
         worker: &mut dyn Worker,
@@ -57,7 +57,7 @@ impl CaseRunner<'_> {
         Ok(attempt)
     }
 
-    /// A result keeps only the start of a judge's message, so the whole of it is searched now.
+    /// A result keeps only the start of a judge's message, so the whole message is searched now.
     fn messages_found(&self, attempt: &Attempt) -> Result<Option<Vec<String>>> {
         let earlier = attempt.pass.as_ref().map(|pass| &pass.feedback);
         let folders = Vec::from_iter(attempt.feedback.iter().chain(earlier));

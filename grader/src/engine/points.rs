@@ -1,4 +1,5 @@
-//! Gives a meaning to a testlib helper's points, where each case has its own full number of them.
+//! Turns a testlib helper's points into a verdict, where the package states each case's full
+//! points.
 
 use anyhow::Result;
 

@@ -20,8 +20,8 @@ pub struct Pool {
 type Work<'a> = dyn Fn(&mut dyn Worker, usize) -> ControlFlow<()> + Sync + 'a;
 type Accept<'a, T> = dyn FnMut(&mut dyn Worker, usize, T) -> Result<ControlFlow<()>> + Send + 'a;
 
-/// Results that wait for earlier ones. Whoever finishes the next in order accepts it, so no thread
-/// is woken for that.
+/// Results that wait for earlier ones. The worker that finishes the next result in order also
+/// accepts it, so no thread has to be woken.
 struct Queue<'a, T> {
     /// From `due` on, with a gap for each item that is still being worked on.
     waiting: VecDeque<Option<Result<T>>>,
@@ -81,7 +81,7 @@ impl Pool {
         lock(&queue).end.take().unwrap_or(Ok(()))
     }
 
-    /// Gives each of `0..count` to a worker, until the work on any of them breaks.
+    /// Gives each of `0..count` to a worker, until the work on any item breaks.
     fn share_out(&self, count: usize, work: &Work) -> Result<()> {
         let next = AtomicUsize::new(0);
         let serve = |worker: &Mutex<Box<dyn Worker>>| {

@@ -11,8 +11,8 @@ use crate::model::plan::Task;
 use crate::model::results::{CaseResult, Note};
 use crate::store::Key;
 
-/// The keys of a solution and of its task's cases. They are taken before it runs, since a file
-/// may change meanwhile.
+/// The keys of a solution and of its task's cases. They are taken before the solution runs, since a
+/// file may change meanwhile.
 #[derive(Default)]
 pub struct RunKeys {
     pub solution: Option<Key>,
@@ -31,7 +31,7 @@ pub struct CachedRun {
 }
 
 impl RunKeys {
-    /// Those of the run on the task's case at `index`.
+    /// The keys of the run on the task's case at `index`.
     pub fn of_run(&self, index: usize) -> Option<[Key; 2]> {
         Some([self.solution?, self.cases[index]?.whole])
     }

@@ -71,7 +71,7 @@ impl Engine<'_> {
         Ok(found)
     }
 
-    /// Saves the new results, but for those whose files changed while they ran.
+    /// Saves the new results, except those whose files changed while they ran.
     pub(super) fn save_results(&self, assignments: &[Assignment], found: Vec<Reuse>) -> Result<()> {
         let mut case_keys = HashMap::new();
         for (assignment, mut reuse) in assignments.iter().zip(found) {

@@ -24,7 +24,7 @@ pub struct Judged {
     pub result: CaseResult,
     pub notes: Vec<Note>,
     pub evidence: Option<Box<Evidence>>,
-    /// It is a narrow TLE, which the jobs beside it may have caused.
+    /// The run is a narrow TLE, which the jobs beside it may have caused.
     pub is_in_doubt: bool,
 }
 
@@ -43,7 +43,7 @@ pub struct Summary<'a> {
     solutions: Vec<SolutionResult>,
     /// How many runs of the current solution have failed.
     failures: usize,
-    /// `--first-failure` has stopped it.
+    /// `--first-failure` has stopped the current solution.
     has_ended: bool,
     outputs: KeptOutputs,
 }

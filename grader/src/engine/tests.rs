@@ -41,7 +41,7 @@ impl Fixture {
             cached: false,
             events: Mutex::default(),
         };
-        // It is never started, but it must be found on every system.
+        // `gcc` is never started here, but it must be found on every system.
         let language = "languages.fake = { extensions = 'f', run = 'gcc {entry}' }";
         fixture.write("judge.toml", &format!("{language}\n[tasks.t]\n{settings}"));
         fixture.write("tools/helper.f", "");

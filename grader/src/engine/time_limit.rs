@@ -11,13 +11,15 @@ use crate::base::text::units::show_time;
 use crate::build::BuildKind;
 use crate::model::plan::Task;
 
-/// Submissions that bound the limit are stopped here, and then bound nothing.
+/// A submission is stopped at this limit while it is timed, and then has no say in the derived
+/// limit.
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 
 impl Engine<'_> {
     /// Gives a time limit to each task whose package states none.
     pub fn with_time_limits(mut self) -> Result<Self> {
-        // Nobody asked for the languages of a package's submissions.
+        // The user did not choose the languages of a package's submissions, so a missing toolchain
+        // is no error.
         let skips = replace(&mut self.plan.skips_missing_toolchains, true);
         // Limits are widened for a build with checks, so its slowness must not be measured too.
         let build = replace(&mut self.options.build, BuildKind::Plain);

@@ -82,7 +82,7 @@ pub fn rows(
     table.rows
 }
 
-/// An excerpt as lines, each with its newline. Only the one that differs may be incomplete.
+/// An excerpt as lines, each with its newline. Only the line that differs may be incomplete.
 struct Lines<'a> {
     earlier: Vec<&'a [u8]>,
     /// Starts with the line that differs, unless the text has ended.
@@ -139,7 +139,8 @@ fn first_change(expected: &Lines, actual: &Lines, comparison: Comparison) -> (us
     if old.len() > 1 && old.get(1..) == new.get(1..) {
         return (1, 1, old.len() - 1);
     }
-    // Choosing the algorithm by a value would compile every one of them.
+    // The algorithm is named directly, since choosing it by a value would compile every algorithm
+    // of the crate.
     let mut changes = Compact::new(Replace::new(Capture::new()), &old, &new);
     let Ok(()) =
         myers::diff_deadline_raw(&mut changes, &old, 0..old.len(), &new, 0..new.len(), None);

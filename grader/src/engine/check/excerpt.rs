@@ -30,7 +30,7 @@ impl Excerpt {
         let start = stream.place();
         let ahead = stream.ahead(HISTORY)?;
         let text = ahead[..ahead.len().min(HISTORY)].to_vec();
-        // Less is there only if the file has just been cut short.
+        // The text is shorter than `before` only if the file has just been cut short.
         let before = before.min(text.len());
         stream.advance(before);
 
@@ -102,7 +102,7 @@ fn cells(bytes: &[u8], mark_spaces: bool) -> Vec<String> {
             ' ' if mark_spaces => "·".to_owned(),
             '\t' if mark_spaces => "→".to_owned(),
             '\n' if mark_spaces => "↵".to_owned(),
-            // These pass for a space, or for nothing.
+            // These characters look like a space, or like nothing.
             '\u{a0}'
             | '\u{ad}'
             | '\u{2000}'..='\u{200f}'

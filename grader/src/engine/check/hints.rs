@@ -1,4 +1,5 @@
-//! Likely causes of a mismatch. Each is proved by comparing the whole output again without it.
+//! Likely causes of a mismatch. A cause is proved by comparing the whole output again while
+//! forgiving that cause.
 
 use std::io::{self, BufReader, Read};
 
@@ -15,7 +16,7 @@ const USUAL_TOLERANCE: f64 = 1e-6;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
     SlashN,
-    /// The mode with this name would forgive it.
+    /// The mode with this name would forgive the difference.
     Whitespace(&'static str),
     WhitespaceForKattis,
     LetterCase {

@@ -51,7 +51,7 @@ fn name(side: &Excerpt, in_token: bool) -> String {
     .to_owned()
 }
 
-/// Gives three digits of each figure, or as many more as it takes to tell them apart.
+/// Gives three digits of each figure, or as many more as it takes to tell the two figures apart.
 fn excess(error: f64, allowed: f64) -> String {
     let round = |value: f64, places: usize| -> f64 {
         format!("{value:.places$e}").parse().unwrap_or(value)
@@ -59,7 +59,7 @@ fn excess(error: f64, allowed: f64) -> String {
     let places = (2..16).find(|&places| round(error, places) != round(allowed, places));
     let places = places.unwrap_or(16);
     let [error, allowed] = [error, allowed].map(|value| match round(value, places) {
-        // Written out, it would end in zeros that pass for its digits.
+        // Written out, a large figure would end in zeros that pass for significant digits.
         large if large >= 10f64.powi(places as i32 + 1) => format!("{large:e}"),
         rounded => format!("{rounded:?}"),
     });

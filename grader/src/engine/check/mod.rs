@@ -32,7 +32,7 @@ pub struct Mismatch {
     /// In characters. A number outside the tolerance differs at its start.
     pub column: u64,
     pub message: String,
-    /// It is true of the whole output.
+    /// A cause that explains every difference in the output.
     pub hint: Option<hints::Cause>,
     pub diff: Vec<DiffLine>,
 }

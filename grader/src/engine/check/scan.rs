@@ -23,7 +23,7 @@ pub fn span(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
     while length < bytes.len() && test(bytes[length]) {
         length += 1;
         if length == BLOCK {
-            // A long run. With no early exit inside a block, the compiler uses vectors.
+            // This is a long run. With no early exit inside a block, the compiler uses vectors.
             let passes = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, &b| all & test(b));
             length = BLOCK * bytes.as_chunks().0.iter().take_while(passes).count();
         }
@@ -36,7 +36,7 @@ pub fn word_length(bytes: &[u8]) -> usize {
     span(bytes, |byte| !is_space(byte))
 }
 
-/// How many bytes at the start are equal. Quickest when all are.
+/// How many bytes at the start are equal. It is quickest when all are equal.
 pub fn common_prefix(left: &[u8], right: &[u8]) -> usize {
     let length = left.len().min(right.len());
     if left[..length] == right[..length] {

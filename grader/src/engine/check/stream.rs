@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use super::scan::{is_continuation, span};
 use crate::base::streams::Content;
 
-/// How far back a stream can always go. It can look ahead as far.
+/// How far back a stream can always go, and how far it can look ahead.
 pub const HISTORY: usize = 4 << 10;
-/// The buffer starts small, since most cases are, and stops growing while it still fits in cache.
+/// The buffer starts small, since most cases are small, and stops growing while it still fits in
+/// cache.
 const FIRST_BUFFER: usize = 512;
 const LAST_BUFFER: usize = 128 << 10;
 
@@ -16,7 +17,7 @@ const LAST_BUFFER: usize = 128 << 10;
 pub struct TextPosition {
     pub bytes: u64,
     pub newlines: u64,
-    /// Since the last newline.
+    /// The characters since the last newline.
     pub characters: u64,
 }
 
@@ -88,7 +89,7 @@ impl<'a> Stream<'a> {
         self.next += count;
     }
 
-    /// Passes every byte up to one that fails the test, and gives that one.
+    /// Passes every byte up to the first that fails the test, and returns that byte.
     pub fn skip(&mut self, test: impl Fn(u8) -> bool + Copy) -> io::Result<Option<u8>> {
         loop {
             match span(self.ahead(1)?, test) {

@@ -4,7 +4,8 @@ use super::score::{self, TOLERANCE};
 use crate::base::terms::{Overall, Rule, Verdict};
 use crate::model::results::{CaseResult, SolutionResult};
 
-/// Fills in all that follows from the cases, the expectation and the scoring. It can be run again.
+/// Fills in all that follows from the cases, the expectation and the scoring. Calling it twice does
+/// no harm.
 ///
 /// With `waive_required`, doing better than expected is fine. Unless the cases are the `whole`
 /// set, there is no score either, and nothing is asked that another case could have supplied.
@@ -41,7 +42,8 @@ pub fn conclude(solution: &mut SolutionResult, waive_required: bool, whole: bool
     solution.expected = solution.expectation.verdicts();
 }
 
-/// Holds a solution to its expectation. Each method gives the way in which it falls short, if any.
+/// Holds a solution to its expectation. Each method gives the way in which the solution falls
+/// short, if any.
 struct Audit<'a> {
     solution: &'a SolutionResult,
     whole: bool,

@@ -38,7 +38,7 @@ pub fn fault(run: &Execution, conditions: &Conditions) -> Option<Finding> {
     let exhaustion =
         || (run.status != Status::Exited(0)).then(|| lack_of_memory(run, conditions))?;
     match run.stopped {
-        // Only `--overtime` let it get this far.
+        // Only `--overtime` let the program get this far.
         None | Some(Stop::Memory | Stop::Output(_))
             if run.cpu > limits.time.mul_f64(1.2) + Duration::from_millis(100) =>
         {
@@ -47,7 +47,7 @@ pub fn fault(run: &Execution, conditions: &Conditions) -> Option<Finding> {
         Some(Stop::Cpu) => Some(cpu()),
         Some(Stop::Wall) if run.cpu > limits.time => Some(cpu()),
         Some(Stop::Wall) => Some(wall()),
-        // It may have overflowed its stack just before the kill arrived.
+        // The program may have overflowed its stack just before the kill arrived.
         Some(Stop::Memory) => exhaustion().or_else(|| Some(memory(run, limits))),
         Some(Stop::Output(overflow)) => Some(output(overflow)),
         Some(Stop::Dismissed) => None,
@@ -60,8 +60,8 @@ pub fn fault(run: &Execution, conditions: &Conditions) -> Option<Finding> {
     }
 }
 
-/// Python and Java exit with 0 when a thread dies, and deep recursion is often run in one. Ask
-/// this of a run whose output is wrong.
+/// Python and Java exit with 0 when a thread dies, and deep recursion is often run in a thread.
+/// This is for a run whose output is wrong.
 pub fn dead_thread(run: &Execution, conditions: &Conditions) -> Option<Finding> {
     said(run, &conditions.language.crash)?;
     lack_of_memory(run, conditions)

@@ -93,7 +93,7 @@ pub enum HelperKind {
     Interactor,
 }
 
-/// Its words follow the helper's name in a sentence.
+/// A fault's words follow the helper's name in a sentence.
 #[derive(Clone, Debug, PartialEq, Display)]
 pub enum HelperFault {
     #[display("ran past its {_0} limit")]

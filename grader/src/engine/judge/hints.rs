@@ -95,7 +95,7 @@ impl FileUse {
     }
 }
 
-/// What the sandbox kept it from doing.
+/// What the sandbox kept the program from doing.
 pub fn refusals(run: &Execution, language: &Language, rules: RunRules) -> Option<Hint> {
     let refusals = Refusals::of(run, language)?;
     Some(
@@ -111,7 +111,7 @@ pub fn slow_python(reason: Option<Reason>, language: &Language, rules: RunRules)
         .then_some(Hint::MeantForPypy)
 }
 
-/// The files that it could not open, among other words of its runtime's complaint.
+/// The files that the program could not open, among other words of its runtime's complaint.
 pub fn sought(run: &Execution) -> Vec<String> {
     let complaint = run.stderr.line_with(&["No such file"]).unwrap_or_default();
     let missing = run.trace.missing.iter().map(String::as_str);
@@ -129,7 +129,7 @@ pub fn looks_like_input(file: &str) -> bool {
         || name == "in.txt"
 }
 
-/// It used other files than the task's, or files where there are none.
+/// The hint for a program that used other files than the task's, or files where the task has none.
 pub fn wrong_files(
     run: &Execution,
     io: Io,
@@ -156,7 +156,7 @@ pub fn wrong_files(
     })
 }
 
-/// The limit that failed it is one that nobody chose.
+/// The hint for a program that broke a default limit, which nobody chose.
 pub fn built_in_limit(reason: Reason, settings: &LimitSettings) -> Option<Hint> {
     match reason {
         Reason::Cpu if settings.time.is_none() => Some(Hint::BuiltInTime),

@@ -46,7 +46,7 @@ fn is_file(refusal: &Refusal) -> bool {
     matches!(refusal, Refusal::File(_))
 }
 
-/// A line may start with the runtime's own path, so the last one is taken.
+/// A line may start with the runtime's own path, so the last path in it is taken.
 fn last_path(line: &str) -> Option<&str> {
     let mut starts = line.rmatch_indices('/').map(|(start, _)| start);
     let start =

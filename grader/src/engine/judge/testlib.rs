@@ -1,7 +1,8 @@
 //! Reads the points that a testlib checker or interactor gave.
 //!
-//! They come on standard error, among debugging text and a message that may both quote the
-//! solution. So wherever the solution could have written a line, that line can only lower its score.
+//! The points come on standard error, among debugging text and a message that may both quote the
+//! solution. So wherever the solution could have written a line, that line can only lower its
+//! score.
 
 use super::finding::HelperFault;
 
@@ -40,7 +41,7 @@ pub fn ruling(
             number.value == code as f64 && !is_rejected && !solution_said("partially correct")
         });
     }
-    // With `TESTSYS` it exits with 50 + n.
+    // With `TESTSYS`, testlib exits with 50 + n.
     if code != 0 && !is_failure && solution_said("partially correct") {
         partial.retain(|number| [number.value, number.value + 50.0].contains(&(code as f64)));
     }
@@ -69,7 +70,7 @@ struct Number {
 fn numbers_after(words: &str, text: &str) -> Vec<Number> {
     let number = |(at, _)| {
         let rest: &str = &text[at + words.len()..];
-        // `quitpi` puts this before its points.
+        // `quitpi` puts a prefix before its points.
         let rest = rest
             .trim_start_matches(' ')
             .trim_start_matches("points_info=");

@@ -19,9 +19,9 @@ pub struct Location {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Explanation {
-    /// The one that matters most comes first.
+    /// The line that matters most comes first.
     Lines(Vec<ExplainedLine>),
-    /// What was looked for in vain, or why it could not be.
+    /// What was looked for in vain, or why no search could be made.
     Nothing(String),
 }
 

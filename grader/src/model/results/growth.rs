@@ -14,11 +14,11 @@ pub struct Growth {
     pub name: String,
     /// Absent when the data cannot say.
     pub fit: Option<Order>,
-    /// It was run and passed, as did every smaller size that was run.
+    /// The largest size that was run and passed, as did every smaller size that was run.
     pub largest_passing: Option<u64>,
-    /// Its least CPU time on any input, which the fit leaves out.
+    /// The variant's least CPU time on any input, which the fit leaves out.
     pub startup_ms: f64,
-    /// What the fit expects at a bound that it did not pass. This is no measurement.
+    /// What the fit expects at a bound that the variant did not pass. This is no measurement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub projected_ms: Option<f64>,
     /// By rising size.
@@ -32,7 +32,7 @@ pub struct Point {
     pub verdict: Verdict,
     pub cpu_ms: f64,
     pub memory_kb: u64,
-    /// It passed with no other answer, checker or interactor to be held to.
+    /// The variant passed with no other answer, checker or interactor to be held to.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unchecked: bool,
     /// The variants disagreed, and nothing says which of them is right.
@@ -75,12 +75,12 @@ impl Growth {
         self.points.iter().find(|point| point.size == size)
     }
 
-    /// A dispute counts for each side of it, since either may be the wrong one.
+    /// A dispute counts as a failure of each side, since either may be wrong.
     pub fn first_failure(&self) -> Option<&Point> {
         (self.points.iter()).find(|point| point.verdict.is_failure() || point.disputed)
     }
 
-    /// The points before its first failure.
+    /// The points before the variant's first failure.
     pub fn passes(&self) -> &[Point] {
         let is_pass = |point: &&Point| point.verdict == Verdict::Accepted && !point.disputed;
         &self.points[..self.points.iter().take_while(is_pass).count()]
@@ -99,7 +99,8 @@ impl Growth {
         point.verdict == Verdict::Accepted && self.work_ms(point) < self.faintest_ms()
     }
 
-    /// The latest passes, from where its work stands clear of start-up for good.
+    /// The latest passes, from the size at which the variant's work stands clear of start-up for
+    /// good.
     pub fn clear_passes(&self) -> &[Point] {
         let passes = self.passes();
         let last_faint = passes.iter().rposition(|point| self.is_all_startup(point));

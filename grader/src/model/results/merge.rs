@@ -109,7 +109,8 @@ fn hash_method(report: &Report) -> Option<&str> {
     report.plan_hash.split_once('-').map(|(method, _)| method)
 }
 
-/// Where plans' hashes cannot tell, every solution of a task must have had the same cases, once each.
+/// When the plans' hashes cannot be compared, every solution of a task must have had the same
+/// cases, once each.
 fn check_cases(solutions: &[SolutionResult]) -> Result<()> {
     let cases = |solution: &SolutionResult| {
         Vec::from_iter((solution.cases.iter()).map(|case| (case.number, case.hash.clone())))

@@ -97,7 +97,7 @@ pub struct SolutionResult {
     pub notes: Vec<Note>,
     /// The source's path, relative to the root when it is inside.
     pub source: String,
-    /// The FILTER that selects it, when that is not `<task>/<name>`.
+    /// The FILTER that selects the solution, when that is not `<task>/<name>`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub filter: Option<String>,
     pub source_hash: String,
@@ -150,10 +150,11 @@ pub struct CaseResult {
     pub instructions: Option<u64>,
     /// Covers the input and the answer, as a solution and a checker see them.
     pub hash: String,
-    /// It was a narrow TLE beside other jobs, and these are the figures of a second run, alone.
+    /// The first run was a narrow TLE beside other jobs, and these are the figures of a second run,
+    /// alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rerun_alone: bool,
-    /// It comes from an earlier run with the same key.
+    /// The result comes from an earlier run with the same key.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cached: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -229,15 +230,15 @@ pub struct Timing {
     pub ratio: f64,
     pub ratio_low: f64,
     pub ratio_high: f64,
-    /// The data tell it apart from the fastest.
+    /// The data tell this variant apart from the fastest.
     pub distinct: bool,
-    /// The first variant ahead of it that the data cannot tell it from.
+    /// The first faster variant that the data cannot tell this one from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tied_with: Option<String>,
     /// CPU time for one pass over all the cases.
     pub median_ms: f64,
     pub memory_kb: u64,
-    /// It breaks the memory limit, and was timed without it.
+    /// The variant breaks the memory limit, and was timed without that limit.
     pub memory_lifted: bool,
     pub rounds: usize,
     /// The median for each case, in the order of the solution's `cases`.
@@ -249,7 +250,7 @@ pub struct Change {
     /// `<task>/<variant>`.
     pub solution: String,
     pub case: Option<String>,
-    /// It fails the gate.
+    /// The change fails the gate.
     pub regression: bool,
     pub message: String,
 }
@@ -320,12 +321,12 @@ impl SolutionResult {
 }
 
 impl CaseResult {
-    /// It ran well, and there was no answer to judge its output by.
+    /// Whether the case ran well, and had no answer to judge its output by.
     pub fn is_unanswered(&self) -> bool {
         self.verdict == Verdict::Skipped && self.cpu_ms.is_some()
     }
 
-    /// Carries its message on, as with hints.
+    /// Adds clauses, such as hints, to the message.
     pub fn add_clauses(&mut self, clauses: impl IntoIterator<Item = impl ToString>) {
         let added = clauses.into_iter().map(|clause| clause.to_string());
         let all = self.message.take().into_iter().chain(added);

@@ -40,7 +40,7 @@ pub enum Note {
 const NOT_RANKED: &str = "not ranked";
 
 impl Note {
-    /// One failure under Valgrind speaks for all.
+    /// Whether `other` would add nothing to this note. One failure under Valgrind speaks for all.
     pub fn makes_needless(&self, other: &Self) -> bool {
         matches!(
             (self, other),
@@ -51,12 +51,12 @@ impl Note {
         ) || self.to_string() == other.to_string()
     }
 
-    /// Whether it is true of every solution in a language.
+    /// Whether the note is true of every solution in a language.
     pub fn is_on_language(&self) -> bool {
         self.to_string() == Self::NoCountOnJvm.to_string()
     }
 
-    /// Whether it says why `compare` left the solution out.
+    /// Whether the note says why `compare` left the solution out.
     pub fn is_on_ranking(&self) -> bool {
         match self {
             Self::Saved(words) => words.starts_with(NOT_RANKED),

@@ -6,7 +6,7 @@ use crate::base::terms::Verdict;
 use crate::model::results::{Award, CaseResult, Change, SolutionResult};
 use crate::problem::config::Thresholds;
 
-/// Growth below these is noise, whatever share of a small figure it is.
+/// Growth below these amounts is noise, however large a share of a small figure it is.
 const TIME_NOISE_MS: f64 = 5.0;
 const LAUNCH_NOISE_MS: f64 = 0.5;
 const MEMORY_NOISE_KB: f64 = 1024.0;
@@ -82,7 +82,7 @@ impl<'a> Review<'a> {
         });
     }
 
-    /// Notes the others.
+    /// Pairs the cases that have not changed, and records a change for each other case.
     fn unchanged_cases(&mut self, old: &'a SolutionResult) -> Vec<Pair<'a>> {
         let ran = |case: &&CaseResult| case.verdict != Verdict::Skipped;
         let earlier = old.cases.iter().filter(ran);
@@ -204,7 +204,8 @@ impl<'a> Review<'a> {
 }
 
 impl Cost {
-    /// Whether its sum grew, and by how much, if it moved past both its threshold and its noise.
+    /// Whether the cost's sum grew, and by how much, if the sum moved past both its threshold and
+    /// its noise.
     fn drift(&self, pairs: &[Pair]) -> Option<(bool, String)> {
         let figures = pairs
             .iter()

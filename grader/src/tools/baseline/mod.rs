@@ -24,7 +24,7 @@ const PAUSE_STEP: Duration = Duration::from_millis(50);
 pub struct Baseline(Report);
 
 impl Baseline {
-    /// Refuses a part of a result, since all that it lacks would pass as new.
+    /// Refuses an incomplete result, since all that it lacks would pass as new.
     pub fn load(path: &Path, needs_all_cases: bool) -> Result<Self> {
         let (report, file) = (results::load(path)?, path.display());
         ensure!(
@@ -133,7 +133,7 @@ fn by_name(report: &Report) -> HashMap<String, &SolutionResult> {
     .collect()
 }
 
-/// Runs the cases with these numbers alone, and keeps the lower figures.
+/// Runs the cases with these numbers one at a time, and keeps the lower figures.
 fn measure_again(engine: &Engine, numbers: &[usize], best: &mut SolutionResult) -> Result<()> {
     let tasks = (engine.plan.tasks.iter()).filter(|task| task.name == best.task);
     let assignment = (tasks.flat_map(Assignment::of_task))

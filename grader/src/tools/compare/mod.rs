@@ -15,7 +15,7 @@ use crate::os::Worker;
 pub use startup::is_mostly_startup;
 use statistics::{FEWEST_ROUNDS, Ratio};
 
-/// With fewer, an interval can be tight by luck.
+/// With fewer rounds, an interval can be tight by luck.
 const ROUNDS_BEFORE_STOPPING: usize = 20;
 const LIFTED_MEMORY: u64 = 4096 * MIB;
 
@@ -46,7 +46,8 @@ pub fn time_variants(
         .iter()
         .filter_map(|variant| variant.result.total_ms())
         .sum();
-    // Judging has warmed everything up once already, which must do when a round is long.
+    // Judging has warmed everything up once already. When a round is long, the budget has no room
+    // for a second warm-up.
     let mut is_warm = round_ms > budget.as_secs_f64() * 1000.0 / 10.0;
     while !variants.is_empty() {
         on_round(variants[0].round_ms.len() + 1);
@@ -146,7 +147,8 @@ fn ranking<'r, 'a>(variants: &'r [TimedVariant<'a>]) -> Vec<(&'r TimedVariant<'a
     let fastest = statistics::fastest(&series);
     let ratios = series.iter().map(|times| Ratio::of(times, series[fastest]));
     let mut ranking: Vec<_> = variants.iter().zip(ratios).collect();
-    // Near-ties need not be transitive, so sorting alone could put another ahead of the fastest.
+    // Near-ties need not be transitive, so sorting alone could put another variant ahead of the
+    // fastest.
     if !ranking.is_empty() {
         ranking.swap(0, fastest);
         ranking[1..].sort_by(|a, b| a.1.value().total_cmp(&b.1.value()));

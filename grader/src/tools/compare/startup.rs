@@ -34,7 +34,8 @@ fn least_ms(timing: &Timing) -> f64 {
     timing.case_ms.iter().copied().fold(f64::MAX, f64::min)
 }
 
-/// Its time on an empty input, where it most likely fails at its first read. Zero if it does not end.
+/// A variant's time on an empty input, where it most likely fails at its first read. Zero if the
+/// run does not end.
 fn idle_ms(engine: &Engine, task: &Task, timing: &Timing) -> Result<f64> {
     let solution = task
         .solutions

@@ -18,7 +18,7 @@ pub struct Ratio {
 }
 
 impl Ratio {
-    /// Both have one time for each round, and at least [`FEWEST_ROUNDS`].
+    /// Both series have one time for each round, and at least [`FEWEST_ROUNDS`].
     pub fn of(times: &[f64], base: &[f64]) -> Self {
         let mut logs: Vec<f64> = times
             .iter()
@@ -54,7 +54,8 @@ impl Ratio {
         self.interval().0 > 1.0
     }
 
-    /// More rounds would change little: it is known to 1%, or to a twentieth of a large difference.
+    /// More rounds would change little: the ratio is known to 1%, or to a twentieth of a large
+    /// difference.
     pub fn is_tight(self) -> bool {
         self.scatter <= (self.log.abs() / 20.0).clamp(0.01, 0.03)
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use crate::base::text::clipped;
 use crate::os::{End, Wait};
 
-/// What a program says is cut to this.
+/// A program's message is cut to this length.
 const LONGEST_MESSAGE: usize = 160;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,15 +14,15 @@ pub enum Cause {
     End(End),
     Index {
         index: i128,
-        /// Such as `vector`.
+        /// The kind of container, such as `vector`.
         container: String,
         length: u64,
     },
     /// Undefined behaviour, as a check has put it.
     Undefined(String),
-    /// A check has failed that cannot say which it is.
+    /// A check has failed, and the build cannot say which check.
     Trapped,
-    /// With its condition.
+    /// An assertion has failed, with this condition.
     Assertion(String),
     Exception {
         kind: String,
@@ -32,9 +32,9 @@ pub enum Cause {
     Recursion,
     /// The interpreter crashed, and the program raised nothing.
     Interpreter,
-    /// It made the call that led to the line before.
+    /// This line made the call that led to the line shown before it.
     Caller,
-    /// The program went on after it.
+    /// The program went on after this cause.
     Earlier(Box<Cause>),
     /// A share of the samples, from 0 to 100.
     Time(usize),
@@ -42,7 +42,8 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// Samples fall all over a line.
+    /// Whether the cause is at one column. A share of time is not, since samples fall all over a
+    /// line.
     pub fn has_column(&self) -> bool {
         !matches!(self, Self::Time(_) | Self::Waiting(..))
     }

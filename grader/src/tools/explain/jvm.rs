@@ -9,7 +9,7 @@ use super::{Found, Nothing, Question};
 use crate::engine::Engine;
 use crate::os::{End, Frame, Status};
 
-/// A stack then fits in the end of standard error that is kept, with its first line.
+/// With this option a stack fits, with its first line, in the end of standard error that is kept.
 const SHORT_STACKS: &str = "-XX:MaxJavaStackTraceDepth=64";
 
 pub fn explain(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
@@ -23,7 +23,8 @@ pub fn explain(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
 fn read(rerun: &Rerun, question: Question) -> Found {
     let lines = Vec::from_iter(rerun.stderr.lines());
     let is_frame = |line: &str| line.starts_with("\tat ");
-    // A template may catch an exception and print it. The last is the one that others wrap.
+    // A template may catch an exception and print it. The last stack is that of the exception that
+    // the others wrap.
     let stacks = lines.chunk_by(|above, line| is_frame(line) || !is_frame(above));
     let mut stacks = (stacks
         .rev()
@@ -47,7 +48,7 @@ fn read(rerun: &Rerun, question: Question) -> Found {
     found.ok_or(Nothing::NoOwnLine)
 }
 
-/// A frame of the runtime's own starts with its module, as in `java.base/`.
+/// A frame of the runtime's library starts with its module, as in `java.base/`.
 fn frame(line: &str) -> Option<Frame> {
     let [method, file, line] = fields(line, "\tat {}({}:{})")?;
     let (class, name) = method.rsplit_once('.').filter(|_| !method.contains('/'))?;

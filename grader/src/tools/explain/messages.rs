@@ -1,6 +1,6 @@
 //! Reads the cause of an abort from the last words of sanitizers, libraries and Rust's runtime.
 //!
-//! A solution can print the same words. So a location in them is a claim, which
+//! A solution can print the same words. So a location in a message is only a claim, which
 //! [`super::sources`] checks.
 
 use super::cause::Cause;
@@ -14,8 +14,8 @@ pub struct Message {
     pub frame: Option<Frame>,
 }
 
-/// The texts that stand for each `{}` of a pattern, which may start anywhere in the text. The last
-/// runs to the end of the text if nothing follows it.
+/// The texts that stand for each `{}` of a pattern, which may start anywhere in the text. A `{}` at
+/// the pattern's end runs to the end of the text.
 pub fn fields<'a, const N: usize>(text: &'a str, pattern: &str) -> Option<[&'a str; N]> {
     let mut parts = pattern.split("{}");
     let mut rest = text.split_once(parts.next()?)?.1;
@@ -50,7 +50,7 @@ pub fn last(stderr: &str) -> Option<Message> {
     })
 }
 
-/// The undefined behaviour that a run was told of, the earliest first.
+/// The undefined behaviour that checks reported in a run, the earliest first.
 pub fn all_undefined(stderr: &str) -> impl Iterator<Item = Message> {
     from_each_line(stderr).filter_map(undefined)
 }

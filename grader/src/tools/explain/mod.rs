@@ -1,6 +1,7 @@
 //! Runs a failed case again, to find the line of the solution that is to blame.
 //!
-//! It adds a location and an explanation to a finished report, and changes nothing else in it.
+//! This adds a location and an explanation to a finished report, and changes nothing else in the
+//! report.
 
 mod cause;
 mod jvm;
@@ -67,8 +68,9 @@ enum Nothing {
 
 type Found = Result<Vec<ExplainedLine>, Nothing>;
 
-/// The place among a solution's cases of the failure to explain: its first unexpected crash, or else
-/// its first unexpected failure. Unless one `insists`, it must be a kind that its language can tell of.
+/// The place among a solution's cases of the failure to explain: its first unexpected crash, or
+/// else its first unexpected failure. Unless the user `insists`, the failure must be of a kind that
+/// can be explained in the solution's language.
 pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool) -> Option<usize> {
     let is_worth_asking = |case: &CaseResult| {
         !solution.as_expected
@@ -85,7 +87,7 @@ pub fn case_to_explain(engine: &Engine, solution: &SolutionResult, insists: bool
     Some(place)
 }
 
-/// Explains the case at `place`, unless it is interrupted.
+/// Explains the case at `place`. An interrupt leaves the case as it was.
 pub fn explain(engine: &Engine, solution: &mut SolutionResult, place: usize) {
     let found = find(engine, solution, &solution.cases[place]);
     record(engine, &mut solution.cases[place], found);
@@ -155,7 +157,7 @@ impl Question {
         })
     }
 
-    /// The family of the solution's language, if that has a way to answer.
+    /// The family of the solution's language, if that family has a way to answer the question.
     fn family_that_tells(self, engine: &Engine, solution: &SolutionResult) -> Option<Family> {
         let language = engine.builder.languages.named(&solution.language)?;
         language.family().filter(|family| match family {

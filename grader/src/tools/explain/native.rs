@@ -17,7 +17,8 @@ use crate::os::{End, Frame, Moment, Stack, Stop, Tracing};
 
 /// A longer run would take too long with every check.
 const LONGEST_FULLY_CHECKED: Duration = Duration::from_millis(200);
-/// A run that used no more than this cannot have needed all the stack that checks are given.
+/// A run that used no more memory than this cannot have needed all the stack that a build with
+/// checks is given.
 const LARGEST_SHALLOW_KB: u64 = 12 << 10;
 const MOST_FINDINGS: usize = 3;
 /// How Rust ends when a person's own flags let a panic unwind.
@@ -49,7 +50,7 @@ fn same_program(inquiry: &Inquiry) -> BuildKind {
 fn rerun_checked(engine: &Engine, inquiry: &Inquiry) -> Result<Result<Rerun, Nothing>> {
     let is_c = inquiry.family == Family::C;
     let mut build = match inquiry.judged_build {
-        // Only this one has LOCAL in place of ONLINE_JUDGE.
+        // Only the debugging build has LOCAL in place of ONLINE_JUDGE.
         BuildKind::Debug => BuildKind::Debug,
         _ if is_c && inquiry.judged_cpu() < LONGEST_FULLY_CHECKED => BuildKind::FullyChecked,
         _ => BuildKind::Checked,
@@ -80,7 +81,7 @@ fn rerun_checked(engine: &Engine, inquiry: &Inquiry) -> Result<Result<Rerun, Not
 }
 
 fn rerun(engine: &Engine, inquiry: &Inquiry, build: BuildKind) -> Result<Result<Rerun, Nothing>> {
-    // An overflow on the way to a crash may be harmless, as in a hash, and must not hide it.
+    // An overflow on the way to a crash may be harmless, as in a hash, and must not hide the crash.
     let halts = inquiry.question != Question::Crash || inquiry.judged_build.has_checks();
     rerun_halting(engine, inquiry, build, halts)
 }
@@ -110,7 +111,8 @@ fn crash(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
     let said = messages::last(stderr_of(inquiry.judged));
     let was_deliberate = said.is_some_and(|message| message.cause.is_deliberate());
     let exited = inquiry.judged.reason == Some(Reason::Exit);
-    // A panic tells all that checks could, and an overflow check could end the run before it.
+    // A panic tells all that checks could, and an overflow check could end the run before the
+    // panic.
     let panicked = inquiry.family == Family::Rust && exited;
     let mut earlier = None;
     if !panicked && let Ok(rerun) = rerun_checked(engine, inquiry)? {
@@ -143,7 +145,8 @@ fn crash(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
     })
 }
 
-/// A bad index that the checks meet first is then not what ends the judged program.
+/// Whether the judged build dies of a division by zero. If so, a bad index that the checks meet
+/// first is not what ends it.
 fn divides_by_zero(engine: &Engine, inquiry: &Inquiry) -> Result<bool> {
     let judged = rerun(engine, inquiry, inquiry.judged_build)?.ok();
     let ending = judged.as_ref().and_then(Ending::of);
@@ -162,7 +165,8 @@ fn undefined_behaviour(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
     let Ok((mut lines, BuildKind::FullyChecked)) = found else {
         return Ok(found.map(|(lines, _)| lines));
     };
-    // The first may be meant, as a hash's overflow is, and only this build can go on past it.
+    // The first finding may be meant, as a hash's overflow is, and only this build can go on past a
+    // finding.
     if let Ok(rerun) = rerun_halting(engine, inquiry, BuildKind::FullyChecked, false)? {
         for Message { cause, frame } in messages::all_undefined(&rerun.stderr) {
             let place = rerun.sources.places(frame.as_slice()).next();
@@ -206,7 +210,8 @@ fn use_of_time(engine: &Engine, inquiry: &Inquiry) -> Result<Found> {
 }
 
 fn use_of_memory(rerun: &Rerun, was_the_stack: bool) -> Found {
-    // With more memory it may get past its deepest call, so the last sample need not show that.
+    // With more memory the program may get past its deepest call, so the last sample need not show
+    // that call.
     let samples = rerun.run.trace.stacks.iter().rev();
     let mut samples = samples.take(if was_the_stack { usize::MAX } else { 1 });
     match Ending::of(rerun) {

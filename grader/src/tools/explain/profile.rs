@@ -6,15 +6,15 @@ use super::{Found, Nothing, Question};
 use crate::os::{Frame, Moment, Stack};
 
 const MOST_LINES: usize = 3;
-/// A line after the first is shown only if it has this share, in per cent.
+/// A line after the first is shown only if it has this share of the samples, in per cent.
 const LEAST_SHARE: usize = 10;
 
 struct Tally<'a> {
     place: SourceFrame<'a>,
     samples: usize,
-    /// Those of the first sample there.
+    /// The frames of the first sample on this line.
     frames: &'a [Frame],
-    /// The last wait that was seen there.
+    /// The last wait that was seen on this line.
     moment: Moment,
 }
 

@@ -149,8 +149,8 @@ fn as_dumped(path: &Path) -> String {
     path.to_string_lossy().chars().map(escaped).collect()
 }
 
-/// A dump does not show the call that waits, so this goes by the line's own words. It is false for a
-/// thread that only waits for another.
+/// A dump does not show the call that waits, so this goes by the line's source. Returns false for a
+/// thread that only waits for another thread.
 fn mark_wait(stack: &mut Stack, sources: &Sources) -> bool {
     let Some(place) = sources.places(&stack.frames).next() else {
         return false;

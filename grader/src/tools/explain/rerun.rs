@@ -20,10 +20,12 @@ use crate::os::{Execution, Tracing};
 const LONGEST_SAMPLING: Duration = Duration::from_secs(4);
 /// Reports and samples count as output.
 const LEAST_OUTPUT: u64 = 256 * MIB;
-/// Every rerun is given this long. One that is not sampled then gets so many times what the judged run took.
+/// Every rerun is given `LEAST_TIME`. A rerun that is not sampled also gets `MOST_SLOWNESS` times
+/// what the judged run took.
 const LEAST_TIME: Duration = Duration::from_secs(2);
 const MOST_SLOWNESS: u32 = 20;
-/// Calls that the judged build had made into a loop need a stack. Only endless ones fill this much.
+/// Calls that the judged build had made into a loop need a stack. Only endless recursion fills this
+/// much.
 const EXTRA_STACK: u64 = 256 * MIB;
 const JVM_EXTRA_MEMORY: u64 = 2048 * MIB;
 
@@ -44,7 +46,7 @@ pub struct Instruments {
     pub tracing: Option<Tracing>,
     pub env: Vec<(&'static str, OsString)>,
     pub readable: Vec<PathBuf>,
-    /// A file that it leaves in its folder, to be read afterwards.
+    /// A file that the rerun leaves in its folder, to be read afterwards.
     pub report: Option<&'static str>,
 }
 
@@ -126,7 +128,7 @@ impl<'a> Inquiry<'a> {
         }))
     }
 
-    /// `own` already allow for the build's checks.
+    /// `limits` already allow for the build's checks.
     fn widened(&self, limits: Limits) -> Limits {
         let cpu = self.judged_cpu();
         let time = match self.question {
@@ -149,7 +151,7 @@ impl<'a> Inquiry<'a> {
                 Question::Idleness => limits.wall.min(Duration::from_secs(1) + 2 * cpu),
                 _ => limits.wall + time,
             },
-            // The stack must run out before the memory does, to be seen to.
+            // The stack must run out before the memory does, or its overflow would not be seen.
             memory: (limits.memory.saturating_mul(2)).saturating_add(extra_stack + for_the_jvm),
             stack: limits.stack.min(limits.memory).saturating_add(extra_stack),
             output: limits.output.max(LEAST_OUTPUT),

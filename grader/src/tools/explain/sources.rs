@@ -10,7 +10,7 @@ use crate::build::{Builder, OwnFile};
 use crate::model::results::{ExplainedLine, Location};
 use crate::os::{End, Frame};
 
-/// With its gutter, so much of a line fits a narrow terminal.
+/// This much of a line fits a narrow terminal, beside the gutter.
 const LONGEST_CODE: usize = 68;
 const LONGEST_NAME: usize = 40;
 /// No library recurses this often in the frames that are read.
@@ -30,7 +30,7 @@ pub struct Sources {
     known: RefCell<HashMap<PathBuf, Option<usize>>>,
 }
 
-/// A frame that is in one of the files.
+/// A frame that is in one of the solution's files.
 #[derive(Clone, Copy)]
 pub struct SourceFrame<'a> {
     file: &'a File,
@@ -56,7 +56,7 @@ impl Sources {
         self.files.iter().map(|file| file.built.as_path())
     }
 
-    /// Whether a frame is in one of the files, though perhaps at no line.
+    /// Whether a frame is in one of the solution's files, though perhaps at no line.
     pub fn holds(&self, frame: &Frame) -> bool {
         self.file(&frame.file).is_some()
     }
@@ -87,12 +87,13 @@ impl Sources {
             .then_some(SourceFrame { file, frame })
     }
 
-    /// The innermost comes first, and frames of libraries are left out.
+    /// The innermost frame comes first, and frames of libraries are left out.
     pub fn places<'a>(&'a self, frames: &'a [Frame]) -> impl Iterator<Item = SourceFrame<'a>> {
         frames.iter().filter_map(|frame| self.place(frame))
     }
 
-    /// The innermost own line, or the call that recurses. If that is in a header or a module, the main file's call follows.
+    /// The solution's innermost line, or the call that recurses. If that line is in a header or a
+    /// module, the main file's call follows it.
     pub fn blame(&self, frames: &[Frame], cause: &Cause) -> Option<Vec<ExplainedLine>> {
         let is_too_deep = matches!(cause, Cause::Recursion | Cause::End(End::FullStack));
         if is_too_deep && let Some(call) = self.recursion(frames) {
@@ -102,7 +103,7 @@ impl Sources {
         Some([first].into_iter().chain(self.caller(frames)).collect())
     }
 
-    /// The call in the main file, if the innermost own line is in another.
+    /// The call in the main file, if the solution's innermost line is in another file.
     pub fn caller(&self, frames: &[Frame]) -> Option<ExplainedLine> {
         let mut places = self.places(frames);
         places.next().filter(|place| !place.file.is_main)?;
@@ -113,7 +114,8 @@ impl Sources {
         )
     }
 
-    /// The innermost Rust function calls itself in its source, and yet is on the stack only once.
+    /// Whether the innermost Rust function calls itself in its source, and yet is on the stack only
+    /// once.
     pub fn hides_recursion(&self, frames: &[Frame]) -> bool {
         let mut places = self.places(frames);
         places.next().is_some_and(|inner| {
@@ -209,7 +211,8 @@ impl SourceFrame<'_> {
         Some(text::clipped(name.replace('\n', " "), LONGEST_NAME))
     }
 
-    /// C++ calls a lambda `operator()`, so this goes by which of the two has last begun.
+    /// C++ names a lambda `operator()`, so this goes by whether a lambda or a real `operator()`
+    /// began last above the line.
     fn is_in_lambda(&self) -> bool {
         let above = self.file.lines()[..self.frame.line as usize].iter().rev();
         let mut above = above.map(|line| line.replace(' ', ""));

@@ -19,7 +19,7 @@ use crate::shape::{Lengths, Origin, Style, TooLarge};
 use crate::store::Key;
 use crate::tools::inputs::{AllRejected, Inputs};
 
-/// One seed for all, so that a size names its input.
+/// All sizes use one seed, so that a size names its input.
 const SEED: u64 = 1;
 /// Repeating the runs of one size may take one part in this many of the budget that is left.
 const REPEATS_SHARE: u32 = 40;
@@ -31,9 +31,9 @@ const TINY: u64 = 16;
 /// What it means that there is no input of a size.
 #[derive(PartialEq)]
 enum Absence {
-    /// Larger sizes may have one, as when a validator wants an even size.
+    /// Larger sizes may have an input, as when a validator wants an even size.
     Hole,
-    /// No larger size has one. This is how a generator shows its bound.
+    /// No larger size has an input. This is how a generator shows its bound.
     Ceiling,
     Fault,
 }
@@ -42,7 +42,7 @@ pub struct Climb<'a> {
     pub course: &'a Course,
     pub inputs: &'a Inputs<'a>,
     pub on_size: &'a dyn Fn(u64),
-    /// The most trusted comes first.
+    /// The most trusted variant comes first.
     pub variants: Vec<Variant<'a>>,
     pub notices: Vec<String>,
     pub start: Instant,
@@ -117,7 +117,7 @@ impl<'a> Climb<'a> {
     fn fill_gaps(&mut self, worker: &mut dyn Worker, made: &mut Made) -> Result<()> {
         while let Some(size) = self.course.sizes.gap(&made.tried, &self.climbers()) {
             made.tried.insert(size);
-            // A size is filled in for all or for none, so that it cuts no variant short.
+            // A size is filled in for all variants or for none, so that it cuts no variant short.
             let due = self
                 .variants
                 .iter()
@@ -176,7 +176,8 @@ impl<'a> Climb<'a> {
         self.inputs.make(worker, origin)
     }
 
-    /// Sizes that start high do not show start-up, so the least size is run for that alone.
+    /// Sizes that start high do not show start-up time, so the least size is run just to measure
+    /// it.
     fn measure_startup(&mut self, worker: &mut dyn Worker) -> Result<()> {
         let least = self.course.least;
         if self.course.sizes.first() <= least {
@@ -201,7 +202,7 @@ impl<'a> Climb<'a> {
         Ok(())
     }
 
-    /// The dearest variants are cut first, so that the others get as far as they can.
+    /// The slowest variants are cut first, so that the others get as far as they can.
     fn run_size(&mut self, worker: &mut dyn Worker, size: u64, input: &Captured) -> Result<()> {
         let mut left_ms = self.left_ms();
         let mut due = Vec::from_iter(
@@ -322,7 +323,8 @@ struct Made {
 }
 
 impl Made {
-    /// A generator may clamp its size, and the same input under a larger one would flatten every curve.
+    /// A generator may clamp its size, and the same input under a larger size would flatten every
+    /// curve.
     fn is_new(&mut self, input: &Captured, size: u64) -> Result<bool> {
         let is_new = self.hashes.insert(Key::of_contents([input.content()])?);
         self.repeats.extend((!is_new).then_some(size));

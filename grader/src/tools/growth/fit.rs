@@ -4,33 +4,35 @@ use crate::base::terms::Verdict;
 use crate::model::results::{Growth, Order, Point};
 
 const FEWEST_POINTS: usize = 3;
-/// Only the largest sizes count, since lower terms bend the curve below them.
+/// Only the largest sizes count, since lower terms bend the curve at smaller sizes.
 const MOST_POINTS: usize = 12;
-/// With so many points, the one furthest above a curve is taken for noise.
+/// With this many points, the point furthest above a curve is taken for noise.
 const POINTS_TO_SPARE_ONE: usize = 5;
 /// The work must grow this many times over the points.
 const LEAST_SPAN: f64 = 4.0;
 /// The most that the points may stray from a curve, as the deviation of their logarithms.
 const MOST_MISFIT: f64 = 0.35;
-/// Points that stray by more than this may owe it to a slow spell of the machine.
+/// Points that stray by more than this may come from a slow spell of the machine.
 const CLEAN_MISFIT: f64 = 0.05;
-/// How much steeper or flatter than the curve they may rise, as a share of its slope.
+/// How much steeper or flatter than the curve the points may rise, as a share of the curve's slope.
 const MOST_TILT: f64 = 0.17;
 /// Any other order must fit this many times worse.
 const LEAD: f64 = 1.3;
-/// No loop takes less for a step, so a time below this for each unit of size is not even linear.
+/// No loop takes less time than this for a step, so a time below this for each unit of size is not
+/// even linear.
 const STEP_MS: f64 = 0.25e-6;
 const LEAST_SIZE_FOR_CONSTANT: u64 = 1_000_000;
-/// A TLE that the curve puts under this share of its time shows that the curve does not hold.
+/// If the curve predicts less than this share of a TLE's time, the curve does not hold.
 const SURPRISE: f64 = 0.2;
 /// A point counts half when its work is this many times the least that can be measured.
 const HALF_WEIGHT: f64 = 5.0;
-/// About what a processor keeps close at hand.
+/// About the size of a processor's nearer caches.
 const CACHE_KB: f64 = 2048.0;
-/// As data outgrow the cache by up to this factor, each step may cost more by one of these powers of it.
+/// As data outgrow the cache, by up to `MOST_OUTGROWN` times, a step's cost may rise by one of
+/// these powers of that factor.
 const MOST_OUTGROWN: f64 = 8.0;
 const MISS_POWERS: [f64; 5] = [0.0, 0.2, 0.4, 0.6, 0.8];
-/// What a power of 1 adds to a misfit, so that misses explain only what no plain curve does.
+/// What a power of 1 adds to a misfit, so that cache misses explain only what no plain curve does.
 const MISS_PRICE: f64 = 0.05;
 
 /// An order times a lesser factor to a power: `log n` for `n log n`, and otherwise `n`.
@@ -64,7 +66,7 @@ impl Curve {
             .flat_map(|(order, powers)| powers.map(move |power| Self { order, power }))
     }
 
-    /// The logarithm of its value, since the value itself may overflow.
+    /// The logarithm of the curve's value, since the value itself may overflow.
     fn log_at(self, size: u64) -> f64 {
         let n = size.max(2) as f64;
         let of_order = match self.order {
@@ -172,7 +174,7 @@ impl Fit {
         self.curve.order
     }
 
-    /// It is always finite, since JSON has no infinity.
+    /// The time is always finite, since JSON has no infinity.
     pub fn ms_at(&self, size: u64) -> f64 {
         let factor = (self.curve.log_at(size) - self.curve.log_at(self.anchor.size)).exp();
         (self.startup_ms + (self.anchor.cpu_ms - self.startup_ms) * factor).min(f64::MAX)
@@ -191,7 +193,7 @@ fn constant(growth: &Growth, largest: &Point) -> Option<Curve> {
     })
 }
 
-/// Whether timing it again could change what is said of its growth.
+/// Whether timing a variant again could change what is said of its growth.
 pub fn is_in_doubt(growth: &Growth) -> bool {
     growth.clear_passes().len() > 1 && rising(growth).is_none_or(|best| best.misfit > CLEAN_MISFIT)
 }

@@ -12,14 +12,14 @@ use crate::shape::whole_number;
 const DENSE: u64 = 32;
 /// Past 60, sizes are these times a power of ten.
 const ROUND: [u64; 10] = [10, 12, 15, 20, 25, 30, 40, 50, 60, 80];
-/// A step should multiply the steepest variant's work by about this.
+/// A step should multiply the steepest variant's work by about this factor.
 const WORK_STEP: f64 = 3.0;
 /// Sizes are filled in until a variant has this many that show its work.
 const WANTED_POINTS: usize = 5;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sizes {
-    /// All of these, which rise.
+    /// Exactly these sizes, in rising order.
     Listed(Vec<u64>),
     /// Both ends, and what the times call for between them.
     Between(RangeInclusive<u64>),
@@ -115,7 +115,7 @@ fn reach(growth: &Growth, size: u64, top: u64) -> u64 {
     blind.min((size as f64 * factor).round() as u64)
 }
 
-/// The power of the size by which its work last grew, taken as at least linear.
+/// The power of the size by which a variant's work last grew, taken as at least linear.
 fn slope(growth: &Growth) -> f64 {
     let [.., before, last] = growth.passes() else {
         return 1.0;

@@ -64,7 +64,7 @@ impl<'a> Variant<'a> {
         expected_ms(&self.growth, size).min(self.limit_ms())
     }
 
-    /// Any run to the end bounds its start-up from above.
+    /// Any run to the end bounds the variant's start-up time from above.
     pub fn saw_pass(&mut self, cpu_ms: f64) {
         let startup_ms = &mut self.growth.startup_ms;
         if *startup_ms == 0.0 || cpu_ms < *startup_ms {
@@ -84,7 +84,8 @@ impl<'a> Variant<'a> {
         self.cases.insert(point.size, case);
     }
 
-    /// The sizes to time again if its fit is in doubt: the least, for start-up, and those that show its work.
+    /// The points to time again if the variant's fit is in doubt: the least size, for start-up, and
+    /// the sizes that show its work.
     pub fn doubtful_points(&self) -> Vec<Point> {
         let (passes, clear) = (self.growth.passes(), self.growth.clear_passes());
         let points = passes
@@ -113,7 +114,7 @@ impl<'a> Variant<'a> {
         Ok(())
     }
 
-    /// Fits its growth, and fills in its result with a case for each size.
+    /// Fits the variant's growth, and fills in its result with a case for each size.
     pub fn finish(self, result: &mut SolutionResult, bound: Option<u64>) -> Growth {
         let (permitted, mut growth) = (self.permitted(bound), self.growth);
         let unmet = (self.cases.iter()).find(|(_, case)| !permitted.contains(&case.verdict));

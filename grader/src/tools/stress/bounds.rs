@@ -18,14 +18,14 @@ use crate::tools::inputs::{AllRejected, digest};
 
 /// Inputs in which each part has a style of its own.
 const MIXED_INPUTS: u64 = 6;
-/// Those that are also tried with a small size, and the other lengths at their most.
+/// The styles that are also tried with a small size, and the other lengths at their most.
 const LOPSIDED_STYLES: [Style; 3] = [Style::Uniform, Style::Highest, Style::OneLetter];
 
 #[derive(Default)]
 pub struct AtBounds {
     pub failure: Option<Failure>,
     pub inputs: usize,
-    /// How many of them had an answer to be held to.
+    /// How many of the inputs had an answer to be held to.
     pub checked: usize,
     pub worst: Vec<Worst>,
 }
@@ -36,7 +36,7 @@ pub struct Worst {
     pub variant: String,
     pub cpu_ms: Peak,
     pub memory_kb: Peak,
-    /// Its output, while that has been the same for every input.
+    /// The digest of the variant's output, while that has been the same for every input.
     #[serde(skip)]
     only_output: Option<Key>,
 }
@@ -120,7 +120,7 @@ impl StressSetup<'_> {
         };
         let (mut outcome, mut counted) = (AtBounds::default(), HashSet::new());
         self.try_series(origins.len(), purpose, try_one, |key, round| {
-            // A later twin may have begun first, and then both were run.
+            // A later input with the same content may have begun first, and then both were run.
             if counted.insert(key) {
                 self.count(&mut outcome, round);
             }

@@ -49,13 +49,14 @@ pub enum Event<'a> {
     },
     ShrinkingRanOutOfTime,
     ShapeWouldHelp,
-    /// It comes before the input is kept, so that a folder that cannot be written does not cost it.
+    /// This is sent before the input is saved, so that the user sees the input even if its folder
+    /// cannot be written.
     Shrunk(&'a FailingInput),
 }
 
 pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 
-/// Tries small inputs, if their answers can be checked, and then a shape's hard ones.
+/// Tries small inputs, if their answers can be checked, and then a shape's hard inputs.
 pub fn stress(
     engine: &Engine,
     task: &Task,
@@ -105,7 +106,8 @@ pub fn stress(
 }
 
 impl StressSetup<'_> {
-    /// If the failure rests on an answer that cannot be trusted, no more are asked for at its size.
+    /// Whether the failure rests on an answer that cannot be trusted. If so, no more answers are
+    /// asked for at its size.
     fn is_past_reference(&self, failure: Option<&Failure>, search: &Search) -> Result<bool> {
         let Some(failure) = failure else {
             return Ok(false);

@@ -16,7 +16,7 @@ const SHOWN_LINES: usize = 40;
 const SHOWN_DIALOGUE_LINES: usize = 30;
 const SCHEMA: u32 = 1;
 
-/// It is saved as JSON, so its fields keep their names.
+/// This is saved as JSON, so its fields keep their names.
 #[derive(Serialize)]
 pub struct Outcome {
     stress_schema: u32,
@@ -56,7 +56,8 @@ pub struct FailingInput {
     pub variant: String,
     pub verdict: Verdict,
     pub message: String,
-    /// With no reference, there is no telling which of the two is the wrong one.
+    /// The variant that gave the answer. With no reference, there is no telling which variant is
+    /// wrong.
     pub disagrees_with: Option<String>,
     pub stage: Stage,
     #[serde(skip)]
@@ -175,7 +176,7 @@ impl StressSetup<'_> {
         Ok(())
     }
 
-    /// Returns its path from the root.
+    /// Returns the saved input's path from the root.
     pub(super) fn keep_input(&self, input: &Captured) -> Result<String> {
         Ok(self.engine.builder.shown(&self.inputs.keep(input)?))
     }

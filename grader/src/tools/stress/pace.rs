@@ -1,4 +1,4 @@
-//! Keeps the small inputs within what the giver of answers can do.
+//! Keeps the small inputs within what the program that gives the answers can do.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -8,7 +8,8 @@ use crate::shape::{Origin, Style};
 
 /// An answer that takes this much longer than the quickest holds the search up.
 const SLOW_ANSWER: Duration = Duration::from_millis(150);
-/// Any brute force is written for sizes up to here, so a crash there is a bug of its own.
+/// Any brute force is written for sizes up to here, so a crash at such a size is a bug in the brute
+/// force.
 pub const SURELY_SMALL: u64 = 10;
 
 #[derive(Default)]

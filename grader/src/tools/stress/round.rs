@@ -20,7 +20,8 @@ const CLEAR_OVERRUN: f64 = 1.5;
 #[derive(Clone, Copy)]
 pub enum Purpose<'a> {
     Small,
-    /// A brute force is not meant for these sizes, so its first failure only ends the asking.
+    /// A brute force is not meant for these sizes, so its first failure only stops it from being
+    /// asked for answers.
     Hard {
         wants_answers: &'a AtomicBool,
     },
@@ -40,7 +41,7 @@ pub struct Round {
 /// A variant has failed in a way that is not expected of it.
 pub struct Failure {
     pub origin: Origin,
-    /// It was edited after the generator made it.
+    /// The input was edited after the generator made it.
     pub is_edited: bool,
     pub input: Captured,
     pub answer: Option<Answer>,
@@ -54,7 +55,7 @@ pub struct Failure {
 #[display("{words}")]
 pub struct NoAnswer {
     words: String,
-    /// Absent if it was too slow, too large or too deep.
+    /// Absent if the reference only ran out of time, memory or stack.
     pub crash: Option<String>,
 }
 
@@ -137,7 +138,7 @@ impl StressSetup<'_> {
         }
     }
 
-    /// Those that may give the answer, the most trusted first.
+    /// The programs that may give the answer, the most trusted first.
     fn authors(&self, purpose: Purpose) -> &[CaseRunner<'_>] {
         match purpose {
             Purpose::Hard { wants_answers } if !wants_answers.load(Relaxed) => &[],
@@ -177,7 +178,7 @@ impl StressSetup<'_> {
         }
     }
 
-    /// The variant's index, and its run.
+    /// The index of the first variant that fails, and its run.
     fn first_to_fail(
         &self,
         worker: &mut dyn Worker,

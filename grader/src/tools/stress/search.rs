@@ -23,7 +23,7 @@ const SHAPE_CLIMBS: [u64; 8] = [7, 30, 7, 150, 7, 15, 7, 2000];
 pub struct Search {
     pub first_seed: u64,
     pub runs: usize,
-    /// Those that the user asked for.
+    /// The sizes that the user asked for.
     pub sizes: Option<RangeInclusive<u64>>,
     /// How long to go on shrinking.
     pub budget: Duration,
@@ -34,7 +34,7 @@ pub struct Searched {
     pub failure: Option<Failure>,
     /// How many inputs were judged.
     pub inputs: usize,
-    /// How many of them had an answer to be held to.
+    /// How many of the inputs had an answer to be held to.
     pub checked: usize,
 }
 
@@ -95,7 +95,7 @@ impl Search {
         Ok(Tried::PassedOver(why))
     }
 
-    /// Sizes grow geometrically, since most bugs show at small ones, which are also the quickest.
+    /// Sizes grow geometrically, since most bugs show at small sizes, which are also the quickest.
     fn origin(&self, setup: &StressSetup, run: u64) -> Origin {
         let least = self.least_size(setup);
         let greatest = match (&self.sizes, setup.inputs.sizes()) {

@@ -13,9 +13,9 @@ use crate::store::Key;
 pub enum Tried {
     /// With the input's digest.
     Judged(Key, Box<Round>),
-    /// It is the same as an earlier one.
+    /// The input is the same as an earlier one.
     Repeated,
-    /// There was no input or no answer. That is an error only if it is so for all.
+    /// There was no input or no answer. That is an error only if it happens every time.
     PassedOver(anyhow::Error),
 }
 

@@ -29,7 +29,7 @@ pub struct StressSetup<'a> {
     pub reference: Option<CaseRunner<'a>>,
     /// With no reference, the first of these that runs to its end gives the answer.
     pub peers: Vec<CaseRunner<'a>>,
-    /// Those under test.
+    /// The variants under test.
     pub variants: Vec<CaseRunner<'a>>,
 }
 
@@ -72,7 +72,8 @@ impl<'a> StressSetup<'a> {
             task.name
         );
 
-        // Those under test come last, so that they are the ones held to an answer.
+        // The variants under test come last, so that another peer gives the answer and they are
+        // held to it.
         peers.sort_by_key(|peer| is_chosen(peer.solution));
         Ok(Self {
             engine,

@@ -21,7 +21,8 @@ use crate::os::{Job, Provided, Worker};
 use crate::store::{PROBLEMS_KEPT, ProblemCache};
 use crate::tools::inputs::{ending, said};
 
-/// What a generator gets, and the least that the main solution does. Neither is being judged.
+/// The limits of a generator, and the least limits of the main solution. Neither program is being
+/// judged.
 const TIME: Duration = Duration::from_secs(120);
 const MEMORY: u64 = 4096 * MIB;
 const LARGEST_SET: u64 = PROBLEMS_KEPT / 2;

@@ -9,9 +9,9 @@ use crate::base::text::RealPath;
 use crate::build::is_header;
 use crate::os::{OPEN_STREAMS, lock};
 
-/// All in these is a case or a solution.
+/// Every file in these folders is a case or a solution.
 pub const JUDGED_FOLDERS: [&str; 4] = ["cases", "solutions", "data", "submissions"];
-/// Elsewhere only these count, and headers.
+/// Elsewhere only files with these extensions count, and headers.
 const EXTENSIONS: [&str; 14] = [
     "toml", "yaml", "c", "cc", "cpp", "cxx", "rs", "py", "java", "go", "kt", "in", "out", "ans",
 ];
@@ -40,16 +40,17 @@ pub struct WatchFilter {
     /// The files and folders on the command line.
     pub named: Vec<PathBuf>,
     judged: Vec<PathBuf>,
-    /// Where the grader's reports and its own output go. To heed these would be to loop.
+    /// Where the grader's reports and its own output go. Heeding these files would start round
+    /// after round.
     written_by_grader: Vec<PathBuf>,
     pub followed: Arc<Mutex<Followed>>,
 }
 
 #[derive(Default)]
 pub struct Followed {
-    /// Those that runs are known to be made of, whatever their names.
+    /// The files that runs are known to be made of, whatever their names.
     pub files: HashSet<PathBuf>,
-    /// Those in which sources' own tests lie.
+    /// The folders in which sources' own tests lie.
     pub folders: HashSet<PathBuf>,
 }
 
@@ -96,8 +97,9 @@ impl WatchFilter {
     }
 }
 
-/// Editors save through files of many names, but each is gone once the save is done. So what is gone
-/// is listed only when nothing else changed, and if it is named like a source or a test.
+/// Editors save through temporary files of many names, which are gone once the save is done. So a
+/// file that is gone is listed only when nothing else changed, and if it is named like a source or
+/// a test.
 pub fn worth_listing(saved: &BTreeSet<PathBuf>) -> impl Iterator<Item = &PathBuf> {
     let any_exists = saved.iter().any(|path| path.exists());
     saved.iter().filter(move |path| match any_exists {

@@ -20,9 +20,9 @@ pub struct Memory {
 #[derive(Default)]
 struct History {
     results: ResultCache,
-    /// Those of the round under way.
+    /// The keys of the round under way.
     keys: RunKeys,
-    /// The cases that failed when it last compiled, so that a typo does not lose them.
+    /// The cases that failed when the solution last compiled, so that a typo does not lose them.
     failing: HashSet<String>,
     missed_expectation: bool,
     did_not_compile: bool,
@@ -104,7 +104,8 @@ impl History {
 
         let (mut stale, mut fresh): (Vec<usize>, Vec<usize>) =
             (assignment.cases.iter()).partition(|&&index| standing(index).is_none());
-        // With a case removed no result changes, but the verdict may. One run brings it up.
+        // With a case removed no result changes, but the verdict may. Running one case gets the
+        // solution reported again.
         if stale.is_empty() && self.results.count() > fresh.len() {
             stale.extend(fresh.pop());
         }

@@ -22,7 +22,8 @@ pub struct Rounds {
     memory: Memory,
     /// Saves whose effects have not been judged to the end.
     pub unsettled: BTreeSet<PathBuf>,
-    /// Those of the last round by task, which spare a Kattis package from deriving its own again.
+    /// The last round's time limit for each task, which spares a Kattis package from deriving its
+    /// limit again.
     time_limits: HashMap<String, Duration>,
 }
 
@@ -35,7 +36,7 @@ pub struct Round {
 }
 
 impl Rounds {
-    /// Gives each task its last derived time limit, unless a save has a say in it.
+    /// Gives each task its last derived time limit, unless a saved file could change that limit.
     pub fn keep_time_limits(&self, plan: &mut Plan) {
         let solutions = plan.tasks.iter().flat_map(|task| &task.solutions);
         let has_no_say = |saved: &PathBuf| {
@@ -56,7 +57,7 @@ impl Rounds {
         }
     }
 
-    /// Does what the saves have outdated of a request for the whole plan.
+    /// Takes a request for the whole plan, and judges the part of it that the saves have outdated.
     pub fn judge<'a>(&mut self, engine: &'a Engine, mut request: Request<'a>) -> Result<Round> {
         let limit = |task: &Task| Some((task.name.clone(), task.limits.time?));
         self.time_limits = engine.plan.tasks.iter().filter_map(limit).collect();
@@ -94,7 +95,8 @@ impl Rounds {
     }
 }
 
-/// The files of its programs, which are known even if they do not build, and those that they read.
+/// The files of a plan's programs, which are known even if they do not build, and the files that
+/// those programs read.
 pub fn files_of_plan(plan: &Plan) -> Vec<PathBuf> {
     let mut files = Vec::from_iter(
         plan.case_folders

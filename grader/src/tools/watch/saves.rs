@@ -81,7 +81,7 @@ impl Saves {
     pub fn follow_folders(&mut self, folders: Vec<PathBuf>) {
         for folder in folders {
             lock(&self.followed).folders.insert(folder.clone());
-            // Even a known one, which may have been replaced.
+            // A folder that is watched already is watched again, since it may have been replaced.
             _ = self.watch_also(&folder, RecursiveMode::NonRecursive);
         }
     }
@@ -90,7 +90,8 @@ impl Saves {
     pub fn next(&mut self) -> Option<BTreeSet<PathBuf>> {
         let mut saved = BTreeSet::new();
         while !self.cancel.is_interrupted() {
-            // Cleared before each wait, so that a save after the last one outdates the coming run.
+            // The flag is cleared before each wait, so that only a save after the last wait
+            // outdates the coming run.
             self.cancel.set_outdated(false);
             let patience = if saved.is_empty() {
                 INTERRUPT_CHECK

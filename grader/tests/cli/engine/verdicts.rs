@@ -43,7 +43,7 @@ fn another_tasks_cases_bring_its_limits_to_a_file_with_no_task() {
 #[test]
 fn the_wall_limit_holds_at_the_exit() {
     let project = Project::sum();
-    // It ends before the first look at its wall time.
+    // This program ends before the grader first looks at its wall time.
     let naps = c_program("", r#"usleep(18000); puts("3");"#);
     project
         .write("solutions/sum/a.c", naps)
@@ -53,7 +53,7 @@ fn the_wall_limit_holds_at_the_exit() {
     }
     let outcome = project.judge(&["-j1"]);
     let cases = outcome.solution("a.c")["cases"].as_array().unwrap();
-    // On a busy machine, waits for a core excuse some of them.
+    // On a busy machine, waits for a core excuse some of the runs.
     assert!(
         cases.iter().filter(|case| case["reason"] == "wall").count() > 5,
         "{}",

@@ -16,7 +16,7 @@ fn contest(opening: &str) -> Project {
     project
 }
 
-/// Without the grader, in an empty folder.
+/// Builds and runs a bundle without the grader, in an empty folder.
 #[track_caller]
 fn assert_compiles(bundle: &str, flags: &[&str]) {
     let alone = Project::empty();

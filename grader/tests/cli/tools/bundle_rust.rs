@@ -8,7 +8,7 @@ fn manifest(name: &str, rest: &str) -> String {
     format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n{rest}\n")
 }
 
-/// Builds and runs it without the grader, in an empty folder.
+/// Builds and runs a bundle without the grader, in an empty folder.
 #[track_caller]
 fn output_of(bundle: &str) -> String {
     let alone = Project::empty();

@@ -255,7 +255,7 @@ fn an_interrupt_leaves_the_verdict_the_status_and_the_reports() {
     if cannot_confine_or_trace() {
         return;
     }
-    // Only the rerun has the sanitizers. It marks its folder, and waits.
+    // Only the rerun has the sanitizers, so only the rerun marks its folder and waits.
     let main = "#ifdef __SANITIZE_ADDRESS__\nfclose(fopen(\"rerun\", \"w\")); pause();\n#endif\n\
         puts(\"4\");";
     let project = with("a.c", &c_program("", main));

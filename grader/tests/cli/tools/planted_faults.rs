@@ -4,7 +4,7 @@ use crate::support::{Project, cannot_confine_or_trace, lacks};
 
 const FAULTS: &str = include_str!("planted_faults.txt");
 
-/// Explains the programs whose names end so, and holds each to its heading.
+/// Explains the programs whose names have this ending, and holds each to its heading.
 fn explain_all(ending: &str, settings: &str) {
     // Python and Java report their own stacks, and the other languages must be traced.
     if ![".py", ".java"].contains(&ending) && cannot_confine_or_trace() {
@@ -48,7 +48,7 @@ fn in_cpp() {
     explain_all(".cpp", "");
 }
 
-/// Its sanitizers are a package of their own, and these need none.
+/// This compiler's sanitizers are a separate package, and these programs need none.
 #[test]
 fn with_clang() {
     if !lacks("clang++") {

@@ -195,7 +195,8 @@ fn listen_makes_a_contest_of_a_folder_with_no_project() {
         .exits(0)
         .says("A is not judged on A.in");
 
-    // Started again, it goes on in the same way, and another contest's A is not this one's.
+    // A second listener goes on in the same way, and keeps another contest's A apart from this
+    // contest's.
     folder.write("A.c", "mine");
     let (mut listener, port) = listen(&folder);
     let mut other = problem("A. Other");

@@ -47,12 +47,12 @@ fn without(key: &str) -> String {
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
-/// The budget is one that no machine is too slow for.
+/// The budget for shrinking is so long that no machine is too slow for it.
 fn stress(project: &Project, flags: &[&str]) -> Outcome {
     project.run(&[&["stress", "t", "--seed", "1", "--budget", "600"], flags].concat())
 }
 
-/// The input that it printed.
+/// The input that `stress` printed.
 #[track_caller]
 fn shrunk(outcome: Outcome) -> String {
     let text = outcome.exits(1).text;

@@ -7,7 +7,7 @@ use crate::support::{Project, SUM_C, c_program, lacks};
 
 const WAITING: &str = "Watching for saves";
 
-/// Saves as many editors do, by renaming a new file into place. It is also a single event,
+/// Saves as many editors do, by renaming a new file into place. A rename is also a single event,
 /// however slow the machine.
 fn save(project: &Project, path: &str, content: &str) {
     project.write(".draft", content);
@@ -127,7 +127,8 @@ fn it_survives_errors_and_the_last_failure_goes_first() {
 #[test]
 fn a_newer_save_cancels_the_run() {
     let project = Project::sum();
-    // It passes the first case and never ends the second, under a limit that no test would outlast.
+    // This program passes the first case and never ends the second, under a limit that no test
+    // would outlast.
     let stalls = c_program("", r#"if (getchar() == '1') puts("3"); else pause();"#);
     project
         .case("sum/2", "5 2\n", "7\n")
@@ -149,7 +150,7 @@ fn its_own_output_and_editors_litter_start_nothing() {
     for litter in [".a.c.swp", "a.c~", "#a.c#", "4913"] {
         project.write(format!("solutions/sum/{litter}"), "x");
     }
-    // Events come in order, so any of the above would show before this one, or with it.
+    // Events come in order, so any of the saves above would show before this save, or with it.
     save(&project, "solutions/sum/a.c", &wrong_for_five());
     let text = round(&mut watch, &["Changed: solutions/sum/a.c\n", "Test 1"], &[]);
     assert_eq!(text.matches("Changed").count(), 1, "{text}");

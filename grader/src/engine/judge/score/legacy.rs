@@ -43,7 +43,7 @@ pub fn tally(groups: &[LegacyGroup], scored: bool, cases: &mut [CaseResult]) -> 
             ..Tally::default()
         };
     }
-    // Beside its own groups, `secret` would only repeat the total.
+    // Beside its subgroups, a row for `secret` would only repeat the total.
     if (tree.results.iter()).any(|group| group.name.starts_with("secret/")) {
         tree.results.retain(|group| group.name != "secret");
     }

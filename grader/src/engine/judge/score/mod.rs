@@ -14,7 +14,7 @@ pub const TOLERANCE: f64 = 1e-6;
 
 #[derive(Default)]
 pub struct Tally {
-    /// Where the scheme has its own rule for the solution's verdict.
+    /// Present where the scheme has its own rule for the solution's verdict.
     pub verdict: Option<Verdict>,
     pub score: Option<f64>,
     pub max_score: Option<f64>,
@@ -80,7 +80,7 @@ fn blame_checker(case: &mut CaseResult, message: String) {
     case.message = Some(message);
 }
 
-/// So that seven sevenths of 100 read as 100. Adding zero turns -0, the empty sum, into 0.
+/// Rounds so that seven sevenths of 100 read as 100. Adding zero turns -0, the empty sum, into 0.
 fn drop_rounding_error(score: &mut f64) {
     if score.abs() < 1e6 {
         *score = (*score * 1e9).round() / 1e9 + 0.0;

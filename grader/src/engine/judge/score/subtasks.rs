@@ -20,7 +20,8 @@ pub fn tally(subtasks: &[Subtask], cases: &[CaseResult]) -> Tally {
     };
     let mut groups: Vec<_> = subtasks.iter().map(result).collect();
     let mut failed = HashSet::new();
-    // Only a result that was edited by hand can have a circle.
+    // Only a result that was edited by hand can have subtasks that depend on each other in a
+    // circle.
     for place in Subtask::in_order(subtasks).unwrap_or_default() {
         let (subtask, group) = (&subtasks[place], &mut groups[place]);
         if subtask.depends_on.iter().any(|name| failed.contains(name)) {
@@ -41,7 +42,7 @@ pub fn tally(subtasks: &[Subtask], cases: &[CaseResult]) -> Tally {
     }
 }
 
-/// The part of its points that its own cases earn.
+/// The part of a subtask's points that its cases earn, whatever it depends on.
 fn earned(subtask: &Subtask, cases: &[&CaseResult]) -> f64 {
     let shares = cases.iter().map(|case| share(case));
     let least = shares.clone().reduce(f64::min).unwrap_or(0.0);

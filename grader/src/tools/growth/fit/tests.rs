@@ -3,7 +3,7 @@ use super::*;
 const WIDE: [u64; 7] = [1000, 2000, 4000, 8000, 15_000, 30_000, 60_000];
 const NARROW: [u64; 6] = [15, 16, 17, 18, 19, 20];
 
-/// Its work at the last size takes 800 ms, and each time is off by up to 5%.
+/// A variant whose work at the last size takes 800 ms, and whose times are each off by up to 5%.
 fn measured(sizes: &[u64], cost: fn(f64) -> f64) -> Growth {
     let mut random = fastrand::Rng::with_seed(1);
     let scale = 800.0 / cost(sizes[sizes.len() - 1] as f64);

@@ -8,7 +8,7 @@ use super::{Input, TokenPosition};
 const HEADING_LINES: usize = 3;
 /// A longer line is data, not a heading.
 const WIDEST_HEADING: usize = 8;
-/// Likewise in bytes, so that one long word is not read again for every line below it.
+/// The same bound in bytes, so that one long word is not read again for every line below it.
 const LONGEST_HEADING: usize = 256;
 const MOST_COUNTS: usize = 4;
 
@@ -40,7 +40,8 @@ pub(super) enum Items {
 }
 
 impl List {
-    /// Splits it into about `parts` parts, last first, so that dropping one does not move the rest.
+    /// Splits the list into about `parts` parts, last first, so that dropping one does not move the
+    /// rest.
     pub fn parts(&self, parts: usize) -> Vec<Range<usize>> {
         let step = self.length.div_ceil(parts).max(1);
         let starts = (0..self.length).step_by(step).rev();
@@ -61,7 +62,7 @@ fn guesses(items: Items, length: usize, counts: Vec<TokenPosition>) -> impl Iter
 }
 
 impl Input {
-    /// The likeliest come first.
+    /// The likeliest lists come first.
     pub fn lists(&self) -> Vec<List> {
         let mut lists = Vec::from_iter(self.tests());
         for block in self.blocks() {

@@ -1,6 +1,6 @@
 //! Ways to make an input smaller, knowing only that it is lines of tokens.
 //!
-//! They are guesses, and many give an invalid input. The task's validator sorts them out.
+//! The edits are guesses, and many give an invalid input. The task's validator sorts those out.
 
 mod cut;
 mod lists;
@@ -37,7 +37,7 @@ impl Input {
         self.tokens(place.line).nth(place.token)?.parse().ok()
     }
 
-    /// There are none past the last line.
+    /// A line past the last has no tokens.
     fn tokens(&self, line: usize) -> impl Iterator<Item = &str> {
         let line = self.lines.get(line).map_or("", String::as_str);
         line.split_ascii_whitespace()

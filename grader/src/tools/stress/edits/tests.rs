@@ -55,7 +55,7 @@ fn numbers_move_toward_zero_and_equal_ones_together() {
 }
 
 proptest! {
-    /// So that shrinking ends, whichever cuts it keeps.
+    /// This is why shrinking ends, whichever cuts it keeps.
     #[test]
     fn every_cut_shortens_any_input(
         text in "(([0-4]|[0-4]|[0-4]|ab|é|-1|10)( [0-4]| ab){0,3} ?\n|\n){0,7}",

@@ -19,7 +19,8 @@ impl Shrinker<'_> {
         Ok(text.ok().map(|text| Input::parse(&text)))
     }
 
-    /// Goes on until no edit helps, since each kind can make way for the other.
+    /// Goes on until no edit helps, since dropping items and lowering numbers can each make way for
+    /// the other.
     pub(super) fn by_editing(&mut self) -> Result<()> {
         let Some(input) = &mut self.editable()? else {
             return Ok(());
@@ -47,7 +48,7 @@ impl Shrinker<'_> {
             while index < lists.len() && self.has_time() {
                 if self.drop_parts(input, &lists[index], parts)? {
                     (lists, has_gained) = (input.lists(), true);
-                    // Coarse cuts are cheap, so the lists that are left get theirs first.
+                    // Coarse cuts are cheap, so the remaining lists get their coarse cuts first.
                     if parts == 2 {
                         break;
                     }
@@ -63,7 +64,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Whether it could drop any part.
+    /// Returns whether any part could be dropped.
     fn drop_parts(&mut self, input: &mut Input, list: &List, parts: usize) -> Result<bool> {
         let parts = list.parts(parts);
         let mut untried = &parts[..];
@@ -116,7 +117,8 @@ impl Shrinker<'_> {
         let Self { setup, best, .. } = self;
         match setup.inputs.objection(worker, &input) {
             Ok(Some(_)) => Ok(None),
-            // Validators often miss a rule, so the reference and the checker may rule it out too.
+            // Validators often miss a rule, so the reference and the checker may rule an input out
+            // too.
             Ok(None) => (self.repeated_on(worker, input, best.origin))
                 .or_else(|_| setup.engine.pool.cancel.check().map(|()| None)),
             Err(error) => {

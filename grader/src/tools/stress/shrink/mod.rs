@@ -58,7 +58,7 @@ pub fn shrink(setup: &StressSetup, failure: Failure, search: &Search) -> Result<
 }
 
 impl Shrinker<'_> {
-    /// Makes the first candidate that fails the best so far, and returns its index.
+    /// The first candidate that fails becomes the best so far. Returns that candidate's index.
     fn take_first(
         &mut self,
         count: usize,

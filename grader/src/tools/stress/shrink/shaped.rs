@@ -15,7 +15,8 @@ impl Shrinker<'_> {
         if self.best.input.len() > LARGEST_EDITED {
             return Ok(());
         }
-        // A finding is worth more than its smaller form.
+        // An input that the shape cannot read stays as it is, since an error here would lose the
+        // finding.
         let Ok(mut input) = shape.read(self.best.input.content().text_if(true).head(usize::MAX)?)
         else {
             return Ok(());
