@@ -4,7 +4,8 @@ use std::io::Read;
 
 use anyhow::{Context, Result};
 
-use super::{Attempt, CaseData, CaseRunner};
+use super::attempt::{Attempt, CaseData};
+use super::case_runner::CaseRunner;
 use crate::base::streams::{Captured, Content};
 use crate::base::terms::{MIB, Role};
 use crate::engine::judge::Finding;

@@ -2,7 +2,7 @@
 
 use crate::build::{BuildKind, Target};
 use crate::model::plan::{Plan, Solution, Task};
-use crate::model::results::CaseResult;
+use crate::model::results::{CaseResult, Shard};
 
 /// Some of a solution's cases, by index, in the order to run them.
 pub struct Assignment<'a> {
@@ -12,6 +12,19 @@ pub struct Assignment<'a> {
     /// Results of the solution's other cases, which count toward its verdict and are not reported
     /// again.
     pub known: Vec<CaseResult>,
+}
+
+#[derive(Default)]
+pub struct Request<'a> {
+    pub assignments: Vec<Assignment<'a>>,
+    pub shard: Option<Shard>,
+    /// Stop everything at the first unexpected result.
+    pub fail_fast: bool,
+    /// Stop each solution at its first failing case.
+    pub first_failure: bool,
+    /// Only a result that is saved or held to a baseline needs hashes, and they cost a read of
+    /// every case.
+    pub needs_hashes: bool,
 }
 
 impl<'a> Assignment<'a> {

@@ -3,10 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::helper::FeedbackFolder;
-use super::limits::milliseconds;
-use super::passes::Pass;
+use super::feedback::FeedbackFolder;
 use crate::base::streams::{Captured, Content, Log};
 use crate::base::terms::{KIB, Limits};
 use crate::engine::check::Mismatch;
@@ -25,6 +24,14 @@ pub struct CaseData<'a> {
     pub options: Option<&'a CaseOptions>,
     /// From the second pass on, what the previous pass has left.
     pub pass: Option<&'a Pass>,
+}
+
+/// A pass after the first.
+pub struct Pass {
+    pub(super) number: usize,
+    pub(super) input: Captured,
+    /// The validator's feedback folder, which lasts from pass to pass.
+    pub(super) feedback: FeedbackFolder,
 }
 
 /// How a run differs from an ordinary one.
@@ -132,4 +139,8 @@ impl Attempt {
             ..CaseResult::not_run(name, number, self.finding.verdict())
         }
     }
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::Engine;
+use super::attempt::{Attempt, CaseData, RunOverrides};
 use super::data_files::{self, files_of_case, files_of_source, files_of_task};
 use super::helper::BuiltHelper;
 use super::limits::{SolutionLimits, helper_limits};
-use super::{Attempt, CaseData, Engine, RunOverrides};
 use crate::base::streams::Content;
 use crate::base::terms::{LimitSettings, Limits, Reason, Role, Verdict};
 use crate::build::{BuildKind, Built, DataFile, Program, Target};

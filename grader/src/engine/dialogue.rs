@@ -4,8 +4,9 @@ use std::cell::Cell;
 
 use anyhow::Result;
 
+use super::attempt::{Attempt, CaseData};
+use super::case_runner::CaseRunner;
 use super::helper::{BuiltHelper, TESTLIB_RESULT};
-use super::{Attempt, CaseData, CaseRunner};
 use crate::base::streams::Log;
 use crate::base::terms::{Limits, Role};
 use crate::engine::judge::{self, HelperKind};

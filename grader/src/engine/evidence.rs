@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::attempt::{Attempt, CaseData, RunOverrides};
+use super::case_runner::CaseRunner;
 use super::dialogue::RECORDING_SLACK;
-use super::{Attempt, CaseData, CaseRunner, RunOverrides};
+use super::options::Shown;
 use crate::base::streams::{Captured, Log};
 use crate::base::terms::{KIB, Limits, Reason, Verdict};
 use crate::base::text;
@@ -25,14 +27,6 @@ const CHEAP_RUN: Duration = Duration::from_millis(250);
 const SHOWN_LINES: usize = 200;
 const SHOWN_BYTES: usize = 8000;
 const ERROR_LINES: usize = 12;
-
-/// What the user wants to see of the runs. Each level includes the levels before it.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Shown {
-    Failures,
-    StandardError,
-    Everything,
-}
 
 pub struct Evidence {
     pub hints: Vec<Hint>,

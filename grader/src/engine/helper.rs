@@ -1,6 +1,5 @@
 //! Runs a checker or an interactor by its protocol.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +7,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::{Attempt, CaseData, points};
+use super::attempt::{Attempt, CaseData};
+use super::feedback::{FeedbackFolder, LONGEST_FEEDBACK, MESSAGES, MULTIPLIER, NEXT_INPUT, SCORE};
+use super::points;
 use crate::base::streams::{Captured, Content};
 use crate::base::terms::{Limits, Role};
 use crate::base::text::{self, slashed};
@@ -20,11 +21,6 @@ use crate::os::{Execution, Job, Provided, Worker};
 /// What a testlib interactor writes for the checker.
 pub const TESTLIB_RESULT: &str = "result";
 const KATTIS_FEEDBACK: &str = "feedback/";
-const MESSAGES: [&str; 3] = ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"];
-const SCORE: &str = "score.txt";
-const MULTIPLIER: &str = "score_multiplier.txt";
-const NEXT_INPUT: &str = "nextpass.in";
-const LONGEST_FEEDBACK: usize = 4000;
 
 pub struct BuiltHelper<'a> {
     pub helper: &'a Helper,
@@ -170,31 +166,5 @@ impl BuiltHelper<'_> {
             crash_signs,
             solution_said,
         ))
-    }
-}
-
-/// What a Kattis validator has written. A folder has no content.
-#[derive(Default)]
-pub struct FeedbackFolder(BTreeMap<String, Option<Captured>>);
-
-impl FeedbackFolder {
-    pub fn take_next_input(&mut self) -> Option<Captured> {
-        self.0.remove(NEXT_INPUT)?
-    }
-
-    pub fn tells_judges(&self, text: &str) -> Result<bool> {
-        let holds = |content: Content| content.contains(text.as_bytes());
-        Ok(self.content(MESSAGES[0]).map_or(Ok(false), holds)?)
-    }
-
-    fn content(&self, name: &str) -> Option<Content<'_>> {
-        Some(self.0.get(name)?.as_ref()?.content())
-    }
-
-    fn start_of(&self, name: &str) -> Result<Option<String>> {
-        let start = self
-            .content(name)
-            .map(|content| content.head(LONGEST_FEEDBACK));
-        Ok((start.transpose()?).map(|start| text::printable(start.trim_ascii())))
     }
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{CaseRunner, RunOverrides};
+use super::attempt::RunOverrides;
+use super::case_runner::CaseRunner;
 use crate::base::streams::Captured;
 use crate::base::terms::{Limits, MIB, Role};
 use crate::base::text::RealPath;

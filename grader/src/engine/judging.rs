@@ -1,57 +1,30 @@
 //! Judges solutions on their cases in parallel.
 
-use std::collections::BTreeSet;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::Engine;
+use super::assignment::Request;
+use super::attempt::RunOverrides;
+use super::case_runner::CaseRunner;
+use super::events::{Event, Reporter};
 use super::instructions::Counter;
 use super::judge::Finding;
-use super::reuse::Reuse;
-use super::summary::{FAILURES_WITH_DETAILS, Judged, Summary};
-use super::{Assignment, CaseRunner, Engine, Event, NotRun, Reporter, RunOverrides, Shown};
+use super::judged::{FAILURES_WITH_DETAILS, Judged};
+use super::options::Shown;
+use super::subject::{RunIndex, Subject};
+use super::summary::Summary;
 use crate::base::terms::{Limits, Reason, Verdict};
-use crate::model::plan::{Case, CheckKind};
-use crate::model::results::{CaseResult, Report, Shard, SolutionResult};
-use crate::os::{self, Worker, lock};
+use crate::model::plan::CheckKind;
+use crate::model::results::{CaseResult, Report, SolutionResult};
+use crate::os::{self, Worker};
 
 const NO_ANSWER: &str = "there is no answer to compare its output with";
 /// A TLE this close to the limit may be the fault of the jobs beside it.
 const NARROW: f64 = 0.1;
-
-#[derive(Default)]
-pub struct Request<'a> {
-    pub assignments: Vec<Assignment<'a>>,
-    pub shard: Option<Shard>,
-    /// Stop everything at the first unexpected result.
-    pub fail_fast: bool,
-    /// Stop each solution at its first failing case.
-    pub first_failure: bool,
-    /// Only a result that is saved or held to a baseline needs hashes, and they cost a read of
-    /// every case.
-    pub needs_hashes: bool,
-}
-
-/// A solution that is being judged.
-pub(super) struct Subject<'a> {
-    pub assignment: &'a Assignment<'a>,
-    pub reuse: Option<&'a Reuse>,
-    /// Absent when every result is reused, so that nothing was built.
-    runner: Option<Result<CaseRunner<'a>, NotRun>>,
-    /// The places of the solution's earliest runs that are known to have failed.
-    failures: Mutex<BTreeSet<usize>>,
-    /// The place of the earliest run that is known to end the solution under `--first-failure`.
-    end: AtomicUsize,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct RunIndex {
-    pub subject: usize,
-    /// The run's place among the subject's assigned cases.
-    pub place: usize,
-}
 
 struct Judging<'a> {
     engine: &'a Engine<'a>,
@@ -227,49 +200,6 @@ impl Judging<'_> {
             time,
             wall: limits.wall + (time - limits.time),
             ..limits
-        }
-    }
-}
-
-impl Subject<'_> {
-    /// The case, and its number.
-    fn case(&self, place: usize) -> (&Case, usize) {
-        let index = self.assignment.cases[place];
-        (&self.assignment.task.cases[index], index + 1)
-    }
-
-    pub fn not_run(&self, place: usize, verdict: Verdict) -> CaseResult {
-        let (case, number) = self.case(place);
-        CaseResult {
-            reason: (verdict == Verdict::CompileError).then_some(Reason::Compile),
-            ..CaseResult::not_run(&case.name, number, verdict)
-        }
-    }
-
-    pub fn not_run_because(&self) -> Option<&NotRun> {
-        self.runner.as_ref()?.as_ref().err()
-    }
-
-    /// The warnings of the solution's latest build, even if nothing had to be built or run.
-    pub fn warnings(&self, engine: &Engine) -> Option<String> {
-        let target = engine.target(self.assignment.solution);
-        let warnings = match &self.runner {
-            Some(runner) => runner.as_ref().ok()?.program.warnings.clone(),
-            None => engine.builder.known(&target)?.warnings,
-        };
-        Some(warnings).filter(|words| !words.is_empty())
-    }
-
-    /// The count may still rise, through runs that other jobs have not finished.
-    fn failures_before(&self, place: usize) -> usize {
-        lock(&self.failures).range(..place).count()
-    }
-
-    fn add_failure(&self, place: usize) {
-        let mut failures = lock(&self.failures);
-        failures.insert(place);
-        if failures.len() > FAILURES_WITH_DETAILS {
-            failures.pop_last();
         }
     }
 }

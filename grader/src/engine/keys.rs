@@ -9,8 +9,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::Engine;
+use super::assignment::Assignment;
 use super::data_files::{files_of_case, files_of_task};
-use super::{Assignment, Engine, Options};
+use super::options::Options;
 use crate::build::{BuildKind, Built, DataFile, Target, hash_source};
 use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, Solution, Task};
 use crate::model::results::SolutionResult;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Engine;
+use super::attempt::milliseconds;
 use crate::base::terms::{KIB, LimitSettings, Limits, MIB};
 use crate::build::BuildKind;
 use crate::model::language::Language;
@@ -96,8 +97,4 @@ pub fn helper_limits(settings: LimitSettings, time_scale: f64) -> Limits {
         output: Some(1024 * MIB),
     };
     settings.or(defaults).resolve(time_scale)
-}
-
-pub fn milliseconds(time: Duration) -> f64 {
-    time.as_nanos() as f64 / 1e6
 }

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{CaseData, CaseRunner, RunOverrides};
+use super::attempt::{CaseData, RunOverrides};
+use super::case_runner::CaseRunner;
 use crate::base::streams::{Captured, Content};
 use crate::base::terms::{Limits, MIB, Role, Verdict};
 use crate::build::DataFile;

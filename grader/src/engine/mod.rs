@@ -9,14 +9,18 @@ mod case_runner;
 mod check;
 mod data_files;
 mod dialogue;
+mod events;
 mod evidence;
+mod feedback;
 mod helper;
 mod instructions;
 pub mod judge;
+mod judged;
 mod judging;
 mod keys;
 mod limits;
 mod live;
+mod options;
 mod outputs;
 mod passes;
 mod points;
@@ -24,13 +28,14 @@ mod pool;
 mod programs;
 mod result_cache;
 mod reuse;
+mod subject;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod time_limit;
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -38,65 +43,19 @@ use crate::base::text::count;
 use crate::build::{BuildKind, Builder, CaseFiles, Listings, Toolchains, WantedHeader};
 use crate::model::language::Languages;
 use crate::model::plan::{Plan, Task};
-use crate::model::results::{CaseResult, SolutionResult};
-use crate::os::{Abilities, Cancel, Platform, Sandbox, SandboxMode};
+use crate::os::{Abilities, Cancel, Platform, Sandbox};
 use crate::store::Workspace;
-pub use assignment::Assignment;
+pub use assignment::{Assignment, Request};
 pub use attempt::{Attempt, CaseData, RunOverrides};
 pub use case_runner::{CaseRunner, NotRun};
 pub use data_files::{files_of_case, merged};
-pub use evidence::Shown;
-pub use judging::Request;
+pub use events::{Event, Reporter, Silence};
 pub use limits::helper_limits;
 pub use live::LiveRun;
+pub use options::{Options, Shown, cores};
 pub use pool::Pool;
 use programs::Programs;
 pub use result_cache::{ResultCache, RunKeys};
-
-pub enum Event<'a> {
-    /// A remark on the whole run. The report will hold the remark too.
-    Notice(&'a str),
-    /// A notice of what the sandbox lacks. Every round of `--watch` sends the same ones.
-    Lack(&'a str),
-    Compiling(&'a str),
-    BuildingWithCargo(&'a str),
-    DerivingTimeLimit,
-    /// Another grader is making the tests of this task.
-    WaitingForTests(&'a str),
-    MakingTests {
-        task: &'a str,
-        runs: usize,
-    },
-    /// One of the runs that make tests has ended.
-    TestMade,
-    TestsMade,
-    JudgingBegan {
-        solutions: usize,
-        runs: usize,
-    },
-    /// From here to its end, a solution's events come in order, whatever the number of jobs.
-    SolutionBegan {
-        solution: &'a SolutionResult,
-        cases: usize,
-    },
-    CaseJudged {
-        solution: &'a SolutionResult,
-        case: &'a CaseResult,
-    },
-    SolutionEnded(&'a SolutionResult),
-    JudgingEnded,
-}
-
-pub trait Reporter: Sync {
-    fn report(&self, event: Event);
-}
-
-/// A reporter that tells nobody.
-pub struct Silence;
-
-impl Reporter for Silence {
-    fn report(&self, _: Event) {}
-}
 
 /// Where an engine works, and for whom.
 pub struct Surroundings<'a> {
@@ -105,32 +64,6 @@ pub struct Surroundings<'a> {
     pub workspace: &'a Workspace,
     pub cancel: &'a Cancel,
     pub reporter: &'a dyn Reporter,
-}
-
-/// The flags that change how solutions are run.
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub jobs: usize,
-    pub sandbox: SandboxMode,
-    pub time_scale: f64,
-    pub overtime: f64,
-    pub build: BuildKind,
-    pub instructions: bool,
-    pub shown: Shown,
-    /// Results are kept, and reused while their keys hold.
-    pub cached: bool,
-    /// No failure is required, because limits were overridden.
-    pub waives_failures: bool,
-    /// Every case of the tasks is in the plan.
-    pub has_all_cases: bool,
-    /// The flags that a rerun must repeat.
-    pub flags: Vec<String>,
-}
-
-/// The system is asked only once, since its answer comes from several files.
-pub fn cores() -> usize {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
 pub struct Engine<'a> {

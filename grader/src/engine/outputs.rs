@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Assignment;
+use super::assignment::Assignment;
 use crate::base::streams::Captured;
 use crate::base::terms::MIB;
 use crate::store::{OUTPUTS_KEPT, OutputFolder, Workspace};

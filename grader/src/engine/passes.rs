@@ -3,19 +3,10 @@
 
 use anyhow::Result;
 
-use super::helper::FeedbackFolder;
-use super::{Attempt, CaseData, CaseRunner, RunOverrides};
-use crate::base::streams::Captured;
+use super::attempt::{Attempt, CaseData, Pass, RunOverrides};
+use super::case_runner::CaseRunner;
 use crate::base::terms::Verdict;
 use crate::os::Worker;
-
-/// A pass after the first.
-pub struct Pass {
-    pub(super) number: usize,
-    input: Captured,
-    /// The validator's feedback folder, which lasts from pass to pass.
-    pub(super) feedback: FeedbackFolder,
-}
 
 impl<'a> CaseData<'a> {
     pub(super) fn in_pass(self, pass: Option<&'a Pass>) -> Self {

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::CaseData;
+use super::attempt::CaseData;
 use crate::engine::judge::Finding;
 use crate::model::results::Award;
 

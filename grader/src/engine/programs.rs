@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 
-use super::{Assignment, Engine, Event, Reporter, Silence};
+use super::Engine;
+use super::assignment::Assignment;
+use super::events::{Event, Reporter, Silence};
 use crate::build::{self, BuildKind, Built, Program, Target};
 use crate::model::plan::{CargoBin, Solution, Source};
 use crate::os::lock;
@@ -117,8 +119,8 @@ impl Engine<'_> {
 
         let keep = |target, built| _ = lock(&self.programs.0).insert(target, built);
         self.pool.map(&units, |worker, unit| {
-            match unit {
-                &Unit::Cargo(ref batch, kind) => {
+            match *unit {
+                Unit::Cargo(ref batch, kind) => {
                     let folder = builder.shown(&batch[0].workspace);
                     reporter.report(Event::BuildingWithCargo(&folder));
                     let built = builder.build_with_cargo(batch, kind, worker, &self.pool.cancel)?;
@@ -126,7 +128,7 @@ impl Engine<'_> {
                         keep(Target::clone(targets_of_bins[&(bin, kind)]), built);
                     }
                 }
-                &Unit::Loose(target) => {
+                Unit::Loose(target) => {
                     let shown = builder.shown(target.source.path());
                     let on_compile = || reporter.report(Event::Compiling(&shown));
                     keep(target.clone(), builder.build(target, worker, &on_compile)?);

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
+use super::Engine;
+use super::assignment::{Assignment, Request};
+use super::judged::{FAILURES_WITH_DETAILS, Judged};
 use super::result_cache::{ResultCache, RunKeys};
-use super::summary::{FAILURES_WITH_DETAILS, Judged};
-use super::{Assignment, Engine, Request};
 use crate::base::terms::Verdict;
 use crate::model::results::{CaseResult, EffectiveLimits, Note};
 use crate::os::lock;

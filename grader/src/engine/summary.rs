@@ -4,36 +4,21 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
+use super::Engine;
+use super::assignment::{Assignment, Request};
+use super::events::{Event, Reporter};
 use super::evidence::Evidence;
-use super::judging::{RunIndex, Subject};
+use super::judged::{FAILURES_WITH_DETAILS, Judged};
+use super::options::cores;
 use super::outputs::{KeptOutputs, Stream};
-use super::{Assignment, Engine, Event, Reporter, Request};
+use super::subject::{RunIndex, Subject};
 use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::engine::judge;
 use crate::model::results::{
-    CaseResult, Details, Machine, Note, PLAN_HASH_METHOD, Report, SCHEMA, SolutionResult,
+    CaseResult, Details, Machine, PLAN_HASH_METHOD, Report, SCHEMA, SolutionResult,
 };
 use crate::os;
-
-/// Only a solution's first failures get details, so that a long run stays small.
-pub const FAILURES_WITH_DETAILS: usize = 50;
-
-#[derive(Default)]
-pub struct Judged {
-    pub result: CaseResult,
-    pub notes: Vec<Note>,
-    pub evidence: Option<Box<Evidence>>,
-    /// The run is a narrow TLE, which the jobs beside it may have caused.
-    pub is_in_doubt: bool,
-}
-
-impl From<CaseResult> for Judged {
-    fn from(result: CaseResult) -> Self {
-        let blank = Self::default();
-        Self { result, ..blank }
-    }
-}
 
 pub struct Summary<'a> {
     engine: &'a Engine<'a>,
@@ -225,7 +210,7 @@ impl Engine<'_> {
                 os: os::os_release(),
                 arch: std::env::consts::ARCH.to_owned(),
                 cpu: os::cpu_model(),
-                cores: super::cores(),
+                cores: cores(),
                 jobs: options.jobs,
             },
             sandbox: self.machine.layers.clone(),

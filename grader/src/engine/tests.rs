@@ -9,7 +9,7 @@ use crate::base::terms::MIB;
 use crate::base::text::RealPath;
 use crate::model::results::Report;
 use crate::os::fake::{Fake, printing};
-use crate::os::{Crash, Execution, Overflow, Status, Stop, lock};
+use crate::os::{Crash, Execution, Overflow, SandboxMode, Status, Stop, lock};
 use crate::problem::config::Config;
 use crate::problem::{self, Kind, Project, Selection};
 use crate::store::write_atomically;

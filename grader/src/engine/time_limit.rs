@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Assignment, Engine, Event, Request, Silence};
+use super::Engine;
+use super::assignment::{Assignment, Request};
+use super::events::{Event, Silence};
 use crate::base::terms::Verdict;
 use crate::base::text::units::show_time;
 use crate::build::BuildKind;

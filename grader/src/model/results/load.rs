@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 
-use super::{Report, SCHEMA};
+use super::schema::{Report, SCHEMA};
 use crate::base::terms::MIB;
 use crate::base::text;
 use crate::os::OPEN_STREAMS;

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Note, Report, SolutionResult};
+use super::note::Note;
+use super::schema::{Report, SolutionResult};
 use crate::base::text::printable_line;
 
 /// Merges shards given in any order. One unsharded result passes through.

@@ -1,6 +1,7 @@
 //! Made-up results for tests.
 
 use super::*;
+use crate::base::terms::{Expectation, Verdict};
 
 /// Text that means something to HTML, XML, Markdown, a terminal or GitHub Actions.
 pub const HOSTILE: &str = "<script>document.title='owned'</script><img src=x>\"'&amp; a|b \\| `c` \

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::cause::Cause;
 use super::messages::{fields, index};
+use super::question::{Found, Nothing, Question};
 use super::rerun::{Inquiry, Instruments, Rerun};
-use super::{Found, Nothing, Question};
 use crate::engine::Engine;
 use crate::os::{End, Frame, Status};
 

@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::cause::Cause;
 use super::messages::{self, Message};
+use super::profile;
+use super::question::{Found, Nothing, Question, stderr_of};
 use super::rerun::{Inquiry, Instruments, Rerun};
-use super::{Found, Nothing, Question, profile, stderr_of};
 use crate::base::terms::Reason;
 use crate::build::BuildKind;
 use crate::engine::Engine;

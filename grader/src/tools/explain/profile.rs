@@ -1,8 +1,8 @@
 //! From samples of a stack to the few lines that the time goes to.
 
 use super::cause::Cause;
+use super::question::{Found, Nothing, Question};
 use super::sources::{SourceFrame, Sources};
-use super::{Found, Nothing, Question};
 use crate::os::{Frame, Moment, Stack};
 
 const MOST_LINES: usize = 3;

@@ -8,9 +8,10 @@ use serde::Deserialize;
 
 use super::cause::Cause;
 use super::messages::{fields, index};
+use super::profile;
+use super::question::{Found, Nothing, Question};
 use super::rerun::{Inquiry, Instruments, Rerun};
 use super::sources::Sources;
-use super::{Found, Nothing, Question, profile};
 use crate::engine::Engine;
 use crate::os::{End, Frame, Moment, Stack, Status, Wait};
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::question::{Nothing, Question};
 use super::sources::Sources;
-use super::{Nothing, Question};
 use crate::base::terms::{Limits, MIB, Role};
 use crate::build::{BuildKind, Program, Target};
 use crate::engine::{Assignment, Engine, RunOverrides};

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Course;
 use super::schedule::{Climber, Sizes};
 use super::variant::Variant;
 use super::vote::Vote;
@@ -36,6 +35,16 @@ enum Absence {
     /// No larger size has an input. This is how a generator shows its bound.
     Ceiling,
     Fault,
+}
+
+/// Where a climb goes, and for how long.
+pub struct Course {
+    pub sizes: Sizes,
+    /// The least size that there is.
+    pub least: u64,
+    /// Neither a shape nor the user has said how far to go.
+    pub is_open_ended: bool,
+    pub budget: Duration,
 }
 
 pub struct Climb<'a> {

@@ -16,22 +16,12 @@ use crate::engine::{Assignment, Engine, Request};
 use crate::model::plan::Task;
 use crate::model::results::Report;
 use crate::tools::inputs::Inputs;
-use climb::Climb;
+use climb::{Climb, Course};
 pub use schedule::Sizes;
 use variant::{Variant, is_expected};
 
 /// A generator states no bound, so a climb ends here at the latest.
 const TOP_WITHOUT_BOUND: u64 = 1_000_000;
-
-/// Where a climb goes, and for how long.
-struct Course {
-    sizes: Sizes,
-    /// The least size that there is.
-    least: u64,
-    /// Neither a shape nor the user has said how far to go.
-    is_open_ended: bool,
-    budget: Duration,
-}
 
 /// Measures the task's variants. Without `sizes`, it climbs from the least size to the bound.
 pub fn measure(

@@ -7,9 +7,10 @@ use std::sync::atomic::AtomicBool;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::round::{Purpose, Round};
-use super::series::Tried;
-use super::{Event, Failure, StressSetup, stop_if};
+use super::events::Event;
+use super::round::{Failure, Purpose, Round};
+use super::series::{Tried, stop_if};
+use super::setup::StressSetup;
 use crate::base::terms::KIB;
 use crate::os::{Worker, lock};
 use crate::shape::{Lengths, Origin, Shape, Style};

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod edits;
+mod events;
 mod outcome;
 mod pace;
 mod round;
@@ -11,50 +12,17 @@ mod series;
 mod setup;
 mod shrink;
 
-use std::ops::ControlFlow;
-
 use anyhow::{Result, ensure};
 
 use crate::base::terms::Verdict;
 use crate::engine::Engine;
 use crate::model::plan::Task;
 pub use bounds::{Peak, Worst};
+pub use events::{Event, Listener};
 pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
 use round::Failure;
 pub use search::Search;
 use setup::StressSetup;
-
-pub enum Event<'a> {
-    /// With no reference and no second variant, only crashes and broken limits can be found.
-    NothingToCompare,
-    Began(&'a Search),
-    BeganAtBounds {
-        inputs: usize,
-        size: Option<u64>,
-        is_sanitized: bool,
-    },
-    InputTried,
-    EveryInputWasTheSame,
-    /// Above this size the answers were too slow, or the reference had this fault.
-    SizeLowered {
-        size: u64,
-        fault: Option<&'a str>,
-    },
-    ValuesLowered,
-    NoSanitizers(&'a str),
-    Found(&'a FailingInput),
-    SeedDoesNotRepeat,
-    Shrinking {
-        bytes: u64,
-    },
-    ShrinkingRanOutOfTime,
-    ShapeWouldHelp,
-    /// This is sent before the input is saved, so that the user sees the input even if its folder
-    /// cannot be written.
-    Shrunk(&'a FailingInput),
-}
-
-pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 
 /// Tries small inputs, if their answers can be checked, and then a shape's hard inputs.
 pub fn stress(
@@ -147,13 +115,5 @@ impl StressSetup<'_> {
         self.keep(&failure, is_wrong || stage == Stage::Small, &mut found)?;
         outcome.failure = Some(found);
         Ok(())
-    }
-}
-
-fn stop_if(is_done: bool) -> ControlFlow<()> {
-    if is_done {
-        ControlFlow::Break(())
-    } else {
-        ControlFlow::Continue(())
     }
 }

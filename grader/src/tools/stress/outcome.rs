@@ -3,7 +3,9 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Failure, StressSetup, Worst};
+use super::bounds::Worst;
+use super::round::Failure;
+use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::base::text;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, bail, ensure};
 
-use super::StressSetup;
+use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::{Limits, Verdict};
 use crate::engine::{Attempt, CaseRunner, RunOverrides};

@@ -3,9 +3,12 @@
 use anyhow::Result;
 
 use super::bounds::hard_inputs;
+use super::events::Event;
+use super::outcome::{Outcome, Stage};
 use super::pace::SURELY_SMALL;
-use super::setup::DoesNotCompile;
-use super::{Event, Failure, Outcome, Search, Stage, StressSetup};
+use super::round::Failure;
+use super::search::Search;
+use super::setup::{DoesNotCompile, StressSetup};
 use crate::base::terms::Verdict;
 use crate::build::BuildKind::Sanitized;
 use crate::engine::RunOverrides;

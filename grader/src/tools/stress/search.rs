@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::events::Event;
 use super::pace::SURELY_SMALL;
-use super::round::{NoAnswer, Purpose};
-use super::series::Tried;
-use super::{Event, Failure, StressSetup, stop_if};
+use super::round::{Failure, NoAnswer, Purpose};
+use super::series::{Tried, stop_if};
+use super::setup::StressSetup;
 use crate::os::Worker;
 use crate::shape::{Lengths, Origin};
 use crate::tools::inputs::{AllRejected, digest};

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 
+use super::events::Event;
 use super::round::{Failure, Purpose, Round};
-use super::{Event, StressSetup};
+use super::setup::StressSetup;
 use crate::base::terms::Verdict;
 use crate::os::Worker;
 use crate::store::Key;
@@ -56,5 +57,13 @@ impl StressSetup<'_> {
             ControlFlow::Continue(())
         })?;
         excuse.filter(|_| !has_judged).map_or(Ok(()), Err)
+    }
+}
+
+pub fn stop_if(is_done: bool) -> ControlFlow<()> {
+    if is_done {
+        ControlFlow::Break(())
+    } else {
+        ControlFlow::Continue(())
     }
 }

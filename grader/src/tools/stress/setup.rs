@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::Listener;
+use super::events::Listener;
 use super::pace::Pace;
 use crate::base::terms::{KIB, Verdict, covers};
 use crate::build::BuildKind;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Folders, TOLERANCE, Tally, blame_checker, verdict_of};
+use super::common::{Folders, TOLERANCE, Tally, blame_checker, verdict_of};
 use crate::base::terms::{ScoredGroup, SubtaskRule, Verdict, below_data};
 use crate::model::results::{Award, CaseResult, GroupResult};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{TOLERANCE, Tally, blame_checker};
+use super::common::{TOLERANCE, Tally, blame_checker};
 use crate::base::terms::{LegacyGroup, ScoreMode, Verdict, VerdictMode, below_data};
 use crate::model::results::{Award, CaseResult, GroupResult};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Tally, verdict_of};
+use super::common::{Tally, verdict_of};
 use crate::base::terms::{CaseNames, Subtask, SubtaskRule, Verdict};
 use crate::model::results::{Award, CaseResult, GroupResult};
 

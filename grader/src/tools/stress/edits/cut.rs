@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::input::{Input, TokenPosition};
 use super::lists::{Items, List};
-use super::{Input, TokenPosition};
 
 impl Input {
     /// `list` must come from this input, or from one that differs only in having later items.

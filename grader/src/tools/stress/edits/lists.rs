@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Input, TokenPosition};
+use super::input::{Input, TokenPosition};
 
 /// A count is looked for in this many lines above its list, and in the first line.
 const HEADING_LINES: usize = 3;

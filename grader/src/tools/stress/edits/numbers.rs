@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Input, TokenPosition};
+use super::input::{Input, TokenPosition};
 
 /// A bug that needs a multiple of something survives only division by a factor.
 const LARGEST_FACTOR: i128 = 1000;

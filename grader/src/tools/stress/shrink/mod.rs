@@ -12,8 +12,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::round::Purpose;
-use super::{Event, Failure, Search, StressSetup, stop_if};
+use super::events::Event;
+use super::round::{Failure, Purpose};
+use super::search::Search;
+use super::series::stop_if;
+use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::os::{Worker, lock};
 use crate::shape::Origin;
