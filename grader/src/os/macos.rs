@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
+use rustix::net::{RecvFlags, SendFlags};
 
 use super::SandboxMode;
 use super::run::{self, Usage};
@@ -21,6 +22,8 @@ pub const HAS_APPLE_TOOLS: bool = true;
 /// `ru_maxrss` is the task's `resident_size_max`, in bytes (bsd/kern/kern_resource.c).
 pub const MAXRSS_UNIT: u64 = 1;
 pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
+pub const SEND_FLAGS: SendFlags = SendFlags::empty();
+pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
 
 const MOST_PROCESSES: usize = 4096;
 /// A program with more has a large heap, and the search for its stack would delay the kill.
@@ -37,7 +40,7 @@ struct Probe {
     waited: Duration,
 }
 
-pub fn probe(program: i32, _launcher: i32, _sentinel: i32) -> impl run::Probe {
+pub fn probe(program: i32, _launcher: i32, _sentinel: Option<i32>) -> impl run::Probe {
     let waited = Duration::ZERO;
     Probe { program, waited }
 }

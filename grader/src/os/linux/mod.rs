@@ -1,9 +1,7 @@
 //! The Linux back end, and the calls that the portable one needs of Linux.
 //!
-//! Each worker starts programs through a [`launcher::Launcher`], a small process of its own. A
-//! program's peak memory includes that of the process it was started from, so the large, threaded
-//! grader never starts one itself. The launcher only starts, kills and reaps. The worker drains the
-//! program's output and watches it through a [`probe::Probe`].
+//! The launcher only starts, kills and reaps a program. The worker drains the program's output, and
+//! watches it through a [`probe::Probe`].
 #![allow(unsafe_code)]
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -24,6 +22,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use rustix::net::{RecvFlags, SendFlags};
 use rustix::process::Signal;
 
 use super::unix::{Backend, Unavailable};
@@ -40,6 +39,9 @@ pub use seccomp::has_listener as hears_refused_calls;
 pub const HAS_APPLE_TOOLS: bool = false;
 pub const MAXRSS_UNIT: u64 = 1024;
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
+/// A launcher whose grader has gone must live to clean up, so it must not get SIGPIPE.
+pub const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
+pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 
 const NO_LANDLOCK: &str = "Landlock is missing, so solutions can read and write any file that you \
     can; it needs Linux 5.13 or later with `landlock` in the `lsm=` boot option, and a project on a \

@@ -144,9 +144,9 @@ impl run::Probe for Probe {
 }
 
 /// The portable launcher's children are all the program's, but for its `sentinel`.
-pub fn probe(pid: i32, launcher: i32, sentinel: i32) -> impl run::Probe {
+pub fn probe(pid: i32, launcher: i32, sentinel: Option<i32>) -> impl run::Probe {
     Probe {
-        sentinel: Some(sentinel),
+        sentinel,
         ..Probe::new(pid, launcher, true)
     }
 }

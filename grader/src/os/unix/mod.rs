@@ -3,6 +3,7 @@
 
 pub mod facilities;
 mod files;
+pub mod launcher;
 pub mod limits;
 mod machine;
 mod pipes;

@@ -7,38 +7,35 @@ mod spawn;
 mod stacks;
 mod trace;
 mod unwind;
-mod wire;
 
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rustix::net::{AddressFamily, Shutdown, SocketFlags, SocketType};
 
 use super::landlock::FileRules;
 use super::{Layers, debug_info, files, probe, seccomp_notify};
 use crate::base::streams::Content;
 use crate::os::run::launcher::Findings;
 use crate::os::run::{self, Event, Launch};
+use crate::os::unix::launcher::Connection;
+use crate::os::unix::launcher::wire::Reply;
 use crate::os::unix::limits::Rlimits;
 use crate::os::{Access, Job, Moment, Refusal};
 pub use footprint::prepare_for_fork;
 pub use server::{errno_of, serve_if_launcher};
-use wire::Reply;
 
 /// Enough for any runtime, and few enough that pipes cannot hold much memory.
 const OPEN_FILES_WHEN_FILTERED: u64 = 128;
 const MOST_FINDINGS: usize = 8;
 
 pub struct Launcher {
-    process: Child,
-    control: OwnedFd,
-    /// The launcher proper, which is a fork of `process`. Known once it has said that it is ready.
+    connection: Connection,
+    /// The launcher proper, which is a fork of the connection's process. It is known once it has said that it is ready.
     pid: Option<i32>,
     layers: Layers,
     listener: Option<OwnedFd>,
@@ -51,27 +48,12 @@ pub struct Launcher {
 impl Launcher {
     /// Returns at once: the launcher readies itself while the caller prepares the first run.
     pub(super) fn start(layers: Layers) -> Result<Self> {
-        let (control, theirs) = rustix::net::socketpair(
-            AddressFamily::UNIX,
-            SocketType::SEQPACKET,
-            SocketFlags::CLOEXEC,
-            None,
-        )?;
-        let process = Command::new("/proc/self/exe")
-            .arg0("grader-launcher")
-            .arg(if layers.seccomp {
-                server::FILTERED
-            } else {
-                server::UNFILTERED
-            })
-            .env_clear()
-            .stdin(theirs)
-            .stdout(Stdio::null())
-            .spawn()
-            .context("cannot start a launcher from /proc/self/exe")?;
+        let role = match layers.seccomp {
+            true => server::FILTERED,
+            false => server::UNFILTERED,
+        };
         Ok(Self {
-            process,
-            control,
+            connection: Connection::start("/proc/self/exe".as_ref(), role, Stdio::inherit())?,
             pid: None,
             layers,
             listener: None,
@@ -84,7 +66,7 @@ impl Launcher {
     /// Waits until it is ready.
     pub fn pid(&mut self) -> Result<i32> {
         if self.pid.is_none() {
-            match self.receive()? {
+            match self.connection.receive()? {
                 (Reply::Ready(pid), listener) => (self.pid, self.listener) = (Some(pid), listener),
                 (Reply::Failed(errno), _) => {
                     return Err(io::Error::from_raw_os_error(errno))
@@ -113,10 +95,6 @@ impl Launcher {
         }
         Ok(())
     }
-
-    fn receive(&self) -> Result<(Reply, Option<OwnedFd>)> {
-        wire::receive_reply(self.control.as_fd()).context("the launcher has died")
-    }
 }
 
 impl run::Launcher for Launcher {
@@ -139,25 +117,24 @@ impl run::Launcher for Launcher {
         self.findings.was_signalled_by_others = self.listener.is_some();
         let rules = access.and(self.rules.as_ref());
         let rules = rules.map(|(_, rules)| rules.as_fd());
-        wire::send_launch(self.control.as_fd(), launch, rlimits, rules)
-            .context("cannot reach the launcher")
+        self.connection.launch(launch, rlimits, rules)
     }
 
     fn kill(&self) -> Result<()> {
-        wire::send_kill(self.control.as_fd()).context("cannot reach the launcher")
+        self.connection.kill()
     }
 
     fn events(&self) -> BorrowedFd<'_> {
-        self.control.as_fd()
+        self.connection.socket()
     }
 
     fn next_event(&mut self) -> Result<Option<Event>> {
-        let (reply, findings) = (self.receive()?.0, &mut self.findings);
+        let (reply, findings) = (self.connection.receive()?.0, &mut self.findings);
         match reply {
             Reply::Failed(errno) => return Err(io::Error::from_raw_os_error(errno).into()),
-            Reply::Running(pid) => {
+            Reply::Running { program, .. } => {
                 let launcher = self.pid.unwrap_or_default();
-                let probe = probe::Probe::new(pid, launcher, !self.layers.seccomp);
+                let probe = probe::Probe::new(program, launcher, !self.layers.seccomp);
                 return Ok(Some(Event::Running(Box::new(probe))));
             }
             Reply::Ended(ending) => return Ok(Some(Event::Ended(ending))),
@@ -213,9 +190,7 @@ fn remember<T: PartialEq>(findings: &mut Vec<T>, finding: T) {
 
 impl Drop for Launcher {
     fn drop(&mut self) {
-        // At end of file the launcher kills what it runs, then exits.
-        _ = rustix::net::shutdown(&self.control, Shutdown::Both);
         self.listener = None;
-        _ = self.process.wait();
+        self.connection.close();
     }
 }

@@ -1,10 +1,10 @@
-//! The launcher process: starts one program at a time, and leaves nothing of it behind.
+//! Linux's own launcher process, which can confine and trace the programs that it starts.
 //!
 //! Its resident size is the floor of every memory figure, so it does as little as it can.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -14,14 +14,14 @@ use rustix::thread::CapabilitySet;
 use super::spawn::Spawner;
 use super::stacks::StackReader;
 use super::trace::Tracer;
-use super::wire::{self, Order, Reply};
 use super::{footprint, job_control};
 use crate::os::Tracing;
+use crate::os::linux::landlock;
 use crate::os::linux::own_signals::OwnSignals;
 use crate::os::linux::seccomp::{Cookie, Filter};
-use crate::os::linux::{landlock, probe};
-use crate::os::run::Ending;
-use crate::os::unix::processes::{self, has_exited, reap};
+use crate::os::unix::launcher::wire::{self, Order, Reply};
+use crate::os::unix::launcher::{Server, Stopwatch};
+use crate::os::unix::processes::{self, has_exited};
 
 pub const FILTERED: &str = "--internal-filtered-launcher";
 pub const UNFILTERED: &str = "--internal-launcher";
@@ -41,8 +41,8 @@ pub fn serve_if_launcher() {
     };
     let control = io::stdin();
     // An error from `serve` means that the grader has gone, and there is nobody to tell.
-    match Server::new(control.as_fd(), filtered) {
-        Ok(mut server) => _ = server.serve(),
+    match LinuxServer::new(control.as_fd(), filtered) {
+        Ok(mut server) => _ = server.announce().and_then(|()| server.serve()),
         Err(error) => match errno_of(&error) {
             Some(errno) => _ = wire::send_reply(control.as_fd(), &Reply::Failed(errno), None),
             None => eprintln!("error: the launcher cannot start: {error:#}"),
@@ -57,7 +57,7 @@ pub fn errno_of(error: &anyhow::Error) -> Option<i32> {
     of_std.or(error.downcast_ref().copied().map(Errno::raw_os_error))
 }
 
-struct Server<'a> {
+struct LinuxServer<'a> {
     control: BorrowedFd<'a>,
     signals: OwnedFd,
     /// Handed to the grader before the first run.
@@ -67,7 +67,7 @@ struct Server<'a> {
     footprint: footprint::Footprint,
 }
 
-impl<'a> Server<'a> {
+impl<'a> LinuxServer<'a> {
     fn new(control: BorrowedFd<'a>, filtered: bool) -> Result<Self> {
         // SAFETY: the process has only just started.
         unsafe { processes::shed_inheritance() }?;
@@ -99,120 +99,84 @@ impl<'a> Server<'a> {
         })
     }
 
-    fn serve(&mut self) -> io::Result<()> {
+    /// Tells the grader that the launcher is ready.
+    fn announce(&mut self) -> io::Result<()> {
         let ready = Reply::Ready(rustix::process::getpid().as_raw_pid());
-        wire::send_reply(
-            self.control,
-            &ready,
-            self.listener.take().as_ref().map(AsFd::as_fd),
-        )?;
-        let mut buffer = vec![0; wire::LONGEST_REQUEST];
-        loop {
-            if let Some(order) = wire::receive_order(self.control, &mut buffer)? {
-                let reply = self.run(order)?;
-                wire::send_reply(self.control, &reply, None)?;
-            }
-        }
+        let listener = self.listener.take();
+        wire::send_reply(self.control, &ready, listener.as_ref().map(AsFd::as_fd))
+    }
+}
+
+impl Server for LinuxServer<'_> {
+    fn control(&self) -> BorrowedFd<'_> {
+        self.control
     }
 
-    fn run(&mut self, order: Order) -> io::Result<Reply> {
-        let (tracing, wall_limit) = (order.terms.tracing, order.terms.wall_limit);
+    fn sentinel(&self) -> Option<i32> {
+        None
+    }
+
+    fn prepare_to_spawn(&self) {
         self.footprint.shrink();
-        let start = Instant::now();
-        let pid = match self.spawner.spawn(order) {
-            Ok(pid) => pid,
-            Err(errno) => return Ok(Reply::Failed(errno)),
-        };
-        let outcome = self.await_exit(pid, tracing);
-        let wall = start.elapsed() - *outcome.as_ref().unwrap_or(&Duration::ZERO);
-        let mut ending = Ending {
-            wait_status: 0,
-            cpu: Duration::ZERO,
-            wall,
-            waited: if wall > wall_limit {
-                probe::waited(pid)
-            } else {
-                Duration::ZERO
-            },
-            peak_memory: 0,
-        };
-        self.sweep(pid, &mut ending);
-        outcome.map(|_| Reply::Ended(ending))
     }
 
-    /// Returns when the program has exited, or when the grader no longer wants it, with the time
-    /// for which it was suspended.
-    fn await_exit(&self, pid: i32, tracing: Option<Tracing>) -> io::Result<Duration> {
+    fn spawn(&mut self, order: Order) -> Result<i32, i32> {
+        self.spawner.spawn(order)
+    }
+
+    fn await_exit(
+        &mut self,
+        pid: i32,
+        tracing: Option<Tracing>,
+        stopwatch: &mut Stopwatch,
+    ) -> io::Result<()> {
         let mut tracer = (tracing == Some(Tracing::Calls)).then(|| Tracer::new(pid, self.cookie));
         let mut stacks = (tracing.filter(|_| tracer.is_none()))
             .map(|own| StackReader::new(pid, self.cookie, own == Tracing::Samples));
-        let (mut suspended, mut suspended_since) = (Duration::ZERO, None);
         let mut announced = false;
         let start = Instant::now();
         loop {
             let mut watched = [self.control, self.signals.as_fd()]
                 .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            let sampling = stacks.as_ref().filter(|_| suspended_since.is_none());
+            let sampling = stacks.as_ref().filter(|_| stopwatch.is_running());
             let until_sample = sampling.and_then(|own| own.patience()?.try_into().ok());
             let timeout = (!announced).then_some(ANNOUNCE_AFTER).or(until_sample);
             rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, timeout.as_ref()))?;
             if !watched[0].revents().is_empty() {
-                return Ok(suspended);
+                return Ok(());
             }
             if !watched[1].revents().is_empty() {
                 match job_control::next_signal(&self.signals)? {
                     libc::SIGTSTP => {
                         self.signal(-pid, libc::SIGSTOP);
                         stacks.iter().for_each(StackReader::suspend);
-                        suspended_since.get_or_insert_with(Instant::now);
+                        stopwatch.suspend();
                     }
-                    libc::SIGCONT if suspended_since.is_some() => {
+                    libc::SIGCONT if !stopwatch.is_running() => {
                         self.signal(-pid, libc::SIGCONT);
-                        suspended +=
-                            (suspended_since.take()).map_or(Duration::ZERO, |own| own.elapsed());
+                        stopwatch.resume();
                     }
                     _ => {}
                 }
                 if has_exited(pid) {
-                    return Ok(suspended);
+                    return Ok(());
                 }
-                let tracer = tracer.as_mut().filter(|_| suspended_since.is_none());
+                let tracer = tracer.as_mut().filter(|_| stopwatch.is_running());
                 if let Some(finding) = tracer.and_then(Tracer::step) {
-                    wire::send_reply(self.control, &finding, None)?;
+                    self.reply(&finding)?;
                 }
             }
-            if let Some(stacks) = stacks.as_mut().filter(|_| suspended_since.is_none()) {
+            if let Some(stacks) = stacks.as_mut().filter(|_| stopwatch.is_running()) {
                 for stack in stacks.step() {
-                    wire::send_reply(self.control, &stack, None)?;
+                    self.reply(&stack)?;
                 }
             }
             if !announced && start.elapsed().as_nanos() >= ANNOUNCE_AFTER.tv_nsec as u128 {
-                wire::send_reply(self.control, &Reply::Running(pid), None)?;
+                self.reply(&Reply::Running {
+                    program: pid,
+                    sentinel: None,
+                })?;
                 announced = true;
-            }
-        }
-    }
-
-    /// Kills and reaps the program and all its descendants, adding up what they used.
-    fn sweep(&self, pid: i32, ending: &mut Ending) {
-        // The program is not yet reaped, so its id and its group's still mean only it.
-        self.signal(-pid, libc::SIGKILL);
-        self.signal(pid, libc::SIGKILL);
-        let mut next = (pid, 0);
-        loop {
-            let reaped = reap(next.0, next.1, pid, ending);
-            next = (-1, libc::WNOHANG);
-            match reaped {
-                ..0 => return,
-                // Some have left the group. As their subreaper, the launcher has inherited them.
-                0 => {
-                    for child in probe::children(rustix::process::getpid().as_raw_pid()) {
-                        self.signal(-child, libc::SIGKILL);
-                        self.signal(child, libc::SIGKILL);
-                    }
-                    std::thread::sleep(Duration::from_micros(200));
-                }
-                _ => {}
             }
         }
     }

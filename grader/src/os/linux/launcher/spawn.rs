@@ -6,11 +6,11 @@ use std::ptr::{null, null_mut};
 
 use rustix::io::Errno;
 
-use super::wire::Order;
 use crate::os::linux::cores;
 use crate::os::linux::own_signals::OwnSignals;
 use crate::os::linux::seccomp::Cookie;
 use crate::os::unix::NAMED_INPUT_FD;
+use crate::os::unix::launcher::wire::Order;
 use crate::os::unix::limits::Rlimits;
 
 pub struct Spawner {

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use libc::*;
 
 use super::unwind::{self, Registers, Unwinder};
-use super::wire::Reply;
 use crate::os::linux::seccomp::Cookie;
+use crate::os::unix::launcher::wire::Reply;
 use crate::os::{End, Moment, Wait};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(4);

@@ -4,10 +4,10 @@ use std::os::unix::fs::FileExt;
 
 use libc::*;
 
-use super::wire::{LONGEST_PATH, Reply};
 use crate::os::linux::probe;
 use crate::os::linux::seccomp::Cookie;
 use crate::os::linux::seccomp_notify::committed_by_mmap;
+use crate::os::unix::launcher::wire::Reply;
 
 /// `struct ptrace_syscall_info`, which the libc crate has only for glibc.
 #[repr(C)]
@@ -23,6 +23,7 @@ struct CallInfo {
 }
 
 const GET_SYSCALL_INFO: usize = 0x420e;
+const LONGEST_PATH: usize = 256;
 const ENTRY: u8 = 1;
 const CALL_STOP: c_int = SIGTRAP | 0x80;
 /// Past this many stops the program runs at full speed, and only its signals are seen.

@@ -15,7 +15,7 @@ use gimli::{
     UnwindContext, UnwindSection,
 };
 
-/// So many fit in one message to the grader.
+/// Endless recursion shows its cause well within this many frames.
 const MOST_FRAMES: usize = 128;
 /// With those of libraries, which are left out.
 const MOST_STEPS: usize = 512;

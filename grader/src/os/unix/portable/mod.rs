@@ -1,34 +1,29 @@
 //! The portable back end: POSIX calls, and no sandbox.
 //!
-//! As on Linux, each worker has a launcher, a small process of its own. A program's peak memory may
-//! start at the size of the process that forked it, and somebody must outlive a killed grader.
 //! Memory is held to its limit by looking, since under RLIMIT_AS a hog would look like a crash.
 
 mod sentinel;
 mod server;
 mod untraced;
-mod wire;
 
 use std::fs::{self, File};
 use std::io;
-use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::BorrowedFd;
 use std::os::unix::fs::OpenOptionsExt;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::launcher::Connection;
+use super::launcher::wire::Reply;
 use super::limits::Rlimits;
 use super::{Backend, NAMED_INPUT_FD, Unavailable, kernel};
 use crate::base::streams::Content;
 use crate::os::run::{self, Event, Launch};
 pub use server::serve_if_launcher;
 pub use untraced::Untraced;
-use wire::{Order, Reply, Request};
 
 pub fn backend(Unavailable(why): Unavailable) -> Result<Backend> {
     let grader = std::env::current_exe();
@@ -40,37 +35,21 @@ pub fn backend(Unavailable(why): Unavailable) -> Result<Backend> {
 }
 
 struct Launcher {
-    process: Child,
-    control: UnixStream,
+    connection: Connection,
     /// The id of the program that is running, and of its process group.
     program: Option<i32>,
 }
 
 impl Launcher {
     fn start(grader: &Path) -> Result<Self> {
-        let (control, theirs) = UnixStream::pair()?;
-        let process = Command::new(grader)
-            .arg0("grader-launcher")
-            .arg(server::ROLE)
-            .env_clear()
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .with_context(|| format!("cannot start a launcher from {}", grader.display()))?;
         Ok(Self {
-            process,
-            control,
+            connection: Connection::start(grader, server::ROLE, Stdio::null())?,
             program: None,
         })
     }
 
     fn pid(&self) -> i32 {
-        self.process.id() as i32
-    }
-
-    fn send(&self, request: &Request, descriptors: &[BorrowedFd]) -> Result<()> {
-        wire::send(&self.control, request, descriptors).context("cannot reach the launcher")
+        self.connection.process.id() as i32
     }
 }
 
@@ -95,31 +74,20 @@ impl run::Launcher for Launcher {
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<()> {
-        let job = launch.job;
-        let order = Order {
-            args: job.args.clone(),
-            env: launch.env.to_vec(),
-            directory: job.directory.unwrap_or(launch.folder).into(),
-            rlimits: Rlimits::new(&job.limits),
-            wall_limit: job.limits.wall,
-            core: launch.core,
-            takes_terminal: launch.takes_terminal,
-        };
-        let descriptors = Vec::from_iter(launch.stdio.into_iter().chain(launch.named_input));
-        self.send(&Request::Launch(order), &descriptors)
+        self.connection
+            .launch(launch, Rlimits::new(&launch.job.limits), None)
     }
 
     fn kill(&self) -> Result<()> {
-        self.send(&Request::Kill, &[])
+        self.connection.kill()
     }
 
     fn events(&self) -> BorrowedFd<'_> {
-        self.control.as_fd()
+        self.connection.socket()
     }
 
     fn next_event(&mut self) -> Result<Option<Event>> {
-        let (reply, _) = wire::receive(&self.control).context("the launcher has died")?;
-        Ok(Some(match reply {
+        Ok(Some(match self.connection.receive()?.0 {
             Reply::Running { program, sentinel } => {
                 self.program = Some(program);
                 Event::Running(Box::new(kernel::probe(program, self.pid(), sentinel)))
@@ -129,6 +97,7 @@ impl run::Launcher for Launcher {
                 Event::Ended(ending)
             }
             Reply::Failed(errno) => return Err(io::Error::from_raw_os_error(errno).into()),
+            _ => return Ok(None),
         }))
     }
 
@@ -143,9 +112,7 @@ impl run::Launcher for Launcher {
 
 impl Drop for Launcher {
     fn drop(&mut self) {
-        // At end of file the launcher kills what it runs, then exits.
-        _ = self.control.shutdown(Shutdown::Both);
-        let has_cleaned_up = self.process.wait().is_ok_and(|status| status.success());
+        let has_cleaned_up = self.connection.close();
         if let Some(program) = self.program.filter(|_| !has_cleaned_up) {
             server::signal(-program, libc::SIGKILL);
         }

@@ -1,19 +1,20 @@
-//! The portable launcher's process: starts one program at a time, and kills all that it can find of it.
+//! The portable launcher's process, which needs only POSIX calls.
 
 use std::ffi::OsStr;
 use std::io::{self, Read};
-use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::sentinel::Sentinel;
-use super::wire::{self, Order, Reply, Request};
-use crate::os::run::Ending;
+use crate::os::Tracing;
+use crate::os::unix::launcher::wire::{self, Order, Reply};
+use crate::os::unix::launcher::{Server, Stopwatch};
 use crate::os::unix::limits::Rlimits;
-use crate::os::unix::processes::{self, has_exited, reap, with_descendants};
+use crate::os::unix::processes::{self, has_exited};
 use crate::os::unix::signals::{self, ENDINGS, STOPS, mask};
 use crate::os::unix::{NAMED_INPUT_FD, Watched, kernel, wait};
 
@@ -23,8 +24,8 @@ pub const ROLE: &str = "--internal-portable-launcher";
 const BEAT_WHILE_STOPPED: Duration = Duration::from_millis(10);
 const BEAT: Duration = Duration::from_secs(1);
 
-struct Server {
-    control: UnixStream,
+struct PortableServer<'a> {
+    control: BorrowedFd<'a>,
     /// Readable once a child has ended or stopped.
     news: UnixStream,
     sentinel: Sentinel,
@@ -37,26 +38,26 @@ pub fn serve_if_launcher() {
     }
     // SAFETY: the process has only just started.
     _ = unsafe { processes::shed_inheritance() };
-    // SAFETY: the grader has put its socket there, and nothing else in this process uses it.
-    let control = unsafe { UnixStream::from_raw_fd(0) };
+    let stdin = io::stdin();
+    let control = stdin.as_fd();
     // An error from `serve` means that the grader has gone, and there is nobody to tell.
-    match Server::new(&control) {
+    match PortableServer::new(control) {
         Ok(mut server) => _ = server.serve(),
         // The grader expects an answer only once it has asked for something.
         Err(error) => {
-            _ = wire::receive::<Request>(&control);
-            _ = wire::send(&control, &failure(&error), &[]);
+            _ = wire::receive_order(control, &mut Vec::new());
+            _ = wire::send_reply(control, &Reply::Failed(errno_of(error)), None);
         }
     }
     std::process::exit(0)
 }
 
-fn failure(error: &io::Error) -> Reply {
-    Reply::Failed(error.raw_os_error().unwrap_or(libc::EINVAL))
+fn errno_of(error: io::Error) -> i32 {
+    error.raw_os_error().unwrap_or(libc::EINVAL)
 }
 
-impl Server {
-    fn new(control: &UnixStream) -> io::Result<Self> {
+impl<'a> PortableServer<'a> {
+    fn new(control: BorrowedFd<'a>) -> io::Result<Self> {
         // A stop that took effect after it had left the group would never be undone.
         // Linux hands the sentinel a stop that comes during its fork, but drops a SIGCONT that
         // follows unless that is blocked too.
@@ -68,66 +69,63 @@ impl Server {
         rustix::process::setsid()?;
         kernel::prepare_launcher();
         Ok(Self {
-            control: control.try_clone()?,
+            control,
             news,
             sentinel,
         })
     }
+}
 
-    fn serve(&mut self) -> io::Result<()> {
-        loop {
-            if let (Request::Launch(order), descriptors) = wire::receive(&self.control)? {
-                let reply = self.run(&order, descriptors)?;
-                wire::send(&self.control, &reply, &[])?;
-            }
-        }
+impl Server for PortableServer<'_> {
+    fn control(&self) -> BorrowedFd<'_> {
+        self.control
     }
 
-    fn run(&mut self, order: &Order, descriptors: Vec<OwnedFd>) -> io::Result<Reply> {
-        let start = Instant::now();
-        let program = match spawn(order, descriptors) {
-            Ok(program) => program,
-            Err(error) => return Ok(failure(&error)),
-        };
-        let outcome = self.await_exit(program);
-        let mut ending = Ending {
-            wall: start.elapsed() - *outcome.as_ref().unwrap_or(&Duration::ZERO),
-            ..Ending::default()
-        };
-        if ending.wall > order.wall_limit {
-            ending.waited = kernel::waited(program);
-        }
-        self.sweep(program, &mut ending);
-        outcome.map(|_| Reply::Ended(ending))
+    fn sentinel(&self) -> Option<i32> {
+        Some(self.sentinel.pid)
     }
 
-    /// Returns when the program has exited, or when the grader no longer wants it, with the time
-    /// for which it was suspended.
-    fn await_exit(&mut self, program: i32) -> io::Result<Duration> {
+    fn signal(&self, target: i32, number: i32) {
+        signal(target, number);
+    }
+
+    fn spawn(&mut self, order: Order) -> Result<i32, i32> {
+        spawn(order).map_err(errno_of)
+    }
+
+    fn await_exit(
+        &mut self,
+        program: i32,
+        _: Option<Tracing>,
+        stopwatch: &mut Stopwatch,
+    ) -> io::Result<()> {
         #[derive(PartialEq)]
         enum Source {
             Grader,
             Child,
         }
-        let sentinel = self.sentinel.pid;
-        wire::send(&self.control, &Reply::Running { program, sentinel }, &[])?;
-        let (mut suspended, mut suspended_since) = (Duration::ZERO, None::<Instant>);
+        let sentinel = self.sentinel();
+        self.reply(&Reply::Running { program, sentinel })?;
         while !has_exited(program) {
-            match (self.sentinel.is_stopped(), suspended_since) {
-                (true, None) => {
+            match (self.sentinel.is_stopped(), stopwatch.is_running()) {
+                (true, true) => {
                     signal(-program, libc::SIGSTOP);
-                    suspended_since = Some(Instant::now());
+                    stopwatch.suspend();
                 }
-                (false, Some(since)) => {
+                (false, false) => {
                     signal(-program, libc::SIGCONT);
-                    suspended += since.elapsed();
-                    suspended_since = None;
+                    stopwatch.resume();
                 }
                 _ => {}
             }
-            let watched = [(Source::Grader, &self.control), (Source::Child, &self.news)]
-                .map(|(source, socket)| Watched::reading(source, socket.as_fd()));
-            let beat = suspended_since.map_or(BEAT, |_| BEAT_WHILE_STOPPED);
+            let watched = [
+                Watched::reading(Source::Grader, self.control),
+                Watched::reading(Source::Child, self.news.as_fd()),
+            ];
+            let beat = match stopwatch.is_running() {
+                true => BEAT,
+                false => BEAT_WHILE_STOPPED,
+            };
             let ready = wait(watched.into_iter(), beat)?;
             if ready.contains(&Source::Grader) {
                 break;
@@ -135,61 +133,41 @@ impl Server {
                 _ = self.news.read(&mut [0; 64]);
             }
         }
-        Ok(suspended + suspended_since.map_or(Duration::ZERO, |since| since.elapsed()))
-    }
-
-    /// Kills the program, its group and its descendants, and adds up what those that it reaps used.
-    fn sweep(&self, program: i32, ending: &mut Ending) {
-        let mut children = self.children();
-        if !children.contains(&program) {
-            children.push(program);
-        }
-        while !children.is_empty() {
-            // All are listed first, since a death may cut the only link to a descendant. None of the
-            // children is reaped yet, so their ids and their groups' still mean only them.
-            for process in with_descendants(children.clone()) {
-                signal(-process, libc::SIGKILL);
-                signal(process, libc::SIGKILL);
-            }
-            for child in children {
-                reap(child, 0, program, ending);
-            }
-            // Where the kernel lets it, the launcher has inherited their orphans.
-            children = self.children();
-        }
-    }
-
-    fn children(&self) -> Vec<i32> {
-        let mut children = kernel::children(std::process::id() as i32);
-        children.retain(|&child| child != self.sentinel.pid);
-        children
+        Ok(())
     }
 }
 
-/// Starts a program in a process group of its own, and returns its id.
-fn spawn(order: &Order, descriptors: Vec<OwnedFd>) -> io::Result<i32> {
-    let mut descriptors = descriptors.into_iter();
-    let mut next = || descriptors.next().ok_or(io::ErrorKind::InvalidInput);
-    let mut command = Command::new(&order.args[0]);
-    command.args(&order.args[1..]).current_dir(&order.directory);
-    command.stdin(next()?).stdout(next()?).stderr(next()?);
-    command.env_clear().envs(order.env.iter().filter_map(|own| {
-        let (name, value) = own
-            .as_bytes()
-            .split_at(memchr::memchr(b'=', own.as_bytes())?);
+fn spawn(order: Order) -> io::Result<i32> {
+    let (terms, named_input) = (order.terms, order.named_input);
+    let words = Vec::from_iter(
+        order
+            .strings
+            .split(|&byte| byte == 0)
+            .map(OsStr::from_bytes),
+    );
+    let (Some(([directory, program, args @ ..], env)), [Some(stdin), Some(stdout), Some(stderr)]) =
+        (words.split_at_checked(1 + terms.arg_count), order.stdio)
+    else {
+        return Err(io::ErrorKind::InvalidInput.into());
+    };
+    let mut command = Command::new(program);
+    command.args(args).current_dir(directory);
+    command.stdin(stdin).stdout(stdout).stderr(stderr);
+    command.env_clear().envs(env.iter().filter_map(|variable| {
+        let bytes = variable.as_bytes();
+        let (name, value) = bytes.split_at(memchr::memchr(b'=', bytes)?);
         Some((OsStr::from_bytes(name), OsStr::from_bytes(&value[1..])))
     }));
-    let (named_input, ceilings) = (next().ok(), Rlimits::ceilings());
-    let (rlimits, core, takes_terminal) = (order.rlimits, order.core, order.takes_terminal);
+    let ceilings = Rlimits::ceilings();
     let prepare = move || {
         if let Some(input) = &named_input {
             // SAFETY: the launcher holds too few descriptors for that one to have an owner.
             unsafe { libc::dup2(input.as_raw_fd(), NAMED_INPUT_FD) };
         }
-        rlimits.apply(&ceilings)?;
-        core.into_iter().for_each(kernel::keep_to_core);
+        terms.rlimits.apply(&ceilings)?;
+        terms.core.into_iter().for_each(kernel::keep_to_core);
         kernel::end_with_parent();
-        if takes_terminal {
+        if terms.takes_terminal {
             rustix::process::setsid()?;
             rustix::process::ioctl_tiocsctty(io::stdin())?;
         } else {

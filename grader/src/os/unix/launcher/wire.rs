@@ -1,5 +1,8 @@
-//! Messages between the grader and a launcher. Each is a head in postcard's encoding, then any
-//! strings for `execve`. A richer format would make the launcher larger. Descriptors travel beside it.
+//! Messages between the grader and a launcher. Each is a length, a head in postcard's encoding, then
+//! any strings for `execve`. Descriptors travel beside the length.
+//!
+//! A richer format would make the launcher larger. The length is there because macOS has no local
+//! socket that keeps long messages apart.
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -7,42 +10,42 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::{Errno, FdFlags, retry_on_intr};
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, ReturnFlags, SendAncillaryBuffer,
-    SendAncillaryMessage, SendFlags,
+    RecvAncillaryBuffer, RecvAncillaryMessage, ReturnFlags, SendAncillaryBuffer,
+    SendAncillaryMessage,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::os::run::{Ending, Launch};
+use crate::os::unix::kernel;
 use crate::os::unix::limits::Rlimits;
 use crate::os::{Moment, Tracing};
 
 const MOST_DESCRIPTORS: usize = 5;
 const ANCILLARY_SPACE: usize = rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS));
-pub const LONGEST_REQUEST: usize = 192 << 10;
-pub const LONGEST_PATH: usize = 256;
-/// A path may grow threefold as it is made UTF-8.
-const LONGEST_HEAD: usize = 4 * LONGEST_PATH;
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// Carries the launcher's pid, with the seccomp listener beside it.
+    /// Linux's launcher starts with this. It carries its pid, with the seccomp listener beside it.
     Ready(i32),
-    /// Comes only once the program has run for a moment, so a short run costs one message.
-    Running(i32),
+    /// Linux's launcher sends this only after a moment, so that a short run costs one message.
+    Running {
+        program: i32,
+        sentinel: Option<i32>,
+    },
     Ended(Ending),
     /// The program could not be started, for this errno.
     Failed(i32),
-    /// From a traced run: a path that it was not allowed to use.
+    /// From a traced run: a path that the program was not allowed to use.
     Denied(String),
-    /// From a traced run: a path that it tried to open, and that does not exist.
+    /// From a traced run: a path that the program tried to open, and that does not exist.
     Missing(String),
-    /// From a traced run: it asked for this much memory, and got none.
+    /// From a traced run: the program asked for this much memory, and got none.
     NotMapped(u64),
-    /// From a traced run: it faulted with its stack this deep.
+    /// From a traced run: the program faulted with its stack this deep.
     Faulted(u64),
-    /// From a traced run: the addresses in its executable that a thread's stack holds.
+    /// From a traced run: the addresses in the executable that a thread's stack holds.
     Stack(Moment, Vec<u32>),
 }
 
@@ -70,6 +73,10 @@ pub struct Order<'a> {
     pub strings: &'a [u8],
     pub stdio: [Option<OwnedFd>; 3],
     pub named_input: Option<OwnedFd>,
+    #[cfg_attr(
+        not(target_os = "linux"),
+        allow(dead_code, reason = "only Linux has a sandbox")
+    )]
     pub file_rules: Option<OwnedFd>,
 }
 
@@ -118,7 +125,7 @@ pub fn send_kill(socket: BorrowedFd) -> io::Result<()> {
 /// `None` is a kill, which may arrive after its run has ended.
 pub fn receive_order<'a>(
     socket: BorrowedFd,
-    buffer: &'a mut [u8],
+    buffer: &'a mut Vec<u8>,
 ) -> io::Result<Option<Order<'a>>> {
     let message = receive(socket, buffer)?;
     let Request::Launch(terms) = message.head else {
@@ -143,7 +150,7 @@ pub fn send_reply(
 }
 
 pub fn receive_reply(socket: BorrowedFd) -> io::Result<(Reply, Option<OwnedFd>)> {
-    let mut buffer = [0; LONGEST_HEAD];
+    let mut buffer = Vec::new();
     let message = receive(socket, &mut buffer)?;
     let [descriptor, ..] = message.descriptors;
     Ok((message.head, descriptor))
@@ -155,31 +162,35 @@ fn send(
     strings: &[u8],
     descriptors: &[BorrowedFd],
 ) -> io::Result<()> {
-    let mut buffer = [0; LONGEST_HEAD];
-    let head = postcard::to_slice(head, &mut buffer).map_err(|_| Errno::TOOBIG)?;
-    if head.len() + strings.len() >= LONGEST_REQUEST {
-        return Err(Errno::TOOBIG.into());
-    }
+    let head = postcard::to_extend(head, Vec::new()).map_err(|_| Errno::INVAL)?;
+    let length = (head.len() + strings.len()).to_ne_bytes();
     let mut space = [MaybeUninit::uninit(); ANCILLARY_SPACE];
     let mut ancillary = SendAncillaryBuffer::new(&mut space);
     if !descriptors.is_empty() {
         ancillary.push(SendAncillaryMessage::ScmRights(descriptors));
     }
-    let parts = [head, strings].map(IoSlice::new);
-    retry_on_intr(|| rustix::net::sendmsg(socket, &parts, &mut ancillary, SendFlags::NOSIGNAL))?;
+    let mut parts = [&length[..], &head, strings].map(IoSlice::new);
+    let mut unsent = &mut parts[..];
+    while !unsent.is_empty() {
+        let send = || rustix::net::sendmsg(socket, unsent, &mut ancillary, kernel::SEND_FLAGS);
+        let sent = retry_on_intr(send)?;
+        IoSlice::advance_slices(&mut unsent, sent);
+        ancillary.clear();
+    }
     Ok(())
 }
 
 /// The end of file is an error, since it means that the other side has gone.
 fn receive<'a, T: DeserializeOwned>(
     socket: BorrowedFd,
-    buffer: &'a mut [u8],
+    buffer: &'a mut Vec<u8>,
 ) -> io::Result<Message<'a, T>> {
     let mut space = [MaybeUninit::uninit(); ANCILLARY_SPACE];
     let mut ancillary = RecvAncillaryBuffer::new(&mut space);
-    let mut parts = [IoSliceMut::new(buffer)];
+    let mut length = [0; size_of::<usize>()];
+    let mut parts = [IoSliceMut::new(&mut length)];
     let received = retry_on_intr(|| {
-        rustix::net::recvmsg(socket, &mut parts, &mut ancillary, RecvFlags::CMSG_CLOEXEC)
+        rustix::net::recvmsg(socket, &mut parts, &mut ancillary, kernel::RECEIVE_FLAGS)
     })?;
     // A run that lost its Landlock rules on the way must not start.
     if received.flags.contains(ReturnFlags::CTRUNC) {
@@ -189,11 +200,56 @@ fn receive<'a, T: DeserializeOwned>(
     if let Some(RecvAncillaryMessage::ScmRights(mut rights)) = ancillary.drain().next() {
         descriptors.fill_with(|| rights.next());
     }
-    let message = postcard::take_from_bytes(&buffer[..received.bytes]);
-    let (head, strings) = message.map_err(|_| io::ErrorKind::UnexpectedEof)?;
+    // macOS has no flag that does this as the descriptors arrive.
+    if kernel::RECEIVE_FLAGS.is_empty() {
+        for descriptor in descriptors.iter().flatten() {
+            rustix::io::fcntl_setfd(descriptor, FdFlags::CLOEXEC)?;
+        }
+    }
+    read_exactly(socket, &mut length[received.bytes..])?;
+    buffer.resize(usize::from_ne_bytes(length), 0);
+    read_exactly(socket, buffer)?;
+    let (head, strings) = postcard::take_from_bytes(buffer).map_err(|_| Errno::INVAL)?;
     Ok(Message {
         head,
         strings,
         descriptors,
     })
+}
+
+/// The standard library reads a socket with `recv`, which the seccomp filter refuses.
+fn read_exactly(socket: BorrowedFd, mut unfilled: &mut [u8]) -> io::Result<()> {
+    while !unfilled.is_empty() {
+        match retry_on_intr(|| rustix::io::read(socket, &mut *unfilled))? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            length => unfilled = &mut unfilled[length..],
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::fd::AsFd;
+    use std::os::unix::net::UnixStream;
+
+    use super::*;
+
+    #[test]
+    fn a_message_longer_than_the_sockets_buffer_arrives_whole_and_apart_from_the_next() {
+        let (near, far) = UnixStream::pair().unwrap();
+        let strings = Vec::from_iter((0..1_000_000).map(|index| (index % 251) as u8));
+        let (expected, mut buffer) = (strings.clone(), Vec::new());
+        let sender = std::thread::spawn(move || {
+            send(near.as_fd(), &7, &strings, &[io::stderr().as_fd()]).unwrap();
+            send(near.as_fd(), &8, &[], &[]).unwrap();
+        });
+        for (head, strings, descriptors) in [(7, &expected[..], 1), (8, &[], 0)] {
+            let message = receive::<i32>(far.as_fd(), &mut buffer).unwrap();
+            assert!(message.head == head && message.strings == strings);
+            assert_eq!(message.descriptors.iter().flatten().count(), descriptors);
+        }
+        sender.join().unwrap();
+        assert!(receive::<i32>(far.as_fd(), &mut buffer).is_err());
+    }
 }
