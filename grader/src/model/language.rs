@@ -8,20 +8,6 @@ use super::plan::Source;
 
 const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
 
-/// Where a language's row comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
-pub enum Origin {
-    /// Built in, and expected on every machine.
-    Core,
-    /// Built in. Its files are passed over where its tools are missing.
-    Optional,
-    /// Optional, but judge.toml has changed it and so asks for it.
-    Requested,
-    /// Wholly from judge.toml.
-    #[default]
-    Added,
-}
-
 /// The languages whose tools' flags and messages are known, whatever their rows are called.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
@@ -36,7 +22,8 @@ pub enum Family {
 #[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Language {
     pub name: String,
-    pub origin: Origin,
+    /// The row is built in, though judge.toml may have changed some of its keys.
+    pub built_in: bool,
     pub extensions: Vec<String>,
     pub tool: String,
     pub locate: Vec<String>,
@@ -88,16 +75,7 @@ impl Language {
     }
 
     pub fn is_built_in(&self, name: &str) -> bool {
-        self.origin != Origin::Added && self.name == name
-    }
-
-    /// The program that an optional language needs, and that is not on PATH.
-    pub fn excusing_lack(&self) -> Option<&str> {
-        let runtime = self.run.first().filter(|word| !word.starts_with('{'));
-        let mut needed = [&self.tool].into_iter().chain(runtime);
-        let is_missing =
-            |name: &&String| self.origin == Origin::Optional && which::which(name).is_err();
-        needed.find(is_missing).map(String::as_str)
+        self.built_in && self.name == name
     }
 }
 

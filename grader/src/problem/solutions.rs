@@ -34,13 +34,8 @@ pub fn find(
                     "{task}/{name} is not judged, as it is no bin of the package; move it into src/bin/"
                 ));
             }
-        } else if let Some(language) = languages.of_file(&path) {
-            match language.excusing_lack() {
-                Some(tool) => notices.push(format!(
-                    "{task}/{name} is not judged, as `{tool}` is not on PATH"
-                )),
-                None => solutions.push(Solution::new(name, Source::File(path))),
-            }
+        } else if languages.of_file(&path).is_some() {
+            solutions.push(Solution::new(name, Source::File(path)));
         } else if OTHER_LANGUAGES.iter().any(|other| extension == *other) {
             notices.push(format!(
                 "{task}/{name} is not judged; add its language under [languages] in judge.toml"

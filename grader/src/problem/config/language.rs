@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::Document;
 use super::values::{Allowance, Factor, Time, Words};
 use crate::base::text;
-use crate::model::language::{Language, Languages, Origin};
+use crate::model::language::{Language, Languages};
 
 const PLACEHOLDERS: [&str; 10] = [
     "tool",
@@ -24,9 +24,6 @@ const PLACEHOLDERS: [&str; 10] = [
     "memory_mb",
     "stack_kb",
 ];
-
-/// Projects were free to hold files in these, or to define them, before they were built in.
-const OPTIONAL: [&str; 6] = ["pypy", "go", "kotlin", "csharp", "javascript", "pascal"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table, [languages.NAME]")]
@@ -49,12 +46,27 @@ pub(super) struct Row {
     echo: Option<String>,
 }
 
+impl Row {
+    /// Whether the row defines a language by itself, and so takes nothing from the built-in one of
+    /// its name. It does not if its commands need the built-in tool or flags.
+    fn replaces(&self, built_in: &Language) -> bool {
+        let mut commands = self.compile.iter().chain(&self.run).peekable();
+        let is_whole = self.extensions.is_some() && commands.peek().is_some();
+        let lacks_flags = self.flags.is_none() && !built_in.flags.is_empty();
+        let borrows = |word: &String| {
+            word.contains("{tool}") && self.tool.is_none()
+                || word.contains("{flags}") && lacks_flags
+        };
+        is_whole && !commands.flat_map(|command| &command.0).any(borrows)
+    }
+}
+
 impl Language {
-    fn new(name: &str, origin: Origin) -> Self {
+    fn new(name: &str, built_in: bool) -> Self {
         let (name, run) = (name.to_owned(), vec!["{binary}".to_owned()]);
         Self {
             name,
-            origin,
+            built_in,
             run,
             time_factor: 1.0,
             compile_time: Duration::from_secs(30),
@@ -67,7 +79,7 @@ impl Language {
         let extensions: Vec<String> = words(row.extensions, self.extensions);
         Self {
             name: self.name,
-            origin: self.origin,
+            built_in: self.built_in,
             extensions: extensions
                 .iter()
                 .map(|extension| extension.trim_start_matches('.').to_owned())
@@ -141,26 +153,15 @@ impl Languages {
     ) -> Result<Self> {
         let mut differences = system_rows();
         let built_in = |(name, row): (String, Row)| {
-            let origin = match OPTIONAL.contains(&&*name) {
-                true => Origin::Optional,
-                false => Origin::Core,
-            };
             let rows = [row].into_iter().chain(differences.remove(&name));
-            rows.fold(Language::new(&name, origin), Language::with)
+            rows.fold(Language::new(&name, true), Language::with)
         };
         let mut all = Vec::from_iter(built_in_rows().into_iter().map(built_in));
         for (name, row) in changes {
             let known = all.iter().position(|own| own.name == *name.get_ref());
             let known = known.map(|index| all.remove(index));
-            let is_whole = row.extensions.is_some() && (row.compile.is_some() || row.run.is_some());
-            let base = match known {
-                Some(core) if core.origin == Origin::Core => core,
-                Some(optional) if !is_whole => Language {
-                    origin: Origin::Requested,
-                    ..optional
-                },
-                _ => Language::new(name.get_ref(), Origin::Added),
-            };
+            let base = known.filter(|built_in| !row.replaces(built_in));
+            let base = base.unwrap_or_else(|| Language::new(name.get_ref(), false));
             let language = base.with(row);
             if let Some(mut defect) = language.defect() {
                 if language.extensions.is_empty() {
@@ -184,10 +185,7 @@ impl Languages {
         let mut rows = built_in_rows();
         let plain = self.all().iter().map(|own| {
             let mut language = Language::clone(own);
-            if let Some(row) = rows
-                .remove(&own.name)
-                .filter(|_| own.origin != Origin::Added)
-            {
+            if let Some(row) = rows.remove(&own.name).filter(|_| own.built_in) {
                 language.flags = row.flags.map_or_else(Vec::new, |words| words.0);
             }
             language

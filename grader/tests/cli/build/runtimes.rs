@@ -153,7 +153,7 @@ fn pascal() {
 }
 
 #[test]
-fn a_missing_tool_for_one_of_them_fails_no_project() {
+fn a_missing_tool_stops_the_run_in_any_language() {
     let project = Project::sum();
     project.write("solutions/sum/a.c", SUM_C);
     let tools = project.root.with_file_name("bin");
@@ -162,17 +162,24 @@ fn a_missing_tool_for_one_of_them_fails_no_project() {
         std::os::unix::fs::symlink(which::which(tool).unwrap(), tools.join(tool)).unwrap();
     }
     let run = |args: &[&str]| Outcome::of(project.command(args).env("PATH", &tools));
-    for extension in ["pypy", "go", "kt", "cs", "js", "pas"] {
-        project.write(format!("solutions/sum/b.{extension}"), "");
+    for extension in ["cpp", "py", "java", "pypy", "go", "kt", "cs", "js", "pas"] {
+        let source = format!("solutions/sum/b.{extension}");
+        project.write(&source, "");
+        run(&[]).exits(2).says("which is not on PATH").omits("CE");
+        run(&["sum/a.c"]).exits(0);
+        std::fs::remove_file(project.root.join(source)).unwrap();
     }
-    run(&[])
-        .exits(0)
-        .says("All tests OK.")
-        .omits("solutions met")
-        .says("sum/b.kt is not judged, as `kotlinc` is not on PATH");
-    run(&["solutions/sum/b.go"]).exits(2).says("go needs `go`");
-    project.write("judge.toml", "languages.go.flags = '-race'");
-    run(&[]).exits(2).says("go needs `go`");
+}
+
+#[test]
+fn a_row_whose_command_needs_the_built_in_flags_keeps_them() {
+    let project = Project::sum();
+    let row = "[languages.c]\nextensions = ['c']\ncompile = 'gcc -o {binary} {source} {flags}'";
+    let source = format!("#ifdef ONLINE_JUDGE\n{SUM_C}#endif\n");
+    project
+        .write("judge.toml", row)
+        .write("solutions/sum/a.c", source);
+    project.run(&[]).exits(0);
 }
 
 #[test]
@@ -186,6 +193,12 @@ fn a_whole_row_in_judge_toml_takes_nothing_from_the_built_in_one() {
     let limits = &outcome.solution("a.js")["limits"];
     assert_eq!(limits["time_ms"], 1000.0);
     assert_eq!(limits["memory_kb"], 16 * 1024);
+
+    let row = "[languages.go]\nextensions = ['go']\ntool = 'sh'\nrun = '{tool} {flags} {entry}'";
+    project
+        .write("judge.toml", row)
+        .write("solutions/sum/b.go", "echo 3");
+    project.run(&["sum/b.go"]).exits(0);
 }
 
 #[test]
