@@ -127,8 +127,7 @@ impl Compilation<'_> {
         }
         let is_go = recipe.role == Role::Solution && recipe.language.is_built_in("go");
         if is_go {
-            env.extend(go::SETTINGS.map(|(name, value)| (name, value.into())));
-            env.extend(self.go_cache.iter().flat_map(GoCache::environment));
+            env.extend(go::environment(self.go_cache.as_ref()));
         }
         worker.run(&Job {
             env: &env,

@@ -1,9 +1,9 @@
-//! Keeps Go's standard library compiled. The grader compiles the packages that a solution imports
-//! into a shared cache, which the solution's own build can only read.
+//! What Go's builds need. To keep Go's standard library compiled, the grader compiles the packages
+//! that a solution imports into a shared cache, which the solution's own build can only read.
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
@@ -17,13 +17,30 @@ use crate::os::{self, Job, Worker};
 use crate::store::{self, Key, SharedFolder};
 
 /// A solution stands alone: no module around it, no C inside it, and no toolchain to download.
-pub const SETTINGS: [(&str, &str); 4] = [
+const SETTINGS: [(&str, &str); 4] = [
     ("GO111MODULE", "off"),
     ("CGO_ENABLED", "0"),
     ("GOTOOLCHAIN", "local"),
     ("GOFLAGS", ""),
 ];
 const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+/// Go passes over a file that is named like a test, or whose name starts with a sign.
+pub fn file_name(name: &Path) -> Option<PathBuf> {
+    let name = name.to_string_lossy();
+    let is_plain = name.starts_with(char::is_alphanumeric) && !name.ends_with("_test.go");
+    (!is_plain).then(|| "main.go".into())
+}
+
+/// The variables that a solution's build gets.
+pub fn environment(cache: Option<&GoCache>) -> Vec<(&'static str, OsString)> {
+    let mut variables = Vec::from(SETTINGS.map(|(name, value)| (name, value.into())));
+    if let Some(folder) = cache.map(|cache| cache.folder.path()) {
+        variables.push(("GOCACHE", folder.join("cache").into()));
+        variables.push(("XDG_CONFIG_HOME", folder.into()));
+    }
+    variables
+}
 
 pub struct GoCache {
     pub folder: SharedFolder,
@@ -45,12 +62,10 @@ impl GoCache {
         if !packages.is_empty() {
             let mut args = vec![recipe.toolchain.tool.clone().into(), "build".into()];
             args.extend(recipe.flags.iter().chain(&packages).map(OsString::from));
-            let settings = SETTINGS.map(|(name, value)| (name, value.into()));
             let job = Job {
                 env: &[
-                    &settings[..],
-                    &cache.environment(),
-                    &flags::environment(&recipe.toolchain.tool, true),
+                    environment(Some(&cache)),
+                    flags::environment(&recipe.toolchain.tool, true),
                 ]
                 .concat(),
                 ..Job::new(Role::Helper, args, compiler_limits(TIME_LIMIT, 8192 * MIB))
@@ -75,14 +90,6 @@ impl GoCache {
             store::write_atomically(&place.join(file), content.as_bytes()).ok()?;
         }
         Some(Self { folder })
-    }
-
-    pub fn environment(&self) -> [(&'static str, OsString); 2] {
-        let folder = self.folder.path();
-        [
-            ("GOCACHE", folder.join("cache").into()),
-            ("XDG_CONFIG_HOME", folder.into()),
-        ]
     }
 }
 

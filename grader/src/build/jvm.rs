@@ -1,14 +1,32 @@
 //! What the JVM needs to know: what to call a source file, and which class to start.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 use walkdir::WalkDir;
 
 use crate::base::text::slashed;
 
-/// The public top-level type, which javac wants the file to be named after.
-pub fn public_class(source: &str) -> Option<String> {
+/// javac wants a source to be named after its public top-level type.
+pub fn file_name(name: &Path, content: &[u8]) -> Option<PathBuf> {
+    name.extension()
+        .filter(|extension| extension.eq_ignore_ascii_case("java"))?;
+    let class = public_class(&String::from_utf8_lossy(content));
+    Some(
+        class
+            .map_or(name.to_owned(), PathBuf::from)
+            .with_extension("java"),
+    )
+}
+
+/// For `--debug`, the JVM takes on its command line what a compiler takes as flags.
+pub fn add_debug_options(command: &mut Vec<String>) {
+    if command.first().is_some_and(|word| word.ends_with("java")) {
+        command.splice(1..1, ["-ea", "-DLOCAL=true"].map(String::from));
+    }
+}
+
+fn public_class(source: &str) -> Option<String> {
     let top_level = top_level_code(source);
     let mut words = top_level
         .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')

@@ -1,5 +1,6 @@
 //! The kinds of build that a solution can have, and how each differs from the plain one.
 
+use super::jvm;
 use crate::model::language::{Family, Language};
 
 const MAPPING_IN_C: [&str; 3] = [
@@ -72,14 +73,14 @@ impl BuildKind {
         }
     }
 
-    /// The command that runs a program. The JVM takes here what a compiler takes as flags.
+    /// The command that runs a program.
     pub(super) fn run_template(self, language: &Language) -> Vec<String> {
         if self != Self::Debug {
             return language.run.clone();
         }
         let mut words = without_online_judge(&language.run);
-        if language.is_jvm() && words.first().is_some_and(|word| word.ends_with("java")) {
-            words.splice(1..1, ["-ea", "-DLOCAL=true"].map(String::from));
+        if language.is_jvm() {
+            jvm::add_debug_options(&mut words);
         }
         words
     }

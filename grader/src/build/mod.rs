@@ -14,6 +14,7 @@ mod flags;
 mod go;
 mod header_search;
 mod includes;
+mod javascript;
 mod jvm;
 mod kind;
 mod link;

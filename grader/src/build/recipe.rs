@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::program::{Command, DataFile, Program};
-use super::python::Modules;
+use super::python::{self, Modules};
 use super::sources::SourceFile;
 use super::toolchain::Toolchain;
-use super::{BuildKind, Builder, flags, includes, jvm};
+use super::{BuildKind, Builder, flags, includes, javascript, jvm};
 use crate::base::terms::Role;
 use crate::model::language::Language;
 use crate::model::plan::{Bundle, Source};
@@ -115,8 +115,7 @@ impl Recipe<'_> {
     pub fn lay_out(&self, folder: &Path) -> std::io::Result<()> {
         std::fs::create_dir_all(folder)?;
         if self.language.is_built_in("javascript") {
-            // Node takes the nearest one, and one above the build could make a script a module.
-            std::fs::write(folder.join("package.json"), "{}")?;
+            javascript::isolate(folder)?;
         }
         let own = self.files.iter().filter(|_| !self.compiles_in_place());
         for file in own.chain(&self.modules.copies) {
@@ -248,9 +247,8 @@ impl Recipe<'_> {
         program.data_files = data_files.collect();
         let template = self.kind.run_template(&self.language);
         program.run = self.command(&program.run.executable, &template, folder);
-        // PyPy sizes its nursery by the processor's cache, so memory would differ between machines.
         if self.language.is_built_in("pypy") {
-            program.env.push(("PYPY_GC_NURSERY", "4M".into()));
+            program.env.push(python::pypy_nursery());
         }
         if self.language.needs_main_class() {
             let class = jvm::main_class(folder, self.entry().to_str()?.trim_end_matches(".java"))?;

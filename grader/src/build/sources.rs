@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::jvm;
+use super::{go, jvm};
 use crate::base::streams::Content;
 use crate::base::terms::MIB;
 use crate::model::language::Language;
@@ -35,22 +35,12 @@ pub fn read(source: &Source, language: Option<&Language>) -> Result<Vec<SourceFi
             place: path.file_name().unwrap_or_default().into(),
             content: content(path, true)?,
         };
-        if language.is_some_and(Language::is_jvm)
-            && path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
-        {
-            let class = jvm::public_class(&String::from_utf8_lossy(&file.content));
-            file.place = class
-                .map_or(file.place, PathBuf::from)
-                .with_extension("java");
-        }
-        // Go passes over a file that is named like a test, or starts with a sign.
-        let name = file.place.to_string_lossy();
-        let is_plain = name.starts_with(char::is_alphanumeric) && !name.ends_with("_test.go");
-        if language.is_some_and(|own| own.is_built_in("go")) && !is_plain {
-            file.place = "main.go".into();
-        }
+        let required = match language {
+            Some(language) if language.is_jvm() => jvm::file_name(&file.place, &file.content),
+            Some(language) if language.is_built_in("go") => go::file_name(&file.place),
+            _ => None,
+        };
+        file.place = required.unwrap_or(file.place);
         return Ok(vec![file]);
     };
     let read = |(place, path): &(PathBuf, PathBuf)| {

@@ -18,6 +18,11 @@ pub use site::{Site, venv_settings};
 /// Otherwise Python writes a path to a pipe in the code page of the user's language.
 pub const SPEAKS_UTF8: (&str, &str) = ("PYTHONIOENCODING", "utf-8");
 
+/// PyPy sizes its nursery by the processor's cache, so memory would differ between machines.
+pub fn pypy_nursery() -> (&'static str, OsString) {
+    ("PYPY_GC_NURSERY", "4M".into())
+}
+
 /// All that a solution needs beyond its own file and the interpreter.
 #[derive(Default)]
 pub struct Modules {
