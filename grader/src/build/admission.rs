@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use super::includes::is_header;
 use super::recipe::Recipe;
+use super::scan::c::without_comments;
 use super::{Builder, flags};
 use crate::base::streams::Content;
 use crate::base::text::RealPath;
@@ -121,23 +122,6 @@ pub fn text_of(file: &Path) -> Option<String> {
     head(4096).filter(|start| !start.contains(&0))?;
     let text = String::from_utf8_lossy(&head(LONGEST_TEXT)?).into_owned();
     Some(text.trim_start_matches('\u{feff}').to_owned())
-}
-
-/// It does not know string literals, so it may drop the end of a line that holds one.
-pub fn without_comments(mut text: &str) -> String {
-    let mut code = String::new();
-    while let Some(slash) = text.find('/') {
-        code.push_str(&text[..slash]);
-        let rest = &text[slash + 1..];
-        let (stand_in, after) = match rest.as_bytes().first() {
-            Some(b'/') => ('\n', rest.split_once('\n')),
-            Some(b'*') => (' ', rest[1..].split_once("*/")),
-            _ => ('/', Some(("", rest))),
-        };
-        code.push(stand_in);
-        text = after.unwrap_or_default().1;
-    }
-    (code + text).trim().to_owned()
 }
 
 fn has_directive(code: &str) -> bool {

@@ -7,8 +7,8 @@ use walkdir::WalkDir;
 
 use super::admission::Admission;
 use super::flags;
+use super::scan::{c, rust};
 use crate::base::text::RealPath;
-use crate::build::scan::{headers, rust_modules};
 use crate::model::language::Language;
 pub use crate::model::language::is_header;
 
@@ -60,13 +60,13 @@ impl<'a> Includes<'a> {
                 continue;
             };
             if self.admission.language.claims(Path::new("any.rs")) {
-                rust_modules(&file, &text)
+                rust::modules(&file, &text)
                     .into_iter()
                     .for_each(|own| self.add(own));
                 continue;
             }
-            for header in headers(&text) {
-                self.add_header(header.name, file.parent().filter(|_| header.is_quoted));
+            for header in c::headers(&text) {
+                self.add_header(&header.name, file.parent().filter(|_| header.is_quoted));
             }
         }
     }

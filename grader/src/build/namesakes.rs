@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::admission::text_of;
 use super::recipe::Recipe;
+use super::scan::c;
 use super::{Builder, flags};
 use crate::os::{self, lock};
 use crate::store::Key;
@@ -45,13 +46,13 @@ impl Builder<'_> {
         let headers = Vec::from_iter(headers.into_iter().filter_map(|own| text_of(own)));
         let texts = (recipe.files.iter()).filter_map(|file| str::from_utf8(&file.content).ok());
         let texts = texts.chain(headers.iter().map(String::as_str));
-        let asked = texts.flat_map(|text| text.split("__has_include").skip(1));
-        let asked = asked.filter_map(|rest| rest.split(['"', '<', '>']).nth(1).map(Path::new));
+        let asking = texts.filter(|text| text.contains(c::HAS_INCLUDE));
+        let asked = Vec::from_iter(asking.flat_map(c::headers).map(|header| header.name));
         let paths = Vec::from_iter(
             dependencies
                 .iter()
                 .map(|own| self.workspace.portable(own))
-                .chain(asked),
+                .chain(asked.iter().map(Path::new)),
         );
 
         // GCC takes a header's precompiled form before the header.

@@ -130,7 +130,7 @@ fn make(folder: &Path, command: &[OsString]) -> Result<Made> {
     ensure!(!files.iter().any(has_changed), "a header has changed");
     let mut sought = BTreeSet::new();
     for text in files.iter().filter_map(|file| admission::text_of(file)) {
-        sought.extend(scan::headers(&text).map(|header| header.name.into()));
+        sought.extend(scan::c::headers(&text).map(|header| header.name.into()));
     }
     let is_clangs =
         crate::base::streams::Content::file(&product).head(4)? == admission::CLANG_MAGIC;

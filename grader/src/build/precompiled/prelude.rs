@@ -4,7 +4,7 @@
 //! `#define private public`. So only what is known to be safe may stand above the include.
 
 use super::HEADER;
-use crate::build::admission::without_comments;
+use crate::build::scan::c::{self, Directive};
 
 /// The standard library never mentions these.
 const UNSEEN_MACROS: [&str; 5] = [
@@ -31,28 +31,21 @@ pub struct Prelude {
 }
 
 pub fn read(source: &str) -> Option<Prelude> {
-    // A backslash can hide the next line in a comment.
-    if source.split_once(HEADER)?.0.contains('\\') {
-        return None;
-    }
-    let code = without_comments(source);
+    let lines = c::lines(source.as_bytes()).filter(|line| !line.code.is_empty());
     let (mut settings, mut depth) = (Vec::new(), 0);
-    for (index, line) in (code.lines().map(str::trim).filter(|own| !own.is_empty())).enumerate() {
-        let line = line.strip_prefix('#')?.trim_start();
-        let length = line.find(|c: char| !c.is_ascii_alphabetic());
-        let (directive, operand) = line.split_at(length.unwrap_or(line.len()));
-        let operand = operand.trim();
-        match directive {
-            "include" if operand.trim_matches(['<', '>', '"']) == HEADER => {
+    for (index, line) in lines.enumerate() {
+        let Directive { name, operand } = line.directive()?;
+        match &*name {
+            "include" if c::header_name(&operand) == Some(HEADER) => {
                 let is_empty = index == 0;
                 return Some(Prelude { settings, is_empty });
             }
             // After any other header, GCC takes no precompiled one.
             "include" if depth > 0 => {}
-            "if" | "ifdef" | "ifndef" if !operand.contains("__has_include") => depth += 1,
+            "if" | "ifdef" | "ifndef" if !operand.contains(c::HAS_INCLUDE) => depth += 1,
             "else" => {}
             "endif" => depth -= 1,
-            "define" => match operand.split_once([' ', '\t']).unwrap_or((operand, "")) {
+            "define" => match operand.split_once([' ', '\t']).unwrap_or((&operand, "")) {
                 (name, _) if UNSEEN_MACROS.contains(&name) => {}
                 (name, value @ ("" | "1")) if SETTINGS.contains(&name) => {
                     settings.extend((depth == 0).then(|| format!("-D{name}={value}")));

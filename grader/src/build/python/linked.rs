@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::Site;
 use crate::build::recipe::Recipe;
-use crate::build::scan::python::{Import, definitions, imports, is_in_a_name, module_in};
+use crate::build::scan::python::tokens::is_in_a_name;
+use crate::build::scan::python::{Import, definitions, imports, module_in};
 use crate::build::sources::SourceFile;
 
 struct Module {

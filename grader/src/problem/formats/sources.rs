@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::text::{self, RealPath};
-use crate::build::scan::{self, python};
+use crate::build::scan::{c, python, rust};
 use crate::model::language::{Family, Languages};
 use crate::problem::solutions::entries;
 
@@ -20,7 +20,7 @@ pub fn with_dependencies(source: &Path, flags: &[String], languages: &Languages)
         let named = match language.map(|own| (own, own.family())) {
             // A header has no language of its own.
             None | Some((_, Some(Family::C))) => headers(&file, &code, &searched),
-            Some((_, Some(Family::Rust))) => scan::rust_modules(&file, &code),
+            Some((_, Some(Family::Rust))) => rust::modules(&file, &code),
             Some((_, Some(Family::Python))) => modules(&file, &code, &mut searched),
             // What another language's script loads is not known, so any neighbour may count.
             Some((own, None)) if !own.is_native() && next == 0 => {
@@ -40,12 +40,12 @@ pub fn with_dependencies(source: &Path, flags: &[String], languages: &Languages)
 }
 
 fn headers(file: &Path, code: &str, searched: &[PathBuf]) -> Vec<PathBuf> {
-    let find = |header: scan::Header| {
+    let find = |header: c::Header| {
         let folders = (file.parent().into_iter()).chain(searched.iter().map(|own| &**own));
-        let mut paths = folders.map(|folder| folder.join(header.name));
+        let mut paths = folders.map(|folder| folder.join(&header.name));
         paths.find(|path| path.is_file())
     };
-    scan::headers(code).filter_map(find).collect()
+    c::headers(code).filter_map(find).collect()
 }
 
 fn modules(file: &Path, code: &str, searched: &mut Vec<PathBuf>) -> Vec<PathBuf> {

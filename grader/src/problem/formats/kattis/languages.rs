@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 
 use super::problem::{Problem, Version};
 use super::python2;
+use crate::build::scan::python;
 use crate::model::language::{Language, Languages};
 
 /// The format's codes with their extensions, in the order in which problemtools breaks ties. Any
@@ -136,8 +137,10 @@ impl<'a> Codes<'a> {
         let mut digits = answer.into_iter().filter(u8::is_ascii_digit);
         let needs_cpython = |file: &Path| {
             let code = crate::base::text::read_lossy(file).unwrap_or_default();
-            let mut imports = code.lines().filter(|line| line.contains("import"));
-            imports.any(|line| CPYTHON_LIBRARIES.iter().any(|name| line.contains(name)))
+            let mut packages = python::imports(&code)
+                .into_iter()
+                .flat_map(|import| import.parts);
+            packages.any(|package| CPYTHON_LIBRARIES.contains(&&*package))
         };
         (files.iter())
             .map(|file| digits.next() == Some(b'1') && !needs_cpython(file))

@@ -184,9 +184,7 @@ fn own_files(path: &Path) -> Result<Files> {
 }
 
 fn has_own_header(code: &str) -> bool {
-    (code.lines()).any(|line| {
-        line.trim_start().starts_with('#') && line.contains("include") && line.contains('"')
-    })
+    crate::build::scan::c::headers(code).any(|header| header.is_quoted)
 }
 
 fn is_python(place: &Path) -> bool {

@@ -1,5 +1,8 @@
 //! Tells Python 2 from Python 3, in packages from the time when both were called `.py`.
 
+use crate::build::scan::python::tokens::Token::{self, *};
+use crate::build::scan::python::tokens::lines;
+
 /// These exist only in Python 2, unless the program defines them.
 const OLD_FUNCTIONS: [&str; 4] = ["raw_input", "xrange", "unichr", "execfile"];
 const OLD_ATTRIBUTES: [&str; 5] = ["iteritems", "iterkeys", "itervalues", "has_key", "maxint"];
@@ -16,18 +19,6 @@ const GUARDS: [&str; 5] = ["version_info", "version", "NameError", "ImportError"
 /// These may follow a name in an expression.
 const OPERATOR_WORDS: [&str; 7] = ["if", "else", "in", "is", "and", "or", "for"];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Token<'a> {
-    Word(&'a str),
-    Number(&'a str),
-    Text,
-    /// With how many brackets are open around it.
-    Sign(char, usize),
-    /// A line or a `;` has ended a statement.
-    End,
-}
-use Token::*;
-
 /// Whether the `#!` line names a version, and if so, whether that is 2.
 pub fn by_shebang(code: &str) -> Option<bool> {
     let line = code.lines().next().filter(|line| line.starts_with("#!"))?;
@@ -38,7 +29,10 @@ pub fn by_shebang(code: &str) -> Option<bool> {
 
 /// Whether it has something that cannot work in Python 3.
 pub fn by_code(code: &str) -> bool {
-    let tokens = tokens(code);
+    let ended = lines(code)
+        .into_iter()
+        .flat_map(|line| line.tokens.into_iter().chain([End]));
+    let tokens = Vec::from_iter([End].into_iter().chain(ended));
     let statements = || tokens.split(|token| matches!(token, End | Sign(':', 0)));
     let is_guarded = GUARDS.iter().any(|name| tokens.contains(&Word(name)));
     statements().any(has_old_syntax) || !is_guarded && has_old_names(&tokens)
@@ -47,7 +41,7 @@ pub fn by_code(code: &str) -> bool {
 fn has_old_syntax(statement: &[Token]) -> bool {
     let has_old_start = match statement {
         [Word("print" | "exec"), Word(next), ..] => !OPERATOR_WORDS.contains(next),
-        [Word("print" | "exec"), Number(_) | Text, ..] => true,
+        [Word("print" | "exec"), Number(_) | Text(_), ..] => true,
         [Word("print"), Sign('>' | '-' | '[' | '{', _), ..] => true,
         [Word("except" | "raise"), rest @ ..] => rest.contains(&Sign(',', 0)),
         _ => false,
@@ -62,7 +56,7 @@ fn has_old_syntax(statement: &[Token]) -> bool {
         token => matches!(token, Sign('`', _)),
     };
     let is_old_pair =
-        |pair: &[Token]| matches!(pair, [Sign('<', _), Sign('>', _)] | [Word("ur"), Text]);
+        |pair: &[Token]| matches!(pair, [Sign('<', _), Sign('>', _)] | [Word("ur"), Text(_)]);
     has_old_start || statement.iter().any(is_old) || statement.windows(2).any(is_old_pair)
 }
 
@@ -90,73 +84,6 @@ fn has_old_names(tokens: &[Token]) -> bool {
     OLD_FUNCTIONS.iter().any(|name| is_only(name, is_call))
         || OLD_ATTRIBUTES.iter().any(|name| is_only(name, is_read))
         || tokens.split(|token| *token == End).any(imports_old)
-}
-
-/// They start and end with [`End`].
-fn tokens(mut code: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut depth) = (vec![End], 0_usize);
-    while let Some(first) = code.chars().next() {
-        let until = |is_end: &dyn Fn(char) -> bool| code.find(is_end).unwrap_or(code.len());
-        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-        let mut length = first.len_utf8();
-        match first {
-            '#' => length = until(&|c| c == '\n'),
-            '\\' if code[1..].starts_with(['\r', '\n']) => {
-                length = code.find('\n').map_or(1, |at| at + 1)
-            }
-            '\n' | ';' if depth == 0 => tokens.push(End),
-            '"' | '\'' => {
-                length = literal_length(code);
-                tokens.push(Text);
-            }
-            '0'..='9' => {
-                length = number_length(code);
-                // The digits of `.05` are no octal number.
-                let is_fraction = matches!(tokens.last(), Some(Sign('.', _)));
-                tokens.push(Number(if is_fraction { "" } else { &code[..length] }));
-            }
-            _ if is_in_word(first) => {
-                length = until(&|c| !is_in_word(c));
-                tokens.push(Word(&code[..length]));
-            }
-            _ if first.is_whitespace() => {}
-            _ => {
-                depth = depth.saturating_sub(usize::from(")]}".contains(first)));
-                tokens.push(Sign(first, depth));
-                depth += usize::from("([{".contains(first));
-            }
-        }
-        code = &code[length..];
-    }
-    tokens.push(End);
-    tokens
-}
-
-fn number_length(code: &str) -> usize {
-    let goes_on = |pair: &[u8]| match pair {
-        [b'e' | b'E', b'+' | b'-'] => true,
-        [_, next] => next.is_ascii_alphanumeric() || b"._".contains(next),
-        _ => false,
-    };
-    1 + code
-        .as_bytes()
-        .windows(2)
-        .take_while(|pair| goes_on(pair))
-        .count()
-}
-
-fn literal_length(code: &str) -> usize {
-    let is_long = code.starts_with("\"\"\"") || code.starts_with("'''");
-    let (quote, rest) = code.split_at(if is_long { 3 } else { 1 });
-    let mut chars = rest.char_indices();
-    while let Some((at, c)) = chars.next() {
-        if c == '\\' {
-            chars.next();
-        } else if rest[at..].starts_with(quote) {
-            return at + 2 * quote.len();
-        }
-    }
-    code.len()
 }
 
 #[cfg(test)]

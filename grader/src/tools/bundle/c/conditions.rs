@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::lines::{Directive, Line, first_word};
+use crate::build::scan::c::{Directive, Line, first_word};
 
 const DEEPEST: usize = 100;
 /// A longer one is not looked into, which bounds the work on it.
@@ -24,7 +24,7 @@ pub struct Branch {
     pub parts: Vec<Part>,
 }
 
-pub fn group(lines: Vec<Line>) -> Result<Vec<Part>> {
+pub fn group(lines: impl Iterator<Item = Line>) -> Result<Vec<Part>> {
     let (mut top, mut open) = (Vec::new(), Vec::<Vec<Branch>>::new());
     for line in lines {
         let name = line.directive().map(|own| own.name).unwrap_or_default();

@@ -4,7 +4,6 @@
 //! header is left out only where it is sure to have been read already.
 
 mod conditions;
-mod lines;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -15,17 +14,16 @@ use anyhow::{Context, Result, ensure};
 use super::{Bundled, Form, LARGEST, too_large};
 use crate::base::terms::BUNDLE_MARK;
 use crate::base::text::{RealPath, typed};
+use crate::build::scan::c::{Directive, HAS_INCLUDE, Line, first_word, header_name, lines};
 use crate::build::{self, HeaderSearch};
 use crate::store::Key;
 use conditions::{Group, Part};
-use lines::{Directive, Line, first_word};
 
 /// GCC's own bound.
 const DEEPEST: usize = 200;
 /// Headers that include each other twice over can take any time, and yet write nothing.
 const MOST_INCLUDES: usize = 20_000;
 const MOST_LINES: usize = 2_000_000;
-const HAS_INCLUDE: &str = "__has_include";
 
 struct File {
     parts: Vec<Part>,
@@ -81,7 +79,7 @@ pub fn bundle(
         .map(|(name, value)| format!("#undef {name}\n#define {name} {value}\n"));
     let forced = (search.forced.iter()).map(|name| format!("#include \"{name}\"\n"));
     let opening = String::from_iter(definitions.chain(forced));
-    for line in lines::split(opening.as_bytes()) {
+    for line in lines(opening.as_bytes()) {
         inliner.line(&line, source)?;
     }
     inliner.file(source)?;
@@ -104,12 +102,6 @@ fn is_for_debugging(header: &str) -> bool {
     ["debug", "dbg"].iter().any(|word| header.contains(word))
 }
 
-/// The name in `"name"` or `<name>`.
-fn header_name(operand: &str) -> Option<&str> {
-    let closing = if operand.starts_with('<') { '>' } else { '"' };
-    Some(operand.strip_prefix(['<', '"'])?.split_once(closing)?.0)
-}
-
 fn is_pragma_once(directive: &Directive) -> bool {
     directive.name == "pragma" && directive.operand == "once"
 }
@@ -118,7 +110,7 @@ impl File {
     fn read(path: &Path) -> Result<Self> {
         let content = build::source_content(path, true)?;
         ensure!(content.len() <= LARGEST, too_large());
-        let parts = conditions::group(lines::split(&content))
+        let parts = conditions::group(lines(&content))
             .with_context(|| format!("cannot bundle {}", typed(path)))?;
         // To GCC, two files are one if they have the same content and the same time.
         let saved = path.metadata()?.modified()?;

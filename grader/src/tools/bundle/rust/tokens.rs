@@ -1,25 +1,15 @@
-//! Rust as a tree of tokens that prints as it was written, and just enough grammar to find items.
+//! Prints Rust's tokens as they were written, and has just enough grammar to find items among them.
 
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::base::text::{self, typed};
+use crate::build::scan::rust::parse;
+pub use crate::build::scan::rust::{Token, starts_with, text_at, visit};
 use crate::tools::bundle::{Form, LARGEST, too_large};
 
-const DEEPEST: usize = 200;
 const KINDS: &str = "mod use fn impl struct enum union trait type static const macro_rules";
-
-#[derive(Clone, Default)]
-pub struct Token {
-    /// The blanks and comments before it, documentation included.
-    pub before: String,
-    /// Of a group, the opening bracket. `::` is one token.
-    pub text: String,
-    /// A group's tokens. The last is its closing bracket, which for a whole file is empty.
-    pub inside: Vec<Token>,
-}
 
 pub fn read(path: &Path) -> Result<Vec<Token>> {
     let mut source = text::read(path)?.replace("\r\n", "\n");
@@ -38,63 +28,6 @@ pub fn of(code: &str) -> Vec<Token> {
     tokens
 }
 
-fn parse(source: &str) -> Result<Vec<Token>> {
-    let stream = source.parse().map_err(|error: proc_macro2::LexError| {
-        let place = error.span().start();
-        let (line, column) = (place.line, place.column + 1);
-        anyhow!("{line}:{column}: a bracket, a quote or a comment is not closed")
-    })?;
-    let mut reader = Reader { source, at: 0 };
-    let mut tokens = reader.list(stream, 0)?;
-    tokens.push(reader.take(source.len()..source.len()));
-    Ok(tokens)
-}
-
-struct Reader<'a> {
-    source: &'a str,
-    at: usize,
-}
-
-impl Reader<'_> {
-    fn list(&mut self, stream: TokenStream, depth: usize) -> Result<Vec<Token>> {
-        ensure!(depth < DEEPEST, " its brackets are over {DEEPEST} deep");
-        let mut tokens: Vec<Token> = Vec::new();
-        for tree in stream {
-            let range = tree.span().byte_range();
-            let written = &self.source[range.clone()];
-            // A comment that documents comes as an attribute's tokens, each with the whole span.
-            if written.starts_with("//") || written.starts_with("/*") {
-                continue;
-            }
-            let token = match tree {
-                TokenTree::Group(group) if group.delimiter() != Delimiter::None => {
-                    let mut token = self.take(range.start..range.start + 1);
-                    token.inside = self.list(group.stream(), depth + 1)?;
-                    token.inside.push(self.take(range.end - 1..range.end));
-                    token
-                }
-                _ => self.take(range),
-            };
-            match tokens.last_mut() {
-                Some(last) if last.text == ":" && token.text == ":" && token.before.is_empty() => {
-                    last.text.push(':');
-                }
-                _ => tokens.push(token),
-            }
-        }
-        Ok(tokens)
-    }
-
-    fn take(&mut self, range: std::ops::Range<usize>) -> Token {
-        let before = &self.source[std::mem::replace(&mut self.at, range.end)..range.start];
-        Token {
-            before: before.to_owned(),
-            text: self.source[range].to_owned(),
-            inside: Vec::new(),
-        }
-    }
-}
-
 impl Token {
     /// Puts a whole file's tokens in brackets.
     pub fn group(brackets: [&str; 2], mut inside: Vec<Token>) -> Self {
@@ -108,39 +41,6 @@ impl Token {
             text: brackets[0].to_owned(),
             inside,
         }
-    }
-
-    pub fn is_word(&self) -> bool {
-        self.text
-            .starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && !self.text.contains(['"', '\''])
-    }
-
-    /// The value of a string literal that holds a path or a name.
-    pub fn string(&self) -> Option<String> {
-        let quoted = self.text.trim_start_matches('r').trim_matches('#');
-        let inside = quoted.strip_prefix('"')?.strip_suffix('"')?;
-        Some(match self.text.starts_with('r') {
-            true => inside.to_owned(),
-            false => inside.replace("\\\\", "\\"),
-        })
-    }
-}
-
-/// The text at a place, which is empty outside the list.
-pub fn text_at(tokens: &[Token], place: usize) -> &str {
-    tokens.get(place).map_or("", |token| &token.text)
-}
-
-pub fn starts_with(tokens: &[Token], texts: &[&str]) -> bool {
-    (texts.iter().enumerate()).all(|(place, text)| text_at(tokens, place) == *text)
-}
-
-/// Calls `visit` with each token at any depth, as the start of the rest of its list.
-pub fn visit<'a>(tokens: &'a [Token], visit: &mut impl FnMut(&'a [Token])) {
-    for (place, token) in tokens.iter().enumerate() {
-        visit(&tokens[place..]);
-        self::visit(&token.inside, visit);
     }
 }
 
