@@ -43,7 +43,12 @@ impl CaseFiles {
     }
 
     fn real(&self) -> &HashSet<PathBuf> {
-        (self.real).get_or_init(|| self.named.iter().flat_map(|own| own.real_path()).collect())
+        (self.real).get_or_init(|| {
+            self.named
+                .iter()
+                .flat_map(|file| file.real_path())
+                .collect()
+        })
     }
 }
 
@@ -76,7 +81,7 @@ impl<'a> Admission<'a> {
         Self {
             language: &recipe.language,
             cases: &builder.cases,
-            homes: homes.iter().flat_map(|own| own.real_path()).collect(),
+            homes: homes.iter().flat_map(|home| home.real_path()).collect(),
         }
     }
 
@@ -88,7 +93,7 @@ impl<'a> Admission<'a> {
         let extension = real.extension().unwrap_or_default();
         if is_header(&real)
             || self.language.claims(&real)
-            || OTHER_SOURCES.iter().any(|own| extension == *own)
+            || OTHER_SOURCES.iter().any(|known| extension == *known)
         {
             return true;
         }
@@ -128,7 +133,7 @@ fn has_directive(code: &str) -> bool {
     (code.lines()).any(|line| {
         DIRECTIVES
             .iter()
-            .any(|own| line.trim_start().starts_with(own))
+            .any(|directive| line.trim_start().starts_with(directive))
     })
 }
 
@@ -158,7 +163,7 @@ fn is_named_like_a_case(file: &Path) -> bool {
         || words.any(|word| {
             WORDS_OF_CASES
                 .iter()
-                .any(|own| word.eq_ignore_ascii_case(own))
+                .any(|known| word.eq_ignore_ascii_case(known))
         })
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Result;
 
 use super::Program;
-use super::cache::Record;
+use super::cache::BuildRecord;
 use crate::base::terms::ANSWERS;
 use crate::model::language::Language;
 use crate::model::plan::Answers;
@@ -25,16 +25,16 @@ pub fn key(answers: &Answers) -> Result<Key> {
     Ok(Key::of((names, Key::of_files(&files, false)?)))
 }
 
-pub fn record(answers: &Answers) -> Option<Record> {
-    Some(Record {
+pub fn record(answers: &Answers) -> Option<BuildRecord> {
+    Some(BuildRecord {
         recipe: key(answers).ok()?,
-        ..Record::default()
+        ..BuildRecord::default()
     })
 }
 
 pub fn program(answers: &Answers) -> Program {
     Program {
-        key: record(answers).map(|own| own.key()),
+        key: record(answers).map(|record| record.key()),
         ..Program::executable(answers.folder.clone(), &LANGUAGE)
     }
 }

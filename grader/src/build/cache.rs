@@ -21,7 +21,7 @@ pub struct BuildCache<'a> {
 
 /// What the latest build was made from, and what it made.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct BuildRecord {
     /// Covers all that is known before building.
     pub recipe: Key,
     /// The files that the compiler says it read.
@@ -36,7 +36,7 @@ pub struct Record {
     pub name: String,
 }
 
-impl Record {
+impl BuildRecord {
     /// Covers all that went into the program.
     pub fn key(&self) -> Key {
         Key::of((
@@ -74,8 +74,8 @@ impl<'a> BuildCache<'a> {
     }
 
     /// The latest build's record, if building by this recipe would give the same again.
-    pub fn current(&self, recipe: Key) -> Option<Record> {
-        let (record, workspace): (Record, _) = (
+    pub fn current(&self, recipe: Key) -> Option<BuildRecord> {
+        let (record, workspace): (BuildRecord, _) = (
             store::load(&self.folder.join("record"))?,
             self.builder.workspace,
         );
@@ -88,7 +88,7 @@ impl<'a> BuildCache<'a> {
     /// A compiler can take longer to read than an edit takes to build, so the last reading is reused.
     pub fn tools(&self, programs: &[PathBuf]) -> Snapshot {
         let workspace = self.builder.workspace;
-        let last = store::load(&self.folder.join("record")).map(|last: Record| last.tools);
+        let last = store::load(&self.folder.join("record")).map(|last: BuildRecord| last.tools);
         (last.filter(|last| last.paths(workspace) == programs && last.is_current(workspace)))
             .unwrap_or_else(|| Snapshot::take(workspace, programs))
     }
@@ -97,13 +97,13 @@ impl<'a> BuildCache<'a> {
         self.builder.workspace.keep_for(self.source, &self.folder)
     }
 
-    pub fn save(&self, record: &Record) {
+    pub fn save(&self, record: &BuildRecord) {
         store::save(&self.folder.join("record"), record);
     }
 }
 
 /// What a program would be made of, known without building it.
-pub struct Known {
+pub struct KnownBuild {
     pub key: Key,
     pub dependencies: Vec<PathBuf>,
     pub warnings: String,
@@ -111,7 +111,7 @@ pub struct Known {
 
 impl Builder<'_> {
     /// Absent unless it has been built before, and nothing that went into it has changed.
-    pub fn known(&self, target: &Target) -> Option<Known> {
+    pub fn known(&self, target: &Target) -> Option<KnownBuild> {
         let cache = BuildCache::new(
             self,
             target.source.path(),
@@ -125,7 +125,7 @@ impl Builder<'_> {
             _ => self.current_record(&cache, &self.recipe(target).ok()?.ok()?),
         }?;
         let dependencies = record.dependencies.paths(self.workspace);
-        Some(Known {
+        Some(KnownBuild {
             key: record.key(),
             dependencies,
             warnings: record.warnings,

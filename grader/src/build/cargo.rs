@@ -21,22 +21,22 @@ const TIME_LIMIT: Duration = Duration::from_secs(3600);
 
 /// A line of `--message-format=json`.
 #[derive(Deserialize)]
-struct Message {
+struct CargoMessage {
     reason: String,
     manifest_path: Option<PathBuf>,
-    target: Option<Target>,
+    target: Option<CargoTarget>,
     executable: Option<PathBuf>,
-    message: Option<Diagnostic>,
+    message: Option<RustcDiagnostic>,
 }
 
 #[derive(Deserialize)]
-struct Target {
+struct CargoTarget {
     name: String,
     kind: Vec<String>,
 }
 
 #[derive(Deserialize)]
-struct Diagnostic {
+struct RustcDiagnostic {
     level: String,
     rendered: Option<String>,
 }
@@ -51,7 +51,7 @@ pub fn batches<'a>(bins: &[&'a CargoBin]) -> Vec<Vec<&'a CargoBin>> {
             first
                 .siblings
                 .iter()
-                .any(|own| other.siblings.contains(own))
+                .any(|name| other.siblings.contains(name))
         };
         let fits = |batch: &&mut Vec<&CargoBin>| {
             batch[0].workspace == first.workspace && !batch.iter().any(clashes)
@@ -101,12 +101,16 @@ impl Builder<'_> {
         let stdout = String::from_utf8_lossy(&stdout);
         let messages = Vec::from_iter(stdout.lines().flat_map(serde_json::from_str));
         let (complaint, shown) = (execution.stderr.last_lines(30), workspace.display());
-        let has_begun = (messages.iter()).any(|own: &Message| own.reason == "build-finished");
+        let has_begun =
+            (messages.iter()).any(|message: &CargoMessage| message.reason == "build-finished");
         ensure!(has_begun, "Cargo cannot build {shown}:\n{complaint}");
 
         let folder = self.workspace.new_folder()?;
-        let said = |level, is_relevant: &dyn Fn(&Message) -> bool| {
-            let words = of_level(level, messages.iter().filter(|own| is_relevant(own)))?;
+        let said = |level, is_relevant: &dyn Fn(&CargoMessage) -> bool| {
+            let words = of_level(
+                level,
+                messages.iter().filter(|message| is_relevant(message)),
+            )?;
             Some(diagnostics::plain(&words, |file| {
                 self.shown(&workspace.join(file))
             }))
@@ -114,24 +118,24 @@ impl Builder<'_> {
         let built = batch.iter().map(|bin| {
             let mut about = messages.iter().filter(|message| message.is_about(bin));
             let Some(artifact) = about.find_map(|message| message.executable.as_ref()) else {
-                let words = said("error", &|own| own.is_about(bin))
-                    .or_else(|| said("error", &Message::is_about_a_library));
+                let words = said("error", &|message| message.is_about(bin))
+                    .or_else(|| said("error", &CargoMessage::is_about_a_library));
                 return Ok(Built::Failed(words.unwrap_or_else(|| complaint.clone())));
             };
             os::reserve_stack(artifact).context("cannot set a program's stack size")?;
-            let own = folder.join(bin.bin.clone() + std::env::consts::EXE_SUFFIX);
-            fs::hard_link(artifact, &own).or_else(|_| fs::copy(artifact, &own).map(drop))?;
+            let copy = folder.join(bin.bin.clone() + std::env::consts::EXE_SUFFIX);
+            fs::hard_link(artifact, &copy).or_else(|_| fs::copy(artifact, &copy).map(drop))?;
             let listed = fs::read(artifact.with_extension("d")).unwrap_or_default();
             let listed = cache::parse_dependencies(&listed).into_iter();
             let dependencies = Vec::from_iter(listed.map(|path| workspace.join(path)));
             target.add_product(artifact);
-            os::make_executable(&own)?;
-            let warnings = said("warning", &|own| own.is_about(bin)).unwrap_or_default();
+            os::make_executable(&copy)?;
+            let warnings = said("warning", &|message| message.is_about(bin)).unwrap_or_default();
             Ok(Built::Ready(Arc::new(Program {
                 key: self.record_bin(bin, kind, &dependencies, &warnings, began),
                 warnings,
                 dependencies,
-                ..Program::executable(own, language)
+                ..Program::executable(copy, language)
             })))
         });
         built.collect()
@@ -151,9 +155,9 @@ fn command(batch: &[&CargoBin], target: &Path) -> Result<Vec<OsString>> {
     Ok(args)
 }
 
-impl Message {
+impl CargoMessage {
     fn is_about(&self, bin: &CargoBin) -> bool {
-        let is_it = |target: &Target| target.name == bin.bin && target.kind == ["bin"];
+        let is_it = |target: &CargoTarget| target.name == bin.bin && target.kind == ["bin"];
         self.manifest_path.as_ref() == Some(&bin.manifest) && self.target.iter().any(is_it)
     }
 
@@ -162,11 +166,17 @@ impl Message {
     }
 }
 
-fn of_level<'a>(level: &str, messages: impl Iterator<Item = &'a Message>) -> Option<String> {
+fn of_level<'a>(level: &str, messages: impl Iterator<Item = &'a CargoMessage>) -> Option<String> {
     let mut log = Log::default();
     let diagnostics = messages.filter_map(|message| message.message.as_ref());
-    for own in diagnostics.filter(|own| own.level.starts_with(level)) {
-        log.push(own.rendered.as_deref().unwrap_or_default().as_bytes());
+    for diagnostic in diagnostics.filter(|diagnostic| diagnostic.level.starts_with(level)) {
+        log.push(
+            diagnostic
+                .rendered
+                .as_deref()
+                .unwrap_or_default()
+                .as_bytes(),
+        );
     }
     (log.len() > 0).then(|| log.first_lines(40))
 }

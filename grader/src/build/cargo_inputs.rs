@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::cache::{BuildCache, Record, has_changed_since};
+use super::cache::{BuildCache, BuildRecord, has_changed_since};
 use super::{BuildKind, Builder};
 use crate::base::terms::Role;
 use crate::base::text;
@@ -58,12 +58,12 @@ impl Builder<'_> {
         // The build itself may have written this one.
         files.push(bin.workspace.join("Cargo.lock"));
         let toolchain = self.toolchains.find(self.languages.named("rust")?).ok()?;
-        let record = Record {
+        let record = BuildRecord {
             recipe: self.bin_recipe(bin, kind),
             dependencies: Snapshot::take(self.workspace, sources),
             tools: Snapshot::take(self.workspace, &[&files[..], &toolchain.programs].concat()),
             warnings: warnings.to_owned(),
-            ..Record::default()
+            ..BuildRecord::default()
         };
         let cache = BuildCache::new(self, &bin.main, Role::Solution, kind, &[]);
         if (cache.current(record.recipe)).is_none_or(|old| old.key() != record.key()) {
@@ -100,9 +100,9 @@ fn has_build_script(package: &Path) -> bool {
     let manifest = manifest.and_then(|text| text.parse::<toml::Table>().ok());
     let script = manifest
         .as_ref()
-        .and_then(|own| own.get("package")?.get("build"));
-    script.map_or(package.join("build.rs").is_file(), |own| {
-        own.as_bool() != Some(false)
+        .and_then(|manifest| manifest.get("package")?.get("build"));
+    script.map_or(package.join("build.rs").is_file(), |script| {
+        script.as_bool() != Some(false)
     })
 }
 
@@ -110,7 +110,7 @@ fn has_build_script(package: &Path) -> bool {
 fn reads_environment(source: &Path) -> bool {
     let code = source
         .extension()
-        .filter(|own| *own == "rs")
+        .filter(|extension| *extension == "rs")
         .and_then(|_| text::read_lossy(source).ok());
     code.is_some_and(|code| {
         code.split("env!")

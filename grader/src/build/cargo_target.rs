@@ -33,7 +33,7 @@ pub struct TargetFolder<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct TargetRecord {
     sources: Snapshot,
     products: Snapshot,
 }
@@ -59,7 +59,7 @@ impl<'a> TargetFolder<'a> {
 
         let last_built = modified(&folder.join(RECORD));
         let would_be_noticed = |source: PathBuf| !source.exists() || modified(&source) > last_built;
-        let record = store::load(&folder.join(RECORD)).filter(|record: &Record| {
+        let record = store::load(&folder.join(RECORD)).filter(|record: &TargetRecord| {
             record.sources.changes(workspace).all(would_be_noticed)
                 && record.products.is_current(workspace)
         });
@@ -83,7 +83,7 @@ impl<'a> TargetFolder<'a> {
     }
 
     pub fn add_product(&mut self, bin: &Path) {
-        if !self.products.iter().any(|own| own == bin) {
+        if !self.products.iter().any(|product| product == bin) {
             self.products.push(bin.to_owned());
         }
     }
@@ -95,8 +95,8 @@ impl<'a> TargetFolder<'a> {
         let entries = WalkDir::new(self.path())
             .into_iter()
             .filter_entry(is_worth_entering);
-        let lists =
-            (entries.flatten()).filter(|own| own.path().extension().is_some_and(|end| end == "d"));
+        let lists = (entries.flatten())
+            .filter(|entry| entry.path().extension().is_some_and(|end| end == "d"));
         let listed =
             lists.flat_map(|list| parse_dependencies(&fs::read(list.path()).unwrap_or_default()));
         let foreign = [
@@ -105,13 +105,18 @@ impl<'a> TargetFolder<'a> {
             self.path(),
         ];
         let sources = listed.map(|path| self.cargo_workspace.join(path));
-        let sources = sources.filter(|path| !foreign.iter().any(|own| path.starts_with(own)));
+        let sources = sources.filter(|path| !foreign.iter().any(|folder| path.starts_with(folder)));
         let manifests = |source: &PathBuf| {
-            Vec::from_iter(source.ancestors().skip(1).map(|own| own.join("Cargo.toml")))
+            Vec::from_iter(
+                source
+                    .ancestors()
+                    .skip(1)
+                    .map(|folder| folder.join("Cargo.toml")),
+            )
         };
         let mut sources = BTreeSet::from_iter(sources);
         let manifests = BTreeSet::from_iter(sources.iter().flat_map(manifests));
-        sources.extend(manifests.into_iter().filter(|own| own.is_file()));
+        sources.extend(manifests.into_iter().filter(|manifest| manifest.is_file()));
         sources.into_iter().collect()
     }
 }
@@ -124,7 +129,7 @@ impl Drop for TargetFolder<'_> {
             has_changed_since(self.began, source) && modified(source) < Some(self.began)
         };
         if !sources.iter().any(was_backdated) {
-            let record = Record {
+            let record = TargetRecord {
                 sources: Snapshot::take(self.workspace, &sources),
                 products: Snapshot::take(self.workspace, &self.products),
             };

@@ -111,7 +111,9 @@ impl Compilation<'_> {
         let access = (recipe.role == Role::Solution).then(confine).flatten();
         let command = recipe.command(self.compiler, &recipe.language.compile, self.folder);
         let mut args = command.args();
-        self.standard.iter().for_each(|own| own.apply(&mut args));
+        self.standard
+            .iter()
+            .for_each(|standard| standard.apply(&mut args));
         args.extend(self.header.iter().flat_map(|header| header.args.clone()));
         args.extend(apple::arguments(
             &recipe.language,
@@ -142,7 +144,7 @@ impl Compilation<'_> {
     fn mend(&mut self, failure: &Execution) -> bool {
         let includes = self.includes.as_mut().zip(denied_file(failure));
         includes.is_some_and(|(includes, file)| includes.extend(file))
-            || (self.standard.as_mut()).is_some_and(|own| own.step_back(failure))
+            || (self.standard.as_mut()).is_some_and(|standard| standard.step_back(failure))
             || (self
                 .header
                 .take_if(|header| header.may_have_caused(failure)))
@@ -163,9 +165,17 @@ impl Compilation<'_> {
         let mut paths = os::BUILD_PATHS.map(PathBuf::from).to_vec();
         paths.extend_from_slice(&recipe.toolchain.readable);
         paths.extend(flags::linked_files(&recipe.flags));
-        paths.extend(self.includes.iter().flat_map(|own| own.files.clone()));
+        paths.extend(
+            self.includes
+                .iter()
+                .flat_map(|includes| includes.files.clone()),
+        );
         paths.extend(self.header_folder().map(Path::to_owned));
-        paths.extend(self.go_cache.iter().map(|own| own.folder.path().to_owned()));
+        paths.extend(
+            self.go_cache
+                .iter()
+                .map(|cache| cache.folder.path().to_owned()),
+        );
         let (libraries, mut crowded): (Vec<_>, Vec<_>) =
             (searched.into_iter()).partition(|folder| builder.may_open_whole(folder, source));
         paths.extend(libraries);
@@ -173,7 +183,11 @@ impl Compilation<'_> {
         if recipe.compiles_in_place() && !recipe.lists_dependencies() {
             let above = [builder.root.join("solutions"), builder.root.to_owned()];
             crowded.extend(source.parent().map(Path::to_owned));
-            crowded.extend(above.into_iter().filter(|own| source.starts_with(own)));
+            crowded.extend(
+                above
+                    .into_iter()
+                    .filter(|folder| source.starts_with(folder)),
+            );
         } else if recipe.compiles_in_place() {
             crowded.clear();
         }
@@ -188,7 +202,9 @@ impl Compilation<'_> {
         let listed = cache::parse_dependencies(&listed).into_iter();
         let mut listed = Vec::from_iter(listed.map(os::long_path));
         let ours = Vec::from_iter(self.header_folder().into_iter().chain([self.folder]));
-        listed.retain(|path| path.is_absolute() && !ours.iter().any(|own| path.starts_with(own)));
+        listed.retain(|path| {
+            path.is_absolute() && !ours.iter().any(|folder| path.starts_with(folder))
+        });
         // A compiler lists nothing of a precompiled header, and only the last of several sources.
         // On Windows, it may write a name in an encoding that leaves us with no such file.
         let is_garbled = listed.iter().any(|path| !path.exists());

@@ -29,7 +29,7 @@ pub fn plain(words: &str, shown: impl Fn(&str) -> String) -> String {
         // Java and Node show the column only by a caret under the source, and Node's error follows that.
         located.column = located.column.or_else(|| caret(after.get(1)?));
         if located.words.is_empty()
-            && let Some(offset) = after.iter().take(4).position(|own| is_nodes_error(own))
+            && let Some(offset) = after.iter().take(4).position(|line| is_nodes_error(line))
         {
             (located.words, moved) = (after[offset], Some(place + 1 + offset));
         }

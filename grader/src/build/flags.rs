@@ -33,13 +33,13 @@ const PATH_FLAGS: [&str; 12] = [
 const HEADER_FLAGS: [&str; 2] = ["-include", "-imacros"];
 
 /// A word of the flags that ends in a path.
-struct Named<'a> {
+struct PathWord<'a> {
     flag: &'static str,
     before: &'a str,
     path: &'a str,
 }
 
-fn named(flags: &[String], index: usize) -> Option<Named<'_>> {
+fn named(flags: &[String], index: usize) -> Option<PathWord<'_>> {
     let word = flags[index].as_str();
     let previous = index.checked_sub(1).map(|index| flags[index].as_str());
     let (flag, path) = match PATH_FLAGS.into_iter().find(|&flag| Some(flag) == previous) {
@@ -53,7 +53,7 @@ fn named(flags: &[String], index: usize) -> Option<Named<'_>> {
         _ => path,
     };
     let before = &word[..word.len() - path.len()];
-    (!path.is_empty()).then_some(Named { flag, before, path })
+    (!path.is_empty()).then_some(PathWord { flag, before, path })
 }
 
 /// The flags, with their paths made relative to the root, as all paths in judge.toml are.
@@ -61,7 +61,7 @@ pub fn rooted(flags: &[String], root: &Path) -> Vec<String> {
     let rooted = |index: usize| {
         let word = &flags[index];
         let (before, path, must_exist) = match named(flags, index) {
-            Some(own) => (own.before, own.path, HEADER_FLAGS.contains(&own.flag)),
+            Some(word) => (word.before, word.path, HEADER_FLAGS.contains(&word.flag)),
             // A source, an object or a library to build with.
             None if !word.starts_with('-') && word.contains('.') => ("", word.as_str(), true),
             None => return word.clone(),
@@ -137,8 +137,8 @@ fn inherited(name: &'static str) -> Option<(&'static str, OsString)> {
 /// Those that the flags and the environment name.
 pub fn searched_folders(flags: &[String]) -> Vec<PathBuf> {
     let named = (0..flags.len()).filter_map(|index| named(flags, index));
-    let named = named.filter(|own| !HEADER_FLAGS.contains(&own.flag));
-    (named.map(|own| PathBuf::from(own.path)))
+    let named = named.filter(|word| !HEADER_FLAGS.contains(&word.flag));
+    (named.map(|word| PathBuf::from(word.path)))
         .chain(search_paths().into_iter().flatten())
         .collect()
 }
@@ -146,8 +146,8 @@ pub fn searched_folders(flags: &[String]) -> Vec<PathBuf> {
 /// The headers that the flags put before the source.
 pub fn forced_headers(flags: &[String]) -> Vec<&str> {
     let named = (0..flags.len()).filter_map(|index| named(flags, index));
-    (named.filter(|own| HEADER_FLAGS.contains(&own.flag)))
-        .map(|own| own.path)
+    (named.filter(|word| HEADER_FLAGS.contains(&word.flag)))
+        .map(|word| word.path)
         .collect()
 }
 
@@ -170,9 +170,10 @@ pub fn linked_files(flags: &[String]) -> Vec<PathBuf> {
             .flat_map(|folder| folder.read_dir())
             .flatten()
             .flatten();
-        let crates = entries
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|own| own == "rlib"));
+        let crates = entries.map(|entry| entry.path()).filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "rlib")
+        });
         files.extend(BTreeSet::from_iter(crates));
     }
     files.retain(|file| file.is_file());

@@ -26,7 +26,7 @@ impl Builder<'_> {
     pub fn header_search(&self, target: &Target) -> Result<HeaderSearch> {
         let recipe = self.recipe(target)?.map_err(anyhow::Error::msg)?;
         let language = &recipe.language;
-        let is_c = language.extensions.iter().any(|own| own == "c")
+        let is_c = language.extensions.iter().any(|extension| extension == "c")
             && !language.claims("any.cpp".as_ref());
         let (tool, kind) = (&recipe.toolchain.tool, if is_c { "c" } else { "c++" });
         let ask = |flags: &[String], knows_paths: bool| {
@@ -71,7 +71,7 @@ impl Builder<'_> {
 fn folders_after(heading: &str, said: &str) -> Option<Vec<PathBuf>> {
     let lines = said.split_once(heading)?.1.lines().skip(1);
     let folders = lines.map_while(|line| line.strip_prefix(' '));
-    Some(folders.map(|own| os::long_path(own.into())).collect())
+    Some(folders.map(|folder| os::long_path(folder.into())).collect())
 }
 
 impl HeaderSearch {
@@ -85,8 +85,8 @@ impl HeaderSearch {
 
     /// For `#include_next`.
     pub fn find_next(&self, name: &str, includer: &Path) -> Option<PathBuf> {
-        let own = (self.folders.iter()).position(|folder| folder.join(name) == includer);
-        let folders = &self.folders[own.map_or(0, |place| place + 1)..];
+        let current = (self.folders.iter()).position(|folder| folder.join(name) == includer);
+        let folders = &self.folders[current.map_or(0, |place| place + 1)..];
         self.first_own(name, folders.iter().map(PathBuf::as_path))
     }
 
@@ -96,11 +96,14 @@ impl HeaderSearch {
         mut folders: impl Iterator<Item = &'a Path>,
     ) -> Option<PathBuf> {
         let path =
-            folders.find_map(|folder| Some(folder.join(name)).filter(|own| own.is_file()))?;
+            folders.find_map(|folder| Some(folder.join(name)).filter(|path| path.is_file()))?;
         let is_atcoders = |below: &Path| below.starts_with("atcoder");
-        let mut below_system = self.system.iter().flat_map(|own| path.strip_prefix(own));
+        let mut below_system = self
+            .system
+            .iter()
+            .flat_map(|folder| path.strip_prefix(folder));
         let is_systems = below_system.clone().next().is_some() && !below_system.any(is_atcoders);
-        let is_linked = (self.linked.iter()).any(|own| own.file_name() == path.file_name());
+        let is_linked = (self.linked.iter()).any(|linked| linked.file_name() == path.file_name());
         // People without GCC keep a copy of this one, which every judge has.
         (!is_systems && !is_linked && name != "bits/stdc++.h").then_some(path)
     }

@@ -62,7 +62,7 @@ impl<'a> Includes<'a> {
             if self.admission.language.claims(Path::new("any.rs")) {
                 rust::modules(&file, &text)
                     .into_iter()
-                    .for_each(|own| self.add(own));
+                    .for_each(|module| self.add(module));
                 continue;
             }
             for header in c::headers(&text) {
@@ -74,7 +74,7 @@ impl<'a> Includes<'a> {
     fn add_header(&mut self, name: &str, beside: Option<&Path>) {
         let folders = beside
             .into_iter()
-            .chain(self.searched.iter().map(|own| &**own));
+            .chain(self.searched.iter().map(|folder| &**folder));
         let paths = folders.map(|folder| folder.join(name));
         let absolute = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
         for path in Vec::from_iter(paths.chain(absolute)) {

@@ -71,7 +71,9 @@ fn top_level_code(mut source: &str) -> String {
 pub fn main_class(classes: &Path, preferred: &str) -> Option<String> {
     let files = WalkDir::new(classes).into_iter().flatten();
     let candidates = files.filter_map(|file| {
-        file.path().extension().filter(|own| *own == "class")?;
+        file.path()
+            .extension()
+            .filter(|extension| *extension == "class")?;
         // Entries of the constant pool: a tag of 1, a length, then the text.
         let class = std::fs::read(file.path()).ok()?;
         memmem::find(&class, b"\x01\x00\x04main")?;

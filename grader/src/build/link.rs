@@ -47,7 +47,7 @@ impl Recipe<'_> {
             )?);
         }
         // The template that comes with a task must never stand in for the solution.
-        linked.retain(|file| self.files.iter().all(|own| own.place != file.place));
+        linked.retain(|file| self.files.iter().all(|source| source.place != file.place));
         let start = match self.toolchain.clone().site.as_ref() {
             Some(site) => self.name_for_importer(&mut linked, site),
             None => (linked.iter())
@@ -62,7 +62,7 @@ impl Recipe<'_> {
     /// Sources go before the flags, since a library must follow what needs it.
     fn link_in_place(&mut self, files: &[PathBuf]) {
         let folders = BTreeSet::from_iter(files.iter().filter_map(|file| file.parent()));
-        let folders = (folders.into_iter()).map(|own| format!("-iquote{}", own.display()));
+        let folders = (folders.into_iter()).map(|folder| format!("-iquote{}", folder.display()));
         let sources = files.iter().filter(|file| !is_header(file));
         let is_cpp = self.language.claims(Path::new("any.cpp"));
         let sources = sources.flat_map(|file| {

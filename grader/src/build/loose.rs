@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use super::cache::{self, BuildCache, Record};
+use super::cache::{self, BuildCache, BuildRecord};
 use super::compile::Compiled;
 use super::python::Modules;
 use super::recipe::Recipe;
@@ -39,7 +39,7 @@ impl Builder<'_> {
             target.kind,
             &target.flags,
         );
-        let ready = |record: &Record, is_sure: bool| {
+        let ready = |record: &BuildRecord, is_sure: bool| {
             Some(Built::Ready(Arc::new(Program {
                 key: is_sure.then(|| record.key()),
                 warnings: record.warnings.clone(),
@@ -48,10 +48,10 @@ impl Builder<'_> {
             })))
         };
         // A cache that was restored from an archive may have lost its files' modes.
-        let is_intact = |Record { products, .. }: &Record| {
+        let is_intact = |BuildRecord { products, .. }: &BuildRecord| {
             products.is_current(self.workspace)
                 && (products.paths(self.workspace).iter())
-                    .all(|own| os::make_executable(own).is_ok())
+                    .all(|product| os::make_executable(product).is_ok())
         };
         let record = self.current_record(&cache, &recipe).filter(is_intact);
         if let Some(built) = record.and_then(|record| ready(&record, true)) {
@@ -78,15 +78,15 @@ impl Builder<'_> {
             };
         dependencies.extend_from_slice(&recipe.modules.origins);
         let products = WalkDir::new(&folder).into_iter().flatten();
-        let products = products.filter(|own| own.file_type().is_file());
-        let record = Record {
+        let products = products.filter(|entry| entry.file_type().is_file());
+        let record = BuildRecord {
             recipe: key,
             dependencies: Snapshot::take(self.workspace, &dependencies),
             tools: cache.tools(&recipe.toolchain.programs),
             namesakes: self.namesakes(&recipe, &dependencies),
             products: Snapshot::take(
                 self.workspace,
-                &Vec::from_iter(products.map(|own| own.into_path())),
+                &Vec::from_iter(products.map(|entry| entry.into_path())),
             ),
             warnings,
             name,
@@ -103,7 +103,11 @@ impl Builder<'_> {
         Ok(ready(&record, is_sure).unwrap_or_else(|| failed(lack.to_owned())))
     }
 
-    pub(super) fn current_record(&self, cache: &BuildCache, recipe: &Recipe) -> Option<Record> {
+    pub(super) fn current_record(
+        &self,
+        cache: &BuildCache,
+        recipe: &Recipe,
+    ) -> Option<BuildRecord> {
         let record = cache.current(recipe.key(self))?;
         let namesakes = self.namesakes(recipe, &record.dependencies.paths(self.workspace));
         (record.namesakes == namesakes).then_some(record)
@@ -159,7 +163,7 @@ impl Builder<'_> {
         };
         recipe.link(&target.link)?;
         recipe.start_as_package();
-        let is_free = |copy: &SourceFile| recipe.files.iter().all(|own| own.place != copy.place);
+        let is_free = |copy: &SourceFile| recipe.files.iter().all(|file| file.place != copy.place);
         recipe.modules.copies.retain(is_free);
         recipe.unlisted_files = [recipe.find_unlisted_files(), target.link.clone()].concat();
         Ok(Ok(recipe))

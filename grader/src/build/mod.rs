@@ -127,7 +127,7 @@ impl Builder<'_> {
     /// The files that the language's `read` lets its programs open.
     pub fn granted_files(&self, language: &Language) -> Vec<PathBuf> {
         let toolchain = self.toolchains.find(language);
-        toolchain.map_or_else(|_| Vec::new(), |own| own.granted_files.clone())
+        toolchain.map_or_else(|_| Vec::new(), |toolchain| toolchain.granted_files.clone())
     }
 
     pub fn language(&self, source: &Source) -> Option<&Arc<Language>> {

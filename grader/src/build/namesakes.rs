@@ -39,11 +39,11 @@ impl Builder<'_> {
         let homes = BTreeSet::from_iter(
             headers
                 .iter()
-                .filter_map(|own| own.parent())
-                .map(|own| self.workspace.portable(own)),
+                .filter_map(|header| header.parent())
+                .map(|folder| self.workspace.portable(folder)),
         );
         folders.extend(homes.into_iter().map(|home| self.workspace.resolve(home)));
-        let headers = Vec::from_iter(headers.into_iter().filter_map(|own| text_of(own)));
+        let headers = Vec::from_iter(headers.into_iter().filter_map(|header| text_of(header)));
         let texts = (recipe.files.iter()).filter_map(|file| str::from_utf8(&file.content).ok());
         let texts = texts.chain(headers.iter().map(String::as_str));
         let asking = texts.filter(|text| text.contains(c::HAS_INCLUDE));
@@ -51,7 +51,7 @@ impl Builder<'_> {
         let paths = Vec::from_iter(
             dependencies
                 .iter()
-                .map(|own| self.workspace.portable(own))
+                .map(|path| self.workspace.portable(path))
                 .chain(asked.iter().map(Path::new)),
         );
 
@@ -60,7 +60,7 @@ impl Builder<'_> {
         let paths = Vec::from_iter(
             paths
                 .into_iter()
-                .chain(precompiled.iter().map(|own| &**own)),
+                .chain(precompiled.iter().map(|path| &**path)),
         );
 
         let mut found = BTreeSet::new();
@@ -71,7 +71,8 @@ impl Builder<'_> {
                 let endings = (0..parts.len()).filter(|&start| names.contains(parts[start]));
                 let endings = endings.map(|start| PathBuf::from_iter(&parts[start..]));
                 found.extend(
-                    (endings.filter(|own| folder.join(own).exists())).map(|own| (index, own)),
+                    (endings.filter(|ending| folder.join(ending).exists()))
+                        .map(|ending| (index, ending)),
                 );
             }
         }

@@ -28,9 +28,14 @@ impl Builder<'_> {
         add(source, source);
         let toolchain = self.toolchains.find(&program.language).ok();
         let installed = (toolchain.iter())
-            .flat_map(|own| own.readable.iter().filter(|it| !own.granted.contains(it)))
+            .flat_map(|toolchain| {
+                toolchain
+                    .readable
+                    .iter()
+                    .filter(|path| !toolchain.granted.contains(path))
+            })
             .filter(|folder| !source.starts_with(folder));
-        let is_installed = |file: &Path| installed.clone().any(|own| file.starts_with(own));
+        let is_installed = |file: &Path| installed.clone().any(|folder| file.starts_with(folder));
         let listed = program.dependencies.iter().flat_map(RealPath::real_path);
         let listed =
             Vec::from_iter(listed.filter(|file| !os::is_system_path(file) && !is_installed(file)));

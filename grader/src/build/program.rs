@@ -26,7 +26,7 @@ pub struct Program {
     pub unlisted_files: Vec<PathBuf>,
     /// What its compiler said.
     pub warnings: String,
-    pub(super) run: Command,
+    pub(super) run: CommandTemplate,
     pub(super) constant_paths: OnceLock<Vec<String>>,
 }
 
@@ -60,7 +60,7 @@ impl Program {
             unlisted_files: Vec::new(),
             warnings: String::new(),
             constant_paths: OnceLock::new(),
-            run: Command {
+            run: CommandTemplate {
                 executable: path,
                 template: Vec::new(),
                 values: Vec::new(),
@@ -70,7 +70,8 @@ impl Program {
 
     /// A script runs from a copy, whose long path would crowd its traceback.
     pub fn without_build_folder(&self, text: &str) -> String {
-        (self.readable.first()).map_or_else(|| text.to_owned(), |own| without_folder(text, own))
+        (self.readable.first())
+            .map_or_else(|| text.to_owned(), |folder| without_folder(text, folder))
     }
 
     /// The C strings in its executable that could be relative paths.
@@ -126,21 +127,23 @@ fn fixed_environment() -> Vec<(&'static str, OsString)> {
 }
 
 #[derive(Clone)]
-pub(super) struct Command {
+pub(super) struct CommandTemplate {
     pub executable: PathBuf,
     /// The arguments after the executable.
     pub template: Vec<String>,
     pub values: Vec<(&'static str, Vec<OsString>)>,
 }
 
-impl Command {
+impl CommandTemplate {
     /// A placeholder that stands alone gives one argument for each of its values. Values are never
     /// scanned again, so a file's name cannot act as one.
     pub fn args(&self) -> Vec<OsString> {
-        let values = |name: &str| Some(&self.values.iter().find(|(own, _)| *own == name)?.1);
+        let values = |name: &str| Some(&self.values.iter().find(|(known, _)| *known == name)?.1);
         let mut args = vec![self.executable.clone().into()];
         for word in &self.template {
-            let alone = word.strip_prefix('{').and_then(|own| own.strip_suffix('}'));
+            let alone = word
+                .strip_prefix('{')
+                .and_then(|rest| rest.strip_suffix('}'));
             if let Some(values) = alone.and_then(values) {
                 args.extend_from_slice(values);
                 continue;
@@ -166,7 +169,7 @@ mod tests {
 
     #[test]
     fn placeholders_expand_once() {
-        let command = Command {
+        let command = CommandTemplate {
             executable: "cc".into(),
             template: ["{flags}", "-o{dir}/x", "{source}", "{other}"]
                 .map(String::from)

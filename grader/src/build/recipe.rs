@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::program::{Command, DataFile, Program};
+use super::program::{CommandTemplate, DataFile, Program};
 use super::python::{self, Modules};
 use super::sources::SourceFile;
 use super::toolchain::Toolchain;
@@ -63,7 +63,7 @@ impl Recipe<'_> {
         // A checker at the root does not rest on the solutions below it.
         let is_solution = |file: &PathBuf| {
             self.role == Role::Helper
-                && folder.is_some_and(|own| file.starts_with(own.join("solutions")))
+                && folder.is_some_and(|folder| file.starts_with(folder.join("solutions")))
         };
         (folder.into_iter().flat_map(around))
             .filter(|file| !is_solution(file))
@@ -117,8 +117,8 @@ impl Recipe<'_> {
         if self.language.is_built_in("javascript") {
             javascript::isolate(folder)?;
         }
-        let own = self.files.iter().filter(|_| !self.compiles_in_place());
-        for file in own.chain(&self.modules.copies) {
+        let copied = self.files.iter().filter(|_| !self.compiles_in_place());
+        for file in copied.chain(&self.modules.copies) {
             let path = folder.join(&file.place);
             std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
             std::fs::write(&path, &file.content)?;
@@ -136,7 +136,7 @@ impl Recipe<'_> {
         match self.source {
             Source::Bundle(bundle) => {
                 let mut files = bundle.files.iter();
-                Some(&files.find(|(own, _)| *own == place)?.1)
+                Some(&files.find(|(copy, _)| *copy == place)?.1)
             }
             source => (self.files[0].place == place).then(|| source.path()),
         }
@@ -179,7 +179,12 @@ impl Recipe<'_> {
             .to_owned()
     }
 
-    pub fn command(&self, executable: &Path, template: &[String], folder: &Path) -> Command {
+    pub fn command(
+        &self,
+        executable: &Path,
+        template: &[String],
+        folder: &Path,
+    ) -> CommandTemplate {
         let one = |path: PathBuf| vec![OsString::from(path)];
         let (sources, entry) = if self.compiles_in_place() || self.runs_in_place() {
             (
@@ -203,7 +208,7 @@ impl Recipe<'_> {
             ("binary", one(folder.join(PROGRAM_NAME))),
             ("deps", one(folder.join(DEPENDENCIES))),
         ];
-        Command {
+        CommandTemplate {
             executable: executable.to_owned(),
             template: template[1..].to_vec(),
             values,
@@ -212,7 +217,7 @@ impl Recipe<'_> {
 
     pub fn program(&self, folder: &Path) -> Option<Program> {
         let is_data = |place: &&PathBuf| {
-            !includes::is_header(place) && self.own_files().all(|own| own != *place)
+            !includes::is_header(place) && self.own_files().all(|code| code != *place)
         };
         let places = self.files.iter().map(|file| &file.place).filter(is_data);
         let data_files = places.map(|place| DataFile {

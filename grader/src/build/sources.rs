@@ -65,9 +65,9 @@ pub fn hash_source(source: &Source, includes: &[&Path]) -> Result<Key> {
         return super::answers::key(answers);
     }
     let files = read(source, None)?;
-    let own = files.iter().map(|file| Content::bytes(&file.content));
+    let contents = files.iter().map(|file| Content::bytes(&file.content));
     let included = (includes.iter()).map(|path| Content::file(path).text_if(true));
-    Ok(Key::of_contents(own.chain(included))?)
+    Ok(Key::of_contents(contents.chain(included))?)
 }
 
 pub fn content(path: &Path, is_text: bool) -> Result<Vec<u8>> {

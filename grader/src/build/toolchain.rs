@@ -107,7 +107,10 @@ impl Toolchains {
         programs.dedup();
         let real = programs.iter().filter_map(|path| path.real_path().ok());
         let mut readable = Vec::from_iter(real.chain(programs.clone()).flat_map(installation));
-        let patterns = language.read.iter().map(|own| as_typed(own, &self.root));
+        let patterns = language
+            .read
+            .iter()
+            .map(|pattern| as_typed(pattern, &self.root));
         let granted = Vec::from_iter(patterns.flat_map(|pattern| expand(&pattern)));
         readable.extend_from_slice(&granted);
         let interpreter = runtime.as_deref().filter(|path| is_python(path));
@@ -203,7 +206,7 @@ fn expand(pattern: &Path) -> Vec<PathBuf> {
     };
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let pattern = name.as_encoded_bytes();
-    let matches = |own: &OsStr| fast_glob::glob_match(pattern, own.as_encoded_bytes());
+    let matches = |name: &OsStr| fast_glob::glob_match(pattern, name.as_encoded_bytes());
     let matching = entries.filter(|entry| matches(&entry.file_name()));
     matching.map(|entry| entry.path()).collect()
 }

@@ -52,7 +52,11 @@ impl Language {
     }
 
     pub fn family(&self) -> Option<Family> {
-        let has = |wanted: &[&str]| self.extensions.iter().any(|own| wanted.contains(&&**own));
+        let has = |wanted: &[&str]| {
+            self.extensions
+                .iter()
+                .any(|known| wanted.contains(&&**known))
+        };
         match self.is_native() {
             true if has(&["c", "cpp", "cc", "cxx"]) => Some(Family::C),
             true if has(&["rs"]) => Some(Family::Rust),
@@ -63,7 +67,7 @@ impl Language {
 
     pub fn claims(&self, path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default();
-        (self.extensions.iter()).any(|own| extension.eq_ignore_ascii_case(own))
+        (self.extensions.iter()).any(|known| extension.eq_ignore_ascii_case(known))
     }
 
     pub fn is_jvm(&self) -> bool {
@@ -96,8 +100,10 @@ impl Languages {
 
     /// `.C` is C++ and `.c` is C, so letter case is ignored only when nothing matches exactly.
     pub fn with_extension(&self, extension: &str) -> Option<&Arc<Language>> {
-        let has = |own: &Language, wanted: &str| own.extensions.iter().any(|own| own == wanted);
-        let find = |wanted: &str| self.0.iter().rfind(|own| has(own, wanted));
+        let has = |language: &Language, wanted: &str| {
+            language.extensions.iter().any(|known| known == wanted)
+        };
+        let find = |wanted: &str| self.0.iter().rfind(|language| has(language, wanted));
         find(extension).or_else(|| find(&extension.to_lowercase()))
     }
 
@@ -115,12 +121,12 @@ impl Languages {
                 // C++ with a C file in it is C++.
                 None => (bundle.files.iter())
                     .filter_map(|(place, _)| self.of_file(place))
-                    .min_by_key(|own| own.name == "c"),
+                    .min_by_key(|language| language.name == "c"),
             },
         }
     }
 }
 
 pub fn is_header(path: &Path) -> bool {
-    (path.extension()).is_some_and(|own| HEADERS.iter().any(|known| own == *known))
+    (path.extension()).is_some_and(|extension| HEADERS.iter().any(|known| extension == *known))
 }

@@ -35,17 +35,17 @@ pub fn backend(_: SandboxMode, _: &Path) -> Result<Result<Backend, Unavailable>>
     Ok(Err(Unavailable("grader has none for macOS".to_owned())))
 }
 
-struct Probe {
+struct MacProbe {
     program: i32,
     waited: Duration,
 }
 
 pub fn probe(program: i32, _launcher: i32, _sentinel: Option<i32>) -> impl run::Probe {
     let waited = Duration::ZERO;
-    Probe { program, waited }
+    MacProbe { program, waited }
 }
 
-impl Probe {
+impl MacProbe {
     /// An orphan becomes launchd's, so only its process group ties it to the program.
     fn processes(&self) -> Vec<i32> {
         let mut all = with_descendants(vec![self.program]);
@@ -56,15 +56,15 @@ impl Probe {
     }
 }
 
-impl run::Probe for Probe {
+impl run::Probe for MacProbe {
     fn usage(&self) -> Usage {
         let mut usage = Usage::default();
-        for own in self.processes().into_iter().filter_map(rusage) {
-            let of_reaped = own.ri_child_user_time + own.ri_child_system_time;
-            usage.cpu += from_ticks(own.ri_user_time + own.ri_system_time + of_reaped);
+        for process in self.processes().into_iter().filter_map(rusage) {
+            let of_reaped = process.ri_child_user_time + process.ri_child_system_time;
+            usage.cpu += from_ticks(process.ri_user_time + process.ri_system_time + of_reaped);
             // A zombie keeps the figure that it ended with.
-            if own.ri_proc_exit_abstime == 0 {
-                usage.resident += own.ri_resident_size;
+            if process.ri_proc_exit_abstime == 0 {
+                usage.resident += process.ri_resident_size;
                 usage.processes += 1;
             }
         }
@@ -80,24 +80,24 @@ impl run::Probe for Probe {
 
     fn stack_size(&self) -> u64 {
         let next =
-            |own: &libc::proc_regioninfo| region(self.program, own.pri_address + own.pri_size);
+            |area: &libc::proc_regioninfo| region(self.program, area.pri_address + area.pri_size);
         let regions = std::iter::successors(region(self.program, 0), next).take(MOST_REGIONS);
-        let stacks = regions.filter(|own| own.pri_user_tag == VM_MEMORY_STACK);
-        let pages: u64 = stacks.map(|own| u64::from(own.pri_pages_resident)).sum();
+        let stacks = regions.filter(|area| area.pri_user_tag == VM_MEMORY_STACK);
+        let pages: u64 = stacks.map(|area| u64::from(area.pri_pages_resident)).sum();
         pages * rustix::param::page_size() as u64
     }
 
     fn is_asleep(&self) -> bool {
         let tasks = Vec::from_iter(self.processes().into_iter().filter_map(task));
         // It counts the threads that run or could (osfmk/kern/bsd_kern.c).
-        !tasks.is_empty() && tasks.iter().all(|own| own.pti_numrunning == 0)
+        !tasks.is_empty() && tasks.iter().all(|task| task.pti_numrunning == 0)
     }
 }
 
 /// The time for which its threads could run includes that for which they did (osfmk/kern/thread.h).
 pub fn waited(pid: i32) -> Duration {
-    from_ticks(rusage(pid).map_or(0, |own| {
-        (own.ri_runnable_time).saturating_sub(own.ri_user_time + own.ri_system_time)
+    from_ticks(rusage(pid).map_or(0, |usage| {
+        (usage.ri_runnable_time).saturating_sub(usage.ri_user_time + usage.ri_system_time)
     }))
 }
 
@@ -117,9 +117,9 @@ fn list(call: unsafe extern "C" fn(i32, *mut c_void, c_int) -> c_int, of: i32) -
 fn rusage(pid: i32) -> Option<libc::rusage_info_v4> {
     // SAFETY: the structure is plain integers, and is the one that this flavour fills in.
     unsafe {
-        let mut own = zeroed();
-        let place: *mut libc::rusage_info_v4 = &raw mut own;
-        (libc::proc_pid_rusage(pid, libc::RUSAGE_INFO_V4, place.cast()) == 0).then_some(own)
+        let mut usage = zeroed();
+        let place: *mut libc::rusage_info_v4 = &raw mut usage;
+        (libc::proc_pid_rusage(pid, libc::RUSAGE_INFO_V4, place.cast()) == 0).then_some(usage)
     }
 }
 
@@ -131,9 +131,9 @@ fn task(pid: i32) -> Option<libc::proc_taskinfo> {
 /// The first region of its memory that ends above `address` (osfmk/vm/bsd_vm.c).
 fn region(pid: i32, address: u64) -> Option<libc::proc_regioninfo> {
     // SAFETY: the structure is the one for this flavour.
-    let own: libc::proc_regionwithpathinfo =
+    let info: libc::proc_regionwithpathinfo =
         unsafe { process_info(pid, libc::PROC_PIDREGIONPATHINFO, address)? };
-    Some(own.prp_prinfo)
+    Some(info.prp_prinfo)
 }
 
 /// # Safety
@@ -142,9 +142,9 @@ unsafe fn process_info<T>(pid: i32, flavour: c_int, argument: u64) -> Option<T> 
     let size = size_of::<T>() as c_int;
     // SAFETY: the call is told the structure's size, and the caller vouches for the rest.
     unsafe {
-        let mut own: T = zeroed();
-        let place = (&raw mut own).cast();
-        (libc::proc_pidinfo(pid, flavour, argument, place, size) == size).then_some(own)
+        let mut info: T = zeroed();
+        let place = (&raw mut info).cast();
+        (libc::proc_pidinfo(pid, flavour, argument, place, size) == size).then_some(info)
     }
 }
 
@@ -162,7 +162,8 @@ fn from_ticks(ticks: u64) -> Duration {
 
 pub fn cpu_model() -> String {
     let name: Option<[u8; 256]> = sysctl(c"machdep.cpu.brand_string");
-    let name = (name.as_ref()).and_then(|own| CStr::from_bytes_until_nul(own).ok()?.to_str().ok());
+    let name =
+        (name.as_ref()).and_then(|bytes| CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok());
     name.unwrap_or("unknown").to_owned()
 }
 

@@ -63,7 +63,7 @@ fn whole_characters(bytes: &[u8]) -> usize {
     let last = bytes
         .utf8_chunks()
         .last()
-        .map_or(&[][..], |own| own.invalid());
+        .map_or(&[][..], |chunk| chunk.invalid());
     let is_unfinished = str::from_utf8(last).is_err_and(|error| error.error_len().is_none());
     bytes.len() - if is_unfinished { last.len() } else { 0 }
 }
@@ -74,7 +74,9 @@ fn colour_length(bytes: &[u8]) -> Option<usize> {
         return Some(1);
     }
     let numbers = bytes[2..].iter().take(LONGEST_COLOUR);
-    let end = 2 + numbers.take_while(|own| matches!(own, b'0'..=b';')).count();
+    let end = 2 + numbers
+        .take_while(|byte| matches!(byte, b'0'..=b';'))
+        .count();
     Some(if *bytes.get(end)? == b'm' { end + 1 } else { 1 })
 }
 

@@ -25,10 +25,10 @@ pub const RECORD: &str = "record";
 
 /// It is written last, and holds nothing if the header could not be made.
 #[derive(Serialize, Deserialize)]
-pub struct Record(pub Option<Made>);
+pub struct HeaderRecord(pub Option<MadeHeader>);
 
 #[derive(Serialize, Deserialize)]
-pub struct Made {
+pub struct MadeHeader {
     pub is_clangs: bool,
     /// Every header that it searched for.
     pub sought: BTreeSet<PathBuf>,
@@ -37,7 +37,7 @@ pub struct Made {
     stamps: Key,
 }
 
-impl Made {
+impl MadeHeader {
     pub fn is_intact(&self) -> bool {
         stamps(&self.files) == self.stamps
     }
@@ -47,12 +47,12 @@ fn stamps(files: &[PathBuf]) -> Key {
     Key::of(Vec::from_iter(files.iter().map(|file| os::stamp(file))))
 }
 
-pub struct Order {
+pub struct HeaderOrder {
     pub folder: PathBuf,
     pub command: Vec<OsString>,
 }
 
-impl Order {
+impl HeaderOrder {
     /// If that fails, builds only stay as slow as they were.
     pub fn place(self) {
         let Ok(grader) = std::env::current_exe() else {
@@ -71,7 +71,7 @@ impl Order {
     }
 }
 
-/// Returns only if this process was not started by [`Order::place`].
+/// Returns only if this process was not started by [`HeaderOrder::place`].
 pub fn serve_if_precompiler() {
     let mut args = std::env::args_os().skip(1);
     if args.next().is_some_and(|role| role == ROLE)
@@ -89,7 +89,7 @@ fn serve(folder: &Path, command: &[OsString]) -> Option<()> {
     let _turn = SharedFolder::claim(&folder.parent()?.with_file_name("precompiling"))?;
     let held = SharedFolder::claim(folder)?;
     store::OwnedFolder::at(folder)?;
-    if let Some(Record(Some(made))) = store::load(&folder.join(RECORD))
+    if let Some(HeaderRecord(Some(made))) = store::load(&folder.join(RECORD))
         && made.is_intact()
     {
         return None;
@@ -102,12 +102,12 @@ fn serve(folder: &Path, command: &[OsString]) -> Option<()> {
     held.make_room();
     let made = make(folder, command).inspect_err(|_| empty()).ok();
     held.make_room();
-    store::save(&folder.join(RECORD), &Record(made));
+    store::save(&folder.join(RECORD), &HeaderRecord(made));
     Some(())
 }
 
-fn make(folder: &Path, command: &[OsString]) -> Result<Made> {
-    let [source, unfinished, product] = [SOURCE, UNFINISHED, PRODUCT].map(|own| folder.join(own));
+fn make(folder: &Path, command: &[OsString]) -> Result<MadeHeader> {
+    let [source, unfinished, product] = [SOURCE, UNFINISHED, PRODUCT].map(|name| folder.join(name));
     let stand_in = folder.join(HEADER);
     fs::write(&source, format!("#include <{HEADER}>\n"))?;
     // GCC reads this for a second include, and whenever it turns the precompiled form down.
@@ -135,7 +135,7 @@ fn make(folder: &Path, command: &[OsString]) -> Result<Made> {
     let is_clangs =
         crate::base::streams::Content::file(&product).head(4)? == admission::CLANG_MAGIC;
     files.extend([stand_in, product]);
-    Ok(Made {
+    Ok(MadeHeader {
         is_clangs,
         sought,
         stamps: stamps(&files),

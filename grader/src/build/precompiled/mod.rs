@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::program::Command;
+use super::program::CommandTemplate;
 use super::recipe::Recipe;
 use super::{Builder, flags};
 use crate::os::{self, Execution};
 use crate::store::{self, Key, SharedFolder};
 pub use maker::serve_if_precompiler;
-use maker::{Order, Record};
+use maker::{HeaderOrder, HeaderRecord};
 
 const HEADER: &str = "bits/stdc++.h";
 const SWITCH: &str = "GRADER_PRECOMPILE";
@@ -25,7 +25,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(3600);
 /// The first header that a build went without. It is made once the judging is over, so that it
 /// neither delays a verdict nor disturbs a measurement.
 #[derive(Default)]
-pub struct WantedHeader(OnceLock<Order>);
+pub struct WantedHeader(OnceLock<HeaderOrder>);
 
 impl Drop for WantedHeader {
     fn drop(&mut self) {
@@ -67,7 +67,8 @@ impl Builder<'_> {
         let has_own = |folder: &Path| {
             folder.join(HEADER).exists() || flags::precompiled(&folder.join(HEADER)).exists()
         };
-        if has_own(recipe.source.path().parent()?) || searched.iter().any(|own| has_own(own)) {
+        if has_own(recipe.source.path().parent()?) || searched.iter().any(|folder| has_own(folder))
+        {
             return None;
         }
         let flags = [header_flags(&recipe.flags)?, prelude.settings].concat();
@@ -83,15 +84,16 @@ impl Builder<'_> {
                 .is_ok_and(|age| age < RETRY_AFTER)
         };
         let made = match store::load(&record) {
-            Some(Record(Some(made))) if made.is_intact() => made,
-            Some(Record(None)) if os::stamp(&record).is_some_and(is_recent) => return None,
+            Some(HeaderRecord(Some(made))) if made.is_intact() => made,
+            Some(HeaderRecord(None)) if os::stamp(&record).is_some_and(is_recent) => return None,
             _ => {
                 _ = (self.wanted_header.0).set(order(compiler, template, flags, place));
                 return None;
             }
         };
         // It was made without the user's folders, so that one header serves every project.
-        let is_shadowed = |name: &PathBuf| searched.iter().any(|own| own.join(name).is_file());
+        let is_shadowed =
+            |name: &PathBuf| searched.iter().any(|folder| folder.join(name).is_file());
         // Clang puts it before the source's first line, and GCC where the include is.
         if made.sought.iter().any(is_shadowed) || made.is_clangs && !prelude.is_empty {
             return None;
@@ -128,9 +130,14 @@ fn header_flags(all: &[String]) -> Option<Vec<String>> {
     is_alone.then_some(kept)
 }
 
-fn order(compiler: &Path, template: Vec<String>, flags: Vec<String>, folder: PathBuf) -> Order {
+fn order(
+    compiler: &Path,
+    template: Vec<String>,
+    flags: Vec<String>,
+    folder: PathBuf,
+) -> HeaderOrder {
     let file = |name: &str| vec![OsString::from(folder.join(name))];
-    let command = Command {
+    let command = CommandTemplate {
         executable: compiler.to_owned(),
         template,
         values: vec![
@@ -142,5 +149,5 @@ fn order(compiler: &Path, template: Vec<String>, flags: Vec<String>, folder: Pat
         ],
     };
     let command = command.args();
-    Order { folder, command }
+    HeaderOrder { folder, command }
 }

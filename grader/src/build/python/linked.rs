@@ -9,7 +9,7 @@ use crate::build::scan::python::tokens::is_in_a_name;
 use crate::build::scan::python::{Import, definitions, imports, module_in};
 use crate::build::sources::SourceFile;
 
-struct Module {
+struct PythonModule {
     place: PathBuf,
     code: String,
     imports: Vec<Import>,
@@ -18,7 +18,7 @@ struct Module {
 /// A module that a linked file imports, and that the solution might be.
 struct Wanted<'a> {
     name: &'a str,
-    importer: &'a Module,
+    importer: &'a PythonModule,
     import: &'a Import,
 }
 
@@ -34,62 +34,67 @@ impl Recipe<'_> {
             return None;
         };
         let (solution, modules) = (
-            Module::of(file),
-            Vec::from_iter(linked.iter().map(Module::of)),
+            PythonModule::of(file),
+            Vec::from_iter(linked.iter().map(PythonModule::of)),
         );
         let chosen = choose(&solution, &modules, site)?;
         file.place = format!("{}.py", chosen.name).into();
-        linked.retain(|own| own.place != file.place);
+        linked.retain(|other| other.place != file.place);
         Some(chosen.importer.place.clone())
     }
 }
 
-fn choose<'a>(solution: &Module, linked: &'a [Module], site: &Site) -> Option<Wanted<'a>> {
-    let wanted = || linked.iter().flat_map(Module::wanted);
-    let linked_as = |name: &str| linked.iter().find(|own| own.has_name(name));
-    let is_missing = |own: &Wanted| {
-        let lacks = |at: &PathBuf| module_in(at, own.name).is_none() && !at.join(own.name).is_dir();
-        linked_as(own.name).is_none()
-            && !site.has_compiled(own.name)
+fn choose<'a>(
+    solution: &PythonModule,
+    linked: &'a [PythonModule],
+    site: &Site,
+) -> Option<Wanted<'a>> {
+    let all_wanted = || linked.iter().flat_map(PythonModule::wanted);
+    let linked_as = |name: &str| linked.iter().find(|module| module.has_name(name));
+    let is_missing = |wanted: &Wanted| {
+        let lacks =
+            |at: &PathBuf| module_in(at, wanted.name).is_none() && !at.join(wanted.name).is_dir();
+        linked_as(wanted.name).is_none()
+            && !site.has_compiled(wanted.name)
             && site.installed.iter().all(lacks)
     };
-    let missing = || wanted().filter(is_missing);
-    let is_own = |own: &Wanted| solution.has_name(own.name);
+    let missing = || all_wanted().filter(is_missing);
+    let has_solutions_name = |wanted: &Wanted| solution.has_name(wanted.name);
     // A template defines what the grader calls, as the solution does.
     let template = || {
-        let likeness = |own: Wanted<'a>| {
-            let template = linked_as(own.name).filter(|it| !solution.uses(it))?;
-            let count = solution.shared_names(template, own.importer);
-            (count > 0 && own.importer.may_start(solution)).then_some((own, count))
+        let likeness = |wanted: Wanted<'a>| {
+            let template = linked_as(wanted.name).filter(|module| !solution.uses(module))?;
+            let count = solution.shared_names(template, wanted.importer);
+            (count > 0 && wanted.importer.may_start(solution)).then_some((wanted, count))
         };
-        let best = wanted()
+        let best = all_wanted()
             .filter_map(likeness)
             .max_by_key(|&(_, count)| count);
-        best.map(|(own, _)| own)
+        best.map(|(wanted, _)| wanted)
     };
     // What is only tried is usually a faster library, but a grader may guard the solution's import.
     let guarded = || {
-        let is_program = linked.iter().any(|own| solution.uses(own));
+        let is_program = linked.iter().any(|module| solution.uses(module));
         let fitting = missing()
-            .filter(|own| !is_program && solution.shared_names(solution, own.importer) > 0);
-        fitting.max_by_key(|own| definitions(&solution.code).any(|name| own.gives(name)))
+            .filter(|wanted| !is_program && solution.shared_names(solution, wanted.importer) > 0);
+        fitting.max_by_key(|wanted| definitions(&solution.code).any(|name| wanted.gives(name)))
     };
-    (missing().find(is_own))
-        .or_else(|| missing().rfind(|own| !own.import.is_tried))
+    (missing().find(has_solutions_name))
+        .or_else(|| missing().rfind(|wanted| !wanted.import.is_tried))
         .or_else(template)
-        .or_else(|| wanted().find(is_own))
+        .or_else(|| all_wanted().find(has_solutions_name))
         .or_else(guarded)
 }
 
 impl Wanted<'_> {
     /// Whether the importer plainly takes this name from it.
     fn gives(&self, name: &str) -> bool {
-        (self.import.parts.get(1)).is_some_and(|own| own == name || own == "*")
+        (self.import.parts.get(1)).is_some_and(|part| part == name || part == "*")
             || (self.importer.code).contains(&format!("{}.{name}", self.name))
     }
 }
 
-impl Module {
+impl PythonModule {
     fn of(file: &SourceFile) -> Self {
         let code = String::from_utf8_lossy(&file.content).into_owned();
         Self {
@@ -110,11 +115,11 @@ impl Module {
     }
 
     fn has_name(&self, name: &str) -> bool {
-        self.place.file_stem().is_some_and(|own| own == name)
+        self.place.file_stem().is_some_and(|stem| stem == name)
     }
 
     fn uses(&self, other: &Self) -> bool {
-        self.wanted().any(|own| other.has_name(own.name))
+        self.wanted().any(|wanted| other.has_name(wanted.name))
     }
 
     /// A grader that the solution imports in turn must guard its own start.
@@ -124,10 +129,10 @@ impl Module {
 
     /// How many of the names that `user` mentions are defined both here and in `other`.
     fn shared_names(&self, other: &Self, user: &Self) -> usize {
-        let own = HashSet::<_>::from_iter(definitions(&self.code));
+        let defined = HashSet::<_>::from_iter(definitions(&self.code));
         let mentioned = HashSet::<_>::from_iter(user.code.split(|c| !is_in_a_name(c)));
-        let shared =
-            definitions(&other.code).filter(|it| own.contains(it) && mentioned.contains(it));
+        let shared = definitions(&other.code)
+            .filter(|name| defined.contains(name) && mentioned.contains(name));
         shared.count()
     }
 }

@@ -35,7 +35,7 @@ pub struct Modules {
     pub packages: Key,
 }
 
-struct Search<'a> {
+struct ModuleSearch<'a> {
     builder: &'a Builder<'a>,
     entry: &'a SourceFile,
     /// The folders of the user's modules that come before the installed ones.
@@ -87,7 +87,7 @@ impl Builder<'_> {
             false => &mut early,
         }
         .splice(0..0, path.parent().map(Path::to_owned));
-        let mut search = Search {
+        let mut search = ModuleSearch {
             builder: self,
             entry,
             early,
@@ -107,7 +107,7 @@ impl Builder<'_> {
     }
 }
 
-impl Search<'_> {
+impl ModuleSearch<'_> {
     fn follow(&mut self, file: &Path, place: PathBuf, content: &[u8]) {
         let code = String::from_utf8_lossy(content);
         for change in python::path_changes(&code) {
@@ -167,11 +167,12 @@ impl Search<'_> {
     /// Whether it is installed as a shared library, as `math` may be.
     fn is_compiled(&self, name: &str) -> bool {
         let start = format!("{name}.");
-        let is_it = |own: &OsString| {
-            (own.to_str())
-                .is_some_and(|own| own.starts_with(&start) && site::is_extension_module(own))
+        let is_library = |file: &OsString| {
+            (file.to_str())
+                .is_some_and(|file| file.starts_with(&start) && site::is_extension_module(file))
         };
-        (self.installed.iter()).any(|folder| self.builder.listings.of(folder).iter().any(is_it))
+        (self.installed.iter())
+            .any(|folder| self.builder.listings.of(folder).iter().any(is_library))
     }
 
     /// Copies a module and the packages around it, from `folder` to `place`.
@@ -181,7 +182,8 @@ impl Search<'_> {
             let is_taken =
                 (self.modules.copies.iter().chain([self.entry])).any(|copy| copy.place == place);
             // A link could lead to an answer.
-            let is_python = |real: PathBuf| real.extension().is_some_and(|own| own == "py");
+            let is_python =
+                |real: PathBuf| real.extension().is_some_and(|extension| extension == "py");
             if !is_taken
                 && file.real_path().is_ok_and(is_python)
                 && let Ok(content) = super::sources::content(&file, false)

@@ -18,7 +18,7 @@ runpy.run_module('_program.__main__', run_name='__main__', alter_sys=True)
 
 impl Recipe<'_> {
     pub(in crate::build) fn start_as_package(&mut self) {
-        let has_init = (self.files.iter()).any(|own| own.place == Path::new("__init__.py"));
+        let has_init = (self.files.iter()).any(|file| file.place == Path::new("__init__.py"));
         if has_init && self.toolchain.site.is_some() && self.entry() == Path::new("__main__.py") {
             self.start = Some(STARTER.into());
             self.files.push(SourceFile {

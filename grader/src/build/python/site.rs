@@ -39,7 +39,11 @@ impl Site {
     pub fn of(interpreter: &Path, cache: &Path) -> Self {
         let variables = DECIDING_VARIABLES.map(std::env::var_os);
         let record = cache.join(Key::of((Key::of_path(interpreter), variables)).to_string());
-        let holds = |site: &Self| site.stamps.iter().all(|(path, own)| stamp(path) == *own);
+        let holds = |site: &Self| {
+            site.stamps
+                .iter()
+                .all(|(path, earlier)| stamp(path) == *earlier)
+        };
         let ask = || Self::ask(interpreter).inspect(|site| store::save(&record, site));
         (store::load(&record).filter(holds).or_else(ask)).unwrap_or_default()
     }
@@ -71,7 +75,9 @@ impl Site {
         watched.extend(venv_settings(interpreter));
         for (folder, names) in installed.iter().zip(&contents) {
             let files = names.iter().map(|name| folder.join(name));
-            watched.extend(files.filter(|file| file.extension().is_some_and(|own| own == "pth")));
+            watched.extend(
+                files.filter(|file| file.extension().is_some_and(|extension| extension == "pth")),
+            );
             watched.push(folder.clone());
         }
         Some(Self {
@@ -88,7 +94,7 @@ impl Site {
     pub fn has_compiled(&self, module: &str) -> bool {
         let start = format!("{module}.");
         let mut files = self.installed.iter().flat_map(|folder| names(folder));
-        self.built_in.split(' ').any(|own| own == module)
+        self.built_in.split(' ').any(|name| name == module)
             || files.any(|file| file.starts_with(&start) && is_extension_module(&file))
     }
 

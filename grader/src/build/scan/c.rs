@@ -156,7 +156,7 @@ fn word(text: &[u8]) -> usize {
     const LONGEST_DELIMITER: usize = 16;
     let length = text.iter().take_while(|&&byte| is_in_word(byte)).count();
     if let (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", [b'"', rest @ ..]) = text.split_at(length)
-        && let Some(open) = (rest.iter().take(LONGEST_DELIMITER + 1)).position(|&own| own == b'(')
+        && let Some(open) = (rest.iter().take(LONGEST_DELIMITER + 1)).position(|&byte| byte == b'(')
     {
         return length + 1 + past(rest, &[b")", &rest[..open], b"\""].concat());
     }
@@ -195,7 +195,7 @@ const char *s = "/* \" \
 #include<two//three>"##;
         let lines = Vec::from_iter(super::lines(source));
         let directives = lines.iter().filter_map(super::Line::directive);
-        let operands = Vec::from_iter(directives.map(|own| own.operand));
+        let operands = Vec::from_iter(directives.map(|directive| directive.operand));
         assert_eq!(operands, ["don't", "\"one\"", "<two//three>"]);
         let whole = Vec::from_iter(lines.into_iter().flat_map(|line| line.text));
         assert_eq!(whole, [&source[..], b"\n"].concat());

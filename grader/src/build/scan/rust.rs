@@ -64,7 +64,7 @@ pub fn parse(source: &str) -> Result<Vec<Token>> {
         let (line, column) = (place.line, place.column + 1);
         anyhow!("{line}:{column}: a bracket, a quote or a comment is not closed")
     })?;
-    let mut reader = Reader { source, at: 0 };
+    let mut reader = TokenReader { source, at: 0 };
     let mut tokens = reader.list(stream, 0)?;
     // The lexer keeps a copy of every source that it has read until it is told to forget them.
     proc_macro2::extra::invalidate_current_thread_spans();
@@ -72,12 +72,12 @@ pub fn parse(source: &str) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
-struct Reader<'a> {
+struct TokenReader<'a> {
     source: &'a str,
     at: usize,
 }
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     fn list(&mut self, stream: TokenStream, depth: usize) -> Result<Vec<Token>> {
         ensure!(depth < DEEPEST, " its brackets are over {DEEPEST} deep");
         let mut tokens: Vec<Token> = Vec::new();

@@ -33,7 +33,9 @@ impl CoreClaim {
 
 impl Drop for CoreClaim {
     fn drop(&mut self) {
-        lock(&CLAIMS).entry(self.core).and_modify(|own| *own -= 1);
+        lock(&CLAIMS)
+            .entry(self.core)
+            .and_modify(|count| *count -= 1);
         _ = sched_setaffinity(None, &self.allowed);
     }
 }

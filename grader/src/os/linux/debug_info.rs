@@ -41,7 +41,7 @@ fn context(image: &[u8]) -> Option<Context<Bytes<'_>>> {
     let elf = ElfBytes::<AnyEndian>::minimal_parse(image).ok()?;
     let dwarf = Dwarf::load(|section| {
         let header = elf.section_header_by_name(section.name())?;
-        let data = header.map(|own| elf.section_data(&own)).transpose()?;
+        let data = header.map(|header| elf.section_data(&header)).transpose()?;
         Ok::<_, elf::ParseError>(Bytes::new(data.unwrap_or_default().0, NativeEndian))
     });
     Context::from_dwarf(dwarf.ok()?).ok()
@@ -56,7 +56,7 @@ fn frames(context: &Context<Bytes>, address: u64) -> Option<Vec<Frame>> {
             file: location.file?.into(),
             line: location.line.unwrap_or(0),
             column: location.column.filter(|&column| column > 0),
-            function: (frame.dw_die_offset).and_then(|own| name(unit, own, MOST_REFERENCES)),
+            function: (frame.dw_die_offset).and_then(|offset| name(unit, offset, MOST_REFERENCES)),
         })
     });
     Some(frames.collect())

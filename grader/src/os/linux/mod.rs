@@ -1,7 +1,7 @@
 //! The Linux back end, and the calls that the portable one needs of Linux.
 //!
 //! The launcher only starts, kills and reaps a program. The worker drains the program's output, and
-//! watches it through a [`probe::Probe`].
+//! watches it through a [`probe::LinuxProbe`].
 #![allow(unsafe_code)]
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -30,7 +30,7 @@ use super::{SandboxMode, lock, run};
 use crate::base::terms::Role;
 pub use cores::{CoreClaim, keep_to_core};
 pub use files::{grow_pipe, static_data_size};
-use launcher::Launcher;
+use launcher::LinuxLauncher;
 pub use launcher::serve_if_launcher;
 pub use machine::{cpu_model, total_memory};
 pub use probe::{children, counts_writes, probe, thread_busy_time, waited, written};
@@ -63,7 +63,7 @@ pub fn backend(mode: SandboxMode, folder: &Path) -> Result<Result<Backend, Unava
         seccomp: is_on && seccomp::is_available(),
     };
     let trial = (!is_whole_kernel()).then(|| {
-        let mut launcher = Launcher::start(layers)?;
+        let mut launcher = LinuxLauncher::start(layers)?;
         launcher.pid().map(|_| launcher)
     });
     let tried = match trial.transpose() {
@@ -80,7 +80,7 @@ pub fn backend(mode: SandboxMode, folder: &Path) -> Result<Result<Backend, Unava
         let is_solution = role == Role::Solution;
         let seccomp = layers.seccomp && is_solution;
         let tried = lock(&tried).take_if(|_| is_solution);
-        let start = || Launcher::start(Layers { seccomp, ..layers });
+        let start = || LinuxLauncher::start(Layers { seccomp, ..layers });
         Ok(Box::new(tried.map_or_else(start, Ok)?))
     };
     let mut backend = Backend {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use crate::os::run::{self, Usage};
 use crate::os::unix::processes::with_descendants;
 
-pub struct Probe {
+pub struct LinuxProbe {
     pid: i32,
     launcher: i32,
     /// If so, its orphans become the launcher's.
@@ -21,7 +21,7 @@ pub struct Probe {
     waited_by_thread: HashMap<i32, Duration>,
 }
 
-impl Probe {
+impl LinuxProbe {
     pub(super) fn new(pid: i32, launcher: i32, may_have_children: bool) -> Self {
         Self {
             pid,
@@ -50,7 +50,7 @@ impl Probe {
     }
 }
 
-impl run::Probe for Probe {
+impl run::Probe for LinuxProbe {
     fn usage(&self) -> Usage {
         let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
         let mut usage = Usage::default();
@@ -145,9 +145,9 @@ impl run::Probe for Probe {
 
 /// The portable launcher's children are all the program's, but for its `sentinel`.
 pub fn probe(pid: i32, launcher: i32, sentinel: Option<i32>) -> impl run::Probe {
-    Probe {
+    LinuxProbe {
         sentinel,
-        ..Probe::new(pid, launcher, true)
+        ..LinuxProbe::new(pid, launcher, true)
     }
 }
 

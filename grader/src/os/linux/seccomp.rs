@@ -79,12 +79,12 @@ pub fn has_listener() -> bool {
     thread.is_ok_and(|thread| thread.join().unwrap_or(false))
 }
 
-pub struct Filter {
+pub struct CallFilter {
     program: BpfProgram,
     cookie: Cookie,
 }
 
-impl Filter {
+impl CallFilter {
     pub fn compile(cookie: Cookie) -> Result<Self> {
         Ok(Self {
             program: compile(cookie, true)?,

@@ -101,8 +101,8 @@ fn decide(caller: u32, call: c_long, args: [u64; 6]) -> Decision {
         SYS_fork | SYS_vfork => Refusal::Process,
         #[cfg(target_arch = "x86_64")]
         SYS_open | SYS_chmod | SYS_chown | SYS_link | SYS_symlink => Refusal::FileChange,
-        _ => {
-            Refusal::Call(Sysno::new(call as usize).map_or(call.to_string(), |own| own.to_string()))
-        }
+        _ => Refusal::Call(
+            Sysno::new(call as usize).map_or(call.to_string(), |name| name.to_string()),
+        ),
     })
 }

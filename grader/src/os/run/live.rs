@@ -90,11 +90,11 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
             let chunk = process.read_stderr()?;
             is_in_line = chunk.last().map_or(is_in_line, |&last| last != b'\n');
             stderr.send(chunk);
-            ready.retain(|own| *own != Channel::Stderr);
+            ready.retain(|channel| *channel != Channel::Stderr);
         }
         // While more input may come and none is held up, it may be waiting for a person.
         if let Some(monitor) = &mut process.monitor
-            && feeder.as_ref().is_some_and(|own| !own.is_finished())
+            && feeder.as_ref().is_some_and(|feeder| !feeder.is_finished())
             && !has_backlog.load(Relaxed)
         {
             monitor.excuse(ALL_ITS_TIME);

@@ -30,13 +30,13 @@ pub struct Process<'a> {
     pub monitor: Option<Monitor>,
     ending: Option<Ending>,
     pub stopped: Option<Stop>,
-    pub stdout: Pipe,
-    pub stderr: Pipe,
+    pub stdout: OutputPipe,
+    pub stderr: OutputPipe,
     log: Log,
     stack_at_stop: u64,
 }
 
-pub struct Pipe {
+pub struct OutputPipe {
     pub reader: PipeReader,
     /// Holding this until the run is over spares a wake-up at the program's exit.
     pub writer: Option<PipeWriter>,
@@ -94,7 +94,7 @@ impl<'a> Process<'a> {
             &stderr.1
         };
         let launcher = runner.launch(job, streams, [handle(&stdout.1), handle(errors)])?;
-        let pipe = |(reader, writer)| Pipe {
+        let pipe = |(reader, writer)| OutputPipe {
             reader,
             writer: Some(writer),
             line_ends: LineEnds::default(),
@@ -295,7 +295,7 @@ impl<'a> Process<'a> {
     }
 }
 
-impl Pipe {
+impl OutputPipe {
     /// A process that has got away may hold the other end for good, so only what is there is read.
     fn expect_no_more(&mut self) -> io::Result<()> {
         self.most_to_come = Some(self.length + MOST_IN_A_PIPE);

@@ -124,7 +124,7 @@ impl Runner {
                 .collect(),
             None => std::env::vars_os().collect(),
         };
-        let is_set = |name: &OsStr| job.env.iter().any(|(own, _)| name == *own);
+        let is_set = |name: &OsStr| job.env.iter().any(|(given, _)| name == *given);
         let basic =
             (basic.iter().map(|(name, value)| (&**name, value))).filter(|(name, _)| !is_set(name));
         (job.env

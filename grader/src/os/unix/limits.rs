@@ -57,7 +57,7 @@ impl Rlimits {
             [self.open_files, self.open_files],
         ];
         for (index, soft_and_hard) in wanted.into_iter().enumerate() {
-            let [current, maximum] = soft_and_hard.map(|own| Some(own.min(ceilings[index])));
+            let [current, maximum] = soft_and_hard.map(|limit| Some(limit.min(ceilings[index])));
             setrlimit(LIMITED[index], Rlimit { current, maximum })?;
         }
         Ok(())

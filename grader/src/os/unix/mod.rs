@@ -45,11 +45,11 @@ const SWITCH: &str = "GRADER_PORTABLE";
 pub struct Unavailable(pub String);
 
 pub fn backend(mode: SandboxMode, folder: &Path) -> Result<Backend> {
-    let own = match std::env::var_os(SWITCH).is_some_and(|value| value == "1") {
+    let native = match std::env::var_os(SWITCH).is_some_and(|value| value == "1") {
         true => Err(Unavailable(format!("{SWITCH} is set"))),
         false => kernel::backend(mode, folder)?,
     };
-    own.or_else(portable::backend)
+    native.or_else(portable::backend)
 }
 
 pub fn worker(runners: Runners, abilities: &Abilities) -> Box<dyn Worker> {

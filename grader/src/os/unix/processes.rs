@@ -65,8 +65,8 @@ pub unsafe fn shed_inheritance() -> io::Result<()> {
 /// Nothing in the process may own a descriptor past the third.
 pub unsafe fn close_inherited() -> io::Result<()> {
     let entries = std::fs::read_dir(kernel::OPEN_DESCRIPTORS)?.flatten();
-    let open = Vec::from_iter(entries.filter_map(|own| own.file_name().to_str()?.parse().ok()));
-    for descriptor in open.into_iter().filter(|&own: &i32| own > 2) {
+    let open = Vec::from_iter(entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()));
+    for descriptor in open.into_iter().filter(|&descriptor: &i32| descriptor > 2) {
         // SAFETY: the caller vouches that it has no owner.
         unsafe { libc::close(descriptor) };
     }

@@ -133,8 +133,8 @@ pub fn wait_for_sockets<'a>(
         Vec::from_iter(
             sockets
                 .chain([listener.as_raw_socket()])
-                .map(|own| WSAPOLLFD {
-                    fd: own as usize,
+                .map(|socket| WSAPOLLFD {
+                    fd: socket as usize,
                     events: POLLRDNORM,
                     revents: 0,
                 }),

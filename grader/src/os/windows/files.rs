@@ -96,7 +96,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
         || match fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 (WalkDir::new(path).into_iter().flatten())
-                    .for_each(|own| _ = make_readable(own.path()));
+                    .for_each(|entry| _ = make_readable(entry.path()));
                 Err(error)
             }
             _ => Ok(()),

@@ -21,7 +21,7 @@ use windows_sys::Win32::System::Threading::{
 use super::facilities::{PROGRAM_NAME, ascii_argument, remove};
 use super::job_object::JobObject;
 use super::pipes::{Handle, handle, new_event};
-use super::probe::Probe;
+use super::probe::WindowsProbe;
 use crate::base::streams::Content;
 use crate::base::terms::Role;
 use crate::os::run::{self, Ending, Event, Launch};
@@ -32,33 +32,33 @@ unsafe extern "system" {
     fn NtResumeProcess(process: HANDLE) -> NTSTATUS;
 }
 
-pub struct Launcher {
-    run: Option<Run>,
+pub struct WindowsLauncher {
+    run: Option<RunningProgram>,
     /// It is always set, and stands for news that needs no waiting.
     at_once: OwnedHandle,
 }
 
-struct Run {
+struct RunningProgram {
     program: Child,
     job: Arc<JobObject>,
     start: Instant,
     is_announced: bool,
 }
 
-impl Launcher {
+impl WindowsLauncher {
     pub fn new() -> io::Result<Self> {
         let at_once = new_event(true)?;
         Ok(Self { run: None, at_once })
     }
 }
 
-impl Run {
+impl RunningProgram {
     fn start(launch: &Launch) -> Result<Self> {
         let (args, [stdin, stdout, stderr]) = (&launch.job.args, launch.stdio);
         let job = JobObject::new(launch.job.limits.time).context("cannot make a job object")?;
-        let argument = |own: &OsString| match Path::new(&args[0]).ends_with(PROGRAM_NAME) {
-            true => ascii_argument(own),
-            false => own.clone(),
+        let argument = |word: &OsString| match Path::new(&args[0]).ends_with(PROGRAM_NAME) {
+            true => ascii_argument(word),
+            false => word.clone(),
         };
         let mut program = Command::new(&args[0])
             .args(args[1..].iter().map(argument))
@@ -71,7 +71,13 @@ impl Run {
                 format!("grader-{:x}", fastrand::u64(..)),
             )
             // Names are the same in any letter case, and the first of two must win.
-            .envs(launch.env.iter().rev().filter_map(|own| variable(own)))
+            .envs(
+                launch
+                    .env
+                    .iter()
+                    .rev()
+                    .filter_map(|setting| variable(setting)),
+            )
             .stdin(stdin.try_clone_to_owned()?)
             .stdout(stdout.try_clone_to_owned()?)
             .stderr(stderr.try_clone_to_owned()?)
@@ -129,7 +135,7 @@ fn variable(setting: &OsStr) -> Option<(OsString, OsString)> {
     ))
 }
 
-impl run::Launcher for Launcher {
+impl run::Launcher for WindowsLauncher {
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File> {
         let path = run::held_input(folder);
         // It is made anew, since the last program could have done anything to it.
@@ -144,7 +150,7 @@ impl run::Launcher for Launcher {
 
     fn launch(&mut self, launch: &Launch) -> Result<()> {
         let cannot = || format!("cannot run {}", launch.job.args[0].display());
-        self.run = Some(Run::start(launch).with_context(cannot)?);
+        self.run = Some(RunningProgram::start(launch).with_context(cannot)?);
         Ok(())
     }
 
@@ -162,10 +168,15 @@ impl run::Launcher for Launcher {
     fn next_event(&mut self) -> Result<Option<Event>> {
         if let Some(run) = self.run.as_mut().filter(|run| !run.is_announced) {
             run.is_announced = true;
-            let probe = Probe::new(Arc::clone(&run.job));
+            let probe = WindowsProbe::new(Arc::clone(&run.job));
             return Ok(Some(Event::Running(Box::new(probe))));
         }
-        Ok(self.run.take().map(Run::end).transpose()?.map(Event::Ended))
+        Ok(self
+            .run
+            .take()
+            .map(RunningProgram::end)
+            .transpose()?
+            .map(Event::Ended))
     }
 
     /// A service may start a process for the program, and that one is outside the job.
@@ -178,7 +189,7 @@ impl run::Launcher for Launcher {
     }
 }
 
-impl Drop for Launcher {
+impl Drop for WindowsLauncher {
     fn drop(&mut self) {
         self.run.iter().for_each(|run| _ = run.job.kill_and_wait());
     }

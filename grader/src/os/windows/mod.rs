@@ -36,7 +36,7 @@ use super::{Abilities, SandboxMode, Worker};
 pub use exit::{shortage_of_run, status};
 pub use files::{LINKS_LAST, identify, is_link, link, make_readable};
 pub use interrupt::set_on_interrupt;
-use launcher::Launcher;
+use launcher::WindowsLauncher;
 pub use machine::{thread_busy_time, total_memory};
 pub use pipes::*;
 pub use stack_size::largest_stack;
@@ -49,7 +49,7 @@ pub const WRITES_CRLF: bool = true;
 pub fn backend(_: SandboxMode, _: &Path) -> Result<Backend> {
     Ok(Backend::without_sandbox(
         "grader has none for Windows",
-        Arc::new(|_| Ok(Box::new(Launcher::new()?))),
+        Arc::new(|_| Ok(Box::new(WindowsLauncher::new()?))),
     ))
 }
 

@@ -152,7 +152,7 @@ impl<'a> EmptyRead<'a> {
             ReadFile(pipe.as_raw_handle(), record.cast(), 0, null_mut(), record)
         });
         let is_pending =
-            outcome.is_err_and(|own| own.raw_os_error() == Some(ERROR_IO_PENDING as i32));
+            outcome.is_err_and(|error| error.raw_os_error() == Some(ERROR_IO_PENDING as i32));
         Ok(Self {
             pipe,
             event,

@@ -14,7 +14,7 @@ const ASLEEP_AFTER: Duration = Duration::from_millis(200);
 /// On however busy a machine, a program that can run gets a core sooner than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
-pub struct Probe {
+pub struct WindowsProbe {
     job: Arc<JobObject>,
     /// When its CPU time was first seen at what it is now.
     progress: Cell<Reading>,
@@ -49,7 +49,7 @@ impl Interval {
     }
 }
 
-impl Probe {
+impl WindowsProbe {
     pub fn new(job: Arc<JobObject>) -> Self {
         let (at, cpu) = (Instant::now(), Duration::ZERO);
         Self {
@@ -61,7 +61,7 @@ impl Probe {
     }
 }
 
-impl run::Probe for Probe {
+impl run::Probe for WindowsProbe {
     fn usage(&self) -> Usage {
         let usage = self.job.usage();
         if usage.cpu > self.progress.get().cpu {

@@ -30,7 +30,7 @@ pub fn basic_environment(folder: &Path) -> Vec<(&'static str, OsString)> {
     let kept = (KEPT.into_iter()).filter_map(|name| Some((name, env::var_os(name)?)));
     // GCC may be unable to use a folder whose path is not ASCII, but can use the user's own.
     let temporary = Some(super::short_paths::ascii_argument(folder.as_os_str()))
-        .filter(|own| own.is_ascii())
+        .filter(|path| path.is_ascii())
         .unwrap_or_else(|| env::temp_dir().into());
     kept.chain(["TEMP", "TMP"].map(|name| (name, temporary.clone())))
         .collect()
@@ -56,7 +56,7 @@ pub fn find_tool(name: &Path, root: &Path) -> Option<PathBuf> {
     let found = ["python", "py", "python3"].map(|name| find(name.as_ref()));
     let is_alias = |path: &PathBuf| {
         path.parent()
-            .is_some_and(|own| own.ends_with("WindowsApps"))
+            .is_some_and(|folder| folder.ends_with("WindowsApps"))
     };
     found.into_iter().flatten().min_by_key(is_alias)
 }

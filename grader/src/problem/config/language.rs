@@ -158,7 +158,9 @@ impl Languages {
         };
         let mut all = Vec::from_iter(built_in_rows().into_iter().map(built_in));
         for (name, row) in changes {
-            let known = all.iter().position(|own| own.name == *name.get_ref());
+            let known = all
+                .iter()
+                .position(|current| current.name == *name.get_ref());
             let known = known.map(|index| all.remove(index));
             let base = known.filter(|built_in| !row.replaces(built_in));
             let base = base.unwrap_or_else(|| Language::new(name.get_ref(), false));
@@ -183,9 +185,9 @@ impl Languages {
     /// For programs that are not the user's, which a flag such as `-DLOCAL` must not change.
     pub fn with_built_in_flags(&self) -> Self {
         let mut rows = built_in_rows();
-        let plain = self.all().iter().map(|own| {
-            let mut language = Language::clone(own);
-            if let Some(row) = rows.remove(&own.name).filter(|_| own.built_in) {
+        let plain = self.all().iter().map(|current| {
+            let mut language = Language::clone(current);
+            if let Some(row) = rows.remove(&current.name).filter(|_| current.built_in) {
                 language.flags = row.flags.map_or_else(Vec::new, |words| words.0);
             }
             language

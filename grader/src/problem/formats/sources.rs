@@ -17,16 +17,16 @@ pub fn with_dependencies(source: &Path, flags: &[String], languages: &Languages)
     let (mut files, mut next) = (vec![source.to_owned()], 0);
     while let Some(file) = files.get(next).cloned() {
         let code = text::read_lossy(&file).unwrap_or_default();
-        let named = match language.map(|own| (own, own.family())) {
+        let named = match language.map(|language| (language, language.family())) {
             // A header has no language of its own.
             None | Some((_, Some(Family::C))) => headers(&file, &code, &searched),
             Some((_, Some(Family::Rust))) => rust::modules(&file, &code),
             Some((_, Some(Family::Python))) => modules(&file, &code, &mut searched),
             // What another language's script loads is not known, so any neighbour may count.
-            Some((own, None)) if !own.is_native() && next == 0 => {
+            Some((language, None)) if !language.is_native() && next == 0 => {
                 let neighbours = entries(&searched[0]).unwrap_or_default().into_iter();
                 let neighbours = neighbours.map(|(_, path)| path);
-                let mut kin = Vec::from_iter(neighbours.filter(|path| own.claims(path)));
+                let mut kin = Vec::from_iter(neighbours.filter(|path| language.claims(path)));
                 kin.sort();
                 kin
             }
@@ -41,7 +41,7 @@ pub fn with_dependencies(source: &Path, flags: &[String], languages: &Languages)
 
 fn headers(file: &Path, code: &str, searched: &[PathBuf]) -> Vec<PathBuf> {
     let find = |header: c::Header| {
-        let folders = (file.parent().into_iter()).chain(searched.iter().map(|own| &**own));
+        let folders = (file.parent().into_iter()).chain(searched.iter().map(|folder| &**folder));
         let mut paths = folders.map(|folder| folder.join(&header.name));
         paths.find(|path| path.is_file())
     };
@@ -55,7 +55,7 @@ fn modules(file: &Path, code: &str, searched: &mut Vec<PathBuf>) -> Vec<PathBuf>
     let mut files = Vec::new();
     for python::Import { level, parts, .. } in python::imports(code) {
         let folders = match level {
-            0 => Vec::from_iter(searched.iter().map(|own| &**own)),
+            0 => Vec::from_iter(searched.iter().map(|folder| &**folder)),
             _ => Vec::from_iter(file.ancestors().nth(level)),
         };
         files.extend((folders.iter()).flat_map(|folder| python::files_along(folder, &parts)));

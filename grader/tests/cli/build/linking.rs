@@ -92,7 +92,7 @@ fn a_python_solution_replaces_its_template_and_no_library() {
         )
         .write("lib/adding.py", "def add(a, b): return 0");
     let exits = |code, linked: &[&str]| {
-        let links = Vec::from_iter(linked.iter().map(|own| format!("--link=lib/{own}.py")));
+        let links = Vec::from_iter(linked.iter().map(|name| format!("--link=lib/{name}.py")));
         let args = ["sum.py"]
             .into_iter()
             .chain(links.iter().map(String::as_str));

@@ -12,8 +12,8 @@ pub fn files_named(project: &Project, name: &str) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(project.root.join(".grader"))
         .into_iter()
         .flatten();
-    let named = entries.filter(|own| own.file_name() == name && own.file_type().is_file());
-    named.map(|own| own.into_path()).collect()
+    let named = entries.filter(|entry| entry.file_name() == name && entry.file_type().is_file());
+    named.map(|entry| entry.into_path()).collect()
 }
 
 fn write_backdated(project: &Project, path: &str, content: &str) {

@@ -175,9 +175,9 @@ fn what_reports_a_refused_allocation_is_not_felt_by_a_build() {
     judge().gives("a.c", "MLE", "malloc was refused");
 
     // A program with its own wrapper cannot be linked with a second one.
-    let own = format!("{SUM_C}\nvoid *__wrap_malloc(unsigned long size) {{ return 0; }}\n");
+    let wrapping = format!("{SUM_C}\nvoid *__wrap_malloc(unsigned long size) {{ return 0; }}\n");
     project
         .write("judge.toml", "")
-        .write("solutions/sum/a.c", own);
+        .write("solutions/sum/a.c", wrapping);
     judge().gives("a.c", "AC", "");
 }

@@ -116,8 +116,12 @@ pub fn files_along(folder: &Path, parts: &[String]) -> Vec<PathBuf> {
         if part == "*" && index > 0 {
             // `__all__` may name any module of the package.
             let entries = folder.read_dir().into_iter().flatten().flatten();
-            let mut modules = Vec::from_iter(entries.map(|own| own.path()));
-            modules.retain(|own| own.extension().is_some_and(|own| own == "py"));
+            let mut modules = Vec::from_iter(entries.map(|entry| entry.path()));
+            modules.retain(|module| {
+                module
+                    .extension()
+                    .is_some_and(|extension| extension == "py")
+            });
             modules.sort();
             files.append(&mut modules);
             break;
@@ -175,7 +179,10 @@ mod tests {
         let code = "import a.b as c, \\\n d; from e import*\n# import no\ntry: import f\n\
             from ..g import (h as i,  # j\n k)\nfrom . import l\nm = __import__('m')";
         let names = ["a.b", "d", "e.*", "f", "..g.h", "..g.k", ".l", "m"];
-        assert_eq!(imports(code), names.map(|own| Import::new(own, own == "f")));
+        assert_eq!(
+            imports(code),
+            names.map(|name| Import::new(name, name == "f"))
+        );
     }
 
     #[test]

@@ -60,7 +60,7 @@ fn pass_on_stops(launcher: i32) -> io::Result<()> {
     let tell = |signal| _ = unsafe { libc::kill(launcher, signal) };
     let (stops, others) = (descriptor(&STOPS)?, descriptor(&[SIGCHLD, SIGCONT])?);
     while !has_exited(launcher) {
-        let mut watched = [&stops, &others].map(|own| PollFd::new(own, PollFlags::IN));
+        let mut watched = [&stops, &others].map(|signals| PollFd::new(signals, PollFlags::IN));
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, None))?;
         if !watched[0].revents().is_empty() {
             tell(SIGTSTP);

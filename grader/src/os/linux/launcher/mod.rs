@@ -22,7 +22,7 @@ use super::{Layers, debug_info, files, probe, seccomp_notify};
 use crate::base::streams::Content;
 use crate::os::run::launcher::Findings;
 use crate::os::run::{self, Event, Launch};
-use crate::os::unix::launcher::Connection;
+use crate::os::unix::launcher::LauncherProcess;
 use crate::os::unix::launcher::wire::Reply;
 use crate::os::unix::limits::Rlimits;
 use crate::os::{Access, Job, Moment, Refusal};
@@ -33,8 +33,8 @@ pub use server::{errno_of, serve_if_launcher};
 const OPEN_FILES_WHEN_FILTERED: u64 = 128;
 const MOST_FINDINGS: usize = 8;
 
-pub struct Launcher {
-    connection: Connection,
+pub struct LinuxLauncher {
+    connection: LauncherProcess,
     /// The launcher proper, which is a fork of the connection's process. It is known once it has said that it is ready.
     pid: Option<i32>,
     layers: Layers,
@@ -45,7 +45,7 @@ pub struct Launcher {
     stacks: Vec<(Moment, Vec<u32>)>,
 }
 
-impl Launcher {
+impl LinuxLauncher {
     /// Returns at once: the launcher readies itself while the caller prepares the first run.
     pub(super) fn start(layers: Layers) -> Result<Self> {
         let role = match layers.seccomp {
@@ -53,7 +53,7 @@ impl Launcher {
             false => server::UNFILTERED,
         };
         Ok(Self {
-            connection: Connection::start("/proc/self/exe".as_ref(), role, Stdio::inherit())?,
+            connection: LauncherProcess::start("/proc/self/exe".as_ref(), role, Stdio::inherit())?,
             pid: None,
             layers,
             listener: None,
@@ -97,7 +97,7 @@ impl Launcher {
     }
 }
 
-impl run::Launcher for Launcher {
+impl run::Launcher for LinuxLauncher {
     fn hold_input(&self, content: Content, _: &Path) -> io::Result<File> {
         files::sealed_copy(content.open()?)
     }
@@ -134,7 +134,7 @@ impl run::Launcher for Launcher {
             Reply::Failed(errno) => return Err(io::Error::from_raw_os_error(errno).into()),
             Reply::Running { program, .. } => {
                 let launcher = self.pid.unwrap_or_default();
-                let probe = probe::Probe::new(program, launcher, !self.layers.seccomp);
+                let probe = probe::LinuxProbe::new(program, launcher, !self.layers.seccomp);
                 return Ok(Some(Event::Running(Box::new(probe))));
             }
             Reply::Ended(ending) => return Ok(Some(Event::Ended(ending))),
@@ -188,7 +188,7 @@ fn remember<T: PartialEq>(findings: &mut Vec<T>, finding: T) {
     }
 }
 
-impl Drop for Launcher {
+impl Drop for LinuxLauncher {
     fn drop(&mut self) {
         self.listener = None;
         self.connection.close();

@@ -18,8 +18,8 @@ use super::{footprint, job_control};
 use crate::os::Tracing;
 use crate::os::linux::landlock;
 use crate::os::linux::own_signals::OwnSignals;
-use crate::os::linux::seccomp::{Cookie, Filter};
-use crate::os::unix::launcher::wire::{self, Order, Reply};
+use crate::os::linux::seccomp::{CallFilter, Cookie};
+use crate::os::unix::launcher::wire::{self, LaunchOrder, Reply};
 use crate::os::unix::launcher::{Server, Stopwatch};
 use crate::os::unix::processes::{self, has_exited};
 
@@ -77,7 +77,7 @@ impl<'a> LinuxServer<'a> {
         rustix::rand::getrandom(&mut random, rustix::rand::GetRandomFlags::empty())?;
         let cookie = Cookie(u64::from_ne_bytes(random));
         let filter = filtered
-            .then(|| drop_privileges().and_then(|()| Filter::compile(cookie)))
+            .then(|| drop_privileges().and_then(|()| CallFilter::compile(cookie)))
             .transpose()?;
         let mut spawner = Spawner::new(cookie);
         let allows_any_thread = filtered && landlock::confines_signals();
@@ -86,7 +86,11 @@ impl<'a> LinuxServer<'a> {
         let signals = job_control::fork_launcher()?;
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
 
-        let listener = filter.as_ref().map(Filter::install).transpose()?.flatten();
+        let listener = filter
+            .as_ref()
+            .map(CallFilter::install)
+            .transpose()?
+            .flatten();
         spawner.own_signals =
             (filtered && listener.is_none()).then_some(OwnSignals { allows_any_thread });
         Ok(Self {
@@ -120,7 +124,7 @@ impl Server for LinuxServer<'_> {
         self.footprint.shrink();
     }
 
-    fn spawn(&mut self, order: Order) -> Result<i32, i32> {
+    fn spawn(&mut self, order: LaunchOrder) -> Result<i32, i32> {
         self.spawner.spawn(order)
     }
 
@@ -132,14 +136,14 @@ impl Server for LinuxServer<'_> {
     ) -> io::Result<()> {
         let mut tracer = (tracing == Some(Tracing::Calls)).then(|| Tracer::new(pid, self.cookie));
         let mut stacks = (tracing.filter(|_| tracer.is_none()))
-            .map(|own| StackReader::new(pid, self.cookie, own == Tracing::Samples));
+            .map(|tracing| StackReader::new(pid, self.cookie, tracing == Tracing::Samples));
         let mut announced = false;
         let start = Instant::now();
         loop {
             let mut watched = [self.control, self.signals.as_fd()]
                 .map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             let sampling = stacks.as_ref().filter(|_| stopwatch.is_running());
-            let until_sample = sampling.and_then(|own| own.patience()?.try_into().ok());
+            let until_sample = sampling.and_then(|reader| reader.patience()?.try_into().ok());
             let timeout = (!announced).then_some(ANNOUNCE_AFTER).or(until_sample);
             rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, timeout.as_ref()))?;
             if !watched[0].revents().is_empty() {

@@ -10,7 +10,7 @@ use crate::os::linux::cores;
 use crate::os::linux::own_signals::OwnSignals;
 use crate::os::linux::seccomp::Cookie;
 use crate::os::unix::NAMED_INPUT_FD;
-use crate::os::unix::launcher::wire::Order;
+use crate::os::unix::launcher::wire::LaunchOrder;
 use crate::os::unix::limits::Rlimits;
 
 pub struct Spawner {
@@ -24,7 +24,7 @@ pub struct Spawner {
 
 struct Child<'a> {
     spawner: &'a Spawner,
-    order: &'a Order<'a>,
+    order: &'a LaunchOrder<'a>,
     errno: i32,
 }
 
@@ -40,7 +40,7 @@ impl Spawner {
     }
 
     /// Returns the child's pid, or the errno that kept it from starting.
-    pub fn spawn(&mut self, order: Order) -> Result<i32, i32> {
+    pub fn spawn(&mut self, order: LaunchOrder) -> Result<i32, i32> {
         self.pointers.clear();
         for (index, string) in order.strings.split_inclusive(|&byte| byte == 0).enumerate() {
             self.pointers.push(string.as_ptr().cast());

@@ -99,7 +99,8 @@ impl StackReader {
             _ => self.crash(thread, signal, registers).map(Moment::Ending),
         };
         self.has_ended |= matches!(moment, Some(Moment::Ending(_)));
-        let reply = moment.map(|own| Reply::Stack(own, self.unwinder.stack(thread, registers)));
+        let reply =
+            moment.map(|moment| Reply::Stack(moment, self.unwinder.stack(thread, registers)));
         let passed_on = if is_ours { 0 } else { signal };
         self.ptrace(PTRACE_CONT as usize, thread, 0, passed_on as usize);
         reply
@@ -128,7 +129,8 @@ impl StackReader {
             )
         };
         let top = registers.stack;
-        let holds_top = |own: &unwind::Mapping| own.is_writable && own.addresses.contains(&top);
+        let holds_top =
+            |mapping: &unwind::Mapping| mapping.is_writable && mapping.addresses.contains(&top);
         let has_left_stack = || !unwind::mappings(thread).iter().any(holds_top);
         Some(match top.checked_sub(address) {
             _ if !is_known => End::BadAddress,
@@ -143,8 +145,8 @@ impl StackReader {
     fn ask_for_samples(&mut self) {
         let mut all = Vec::from_iter(self.threads().map(|thread| (thread, doing(thread))));
         let waits = |moment| moment != Moment::Running;
-        all.sort_by_key(|&(_, own)| (waits(own), own == Moment::Waiting(Wait::Other)));
-        let running = all.iter().filter(|own| !waits(own.1)).count();
+        all.sort_by_key(|&(_, moment)| (waits(moment), moment == Moment::Waiting(Wait::Other)));
+        let running = all.iter().filter(|thread| !waits(thread.1)).count();
         for (thread, moment) in all.into_iter().take(running.max(1)) {
             self.asked.insert(thread, moment);
             self.stop(thread);

@@ -41,11 +41,11 @@ pub struct Tracer {
     pid: i32,
     cookie: Cookie,
     stops: usize,
-    call: Option<Call>,
+    call: Option<TracedCall>,
 }
 
 /// A call in progress whose failure is worth telling.
-enum Call {
+enum TracedCall {
     /// With the address of the path that it names.
     OnPath(u64),
     /// With the number of bytes that it asks for.
@@ -104,25 +104,25 @@ impl Tracer {
             let [first, second, ..] = info.args;
             self.call = match info.value {
                 SYS_openat | SYS_mkdirat | SYS_unlinkat | SYS_renameat2 => {
-                    Some(Call::OnPath(second))
+                    Some(TracedCall::OnPath(second))
                 }
                 #[cfg(target_arch = "x86_64")]
                 SYS_open | SYS_creat | SYS_mkdir | SYS_unlink | SYS_rename => {
-                    Some(Call::OnPath(first))
+                    Some(TracedCall::OnPath(first))
                 }
-                SYS_execve => Some(Call::OnPath(first)),
-                SYS_mmap => Some(Call::Map(committed_by_mmap(info.args))),
+                SYS_execve => Some(TracedCall::OnPath(first)),
+                SYS_mmap => Some(TracedCall::Map(committed_by_mmap(info.args))),
                 _ => None,
             };
             return None;
         }
         match (self.call.take()?, -info.value as c_int) {
-            (Call::OnPath(address), EACCES | EXDEV) => self
+            (TracedCall::OnPath(address), EACCES | EXDEV) => self
                 .read_path(address)
-                .filter(|path| !PROBED.iter().any(|own| path.starts_with(own)))
+                .filter(|path| !PROBED.iter().any(|probed| path.starts_with(probed)))
                 .map(Reply::Denied),
-            (Call::OnPath(address), ENOENT) => self.read_path(address).map(Reply::Missing),
-            (Call::Map(bytes), ENOMEM) => Some(Reply::NotMapped(bytes)),
+            (TracedCall::OnPath(address), ENOENT) => self.read_path(address).map(Reply::Missing),
+            (TracedCall::Map(bytes), ENOMEM) => Some(Reply::NotMapped(bytes)),
             _ => None,
         }
     }

@@ -91,7 +91,7 @@ pub fn mappings(thread: i32) -> Vec<Mapping> {
 
 /// How to get from a frame to its caller's.
 #[derive(Clone, Copy)]
-struct Step {
+struct UnwindStep {
     /// The caller's stack pointer is this register plus `size`.
     base: Register,
     size: i64,
@@ -101,7 +101,7 @@ struct Step {
 }
 
 /// What holds at the first instruction of any function, and so in a stub or after a wild call.
-const AT_ENTRY: Step = Step {
+const AT_ENTRY: UnwindStep = UnwindStep {
     base: STACK,
     size: if cfg!(target_arch = "x86_64") { 8 } else { 0 },
     frame_at: None,
@@ -116,12 +116,12 @@ const AT_ENTRY: Step = Step {
 struct Code {
     /// Its address as the executable was linked, if it lies there.
     own_address: Option<u32>,
-    step: Option<Step>,
+    step: Option<UnwindStep>,
 }
 
 #[derive(Default)]
 pub struct Unwinder {
-    modules: HashMap<String, Option<Module>>,
+    modules: HashMap<String, Option<ElfModule>>,
     known: HashMap<u64, Code>,
 }
 
@@ -159,19 +159,19 @@ impl Unwinder {
     }
 
     fn look_up(&mut self, thread: i32, memory: &File, map: &[Mapping], at: u64) -> Option<Code> {
-        let mapping = map.iter().find(|own| own.addresses.contains(&at))?;
+        let mapping = map.iter().find(|mapping| mapping.addresses.contains(&at))?;
         let executable = File::open(format!("/proc/{thread}/exe")).ok()?;
         let is_own = executable.metadata().ok()?.ino() == mapping.inode;
         let load = || match &*mapping.path {
-            _ if is_own => Module::read(executable),
+            _ if is_own => ElfModule::read(executable),
             // The kernel's own code for clocks is in no file.
             "[vdso]" => {
                 let Range { start, end } = mapping.addresses;
                 let mut image = vec![0; (end - start) as usize];
                 memory.read_exact_at(&mut image, start).ok()?;
-                Module::read(Cursor::new(image))
+                ElfModule::read(Cursor::new(image))
             }
-            path => Module::read(File::open(path).ok()?),
+            path => ElfModule::read(File::open(path).ok()?),
         };
         let module = self.modules.entry(mapping.path.clone());
         let module = module.or_insert_with(load).as_ref()?;
@@ -183,7 +183,7 @@ impl Unwinder {
     }
 }
 
-impl Step {
+impl UnwindStep {
     fn take(self, registers: Registers, memory: &File) -> Option<Registers> {
         let base = match self.base {
             STACK => registers.stack,
@@ -209,14 +209,14 @@ impl Step {
 }
 
 /// An executable or a library.
-struct Module {
+struct ElfModule {
     segments: Vec<ProgramHeader>,
     index: Vec<u8>,
     tables: Vec<u8>,
     bases: BaseAddresses,
 }
 
-impl Module {
+impl ElfModule {
     fn read(file: impl Read + Seek) -> Option<Self> {
         let mut elf = ElfStream::<AnyEndian, _>::open_stream(file).ok()?;
         let mut section = |name| {
@@ -235,14 +235,15 @@ impl Module {
     }
 
     fn linked_address(&self, offset: u64) -> Option<u64> {
-        let mut loaded = (self.segments.iter()).filter(|own| own.p_type == elf::abi::PT_LOAD);
+        let mut loaded =
+            (self.segments.iter()).filter(|segment| segment.p_type == elf::abi::PT_LOAD);
         loaded.find_map(|segment| {
             let within = offset.checked_sub(segment.p_offset)?;
             (segment.p_vaddr.checked_add(within)).filter(|_| within < segment.p_filesz)
         })
     }
 
-    fn step(&self, address: u64) -> Option<Step> {
+    fn step(&self, address: u64) -> Option<UnwindStep> {
         let (tables, bases) = (EhFrame::new(&self.tables, NativeEndian), &self.bases);
         let index = EhFrameHdr::new(&self.index, NativeEndian).parse(bases, 8);
         let (mut context, common) = (UnwindContext::new(), EhFrame::cie_from_offset);
@@ -260,7 +261,7 @@ impl Module {
             _ => None,
         };
         // That marks the outermost frame.
-        (row.register(RETURN) != Some(RegisterRule::Undefined)).then(|| Step {
+        (row.register(RETURN) != Some(RegisterRule::Undefined)).then(|| UnwindStep {
             base: register,
             size: offset,
             frame_at: saved_at(FRAME),

@@ -19,7 +19,7 @@ use super::Runners;
 use super::monitor::SLOW_BEAT;
 use crate::os::system::{self, CoreClaim, wait};
 use crate::os::{Dialogue, Job, Status, Stop};
-use party::{Party, Pipe};
+use party::{Party, PipeEnds};
 use transcript::Transcript;
 
 /// Relaying this many takes some 40 ms.
@@ -122,10 +122,11 @@ fn hold(
             let mut both = [&mut solution.process, &mut interactor.process];
             let work: Duration = both
                 .iter()
-                .flat_map(|own| &own.monitor)
-                .map(|own| own.cpu)
+                .flat_map(|process| &process.monitor)
+                .map(|monitor| monitor.cpu)
                 .sum();
-            is_restarting = work < MOST_WORK_REPEATED && both.iter().all(|own| own.is_running());
+            is_restarting =
+                work < MOST_WORK_REPEATED && both.iter().all(|process| process.is_running());
             for process in both.iter_mut().filter(|_| is_restarting) {
                 process.stop(Stop::Dismissed)?;
             }
@@ -162,8 +163,8 @@ fn hold(
 
 /// The pipes of one direction. With direct wiring, they are the same one.
 struct Joint {
-    speakers: Pipe,
-    listeners: Pipe,
+    speakers: PipeEnds,
+    listeners: PipeEnds,
 }
 
 fn joint(wiring: Wiring) -> io::Result<Joint> {

@@ -17,7 +17,7 @@ use crate::os::{Execution, Job};
 /// This is allowed where the system cannot tell what is left in a pipe.
 const TIME_TO_READ: Duration = Duration::from_millis(200);
 
-pub type Pipe = (PipeReader, PipeWriter);
+pub type PipeEnds = (PipeReader, PipeWriter);
 
 /// A program, and what is on its way to it.
 pub struct Party<'a> {
@@ -42,7 +42,7 @@ impl<'a> Party<'a> {
         runner: &'a mut Runner,
         job: &'a Job,
         wiring: Wiring,
-        [(reader, writer), stdout]: [Pipe; 2],
+        [(reader, writer), stdout]: [PipeEnds; 2],
         core: Option<usize>,
     ) -> Result<Self> {
         let written_before = match wiring {
@@ -92,8 +92,8 @@ impl<'a> Party<'a> {
         listener: &mut Party,
         transcript: &mut Transcript,
     ) -> Result<()> {
-        let own = ready.iter().filter(|(role, _)| *role == self.role);
-        let ready: Vec<_> = own.map(|&(_, channel)| channel).collect();
+        let for_this_side = ready.iter().filter(|(role, _)| *role == self.role);
+        let ready: Vec<_> = for_this_side.map(|&(_, channel)| channel).collect();
         if ready.contains(&Channel::Stdout) {
             let said = self.process.read_stdout()?;
             transcript.push(self.role, said);

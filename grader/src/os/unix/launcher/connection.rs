@@ -15,12 +15,12 @@ use crate::os::unix::limits::Rlimits;
 
 const UNREACHABLE: &str = "cannot reach the launcher";
 
-pub struct Connection {
+pub struct LauncherProcess {
     pub process: Child,
     socket: UnixStream,
 }
 
-impl Connection {
+impl LauncherProcess {
     /// Starts the grader's executable with `role` as its argument, and a socket as its input.
     pub fn start(grader: &Path, role: &str, stderr: Stdio) -> Result<Self> {
         let (socket, launchers_end) = UnixStream::pair()?;

@@ -8,5 +8,5 @@ mod connection;
 mod server;
 pub mod wire;
 
-pub use connection::Connection;
+pub use connection::LauncherProcess;
 pub use server::{Server, Stopwatch};

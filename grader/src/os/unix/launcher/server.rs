@@ -4,7 +4,7 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::time::{Duration, Instant};
 
-use super::wire::{self, Order, Reply};
+use super::wire::{self, LaunchOrder, Reply};
 use crate::os::Tracing;
 use crate::os::run::Ending;
 use crate::os::unix::kernel;
@@ -24,7 +24,7 @@ pub trait Server {
     fn prepare_to_spawn(&self) {}
 
     /// Starts a program in a process group of its own. Returns its id, or the errno of the failure.
-    fn spawn(&mut self, order: Order) -> Result<i32, i32>;
+    fn spawn(&mut self, order: LaunchOrder) -> Result<i32, i32>;
 
     /// Returns when the program has exited, or when the grader no longer wants it.
     fn await_exit(
@@ -49,7 +49,7 @@ pub trait Server {
         wire::send_reply(self.control(), reply, None)
     }
 
-    fn run(&mut self, order: Order) -> io::Result<Reply> {
+    fn run(&mut self, order: LaunchOrder) -> io::Result<Reply> {
         let (tracing, wall_limit) = (order.terms.tracing, order.terms.wall_limit);
         self.prepare_to_spawn();
         let mut stopwatch = Stopwatch::start();

@@ -67,7 +67,7 @@ pub struct Terms {
 }
 
 /// A [`Launch`] as it arrives.
-pub struct Order<'a> {
+pub struct LaunchOrder<'a> {
     pub terms: Terms,
     /// The directory, the arguments, then the environment, each ended by a NUL.
     pub strings: &'a [u8],
@@ -80,7 +80,7 @@ pub struct Order<'a> {
     pub file_rules: Option<OwnedFd>,
 }
 
-struct Message<'a, T> {
+struct Received<'a, T> {
     head: T,
     strings: &'a [u8],
     descriptors: [Option<OwnedFd>; MOST_DESCRIPTORS],
@@ -126,13 +126,13 @@ pub fn send_kill(socket: BorrowedFd) -> io::Result<()> {
 pub fn receive_order<'a>(
     socket: BorrowedFd,
     buffer: &'a mut Vec<u8>,
-) -> io::Result<Option<Order<'a>>> {
+) -> io::Result<Option<LaunchOrder<'a>>> {
     let message = receive(socket, buffer)?;
     let Request::Launch(terms) = message.head else {
         return Ok(None);
     };
     let mut descriptors = message.descriptors.into_iter().flatten();
-    Ok(Some(Order {
+    Ok(Some(LaunchOrder {
         strings: message.strings,
         stdio: std::array::from_fn(|_| descriptors.next()),
         named_input: terms.has_named_input.then(|| descriptors.next()).flatten(),
@@ -184,7 +184,7 @@ fn send(
 fn receive<'a, T: DeserializeOwned>(
     socket: BorrowedFd,
     buffer: &'a mut Vec<u8>,
-) -> io::Result<Message<'a, T>> {
+) -> io::Result<Received<'a, T>> {
     let mut space = [MaybeUninit::uninit(); ANCILLARY_SPACE];
     let mut ancillary = RecvAncillaryBuffer::new(&mut space);
     let mut length = [0; size_of::<usize>()];
@@ -210,7 +210,7 @@ fn receive<'a, T: DeserializeOwned>(
     buffer.resize(usize::from_ne_bytes(length), 0);
     read_exactly(socket, buffer)?;
     let (head, strings) = postcard::take_from_bytes(buffer).map_err(|_| Errno::INVAL)?;
-    Ok(Message {
+    Ok(Received {
         head,
         strings,
         descriptors,

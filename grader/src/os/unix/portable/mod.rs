@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::launcher::Connection;
+use super::launcher::LauncherProcess;
 use super::launcher::wire::Reply;
 use super::limits::Rlimits;
 use super::{Backend, NAMED_INPUT_FD, Unavailable, kernel};
@@ -30,20 +30,20 @@ pub fn backend(Unavailable(why): Unavailable) -> Result<Backend> {
     let grader = grader.with_context(|| format!("{why}, and grader cannot find itself"))?;
     Ok(Backend::without_sandbox(
         &why,
-        Arc::new(move |_| Ok(Box::new(Launcher::start(&grader)?))),
+        Arc::new(move |_| Ok(Box::new(PortableLauncher::start(&grader)?))),
     ))
 }
 
-struct Launcher {
-    connection: Connection,
+struct PortableLauncher {
+    connection: LauncherProcess,
     /// The id of the program that is running, and of its process group.
     program: Option<i32>,
 }
 
-impl Launcher {
+impl PortableLauncher {
     fn start(grader: &Path) -> Result<Self> {
         Ok(Self {
-            connection: Connection::start(grader, server::ROLE, Stdio::null())?,
+            connection: LauncherProcess::start(grader, server::ROLE, Stdio::null())?,
             program: None,
         })
     }
@@ -53,7 +53,7 @@ impl Launcher {
     }
 }
 
-impl run::Launcher for Launcher {
+impl run::Launcher for PortableLauncher {
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File> {
         let path = run::held_input(folder);
         // The copy is made anew, since the last program could have done anything to it.
@@ -110,7 +110,7 @@ impl run::Launcher for Launcher {
     }
 }
 
-impl Drop for Launcher {
+impl Drop for PortableLauncher {
     fn drop(&mut self) {
         let has_cleaned_up = self.connection.close();
         if let Some(program) = self.program.filter(|_| !has_cleaned_up) {

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::sentinel::Sentinel;
 use crate::os::Tracing;
-use crate::os::unix::launcher::wire::{self, Order, Reply};
+use crate::os::unix::launcher::wire::{self, LaunchOrder, Reply};
 use crate::os::unix::launcher::{Server, Stopwatch};
 use crate::os::unix::limits::Rlimits;
 use crate::os::unix::processes::{self, has_exited};
@@ -89,7 +89,7 @@ impl Server for PortableServer<'_> {
         signal(target, number);
     }
 
-    fn spawn(&mut self, order: Order) -> Result<i32, i32> {
+    fn spawn(&mut self, order: LaunchOrder) -> Result<i32, i32> {
         spawn(order).map_err(errno_of)
     }
 
@@ -100,7 +100,7 @@ impl Server for PortableServer<'_> {
         stopwatch: &mut Stopwatch,
     ) -> io::Result<()> {
         #[derive(PartialEq)]
-        enum Source {
+        enum Wakeup {
             Grader,
             Child,
         }
@@ -119,17 +119,17 @@ impl Server for PortableServer<'_> {
                 _ => {}
             }
             let watched = [
-                Watched::reading(Source::Grader, self.control),
-                Watched::reading(Source::Child, self.news.as_fd()),
+                Watched::reading(Wakeup::Grader, self.control),
+                Watched::reading(Wakeup::Child, self.news.as_fd()),
             ];
             let beat = match stopwatch.is_running() {
                 true => BEAT,
                 false => BEAT_WHILE_STOPPED,
             };
             let ready = wait(watched.into_iter(), beat)?;
-            if ready.contains(&Source::Grader) {
+            if ready.contains(&Wakeup::Grader) {
                 break;
-            } else if ready.contains(&Source::Child) {
+            } else if ready.contains(&Wakeup::Child) {
                 _ = self.news.read(&mut [0; 64]);
             }
         }
@@ -137,7 +137,7 @@ impl Server for PortableServer<'_> {
     }
 }
 
-fn spawn(order: Order) -> io::Result<i32> {
+fn spawn(order: LaunchOrder) -> io::Result<i32> {
     let (terms, named_input) = (order.terms, order.named_input);
     let words = Vec::from_iter(
         order

@@ -56,27 +56,27 @@ fn full_stack(
     if job.tracing != Some(Tracing::Calls) || !run.has_faulted() {
         return Ok(None);
     }
-    let own = job.limits.stack.min(largest_stack());
+    let usual = job.limits.stack.min(largest_stack());
     let mut on_stack = |stack| {
         let mut job = job.clone();
         job.limits.stack = stack;
         rerun(&job)
     };
-    let larger = (2 * own + MORE_STACK).min(largest_stack());
-    if larger < 2 * own {
-        let again = on_stack(own / 2)?;
-        let held_less = again.peak_memory + own / 4 < run.peak_memory;
-        return Ok((again.has_faulted() && held_less).then_some(own));
+    let larger = (2 * usual + MORE_STACK).min(largest_stack());
+    if larger < 2 * usual {
+        let again = on_stack(usual / 2)?;
+        let held_less = again.peak_memory + usual / 4 < run.peak_memory;
+        return Ok((again.has_faulted() && held_less).then_some(usual));
     }
     for _ in 0..TRIES {
         let again = on_stack(larger)?;
-        if again.peak_memory > run.peak_memory + own / 2 {
+        if again.peak_memory > run.peak_memory + usual / 2 {
             break;
         }
         let ran_on = again.succeeded() || matches!(again.stopped, Some(Stop::Cpu | Stop::Wall));
-        if !ran_on || !on_stack(own)?.has_faulted() {
+        if !ran_on || !on_stack(usual)?.has_faulted() {
             return Ok(None);
         }
     }
-    Ok(Some(own))
+    Ok(Some(usual))
 }

@@ -83,7 +83,7 @@ impl<'a> Codes<'a> {
             let modules = counts.remove("python3").unwrap_or(0);
             *counts.entry("python2").or_default() += modules;
         }
-        let rank = |code| CODES.iter().take_while(|(own, _)| *own != code).count();
+        let rank = |code| CODES.iter().take_while(|(known, _)| *known != code).count();
         let most = (counts.into_iter()).max_by_key(|&(code, count)| (count, Reverse(rank(code))));
         most.map(|(code, _)| code.into())
     }
@@ -98,14 +98,17 @@ impl<'a> Codes<'a> {
         let row = CODES.iter().find(|&&(name, _)| name == code);
         let extension = row.map_or(code, |(_, extensions)| extensions[0]);
         let found = (self.languages.with_extension(extension)).or(self.languages.named(code));
-        found.map(|own| &**own).ok_or_else(|| {
+        found.map(|language| &**language).ok_or_else(|| {
             format!("the language {code} is not supported; a [languages.{code}] row in judge.toml adds it")
         })
     }
 
     /// Kattis has a later C++ than the grader's usual one. A standard that was chosen stays.
     pub fn flags(&self, language: &Language) -> Vec<String> {
-        let mut standards = language.flags.iter().filter(|own| own.starts_with("-std="));
+        let mut standards = language
+            .flags
+            .iter()
+            .filter(|flag| flag.starts_with("-std="));
         let probe = || {
             let args = [KATTIS_STANDARD, "-E", "-x", "c++", "-"];
             let output = Command::new(&language.tool)
@@ -117,7 +120,7 @@ impl<'a> Codes<'a> {
         let is_raised = language.is_built_in("cpp")
             && standards
                 .next_back()
-                .is_some_and(|own| own == USUAL_STANDARD)
+                .is_some_and(|flag| flag == USUAL_STANDARD)
             && *self.has_kattis_standard.get_or_init(probe);
         Vec::from_iter(is_raised.then(|| KATTIS_STANDARD.to_owned()))
     }
@@ -125,7 +128,8 @@ impl<'a> Codes<'a> {
     /// For each file, whether PyPy should run it in place of CPython. It is asked only once, since
     /// it is slow to start, and it is often some versions behind.
     pub fn suit_pypy(&self, files: &[&Path]) -> Vec<bool> {
-        let is_usual = |own: &Language| own.is_built_in("python") && own.tool == "python3";
+        let is_usual =
+            |language: &Language| language.is_built_in("python") && language.tool == "python3";
         let pypy = (self.languages.named("pypy"))
             .filter(|_| !files.is_empty() && self.language("python3").is_ok_and(is_usual));
         let answer = pypy.and_then(|pypy| {
@@ -133,7 +137,7 @@ impl<'a> Codes<'a> {
             command.args(["-I", "-S", "-c", SYNTAX_CHECK]).args(files);
             command.stdin(Stdio::null()).output().ok()
         });
-        let answer = answer.map_or_else(Vec::new, |own| own.stdout);
+        let answer = answer.map_or_else(Vec::new, |output| output.stdout);
         let mut digits = answer.into_iter().filter(u8::is_ascii_digit);
         let needs_cpython = |file: &Path| {
             let code = crate::base::text::read_lossy(file).unwrap_or_default();
@@ -150,7 +154,7 @@ impl<'a> Codes<'a> {
     /// A file that cannot be read is left for the build to report.
     fn is_python2(&self, path: &Path) -> bool {
         let code = crate::base::text::read_lossy(path).unwrap_or_default();
-        let allows = |code: &str| self.problem.languages.iter().any(|own| own == code);
+        let allows = |code: &str| self.problem.languages.iter().any(|allowed| allowed == code);
         python2::by_shebang(&code).unwrap_or_else(|| {
             allows("python2") && !allows("python3")
                 || self.problem.version != Version::V2025 && python2::by_code(&code)

@@ -22,8 +22,9 @@ const OPERATOR_WORDS: [&str; 7] = ["if", "else", "in", "is", "and", "or", "for"]
 /// Whether the `#!` line names a version, and if so, whether that is 2.
 pub fn by_shebang(code: &str) -> Option<bool> {
     let line = code.lines().next().filter(|line| line.starts_with("#!"))?;
-    let names = |version: u8| ["python", "pypy"].map(|own| format!("{own}{version}"));
-    let found = ([2, 3].into_iter()).find(|&own| names(own).iter().any(|name| line.contains(name)));
+    let names = |version: u8| ["python", "pypy"].map(|name| format!("{name}{version}"));
+    let found =
+        ([2, 3].into_iter()).find(|&version| names(version).iter().any(|name| line.contains(name)));
     found.map(|version| version == 2)
 }
 

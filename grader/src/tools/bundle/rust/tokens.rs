@@ -102,11 +102,14 @@ impl Item {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&[Token]> {
-        self.attributes().find(|own| own[0].text == name)
+        self.attributes()
+            .find(|attribute| attribute[0].text == name)
     }
 
     pub fn remove_attribute(&mut self, name: &str) {
-        let place = self.attributes().position(|own| own[0].text == name);
+        let place = self
+            .attributes()
+            .position(|attribute| attribute[0].text == name);
         if let Some(place) = place {
             let before = self.tokens.drain(2 * place..2 * place + 2).next();
             if let (Some(first), Some(next)) = (before, self.tokens.get_mut(2 * place)) {
@@ -146,7 +149,7 @@ impl Item {
         let is_item = match word {
             "crate" => text_at(&self.tokens, place.wrapping_sub(1)) == "extern",
             "use" => true,
-            _ => KINDS.split(' ').any(|own| own == word) && !["{", ":", ".", "="].contains(&next),
+            _ => KINDS.split(' ').any(|kind| kind == word) && !["{", ":", ".", "="].contains(&next),
         };
         if is_item { word } else { "" }
     }
