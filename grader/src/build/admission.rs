@@ -5,13 +5,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::includes::is_header;
 use super::recipe::Recipe;
 use super::scan::c::without_comments;
 use super::{Builder, flags};
 use crate::base::streams::Content;
 use crate::base::text::RealPath;
-use crate::model::language::Language;
+use crate::model::language::{Language, is_header};
 use crate::model::plan::Plan;
 
 const LONGEST_TEXT: usize = 16 << 20;

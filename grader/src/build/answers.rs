@@ -4,8 +4,8 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
-use super::Program;
 use super::cache::BuildRecord;
+use super::program::Program;
 use crate::base::terms::ANSWERS;
 use crate::model::language::Language;
 use crate::model::plan::Answers;

@@ -11,7 +11,11 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::cargo_target::TargetFolder;
-use super::{BuildKind, Builder, Built, Program, cache, compiler_limits, diagnostics};
+use super::kind::BuildKind;
+use super::program::Program;
+use super::target::Built;
+use super::toolchain::compiler_limits;
+use super::{Builder, cache, diagnostics};
 use crate::base::streams::Log;
 use crate::base::terms::{Limits, Role};
 use crate::model::plan::CargoBin;

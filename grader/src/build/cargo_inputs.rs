@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::Builder;
 use super::cache::{BuildCache, BuildRecord, has_changed_since};
-use super::{BuildKind, Builder};
+use super::kind::BuildKind;
 use crate::base::terms::Role;
 use crate::base::text;
 use crate::model::plan::CargoBin;

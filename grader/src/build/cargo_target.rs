@@ -13,9 +13,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::Builder;
 use super::cache::{has_changed_since, parse_dependencies};
 use super::cargo_inputs::cargo_home;
-use super::{BuildKind, Builder};
+use super::kind::BuildKind;
 use crate::os::{self, Cancel, FolderLock};
 use crate::store::{self, Key, Snapshot, Workspace};
 

@@ -9,8 +9,9 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
+use super::flags;
 use super::recipe::Recipe;
-use super::{compiler_limits, flags};
+use super::toolchain::compiler_limits;
 use crate::base::terms::{MIB, Role};
 use crate::base::text::RealPath;
 use crate::os::{self, Job, Worker};

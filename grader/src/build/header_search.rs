@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 
-use super::{Builder, Target, flags};
+use super::target::Target;
+use super::{Builder, flags};
 use crate::os;
 
 pub struct HeaderSearch {

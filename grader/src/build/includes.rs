@@ -9,8 +9,7 @@ use super::admission::Admission;
 use super::flags;
 use super::scan::{c, rust};
 use crate::base::text::RealPath;
-use crate::model::language::Language;
-pub use crate::model::language::is_header;
+use crate::model::language::{Language, is_header};
 
 /// Bounds a search through a crowded home folder, or a vast library.
 const MOST_FILES: usize = 5000;

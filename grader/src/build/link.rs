@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::includes::is_header;
 use super::recipe::Recipe;
-use super::{Target, sources};
+use super::sources;
+use super::target::Target;
 use crate::base::terms::Role;
 use crate::base::text::{shell_word, typed};
-use crate::model::language::Language;
+use crate::model::language::{Language, is_header};
 use crate::model::plan::Source;
 
 pub const NO_MAIN_CLASS: &str = "no class has a `main` method";

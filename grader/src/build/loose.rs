@@ -8,10 +8,13 @@ use walkdir::WalkDir;
 
 use super::cache::{self, BuildCache, BuildRecord};
 use super::compile::Compiled;
+use super::kind::BuildKind;
+use super::program::Program;
 use super::python::Modules;
 use super::recipe::Recipe;
 use super::sources::SourceFile;
-use super::{BuildKind, Builder, Built, Program, Target, allocations, flags, link, sources};
+use super::target::{Built, Target};
+use super::{Builder, allocations, flags, link, sources};
 use crate::base::terms::Role;
 use crate::model::plan::Source;
 use crate::os::{self, Worker};

@@ -17,6 +17,7 @@ mod includes;
 mod javascript;
 mod jvm;
 mod kind;
+mod known;
 mod link;
 mod loose;
 mod namesakes;
@@ -29,22 +30,21 @@ pub mod scan;
 mod scripts;
 mod sources;
 mod standard;
+mod target;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use crate::base::terms::{Limits, MIB, Role};
 use crate::base::text::slashed;
+pub use crate::model::language::is_header;
 use crate::model::language::{Language, Languages};
-use crate::model::plan::{Solution, Source};
+use crate::model::plan::Source;
 use crate::os::{Abilities, Sandbox};
 use crate::store::Workspace;
 pub use admission::CaseFiles;
 pub use cargo::batches;
 pub use header_search::HeaderSearch;
-pub use includes::is_header;
 pub use kind::BuildKind;
 pub use link::grader_near;
 pub use namesakes::Listings;
@@ -52,53 +52,8 @@ pub use own_files::OwnFile;
 pub use precompiled::{WantedHeader, serve_if_precompiler};
 pub use program::{DataFile, Program};
 pub use sources::{content as source_content, hash_source};
+pub use target::{Built, Target};
 pub use toolchain::Toolchains;
-
-#[derive(Clone)]
-pub enum Built {
-    Ready(Arc<Program>),
-    /// The compiler's words.
-    Failed(String),
-    /// What to install.
-    NoToolchain(String),
-}
-
-/// A program to build.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Target {
-    pub source: Source,
-    pub role: Role,
-    pub kind: BuildKind,
-    /// For its compiler, after those of its language.
-    pub flags: Vec<String>,
-    /// The grader files and headers that it is built with.
-    pub link: Vec<PathBuf>,
-}
-
-impl Target {
-    pub fn solution(solution: &Solution, kind: BuildKind) -> Self {
-        Self {
-            source: solution.source.clone(),
-            role: Role::Solution,
-            kind,
-            flags: solution.flags.clone(),
-            link: solution.link.clone(),
-        }
-    }
-
-    pub fn helper(source: &Source, flags: &[String]) -> Self {
-        Self {
-            source: source.clone(),
-            role: Role::Helper,
-            kind: BuildKind::Plain,
-            flags: match source {
-                Source::Bundle(bundle) => [&bundle.flags, flags].concat(),
-                _ => flags.to_vec(),
-            },
-            link: Vec::new(),
-        }
-    }
-}
 
 pub struct Builder<'a> {
     pub root: &'a Path,
@@ -136,15 +91,5 @@ impl Builder<'_> {
             Source::Answers(_) => Some(&answers::LANGUAGE),
             Source::File(_) | Source::Bundle(_) => self.languages.of_source(source),
         }
-    }
-}
-
-fn compiler_limits(time: Duration, memory: u64) -> Limits {
-    Limits {
-        time,
-        wall: 2 * time,
-        memory,
-        stack: 64 * MIB,
-        output: 512 * MIB,
     }
 }

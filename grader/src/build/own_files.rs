@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Builder, Program, Target};
+use super::Builder;
+use super::program::Program;
+use super::target::Target;
 use crate::base::text::RealPath;
 use crate::model::plan::Source;
 use crate::os;

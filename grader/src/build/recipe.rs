@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::kind::BuildKind;
 use super::program::{CommandTemplate, DataFile, Program};
 use super::python::{self, Modules};
 use super::sources::SourceFile;
 use super::toolchain::Toolchain;
-use super::{BuildKind, Builder, flags, includes, javascript, jvm};
+use super::{Builder, flags, includes, javascript, jvm};
 use crate::base::terms::Role;
-use crate::model::language::Language;
+use crate::model::language::{Language, is_header};
 use crate::model::plan::{Bundle, Source};
 use crate::os::{self, PROGRAM_NAME};
 use crate::store::Key;
@@ -216,9 +217,8 @@ impl Recipe<'_> {
     }
 
     pub fn program(&self, folder: &Path) -> Option<Program> {
-        let is_data = |place: &&PathBuf| {
-            !includes::is_header(place) && self.own_files().all(|code| code != *place)
-        };
+        let is_data =
+            |place: &&PathBuf| !is_header(place) && self.own_files().all(|code| code != *place);
         let places = self.files.iter().map(|file| &file.place).filter(is_data);
         let data_files = places.map(|place| DataFile {
             place: place.clone(),

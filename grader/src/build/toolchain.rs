@@ -5,9 +5,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::python::{self, Site};
-use crate::base::terms::MIB;
+use crate::base::terms::{Limits, MIB};
 use crate::base::text::{RealPath, as_typed};
 use crate::model::language::Language;
 use crate::os::{self, stamp};
@@ -175,6 +176,16 @@ impl Toolchains {
         let tool = if tool.is_file() { tool } else { shim };
         store::save(&record, &(key, &tool));
         Ok(tool)
+    }
+}
+
+pub fn compiler_limits(time: Duration, memory: u64) -> Limits {
+    Limits {
+        time,
+        wall: 2 * time,
+        memory,
+        stack: 64 * MIB,
+        output: 512 * MIB,
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Access, Stack, Tracing};
+use super::sandbox::Access;
+use super::stack::{Stack, Tracing};
 use crate::base::streams::{Captured, Content, Log};
 use crate::base::terms::{Limits, Role};
 

@@ -12,6 +12,7 @@ mod linux;
 #[cfg(target_os = "macos")]
 mod macos;
 mod native;
+mod platform;
 mod run;
 mod sandbox;
 mod screen;
@@ -25,18 +26,14 @@ mod windows;
 #[cfg(not(any(target_os = "linux", target_os = "macos", windows)))]
 compile_error!("grader needs Linux, macOS or Windows; elsewhere, use a container or a VM");
 
-use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::Result;
-
-use crate::base::streams::Captured;
-use crate::base::terms::Role;
 pub use cancel::Cancel;
 pub use job::{
     Crash, Dialogue, Execution, Input, Job, Live, Overflow, Provided, Refusal, Status, Stop, Trace,
 };
 pub use native::Native;
+pub use platform::{Abilities, Platform, Worker};
 pub use sandbox::{Access, Sandbox, SandboxMode};
 pub use stack::{End, Frame, Moment, Stack, Tracing, Wait};
 pub use stamp::{Stamp, settled_stamp, stamp};
@@ -46,54 +43,6 @@ pub use system::facilities::*;
 use unix as system;
 #[cfg(windows)]
 use windows as system;
-
-pub trait Platform {
-    fn abilities(&self) -> Abilities;
-
-    /// A worker that keeps its files in `folder`. Each has its own `number`, from 0.
-    fn worker(&self, folder: &Path, number: usize) -> Result<Box<dyn Worker>>;
-}
-
-/// What one thread runs programs with. A failing program is an `Execution`; an error is a fault of
-/// the grader's or the machine's.
-pub trait Worker: Send {
-    fn run(&mut self, job: &Job) -> Result<Execution>;
-
-    /// Runs two programs, each reading what the other writes. `accepts` tells from the interactor's
-    /// status whether the solution may run on after it.
-    fn converse(
-        &mut self,
-        solution: &Job,
-        interactor: &Job,
-        accepts: &dyn Fn(Status) -> bool,
-    ) -> Result<Dialogue>;
-
-    /// Where the jobs of a role work. Each finds it holding only its own [`Job::files`].
-    fn folder(&self, role: Role) -> &Path;
-
-    /// Takes a regular file that the last job of a role left in its folder.
-    fn take_file(&mut self, role: Role, name: &str) -> Result<Option<Captured>>;
-}
-
-/// What this machine can enforce and provide.
-#[derive(Clone, Debug, Default)]
-pub struct Abilities {
-    /// The names of the sandbox's layers that are in force.
-    pub layers: Vec<String>,
-    /// For each layer that is wanted and absent, what is left open and how to get it.
-    pub lacks: Vec<String>,
-    /// Whether any layer can refuse a program something.
-    pub confines: bool,
-    /// Whether [`Job::tracing`] can read a program's stacks and calls.
-    pub can_trace: bool,
-    /// Whether a compiled program's stack is held to its own limit, and not only to that on memory.
-    pub limits_stack: bool,
-    /// The most memory that it grants in one piece.
-    pub memory: u64,
-    pub largest_stack: u64,
-    /// How many jobs its limits on open files and processes leave room for.
-    pub most_jobs: usize,
-}
 
 /// A panic in another thread is about to end the program anyway.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

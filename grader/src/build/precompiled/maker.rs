@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::HEADER;
+use super::prelude::HEADER;
 use crate::build::scan;
 use crate::build::{admission, cache, flags};
 use crate::os;

@@ -16,8 +16,8 @@ use crate::os::{self, Execution};
 use crate::store::{self, Key, SharedFolder};
 pub use maker::serve_if_precompiler;
 use maker::{HeaderOrder, HeaderRecord};
+use prelude::HEADER;
 
-const HEADER: &str = "bits/stdc++.h";
 const SWITCH: &str = "GRADER_PRECOMPILE";
 /// The cause of a failure, such as a full disk, may be gone by then.
 const RETRY_AFTER: Duration = Duration::from_secs(3600);

@@ -3,9 +3,9 @@
 //! GCC checks some of this itself, but not a macro that is named after a keyword, as in
 //! `#define private public`. So only what is known to be safe may stand above the include.
 
-use super::HEADER;
 use crate::build::scan::c::{self, Directive};
 
+pub const HEADER: &str = "bits/stdc++.h";
 /// The standard library never mentions these.
 const UNSEEN_MACROS: [&str; 5] = [
     "PROBLEM",

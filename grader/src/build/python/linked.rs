@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::Site;
+use super::site::Site;
 use crate::build::recipe::Recipe;
 use crate::build::scan::python::tokens::is_in_a_name;
 use crate::build::scan::python::{Import, definitions, imports, module_in};

@@ -13,10 +13,7 @@ use super::{Builder, flags};
 use crate::base::text::RealPath;
 use crate::build::scan::python::{self, Import, files_along, module_in};
 use crate::store::Key;
-pub use site::{Site, venv_settings};
-
-/// Otherwise Python writes a path to a pipe in the code page of the user's language.
-pub const SPEAKS_UTF8: (&str, &str) = ("PYTHONIOENCODING", "utf-8");
+pub use site::{SPEAKS_UTF8, Site, venv_settings};
 
 /// PyPy sizes its nursery by the processor's cache, so memory would differ between machines.
 pub fn pypy_nursery() -> (&'static str, OsString) {

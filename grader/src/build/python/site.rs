@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::os::{Stamp, stamp};
 use crate::store::{self, Key};
 
+/// Otherwise Python writes a path to a pipe in the code page of the user's language.
+pub const SPEAKS_UTF8: (&str, &str) = ("PYTHONIOENCODING", "utf-8");
 /// It imports nothing that a file in the current folder could stand in for.
 const QUESTION: &str = "import site, sys
 print(getattr(sys, 'base_prefix', sys.prefix))
@@ -52,7 +54,7 @@ impl Site {
         let output = Command::new(interpreter)
             .args(["-B", "-c", QUESTION])
             .env_remove("PYTHONPATH")
-            .envs([super::SPEAKS_UTF8])
+            .envs([SPEAKS_UTF8])
             .stdin(Stdio::null())
             .output();
         let answer = String::from_utf8(output.ok()?.stdout).ok()?;

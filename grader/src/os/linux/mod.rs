@@ -30,8 +30,8 @@ use super::{SandboxMode, lock, run};
 use crate::base::terms::Role;
 pub use cores::{CoreClaim, keep_to_core};
 pub use files::{grow_pipe, static_data_size};
-use launcher::LinuxLauncher;
 pub use launcher::serve_if_launcher;
+use launcher::{Layers, LinuxLauncher};
 pub use machine::{cpu_model, total_memory};
 pub use probe::{children, counts_writes, probe, thread_busy_time, waited, written};
 pub use seccomp::has_listener as hears_refused_calls;
@@ -48,12 +48,6 @@ const NO_LANDLOCK: &str = "Landlock is missing, so solutions can read and write 
     local disk, not in a folder shared with a virtual machine";
 const NO_SECCOMP: &str = "seccomp is missing, so solutions can start processes and use the network; \
     it needs a kernel with CONFIG_SECCOMP_FILTER, and a container that allows seccomp(2)";
-
-#[derive(Clone, Copy)]
-struct Layers {
-    landlock: bool,
-    seccomp: bool,
-}
 
 /// `folder` is where programs will be built and run.
 pub fn backend(mode: SandboxMode, folder: &Path) -> Result<Result<Backend, Unavailable>> {

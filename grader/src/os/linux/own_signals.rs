@@ -5,9 +5,6 @@ use libc::*;
 
 use super::seccomp::Cookie;
 
-/// The launcher's filter lets these through, for this one to rule on.
-pub const CALLS: [c_long; 4] = [SYS_kill, SYS_tgkill, SYS_tkill, SYS_sched_setscheduler];
-
 #[derive(Clone, Copy)]
 pub struct OwnSignals {
     /// `tkill` names a thread, whose process only Landlock can tell.

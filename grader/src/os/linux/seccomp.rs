@@ -56,6 +56,9 @@ const HARMLESS_HERE: &[c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const HARMLESS_HERE: &[c_long] = &[38 /* renameat, which the libc crate leaves out */];
 
+/// With no listener these pass, and the filter of [`super::own_signals`] rules on them.
+const AIMED_CALLS: [c_long; 4] = [SYS_kill, SYS_tgkill, SYS_tkill, SYS_sched_setscheduler];
+
 /// Mappings this large go to the listener, which notes those that the machine cannot hold.
 const LARGE_MAPPING: u64 = 1 << 30;
 
@@ -139,7 +142,7 @@ fn compile(cookie: Cookie, has_listener: bool) -> Result<BpfProgram> {
             .push(SeccompRule::new(conditions)?);
     }
     if !has_listener {
-        allowed.extend(super::own_signals::CALLS.map(|call| (call, Vec::new())));
+        allowed.extend(AIMED_CALLS.map(|call| (call, Vec::new())));
     }
     let refuse = SeccompAction::Errno(ENOSYS as u32);
     let arch = std::env::consts::ARCH.try_into()?;

@@ -22,7 +22,7 @@ use windows_sys::Win32::System::Threading::{
     GetCurrentProcess, IDLE_PRIORITY_CLASS, SetPriorityClass,
 };
 
-use super::checked;
+use super::calls::checked;
 pub use super::exit::describe_crash;
 pub use super::files::remove;
 pub use super::folder_lock::FolderLock;

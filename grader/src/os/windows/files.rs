@@ -13,7 +13,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     FileBasicInfo, GetFileInformationByHandle, GetFileInformationByHandleEx,
 };
 
-use super::checked;
+use super::calls::checked;
 use super::machine::from_ticks;
 use crate::os::Stamp;
 

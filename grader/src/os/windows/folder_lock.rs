@@ -15,7 +15,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 use windows_sys::Win32::System::IO::OVERLAPPED;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::checked;
+use super::calls::checked;
 use super::files::open_attributes;
 use crate::base::text::RealPath;
 

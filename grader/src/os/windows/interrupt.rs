@@ -26,6 +26,6 @@ pub fn set_on_interrupt(interrupted: &Arc<AtomicBool>) -> io::Result<()> {
     unsafe {
         // A grader that was started in a process group of its own would be deaf to Ctrl-C.
         SetConsoleCtrlHandler(None, 0);
-        super::checked(SetConsoleCtrlHandler(Some(on_event), 1))
+        super::calls::checked(SetConsoleCtrlHandler(Some(on_event), 1))
     }
 }

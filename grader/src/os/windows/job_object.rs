@@ -16,9 +16,9 @@ use windows_sys::Win32::System::Threading::{
     PROCESS_VM_READ, WaitForSingleObject,
 };
 
+use super::calls::{checked, owned};
 use super::machine::from_ticks;
 use super::stack_depth::stack_depth;
-use super::{checked, owned};
 use crate::os::lock;
 use crate::os::run::Usage;
 

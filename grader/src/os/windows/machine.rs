@@ -12,7 +12,7 @@ use windows_sys::Win32::System::SystemInformation::{
 };
 use windows_sys::Win32::System::Threading::{GetCurrentThread, GetSystemTimes, GetThreadTimes};
 
-use super::wide;
+use super::calls::wide;
 
 /// Windows counts time in units of 100 ns.
 pub fn from_ticks(ticks: u64) -> Duration {

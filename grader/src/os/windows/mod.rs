@@ -4,6 +4,7 @@
 //! no memory figure, and since Windows ends a job's processes when the grader's handle to it closes.
 #![allow(unsafe_code)]
 
+mod calls;
 mod exit;
 pub mod facilities;
 mod files;
@@ -21,14 +22,10 @@ mod stack_size;
 mod terminal;
 mod tools;
 
-use std::io;
-use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
-use windows_sys::core::BOOL;
 
 use super::native::Backend;
 use super::run::Runners;
@@ -85,24 +82,4 @@ impl CoreClaim {
     pub fn new() -> Option<Self> {
         None
     }
-}
-
-/// Call it straight after the call whose result it is given.
-fn checked(succeeded: BOOL) -> io::Result<()> {
-    match succeeded {
-        0 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
-    }
-}
-
-/// # Safety
-/// The handle must come straight from a call that makes one, and have no other owner.
-unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
-    checked((!handle.is_null() && handle != INVALID_HANDLE_VALUE).into())?;
-    // SAFETY: it is open, and the caller vouches for the rest.
-    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
-}
-
-fn wide(text: &str) -> Vec<u16> {
-    text.encode_utf16().chain([0]).collect()
 }

@@ -24,7 +24,7 @@ use windows_sys::Win32::System::Threading::{
     CreateEventW, WaitForMultipleObjects, WaitForSingleObject,
 };
 
-use super::{checked, owned, wide};
+use super::calls::{checked, owned, wide};
 
 pub const NO_INPUT: &str = "NUL";
 

@@ -14,7 +14,7 @@ use windows_sys::Win32::System::Threading::{
     GetProcessId, OpenThread, THREAD_GET_CONTEXT, THREAD_QUERY_INFORMATION,
 };
 
-use super::owned;
+use super::calls::owned;
 
 #[link(name = "ntdll")]
 unsafe extern "system" {

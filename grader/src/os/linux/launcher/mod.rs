@@ -18,7 +18,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::landlock::FileRules;
-use super::{Layers, debug_info, files, probe, seccomp_notify};
+use super::{debug_info, files, probe, seccomp_notify};
 use crate::base::streams::Content;
 use crate::os::run::launcher::Findings;
 use crate::os::run::{self, Event, Launch};
@@ -32,6 +32,13 @@ pub use server::{errno_of, serve_if_launcher};
 /// Enough for any runtime, and few enough that pipes cannot hold much memory.
 const OPEN_FILES_WHEN_FILTERED: u64 = 128;
 const MOST_FINDINGS: usize = 8;
+
+/// The layers of the sandbox that a launcher's programs get.
+#[derive(Clone, Copy)]
+pub struct Layers {
+    pub landlock: bool,
+    pub seccomp: bool,
+}
 
 pub struct LinuxLauncher {
     connection: LauncherProcess,

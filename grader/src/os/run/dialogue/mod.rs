@@ -19,19 +19,13 @@ use super::Runners;
 use super::monitor::SLOW_BEAT;
 use crate::os::system::{self, CoreClaim, wait};
 use crate::os::{Dialogue, Job, Status, Stop};
-use party::{Party, PipeEnds};
+use party::{Party, PipeEnds, Wiring};
 use transcript::Transcript;
 
 /// Relaying this many takes some 40 ms.
 const MOST_EXCHANGES_RELAYED: usize = 4000;
 /// Programs that have worked this long by then gain less by starting again than it costs.
 const MOST_WORK_REPEATED: Duration = Duration::from_millis(500);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Wiring {
-    Relayed,
-    Direct,
-}
 
 struct Conversation<'a> {
     solution: &'a Job<'a>,

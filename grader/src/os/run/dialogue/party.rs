@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::Wiring;
 use super::transcript::Transcript;
 use crate::base::terms::Role;
 use crate::os::run::Probe;
@@ -18,6 +17,12 @@ use crate::os::{Execution, Job};
 const TIME_TO_READ: Duration = Duration::from_millis(200);
 
 pub type PipeEnds = (PipeReader, PipeWriter);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wiring {
+    Relayed,
+    Direct,
+}
 
 /// A program, and what is on its way to it.
 pub struct Party<'a> {

@@ -1,0 +1,40 @@
+//! What the records of earlier builds tell of a program.
+
+use std::path::PathBuf;
+
+use super::Builder;
+use super::cache::BuildCache;
+use super::target::Target;
+use crate::model::plan::Source;
+use crate::store::Key;
+
+/// What a program would be made of, known without building it.
+pub struct KnownBuild {
+    pub key: Key,
+    pub dependencies: Vec<PathBuf>,
+    pub warnings: String,
+}
+
+impl Builder<'_> {
+    /// Absent unless it has been built before, and nothing that went into it has changed.
+    pub fn known(&self, target: &Target) -> Option<KnownBuild> {
+        let cache = BuildCache::new(
+            self,
+            target.source.path(),
+            target.role,
+            target.kind,
+            &target.flags,
+        );
+        let record = match &target.source {
+            Source::CargoBin(bin) => cache.current(self.bin_recipe(bin, target.kind)),
+            Source::Answers(answers) => super::answers::record(answers),
+            _ => self.current_record(&cache, &self.recipe(target).ok()?.ok()?),
+        }?;
+        let dependencies = record.dependencies.paths(self.workspace);
+        Some(KnownBuild {
+            key: record.key(),
+            dependencies,
+            warnings: record.warnings,
+        })
+    }
+}

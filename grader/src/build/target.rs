@@ -1,0 +1,55 @@
+//! What to build, and what came of building it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::kind::BuildKind;
+use super::program::Program;
+use crate::base::terms::Role;
+use crate::model::plan::{Solution, Source};
+
+#[derive(Clone)]
+pub enum Built {
+    Ready(Arc<Program>),
+    /// The compiler's words.
+    Failed(String),
+    /// What to install.
+    NoToolchain(String),
+}
+
+/// A program to build.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub source: Source,
+    pub role: Role,
+    pub kind: BuildKind,
+    /// For its compiler, after those of its language.
+    pub flags: Vec<String>,
+    /// The grader files and headers that it is built with.
+    pub link: Vec<PathBuf>,
+}
+
+impl Target {
+    pub fn solution(solution: &Solution, kind: BuildKind) -> Self {
+        Self {
+            source: solution.source.clone(),
+            role: Role::Solution,
+            kind,
+            flags: solution.flags.clone(),
+            link: solution.link.clone(),
+        }
+    }
+
+    pub fn helper(source: &Source, flags: &[String]) -> Self {
+        Self {
+            source: source.clone(),
+            role: Role::Helper,
+            kind: BuildKind::Plain,
+            flags: match source {
+                Source::Bundle(bundle) => [&bundle.flags, flags].concat(),
+                _ => flags.to_vec(),
+            },
+            link: Vec::new(),
+        }
+    }
+}
