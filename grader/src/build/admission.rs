@@ -27,7 +27,7 @@ const WORDS_OF_CASES: [&str; 12] = [
 /// The inputs and answers of a plan.
 pub struct CaseFiles {
     named: Vec<PathBuf>,
-    /// Few builds have to ask, and there may be very many.
+    /// The real paths are found late, since few builds need them and there may be very many.
     real: OnceLock<HashSet<PathBuf>>,
 }
 
@@ -84,7 +84,7 @@ impl<'a> Admission<'a> {
         }
     }
 
-    /// A link is judged by what it leads to.
+    /// A link is judged by its target.
     pub fn admits(&self, file: &Path) -> bool {
         let Some(real) = file.real_path().ok().filter(|real| real.is_file()) else {
             return false;
@@ -111,7 +111,7 @@ impl<'a> Admission<'a> {
         file.is_file() && [GCC_MAGIC, CLANG_MAGIC].contains(&&*start())
     }
 
-    /// The way to it from each home leads through a name that starts with a dot.
+    /// Whether the way to the file from each home leads through a name that starts with a dot.
     fn is_hidden(&self, file: &Path) -> bool {
         self.homes.iter().all(|home| {
             let shared = file.iter().zip(home).take_while(|(a, b)| a == b).count();
@@ -145,7 +145,7 @@ fn is_declarations(code: &str) -> bool {
         && (code.ends_with([';', '}']) || is_macro_call())
 }
 
-/// Numbers, as they stand in an initializer.
+/// Whether the code is only numbers, as they stand in an initializer.
 fn is_table(code: &str) -> bool {
     let items = code.split([',', '{', '}', '[', ']', ';']).map(str::trim);
     let is_number = |item: &str| {

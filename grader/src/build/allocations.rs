@@ -14,18 +14,18 @@ const WRAP: &str = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc";
 /// The 3 marks a system header, about which no flag of the user's brings a warning.
 const LINE_MARKER: &str = "# 1 \".allocations\" 3\n";
 
-/// It takes a command like GCC's, and Apple's linker has no `--wrap`.
+/// The wrapper needs a command like GCC's, and a linker with `--wrap`, which Apple's lacks.
 pub fn can_be_reported(language: &Language) -> bool {
     language.family() == Some(Family::C)
         && language.compile.iter().any(|word| word == "-MF")
         && !HAS_APPLE_TOOLS
 }
 
-/// What a compiler's command needs at its end. It writes in the build's `folder`.
+/// What a compiler's command needs at its end. The wrapper's source goes in the build's `folder`.
 pub fn arguments(language: &Language, folder: &Path) -> io::Result<[OsString; 3]> {
     let is_cpp =
         language.claims(Path::new("any.cpp")) || language.compile.iter().any(|word| word == "c++");
-    // These endings mean that it is preprocessed already, so the user's macros and forced headers do
+    // These endings mark the wrapper as preprocessed, so the user's macros and forced headers do
     // not reach it, and it does not replace the list of the solution's dependencies.
     let (ending, source) = match is_cpp {
         true => ("ii", format!("extern \"C\" {{\n{SOURCE}}}\n")),

@@ -1,4 +1,4 @@
-//! Makes Apple's tools build what a judge's GCC would. Its `g++` is Clang, which has no
+//! Makes Apple's tools build what a judge's GCC would. Apple's `g++` is Clang, which has no
 //! `bits/stdc++.h`, and macOS gives a stack past 64 MB only to a program that was linked for one.
 
 use std::ffi::OsString;
@@ -27,7 +27,7 @@ pub fn preferred(found: PathBuf, language: &Language) -> PathBuf {
     (path.and_then(|path| newest_gcc(std::env::split_paths(&path)))).unwrap_or(found)
 }
 
-/// Homebrew names it `g++-14`, and MacPorts `g++-mp-14`.
+/// Homebrew names GCC `g++-14`, and MacPorts `g++-mp-14`.
 fn newest_gcc(folders: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
     let entries = folders.flat_map(fs::read_dir).flatten().flatten();
     let found = entries.filter_map(|entry| {
@@ -38,7 +38,7 @@ fn newest_gcc(folders: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
     Some(found.max()?.1)
 }
 
-/// What a compiler's command needs at its end. It may write in the build's `folder`.
+/// What a compiler's command needs at its end. A header may be written in the build's `folder`.
 pub fn arguments(
     language: &Language,
     flags: &[String],
@@ -59,7 +59,7 @@ pub fn arguments(
     Ok(arguments)
 }
 
-/// It is searched for last, so GCC's own or the user's comes first.
+/// This `bits/stdc++.h` is searched for last, so that GCC's or the user's comes first.
 fn supply_header(folder: &Path) -> io::Result<[OsString; 2]> {
     let include = |name| format!("#if __has_include(<{name}>)\n#include <{name}>\n#endif\n");
     let header = String::from_iter(HEADERS.split(' ').map(include));

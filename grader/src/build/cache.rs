@@ -32,7 +32,7 @@ pub struct BuildRecord {
     pub namesakes: Key,
     pub products: Snapshot,
     pub warnings: String,
-    /// The name of its folder.
+    /// The name of the build's folder.
     pub name: String,
 }
 

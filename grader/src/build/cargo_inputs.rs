@@ -29,7 +29,8 @@ const VARIABLES: [&str; 6] = [
 ];
 
 impl Builder<'_> {
-    /// Remembers what a bin has just been built from, and returns its key if that is sure.
+    /// Remembers what a bin has just been built from, and returns its key if all of its inputs are
+    /// known.
     pub(super) fn record_bin(
         &self,
         bin: &CargoBin,
@@ -43,7 +44,7 @@ impl Builder<'_> {
         let packages = packages.filter(|folder| folder.join("Cargo.toml").is_file());
         let mut files = Vec::new();
         for package in packages {
-            // Cargo would take up the last two by their names alone.
+            // Cargo would use a new `build.rs` or `src/lib.rs` with no change to the manifest.
             files.extend(["Cargo.toml", "build.rs", "src/lib.rs"].map(|file| package.join(file)));
             if has_build_script(package) {
                 return None;
@@ -56,7 +57,7 @@ impl Builder<'_> {
         if !sources.contains(&bin.main) || sources.iter().chain(&files).any(has_changed) {
             return None;
         }
-        // The build itself may have written this one.
+        // The lock file is added after that check, since the build itself may have written it.
         files.push(bin.workspace.join("Cargo.lock"));
         let toolchain = self.toolchains.find(self.languages.named("rust")?).ok()?;
         let record = BuildRecord {

@@ -23,7 +23,7 @@ use crate::os::{self, Execution, Job, Stop, Worker};
 const COMPILER_MEMORY: u64 = 2048 * MIB;
 const MESSAGE_LINES: usize = 40;
 const DENIED: &str = ": Permission denied";
-/// Each further try is for one more file that only a macro names.
+/// Each further try admits one more file that only a macro names.
 const MOST_TRIES: usize = 32;
 
 pub enum Compiled {
@@ -32,7 +32,7 @@ pub enum Compiled {
         dependencies: Vec<PathBuf>,
         warnings: String,
     },
-    /// With the compiler's words.
+    /// Holds the compiler's words.
     Failed(String),
 }
 
@@ -180,7 +180,7 @@ impl Compilation<'_> {
         let (libraries, mut crowded): (Vec<_>, Vec<_>) =
             (searched.into_iter()).partition(|folder| builder.may_open_whole(folder, source));
         paths.extend(libraries);
-        // There is no following the imports of every language, nor the includes of a copy.
+        // Imports cannot be followed in every language, so such a build may read the code around it.
         if recipe.compiles_in_place() && !recipe.lists_dependencies() {
             let above = [builder.root.join("solutions"), builder.root.to_owned()];
             crowded.extend(source.parent().map(Path::to_owned));

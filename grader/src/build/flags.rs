@@ -14,7 +14,7 @@ const SEARCH_VARIABLES: [&str; 4] = [
     "CPLUS_INCLUDE_PATH",
     "LIBRARY_PATH",
 ];
-/// Each takes a path, in the same word or the next. None may start with a later one.
+/// Each flag takes a path, in the same word or the next. A flag must precede any that is its prefix.
 const PATH_FLAGS: [&str; 12] = [
     "--include-directory=",
     "--extern",
@@ -100,7 +100,7 @@ pub fn precompiled(header: &Path) -> PathBuf {
     OsString::from_iter([header.as_os_str(), ".gch".as_ref()]).into()
 }
 
-/// The entries of a variable such as CPATH. They start at the current folder, as an empty one is.
+/// The entries of a variable such as CPATH. A relative or empty entry starts at the current folder.
 pub fn listed_in(variable: &str) -> Vec<PathBuf> {
     let Some(list) = std::env::var_os(variable).filter(|list| !list.is_empty()) else {
         return Vec::new();
@@ -134,7 +134,7 @@ fn inherited(name: &'static str) -> Option<(&'static str, OsString)> {
     Some((name, std::env::var_os(name)?))
 }
 
-/// Those that the flags and the environment name.
+/// The folders that the flags and the environment tell the compiler to search.
 pub fn searched_folders(flags: &[String]) -> Vec<PathBuf> {
     let named = (0..flags.len()).filter_map(|index| named(flags, index));
     let named = named.filter(|word| !HEADER_FLAGS.contains(&word.flag));

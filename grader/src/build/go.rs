@@ -71,7 +71,7 @@ impl GoCache {
                 .concat(),
                 ..Job::new(Role::Helper, args, compiler_limits(TIME_LIMIT, 8192 * MIB))
             };
-            // After a failure, the solution's own build compiles them or says what is wrong.
+            // After a failure, the solution's own build compiles the packages or says what is wrong.
             if worker.run(&job)?.succeeded() {
                 (packages.iter()).for_each(|package| store::save(&mark(package), package));
             }
@@ -85,7 +85,8 @@ impl GoCache {
         let place = SharedFolder::place(Key::of((tool, os::stamp(tool), &recipe.flags)))?;
         fs::create_dir_all(&place).ok()?;
         let folder = SharedFolder::join(&place)?;
-        // Go would fail once a day to trim a cache that it cannot write, so it is told that it has.
+        // Go would fail once a day to trim a cache that it cannot write, so the cache is marked as
+        // just trimmed.
         let now = SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs().to_string();
         for (file, content) in [("cache/trim.txt", &*now), ("go/telemetry/mode", "off")] {
             store::write_atomically(&place.join(file), content.as_bytes()).ok()?;

@@ -12,9 +12,9 @@ use crate::os;
 pub struct HeaderSearch {
     /// The folders in the order that they are searched.
     folders: Vec<PathBuf>,
-    /// How many of the first are only for names in quotes.
+    /// How many of the first folders are searched only for names in quotes.
     for_quotes: usize,
-    /// Those that the compiler searches unasked.
+    /// The folders that the compiler searches unasked.
     system: Vec<PathBuf>,
     /// The task's grader and its headers, which the judge has too.
     linked: Vec<PathBuf>,
@@ -105,7 +105,7 @@ impl HeaderSearch {
             .flat_map(|folder| path.strip_prefix(folder));
         let is_systems = below_system.clone().next().is_some() && !below_system.any(is_atcoders);
         let is_linked = (self.linked.iter()).any(|linked| linked.file_name() == path.file_name());
-        // People without GCC keep a copy of this one, which every judge has.
+        // People without GCC keep a copy of `bits/stdc++.h`, which every judge has.
         (!is_systems && !is_linked && name != "bits/stdc++.h").then_some(path)
     }
 }

@@ -18,10 +18,10 @@ const MOST_FILES: usize = 5000;
 pub struct Includes<'a> {
     admission: Admission<'a>,
     searched: Vec<PathBuf>,
-    /// By their real paths.
+    /// The real paths of `files`.
     seen: HashSet<PathBuf>,
     pub files: Vec<PathBuf>,
-    /// One of them is a precompiled header.
+    /// One of the files is a precompiled header.
     pub has_precompiled: bool,
 }
 
@@ -44,7 +44,7 @@ impl<'a> Includes<'a> {
         includes
     }
 
-    /// Adds a file that the compiler asked for, and says whether that is any news.
+    /// Adds a file that the compiler asked for, and returns whether the list has grown.
     pub fn extend(&mut self, file: PathBuf) -> bool {
         let known = self.files.len();
         self.add(file);
@@ -77,7 +77,7 @@ impl<'a> Includes<'a> {
         let paths = folders.map(|folder| folder.join(name));
         let absolute = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
         for path in Vec::from_iter(paths.chain(absolute)) {
-            // It may be a folder, with a header for each set of flags.
+            // A `.gch` may be a folder, with a header for each set of flags.
             let forms = WalkDir::new(flags::precompiled(&path)).max_depth(1);
             for form in forms.sort_by_file_name().into_iter().flatten() {
                 if self.admission.admits_precompiled(form.path()) {

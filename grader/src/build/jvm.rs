@@ -67,7 +67,7 @@ fn top_level_code(mut source: &str) -> String {
     code
 }
 
-/// A compiled class with a `main` method, `preferred` if that has one.
+/// A compiled class with a `main` method, which is `preferred` if that class qualifies.
 pub fn main_class(classes: &Path, preferred: &str) -> Option<String> {
     let files = WalkDir::new(classes).into_iter().flatten();
     let candidates = files.filter_map(|file| {

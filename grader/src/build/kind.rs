@@ -7,7 +7,7 @@ const MAPPING_IN_C: [&str; 3] = [
     "-g",
     // A call at the end of a function keeps its frame, so that endless recursion is no mere loop.
     "-fno-optimize-sibling-calls",
-    // Where there are checks, an overflow stops the program only if it is run so.
+    // Where there are checks, the run's options decide whether an overflow stops the program.
     "-fsanitize-recover=signed-integer-overflow,shift",
 ];
 /// These checks need no library.
@@ -24,15 +24,16 @@ pub enum BuildKind {
     Plain,
     /// For `--sanitize`.
     Sanitized,
-    /// For `--debug` and for a debugger. Alone of these, it is not the program that a judge builds.
+    /// For `--debug` and for a debugger. It is the only kind without `ONLINE_JUDGE`.
     Debug,
     /// The plain program, with debug information.
     Mapped,
-    /// That, with the checks that leave it fast enough for any case.
+    /// The mapped program, with the checks that leave it fast enough for any case.
     Checked,
-    /// That, unoptimised and with checks that can change a program's complexity.
+    /// The checked program, unoptimised and with checks that can change a program's complexity.
     FullyChecked,
-    /// What is left of that for a C or C++ compiler whose sanitizers are not installed.
+    /// The nearest thing to a fully checked program, for a C or C++ compiler whose sanitizers are
+    /// not installed.
     Trapping,
 }
 
@@ -57,7 +58,7 @@ impl BuildKind {
             _ => (&[], &[]),
         };
         if language.family() == Some(Family::C) && self != Self::Plain {
-            // The one strips debug information, and the sanitizers cannot be linked with the other.
+            // `-s` strips debug information, and the sanitizers cannot be linked with `-static`.
             flags.retain(|flag| flag != "-s" && !(flag == "-static" && self.has_checks()));
         }
         let owned = |words: &[&str]| Vec::from_iter(words.iter().map(|&word| word.to_owned()));
@@ -85,7 +86,7 @@ impl BuildKind {
         words
     }
 
-    /// The keys of Cargo's release profile that it changes, as variables.
+    /// The keys of Cargo's release profile that this kind changes, as variables.
     pub(super) fn cargo_profile(self) -> Vec<(&'static str, &'static str)> {
         let mut profile = Vec::new();
         if self.has_checks() {
@@ -107,7 +108,7 @@ impl BuildKind {
     }
 }
 
-/// Each compiler has its own way to define it, in one word or in two.
+/// Each compiler has its own way to define `ONLINE_JUDGE`, in one word or in two.
 fn without_online_judge(words: &[String]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for word in words {

@@ -16,7 +16,7 @@ pub struct KnownBuild {
 }
 
 impl Builder<'_> {
-    /// Absent unless it has been built before, and nothing that went into it has changed.
+    /// Absent unless the target has been built before, and nothing that went into it has changed.
     pub fn known(&self, target: &Target) -> Option<KnownBuild> {
         let cache = BuildCache::new(
             self,

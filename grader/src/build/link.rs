@@ -93,7 +93,7 @@ pub fn with_advice(complaint: String, target: &Target, language: &Language) -> S
     )
 }
 
-/// Looks where CMS, TPS and the IOI's archives keep one.
+/// Looks where CMS, TPS and the IOI's archives keep a task's grader.
 pub fn grader_near(source: &Path, language: &Language) -> Option<PathBuf> {
     let places = ["", "grader", "graders"].map(Path::new);
     let folders = (source.ancestors().skip(1).take(3))

@@ -1,5 +1,5 @@
 //! Notices a new file that a compiler would find before the one that it used last time, or that
-//! `__has_include` asks for. No list of dependencies shows either.
+//! `__has_include` asks for. A list of dependencies shows neither kind of file.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};

@@ -12,17 +12,17 @@ use crate::store::Key;
 
 pub struct Program {
     pub language: Arc<Language>,
-    /// Covers all that went into it. Absent if some of that changed while it was built.
+    /// Covers all that went into the program. Absent if some of that changed during the build.
     pub key: Option<Key>,
     pub env: Vec<(&'static str, OsString)>,
-    /// What it must be able to read: itself, then its runtime.
+    /// What the program must be able to read: itself, then its runtime.
     pub readable: Vec<PathBuf>,
     /// The size of an executable's global variables.
     pub static_data: u64,
     pub data_files: Vec<DataFile>,
-    /// The files that its compiler says it read, in that order.
+    /// The files that the compiler says it read, in the compiler's order.
     pub dependencies: Vec<PathBuf>,
-    /// Other files that may have gone into it.
+    /// Other files that may have gone into the program.
     pub unlisted_files: Vec<PathBuf>,
     /// What its compiler said.
     pub warnings: String,
@@ -92,7 +92,7 @@ impl Program {
         run.args()
     }
 
-    /// Runs it as a checker, a generator or the like, with `more` after its own arguments.
+    /// Runs the program as a checker, a generator or the like, with `more` after its own arguments.
     pub fn helper_job(
         &self,
         limits: Limits,
@@ -136,7 +136,7 @@ pub(super) struct CommandTemplate {
 
 impl CommandTemplate {
     /// A placeholder that stands alone gives one argument for each of its values. Values are never
-    /// scanned again, so a file's name cannot act as one.
+    /// scanned again, so a file's name cannot act as a placeholder.
     pub fn args(&self) -> Vec<OsString> {
         let values = |name: &str| Some(&self.values.iter().find(|(known, _)| *known == name)?.1);
         let mut args = vec![self.executable.clone().into()];

@@ -22,7 +22,7 @@ pub const DEPENDENCIES: &str = "program.d";
 pub struct Recipe<'a> {
     pub source: &'a Source,
     pub files: Vec<SourceFile>,
-    /// The one to start from, where that is settled already.
+    /// The file to start from, if linking or packaging has settled that.
     pub start: Option<PathBuf>,
     pub language: Arc<Language>,
     pub toolchain: Arc<Toolchain>,
@@ -36,9 +36,11 @@ pub struct Recipe<'a> {
 }
 
 impl Recipe<'_> {
-    /// Such a source may include its neighbours. The others are copied and run from the copy.
+    /// A source that is compiled in place may include its neighbours. Other sources are copied and
+    /// run from the copy.
     pub fn compiles_in_place(&self) -> bool {
-        // These list no dependencies, so each solution would rest on all its neighbours.
+        // These compilers list no dependencies, so in place a solution would depend on all its
+        // neighbours.
         let stands_alone = ["go", "pascal"]
             .iter()
             .any(|name| self.language.is_built_in(name));
@@ -61,7 +63,7 @@ impl Recipe<'_> {
         let sees_neighbours = self.compiles_in_place() || self.runs_in_place();
         let folder = (self.source.path().parent()).filter(|_| sees_neighbours && !lists_them);
         let around = |folder| includes::sources_around(folder, &self.language);
-        // A checker at the root does not rest on the solutions below it.
+        // A checker at the root does not depend on the solutions below it.
         let is_solution = |file: &PathBuf| {
             self.role == Role::Helper
                 && folder.is_some_and(|folder| file.starts_with(folder.join("solutions")))
@@ -87,7 +89,7 @@ impl Recipe<'_> {
             language,
             toolchain: _,
             role,
-            // It reaches the compiler through the flags.
+            // The kind reaches the compiler through the flags.
             kind: _,
             flags,
             reports_allocations,
@@ -128,7 +130,7 @@ impl Recipe<'_> {
         Ok(())
     }
 
-    /// The user's file, of which the one at `place` in the build's folder is a copy.
+    /// The user's file, of which the file at `place` in the build's folder is a copy.
     pub fn origin_of(&self, place: &Path) -> Option<&Path> {
         let place: PathBuf = place
             .components()

@@ -15,7 +15,7 @@ const LARGEST_FILE: u64 = 64 * MIB;
 
 #[derive(Clone)]
 pub struct SourceFile {
-    /// Its place in the build's folder.
+    /// The file's place in the build's folder.
     pub place: PathBuf,
     pub content: Vec<u8>,
 }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use crate::os::Execution;
 
-/// Each starts with a built-in flag.
+/// Each list starts with a built-in flag, and goes on to older standards.
 const FALLBACKS: [&[&str]; 2] = [
     &[
         "-std=gnu++20",
@@ -16,7 +16,7 @@ const FALLBACKS: [&[&str]; 2] = [
     &["-std=gnu17", "-std=gnu11"],
 ];
 
-/// What is left to try of one of the lists. The first is in use.
+/// The standards that are left to try from one of the lists. The first of `left` is in use.
 pub struct Standard {
     asked_for: &'static str,
     left: &'static [&'static str],
@@ -52,7 +52,7 @@ impl Standard {
         can_step
     }
 
-    /// For the end of the compiler's words.
+    /// A line for the end of the compiler's words, if an older standard was used.
     pub fn remark(&self) -> Option<String> {
         let (asked_for, used) = (self.asked_for, self.left[0]);
         (used != asked_for && !self.is_overridden)

@@ -13,7 +13,7 @@ pub enum Built {
     Ready(Arc<Program>),
     /// The compiler's words.
     Failed(String),
-    /// What to install.
+    /// Says what to install.
     NoToolchain(String),
 }
 
@@ -23,9 +23,9 @@ pub struct Target {
     pub source: Source,
     pub role: Role,
     pub kind: BuildKind,
-    /// For its compiler, after those of its language.
+    /// Flags for the compiler, which follow the language's flags.
     pub flags: Vec<String>,
-    /// The grader files and headers that it is built with.
+    /// The grader files and headers that the source is built with.
     pub link: Vec<PathBuf>,
 }
 

@@ -40,13 +40,13 @@ pub struct Toolchain {
     pub compiler: Option<PathBuf>,
     /// Absent when the built program runs by itself.
     pub runtime: Option<PathBuf>,
-    /// All three, for as far as they are files.
+    /// The tool, the compiler and the runtime, where the language has them.
     pub programs: Vec<PathBuf>,
-    /// The folders that they are installed in.
+    /// The folders that those programs are installed in.
     pub readable: Vec<PathBuf>,
     /// What the language's `read` adds. It is in `readable` too.
     pub granted: Vec<PathBuf>,
-    /// The files in that, which may be a user's library.
+    /// The files below `granted`, which may be a user's library.
     pub granted_files: Vec<PathBuf>,
     /// Present when the runtime is a Python interpreter.
     pub site: Option<Site>,
@@ -194,7 +194,7 @@ fn is_python(program: &Path) -> bool {
     name.starts_with("python") || name.starts_with("pypy")
 }
 
-/// The folders of a program's installation. The narrower ones serve when the sandbox withholds the
+/// The folders of a program's installation. The narrower folders serve when the sandbox withholds the
 /// whole, as it does the user's home.
 fn installation(program: PathBuf) -> Vec<PathBuf> {
     let Some(folder) = program.parent() else {

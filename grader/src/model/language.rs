@@ -46,7 +46,7 @@ pub struct Language {
 pub struct Languages(Vec<Arc<Language>>);
 
 impl Language {
-    /// It builds an executable that needs no runtime.
+    /// Whether the language builds an executable that needs no runtime.
     pub fn is_native(&self) -> bool {
         self.run.first().is_some_and(|word| word == "{binary}")
     }
@@ -111,7 +111,8 @@ impl Languages {
         self.with_extension(path.extension()?.to_str()?)
     }
 
-    /// The row that builds it, and takes its flags. Cargo's bins and folders of answers have none.
+    /// The row that builds the source, and takes its flags. Cargo's bins and folders of answers
+    /// have none.
     pub fn of_source(&self, source: &Source) -> Option<&Arc<Language>> {
         match source {
             Source::File(path) => self.of_file(path),

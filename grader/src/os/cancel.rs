@@ -22,7 +22,7 @@ impl Cancel {
         self.outdated.store(outdated, Relaxed);
     }
 
-    /// For an interrupt that has ended only some work that could be done without.
+    /// Lets the grader go on after an interrupt that has ended only optional work.
     pub fn forget_interrupt(&self) {
         self.interrupted.store(false, Relaxed);
     }

@@ -71,7 +71,7 @@ impl Worker for Fake {
         let name = Path::new(&job.args[1]).file_name().unwrap_or_default();
         let input = job.input.map(|input| input.content.head(usize::MAX));
         let input = String::from_utf8(input.transpose()?.unwrap_or_default())?;
-        // Nobody types at a fake, and nobody reads it.
+        // Nobody types at a fake run, and nobody reads its live output.
         let is_given = job.live.is_none_or(|live| live == Live::Output);
         let mut run = (self.script)(&name.to_string_lossy(), if is_given { &input } else { "" })?;
         if job.live.is_some() {

@@ -13,53 +13,53 @@ use crate::base::terms::{Limits, Role};
 #[derive(Clone)]
 pub struct Job<'a> {
     pub role: Role,
-    /// The first is the executable's path.
+    /// The first argument is the executable's path.
     pub args: Vec<OsString>,
-    /// The variables that it gets beyond the basic ones, by name.
+    /// The variables that the program gets beyond the basic ones, by name.
     pub env: &'a [(&'static str, OsString)],
-    /// Where to stop it.
+    /// The limits at which the program is stopped.
     pub limits: Limits,
-    /// Without this it reads and writes what the user can, and sees the user's environment.
+    /// If absent, the program reads and writes what the user can, and sees the user's environment.
     pub access: Option<&'a Arc<Access>>,
-    /// Where it starts, if not in its worker's folder.
+    /// Where the program starts, if not in its worker's folder.
     pub directory: Option<&'a Path>,
     pub input: Option<Input<'a>>,
-    /// These do not count as its output.
+    /// Files put in the program's folder, which do not count as its output.
     pub files: Vec<Provided<'a>>,
     /// Fills in [`Execution::trace`], at the cost of true figures.
     pub tracing: Option<Tracing>,
     /// Fills in [`Dialogue::transcript`] however long the dialogue, at the cost of true figures.
     pub needs_transcript: bool,
-    /// Its standard streams are the grader's own, so [`Execution::stdout`] stays empty.
+    /// The program uses the grader's standard streams, so [`Execution::stdout`] stays empty.
     pub live: Option<Live>,
 }
 
-/// What a live job reads. With all but the first, the grader's own input takes the place of
+/// What a live job reads. With every kind but `Output`, the grader's own input takes the place of
 /// [`Input::content`], and the wall limit waits for that input to end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Live {
-    /// Only its output is live.
+    /// Only the program's output is live.
     Output,
     Bytes,
-    /// As [`Content::text_if`] would give it.
+    /// The grader's input, as [`Content::text_if`] would give it.
     Text,
-    /// Every key, Ctrl-C too, and it may draw what it likes. This is for a trusted program.
+    /// The program gets every key, Ctrl-C too, and may draw what it likes. It must be trusted.
     Terminal,
 }
 
-/// The program cannot change it.
+/// A program gets a copy of its input, and so cannot change the original.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub content: Content<'a>,
     pub is_on_stdin: bool,
-    /// The name under which it is also in the folder.
+    /// The name under which the input is also in the program's folder.
     pub file_name: Option<&'a str>,
 }
 
 #[derive(Clone)]
 pub struct Provided<'a> {
     pub place: PathBuf,
-    /// Without this it is an empty folder.
+    /// If absent, an empty folder is made at `place`.
     pub content: Option<Content<'a>>,
 }
 
@@ -92,20 +92,20 @@ impl<'a> Job<'a> {
 
 pub struct Execution {
     pub status: Status,
-    /// Why the grader killed it. A solution may also be over a limit without having been killed. A helper
-    /// that ended over a limit counts as stopped by it.
+    /// Why the grader killed the program. A solution may also be over a limit without having been
+    /// killed. A helper that ended over a limit counts as stopped by it.
     pub stopped: Option<Stop>,
     pub cpu: Duration,
     pub wall: Duration,
     /// Wall time, less its waits for a core and for an interactor.
     pub counted_wall: Duration,
     pub peak_memory: u64,
-    /// The stack's size when it was stopped for memory.
+    /// The stack's size when the program was stopped for memory.
     pub stack_at_stop: u64,
     pub refusals: Vec<Refusal>,
     pub stdout: Captured,
     pub stderr: Log,
-    /// The names of the files that it left at the top of its folder.
+    /// The names of the files that the program left at the top of its folder.
     pub files: Vec<OsString>,
     /// A stream or folder that ended up past the output limit.
     pub overflow: Option<Overflow>,
@@ -131,12 +131,12 @@ pub enum Status {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Crash {
-    /// It touched memory that is not its own, which is also how a full stack shows.
+    /// The program touched memory that is not its own, which is also how a full stack shows.
     BadAddress,
     /// Only Windows tells this from a bad address.
     FullStack,
     Abort,
-    /// By the system's own number for it.
+    /// Holds the system's own number for the crash.
     Other(i32),
 }
 
@@ -159,7 +159,7 @@ pub enum Refusal {
     SharedMemory,
     #[display("truncating, linking or changing the mode of a file")]
     FileChange,
-    /// It is more than the machine has.
+    /// The size is more than the machine has.
     #[display("an allocation of {} MB", _0 >> 20)]
     Allocation(u64),
     #[display("access to {_0}")]
@@ -195,16 +195,16 @@ pub enum Overflow {
     Stdout,
     Stderr,
     Files,
-    /// The sum of the three, where a task counts that.
+    /// Both streams and the files together, for a task that counts their sum.
     Together,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
-    /// Relative paths that it tried to open and that do not exist.
+    /// Relative paths that the program tried to open and that do not exist.
     pub missing: Vec<String>,
     pub stack_at_fault: Option<u64>,
-    /// In the order in which they were read.
+    /// The stacks, in the order in which they were read.
     pub stacks: Vec<Stack>,
 }
 

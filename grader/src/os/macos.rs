@@ -26,7 +26,7 @@ pub const SEND_FLAGS: SendFlags = SendFlags::empty();
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
 
 const MOST_PROCESSES: usize = 4096;
-/// A program with more has a large heap, and the search for its stack would delay the kill.
+/// A program with more regions has a large heap, and the search for its stack would delay the kill.
 const MOST_REGIONS: usize = 512;
 /// The main stack is made with this tag (bsd/kern/kern_exec.c, osfmk/mach/vm_statistics.h).
 const VM_MEMORY_STACK: u32 = 30;
@@ -89,12 +89,13 @@ impl run::Probe for MacProbe {
 
     fn is_asleep(&self) -> bool {
         let tasks = Vec::from_iter(self.processes().into_iter().filter_map(task));
-        // It counts the threads that run or could (osfmk/kern/bsd_kern.c).
+        // This field counts the threads that run or could run (osfmk/kern/bsd_kern.c).
         !tasks.is_empty() && tasks.iter().all(|task| task.pti_numrunning == 0)
     }
 }
 
-/// The time for which its threads could run includes that for which they did (osfmk/kern/thread.h).
+/// The time for which threads could run includes the time for which they did run
+/// (osfmk/kern/thread.h).
 pub fn waited(pid: i32) -> Duration {
     from_ticks(rusage(pid).map_or(0, |usage| {
         (usage.ri_runnable_time).saturating_sub(usage.ri_user_time + usage.ri_system_time)

@@ -44,7 +44,7 @@ use unix as system;
 #[cfg(windows)]
 use windows as system;
 
-/// A panic in another thread is about to end the program anyway.
+/// Ignores poisoning, since the panic in the other thread is about to end the grader anyway.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

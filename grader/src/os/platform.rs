@@ -11,7 +11,7 @@ use crate::base::terms::Role;
 pub trait Platform {
     fn abilities(&self) -> Abilities;
 
-    /// A worker that keeps its files in `folder`. Each has its own `number`, from 0.
+    /// A worker that keeps its files in `folder`. Each worker has its own `number`, from 0.
     fn worker(&self, folder: &Path, number: usize) -> Result<Box<dyn Worker>>;
 }
 
@@ -29,7 +29,7 @@ pub trait Worker: Send {
         accepts: &dyn Fn(Status) -> bool,
     ) -> Result<Dialogue>;
 
-    /// Where the jobs of a role work. Each finds it holding only its own [`Job::files`].
+    /// Where the jobs of a role work. Each job finds the folder holding only its own [`Job::files`].
     fn folder(&self, role: Role) -> &Path;
 
     /// Takes a regular file that the last job of a role left in its folder.
@@ -49,9 +49,9 @@ pub struct Abilities {
     pub can_trace: bool,
     /// Whether a compiled program's stack is held to its own limit, and not only to that on memory.
     pub limits_stack: bool,
-    /// The most memory that it grants in one piece.
+    /// The most memory that the machine grants in one piece.
     pub memory: u64,
     pub largest_stack: u64,
-    /// How many jobs its limits on open files and processes leave room for.
+    /// How many jobs the user's limits on open files and processes leave room for.
     pub most_jobs: usize,
 }

@@ -20,7 +20,7 @@ pub enum SandboxMode {
 #[derive(Clone)]
 pub struct Sandbox {
     mode: SandboxMode,
-    /// Never readable as a whole, even inside a folder that is.
+    /// These paths are never readable as a whole, even inside a folder that is.
     secrets: Vec<PathBuf>,
 }
 
@@ -31,10 +31,10 @@ pub struct Sandbox {
 )]
 pub struct Access {
     pub(super) readable: Vec<PathBuf>,
-    /// A build's folder, which it may also write in. A build may list any folder too, since GCC
-    /// opens one that has a header's name, such as `string/`, before it passes over it.
+    /// A build's folder, in which the compiler may also write. A build may list any folder too,
+    /// since GCC opens one that has a header's name, such as `string/`, before it passes over it.
     pub(super) writable: Option<PathBuf>,
-    /// It may only read its scratch folder.
+    /// The program may read its scratch folder, but not write in it.
     pub(super) is_read_only: bool,
 }
 

@@ -47,7 +47,7 @@ impl Screen {
         shown
     }
 
-    /// What leaves the terminal at the start of a line, in its own colours.
+    /// The text that leaves the terminal at the start of a line, in its own colours.
     pub fn finish(self) -> String {
         let reset = if self.has_colour { "\x1b[0m" } else { "" };
         let end = if self.is_in_line || !self.held.is_empty() {
@@ -68,7 +68,7 @@ fn whole_characters(bytes: &[u8]) -> usize {
     bytes.len() - if is_unfinished { last.len() } else { 0 }
 }
 
-/// It is 1 where the escape starts no colour, and `None` where it is too early to tell.
+/// The length is 1 where the escape starts no colour, and `None` where it is too early to tell.
 fn colour_length(bytes: &[u8]) -> Option<usize> {
     if *bytes.get(1)? != b'[' {
         return Some(1);

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 /// What to learn from a run, at the cost of true figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Tracing {
-    /// The files and the memory that it failed to get, and the stack's depth at a fault.
+    /// The files and the memory that the program failed to get, and the stack's depth at a fault.
     Calls,
-    /// Its stack as it crashed, or exited with a failure.
+    /// The program's stack as it crashed, or exited with a failure.
     Ending,
-    /// That, and its stack every few milliseconds.
+    /// The stack at the ending, and also every few milliseconds.
     Samples,
 }
 
@@ -26,7 +26,7 @@ pub struct Stack {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Frame {
     pub file: PathBuf,
-    /// From 1. It is 0 for code that the optimiser has made out of several lines.
+    /// Lines count from 1. The line is 0 for code that the optimiser has made out of several lines.
     pub line: u32,
     pub column: Option<u32>,
     pub function: Option<String>,

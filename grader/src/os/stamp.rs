@@ -11,12 +11,12 @@ pub struct Stamp {
     pub(super) device: u64,
     pub(super) number: u64,
     pub(super) length: u64,
-    /// From the start of 1970.
+    /// The time of the last change, from the start of 1970.
     pub(super) changed: Duration,
 }
 
 impl Stamp {
-    /// Unlike a modification time, this cannot be set back.
+    /// Unlike a modification time, this time cannot be set back.
     pub fn changed_at(self) -> SystemTime {
         SystemTime::UNIX_EPOCH + self.changed
     }

@@ -23,14 +23,14 @@ pub const UNFINISHED: &str = "unfinished.gch";
 pub const PRODUCT: &str = "bits/stdc++.h.gch";
 pub const RECORD: &str = "record";
 
-/// It is written last, and holds nothing if the header could not be made.
+/// The record is written last, and holds nothing if the header could not be made.
 #[derive(Serialize, Deserialize)]
 pub struct HeaderRecord(pub Option<MadeHeader>);
 
 #[derive(Serialize, Deserialize)]
 pub struct MadeHeader {
     pub is_clangs: bool,
-    /// Every header that it searched for.
+    /// Every header that the compiler searched for.
     pub sought: BTreeSet<PathBuf>,
     /// The product, and all that it was made from.
     files: Vec<PathBuf>,
@@ -53,7 +53,7 @@ pub struct HeaderOrder {
 }
 
 impl HeaderOrder {
-    /// If that fails, builds only stay as slow as they were.
+    /// Starts the process that makes the header. If it fails, builds only stay as slow as they were.
     pub fn place(self) {
         let Ok(grader) = std::env::current_exe() else {
             return;
@@ -66,7 +66,7 @@ impl HeaderOrder {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn();
-        // A grader that watches lives long enough to have to reap it.
+        // A grader that watches lives long enough to have to reap the process.
         _ = maker.map(|mut maker| std::thread::Builder::new().spawn(move || maker.wait()));
     }
 }
@@ -85,7 +85,7 @@ pub fn serve_if_precompiler() {
 
 fn serve(folder: &Path, command: &[OsString]) -> Option<()> {
     // One header is made at a time. A later build will ask again for any other.
-    // The turn is not on the shared folder itself, since making room locks that.
+    // This lock is not on the shared folder itself, because making room locks that folder.
     let _turn = SharedFolder::claim(&folder.parent()?.with_file_name("precompiling"))?;
     let held = SharedFolder::claim(folder)?;
     store::OwnedFolder::at(folder)?;
@@ -110,7 +110,7 @@ fn make(folder: &Path, command: &[OsString]) -> Result<MadeHeader> {
     let [source, unfinished, product] = [SOURCE, UNFINISHED, PRODUCT].map(|name| folder.join(name));
     let stand_in = folder.join(HEADER);
     fs::write(&source, format!("#include <{HEADER}>\n"))?;
-    // GCC reads this for a second include, and whenever it turns the precompiled form down.
+    // GCC reads this stand-in for a second include, and whenever it turns the precompiled form down.
     store::write_atomically(&stand_in, format!("#include_next <{HEADER}>\n").as_bytes())?;
     let (compiler, args) = command.split_first().context("no command")?;
     let began = std::time::SystemTime::now();

@@ -37,7 +37,7 @@ impl Drop for WantedHeader {
 
 pub struct Precompiled {
     pub folder: SharedFolder,
-    /// What makes the compiler use it.
+    /// The arguments that make the compiler use the header.
     pub args: Vec<OsString>,
 }
 
@@ -91,10 +91,10 @@ impl Builder<'_> {
                 return None;
             }
         };
-        // It was made without the user's folders, so that one header serves every project.
+        // The header was made without the user's folders, so that one header serves every project.
         let is_shadowed =
             |name: &PathBuf| searched.iter().any(|folder| folder.join(name).is_file());
-        // Clang puts it before the source's first line, and GCC where the include is.
+        // Clang puts the header before the source's first line, and GCC puts it where the include is.
         if made.sought.iter().any(is_shadowed) || made.is_clangs && !prelude.is_empty {
             return None;
         }
@@ -106,7 +106,8 @@ impl Builder<'_> {
     }
 }
 
-/// The language's command, changed to compile a header. It must be shaped like the built-in one.
+/// The language's command, changed to compile a header. The command must be shaped like the
+/// built-in one.
 fn header_template(recipe: &Recipe) -> Option<Vec<String>> {
     let mut template = recipe.language.compile.get(1..)?.to_vec();
     let index = template.windows(2).position(|pair| pair == ["-x", "c++"])?;

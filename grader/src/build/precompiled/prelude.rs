@@ -1,6 +1,6 @@
 //! Decides from a source's first lines whether a precompiled `bits/stdc++.h` means the same to it.
 //!
-//! GCC checks some of this itself, but not a macro that is named after a keyword, as in
+//! GCC checks some of the conditions itself, but not a macro that is named after a keyword, as in
 //! `#define private public`. So only what is known to be safe may stand above the include.
 
 use crate::build::scan::c::{self, Directive};

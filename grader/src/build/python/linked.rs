@@ -72,7 +72,8 @@ fn choose<'a>(
             .max_by_key(|&(_, count)| count);
         best.map(|(wanted, _)| wanted)
     };
-    // What is only tried is usually a faster library, but a grader may guard the solution's import.
+    // A module imported in a `try` is usually a faster library, but a grader may guard the
+    // solution's import.
     let guarded = || {
         let is_program = linked.iter().any(|module| solution.uses(module));
         let fitting = missing()
@@ -87,7 +88,7 @@ fn choose<'a>(
 }
 
 impl Wanted<'_> {
-    /// Whether the importer plainly takes this name from it.
+    /// Whether the importer plainly takes this name from the wanted module.
     fn gives(&self, name: &str) -> bool {
         (self.import.parts.get(1)).is_some_and(|part| part == name || part == "*")
             || (self.importer.code).contains(&format!("{}.{name}", self.name))

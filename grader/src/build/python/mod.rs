@@ -35,7 +35,7 @@ pub struct Modules {
 struct ModuleSearch<'a> {
     builder: &'a Builder<'a>,
     entry: &'a SourceFile,
-    /// The folders of the user's modules that come before the installed ones.
+    /// The folders of the user's modules that are searched before the installed ones.
     early: Vec<PathBuf>,
     installed: Vec<PathBuf>,
     late: Vec<PathBuf>,
@@ -47,7 +47,7 @@ struct ModuleSearch<'a> {
 }
 
 impl Builder<'_> {
-    /// A program that is no `loose` file brings its own modules.
+    /// A program that is not a `loose` file brings its own modules.
     pub(super) fn python_modules(
         &self,
         loose: Option<(&Path, &SourceFile)>,
@@ -61,7 +61,7 @@ impl Builder<'_> {
             packages: site.key,
             ..Modules::default()
         };
-        // A Kattis submission is all there is to it.
+        // A Kattis submission may not import the files beside it.
         let is_alone = |path: &Path| path.starts_with(self.root.join("submissions"));
         let Some((path, entry)) = loose.filter(|(path, _)| !is_alone(path)) else {
             return modules;
@@ -77,7 +77,8 @@ impl Builder<'_> {
         modules.packages = Key::of((site.key, names));
         modules.readable.extend_from_slice(&installed);
 
-        // In a project its neighbours are variants, which may well be called `bisect` or `queue`.
+        // In a project, a solution's neighbours are variants, which may well be called `bisect` or
+        // `queue`.
         let mut late = site.linked.clone();
         match path.starts_with(self.root.join("solutions")) {
             true => &mut late,
@@ -161,7 +162,7 @@ impl ModuleSearch<'_> {
         }
     }
 
-    /// Whether it is installed as a shared library, as `math` may be.
+    /// Whether the module is installed as a shared library, as `math` may be.
     fn is_compiled(&self, name: &str) -> bool {
         let start = format!("{name}.");
         let is_library = |file: &OsString| {

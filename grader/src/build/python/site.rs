@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::os::{Stamp, stamp};
 use crate::store::{self, Key};
 
-/// Otherwise Python writes a path to a pipe in the code page of the user's language.
+/// Without this variable, Python writes a path to a pipe in the code page of the user's language.
 pub const SPEAKS_UTF8: (&str, &str) = ("PYTHONIOENCODING", "utf-8");
-/// It imports nothing that a file in the current folder could stand in for.
+/// This script imports nothing that a file in the current folder could stand in for.
 const QUESTION: &str = "import site, sys
 print(getattr(sys, 'base_prefix', sys.prefix))
 print(site.ENABLE_USER_SITE and site.getuserbase() or '')
@@ -30,9 +30,9 @@ pub struct Site {
     pub key: Key,
     /// The modules that are part of the interpreter, with a space between each two.
     built_in: String,
-    /// Above the user's own packages, if the interpreter has any.
+    /// The folder above the user's own packages, if the interpreter has any.
     user_base: Option<PathBuf>,
-    /// The answer holds while these do.
+    /// The interpreter's answer holds until one of these files changes.
     stamps: Vec<(PathBuf, Option<Stamp>)>,
 }
 

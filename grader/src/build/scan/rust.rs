@@ -9,9 +9,9 @@ const DEEPEST: usize = 200;
 
 #[derive(Clone, Default)]
 pub struct Token {
-    /// The blanks and comments before it, documentation included.
+    /// The blanks and comments before the token, documentation included.
     pub before: String,
-    /// Of a group, the opening bracket. `::` is one token.
+    /// The token as written, which for a group is its opening bracket. `::` is one token.
     pub text: String,
     /// A group's tokens. The last is its closing bracket, which for a whole file is empty.
     pub inside: Vec<Token>,

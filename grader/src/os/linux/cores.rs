@@ -18,7 +18,8 @@ pub struct CoreClaim {
 }
 
 impl CoreClaim {
-    /// Of the least used cores, it takes the one that the scheduler has found for this thread.
+    /// Among the least used cores, this prefers the core that the scheduler has found for this
+    /// thread.
     pub fn new() -> Option<Self> {
         let (allowed, current) = (sched_getaffinity(None).ok()?, sched_getcpu());
         let mut claims = lock(&CLAIMS);

@@ -16,7 +16,8 @@ const NEWEST_USED: ABI = ABI::V6;
 pub struct FileRules(OwnedFd);
 
 impl FileRules {
-    /// A rule on a folder covers all below it. Paths that do not exist are passed over.
+    /// A rule on a folder covers everything below the folder. Paths that do not exist are passed
+    /// over.
     pub fn new(readable: &[PathBuf], writable: &[PathBuf], lists_all: bool) -> Result<Self> {
         let read = AccessFs::from_read(NEWEST_USED);
         let write = make_bitflags!(AccessFs::{

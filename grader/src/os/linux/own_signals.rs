@@ -12,7 +12,8 @@ pub struct OwnSignals {
 }
 
 impl OwnSignals {
-    /// It allocates nothing, so the child of a `vfork` can call it. Returns the call's result.
+    /// This function allocates nothing, so the child of a `vfork` can call it. Returns the call's
+    /// result.
     pub fn confine(self, cookie: Cookie) -> c_long {
         const CALL: u32 = 0;
         const FIRST_ARGUMENT: u32 = 16;
@@ -36,7 +37,7 @@ impl OwnSignals {
             answer(SECCOMP_RET_ALLOW),
             load(FIRST_ARGUMENT),
             skip_if(own_id.into(), 2),
-            // That is its process group, in which it is alone.
+            // A target of 0 is the program's process group, in which it is alone.
             skip_if(0, 1),
             answer(SECCOMP_RET_ERRNO | EPERM as u32),
             answer(SECCOMP_RET_ALLOW),

@@ -15,7 +15,7 @@ use crate::os::unix::processes::with_descendants;
 pub struct LinuxProbe {
     pid: i32,
     launcher: i32,
-    /// If so, its orphans become the launcher's.
+    /// If the program can start processes, its orphans become the launcher's children.
     may_have_children: bool,
     sentinel: Option<i32>,
     waited_by_thread: HashMap<i32, Duration>,
@@ -176,12 +176,13 @@ impl ThreadClock {
     }
 }
 
-/// How long its first thread has waited for a core. That can be read until it is reaped.
+/// How long a process's first thread has waited for a core. It can be read until the process is
+/// reaped.
 pub fn waited(pid: i32) -> Duration {
     ThreadClock::read(format!("/proc/{pid}/schedstat")).waited
 }
 
-/// This includes what the children that it has reaped wrote.
+/// The bytes that a process has written, with those of the children that it has reaped.
 pub fn written(pid: i32) -> u64 {
     labelled(&read(format!("/proc/{pid}/io")), "wchar:")
 }

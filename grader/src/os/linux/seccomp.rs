@@ -41,7 +41,7 @@ const HARMLESS: &[c_long] = &[
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_getrandom, SYS_uname,
     SYS_sysinfo, SYS_capget, SYS_execve, SYS_wait4, SYS_waitid, SYS_exit, SYS_exit_group,
-    // The launcher needs these. A solution cannot get a socket to use them on.
+    // The launcher needs these calls. A solution cannot get a socket to use them on.
     SYS_recvmsg, SYS_sendmsg, SYS_landlock_restrict_self,
 ];
 
@@ -226,7 +226,8 @@ fn conditional(cookie: Cookie, has_listener: bool) -> Result<Vec<(c_long, Vec<Co
     ] {
         rows.push((SYS_ioctl, vec![is(1, request as c_int)?]));
     }
-    // Node sets its terminal's modes as it exits, and aborts if it cannot. That terminal is its own.
+    // Node sets its terminal's modes as it exits, and aborts if it cannot. The terminal is the
+    // program's own, and not the user's.
     for request in [TCSETS, TCSETSW, TCSETS2, TCSETSW2, TIOCGPGRP, TIOCGPTN] {
         rows.push((SYS_ioctl, vec![is(1, request as c_int)?]));
     }

@@ -23,8 +23,8 @@ pub trait Launcher: Send {
     /// A copy of an input, open for reading, for a job that works in `folder`.
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File>;
 
-    /// The path by which that job opens [`Launch::named_input`], which is that copy or a stream.
-    /// Not every system has one for a stream.
+    /// The path by which a job opens [`Launch::named_input`], which is the held copy or a stream.
+    /// Not every system has a path for a stream.
     fn input_path(&self, folder: &Path, is_copy: bool) -> Option<PathBuf>;
 
     fn launch(&mut self, launch: &Launch) -> Result<()>;
@@ -41,7 +41,7 @@ pub trait Launcher: Send {
     /// Whether every descendant of a program is sure to be reaped by [`Event::Ended`].
     fn reaps_all(&self) -> bool;
 
-    /// All that its finished runs have written, where `system::counts_writes`.
+    /// The bytes that the launcher's finished runs have written, where `system::counts_writes`.
     fn written(&mut self) -> Result<u64>;
 
     /// Readable when the program waits for [`Self::answer_call`].
@@ -73,24 +73,24 @@ pub struct Launch<'a> {
     pub job: &'a Job<'a>,
     /// Each is `NAME=value`.
     pub env: &'a [OsString],
-    /// Its scratch folder, in which it starts unless the job names another.
+    /// The program's scratch folder, in which it starts unless the job names another.
     pub folder: &'a Path,
     pub stdio: [Handle<'a>; 3],
     pub named_input: Option<Handle<'a>>,
-    /// A pseudo-terminal among its streams, which it may open again as `/dev/stdin`.
+    /// A pseudo-terminal among the streams, which the program may open again as `/dev/stdin`.
     #[cfg_attr(
         not(target_os = "linux"),
         allow(dead_code, reason = "only Linux has a sandbox")
     )]
     pub terminal: Option<&'a Path>,
-    /// It leads a session, whose terminal is its standard input.
+    /// The program leads a session, whose terminal is its standard input.
     pub takes_terminal: bool,
-    /// The one core that it may use.
+    /// The one core that the program may use.
     pub core: Option<usize>,
 }
 
 pub enum Event {
-    /// A short run may end without this, and is then never watched.
+    /// A short run may end without this event, and is then never watched.
     Running(Box<dyn Probe>),
     Ended(Ending),
 }
@@ -101,9 +101,9 @@ pub struct Ending {
     /// In the system's own form, which `system::status` reads.
     pub wait_status: i32,
     pub cpu: Duration,
-    /// Without the time for which it was suspended.
+    /// Leaves out the time for which the program was suspended.
     pub wall: Duration,
-    /// Its waits for a core, which are read only if `wall` is over the limit.
+    /// The program's waits for a core, which are read only if `wall` is over the limit.
     pub waited: Duration,
     pub peak_memory: u64,
 }
@@ -112,7 +112,7 @@ pub struct Ending {
 pub struct Findings {
     pub refusals: Vec<Refusal>,
     pub trace: Trace,
-    /// It is known not to have signalled itself.
+    /// The program is known not to have signalled itself.
     pub was_signalled_by_others: bool,
 }
 
@@ -124,48 +124,50 @@ pub struct Usage {
     pub processes: usize,
 }
 
-/// Looks at a running program. One that has just ended uses nothing, and a system that cannot
+/// Looks at a running program. A program that has just ended uses nothing, and a system that cannot
 /// answer one of the later questions keeps the default.
 pub trait Probe {
     fn usage(&self) -> Usage;
 
-    /// How long it has waited for a core since the last call.
+    /// How long the program has waited for a core since the last call.
     fn newly_waited(&mut self) -> Duration;
 
-    /// It is alive, and every thread is blocked.
+    /// Whether the program is alive, and every thread is blocked.
     fn is_asleep(&self) -> bool;
 
-    /// Every thread waits for a timer or for another, and none for input.
+    /// Whether every thread waits for a timer or for another thread, and none for input.
     fn is_napping(&self) -> bool {
         false
     }
 
-    /// How long its launcher has waited for a core, in all.
+    /// How long the launcher has waited for a core, in all.
     fn launcher_waited(&self) -> Duration {
         Duration::ZERO
     }
 
-    /// Ask it only of a program that is about to be killed, since it may leave that one suspended.
+    /// This call may leave the program suspended, so make it only just before a kill.
     fn stack_size(&self) -> u64 {
         0
     }
 
-    /// All that its live processes have written to any stream, where `system::counts_writes`.
+    /// The bytes that the program's live processes have written to any stream, where
+    /// `system::counts_writes`.
     fn written(&self) -> u64 {
         0
     }
 
-    /// Whether it has an end of this pipe open, for as far as that can be seen.
+    /// Whether the program has an end of this pipe open, as far as that can be seen.
     fn holds(&self, _: &PipeReader) -> bool {
         true
     }
 
-    /// The bytes on a folder's disk in files that it has deleted but keeps open.
+    /// The bytes on a folder's disk in files that the program has deleted but keeps open.
     fn unlinked_file_size(&self, _: &Path) -> u64 {
         0
     }
 
-    /// All that it has written to disks, including through mappings and to files since deleted.
+    /// The bytes that the program has written to disks, including through mappings and to files
+    /// since deleted.
     fn written_to_disk(&self) -> u64 {
         0
     }

@@ -11,7 +11,7 @@ pub struct LineEnds {
     pub holds_return: bool,
 }
 
-/// What one read gave. One that is not the last may be empty too.
+/// What one read gave. A piece can be empty without being the last.
 pub struct Piece {
     pub length: usize,
     pub is_last: bool,

@@ -19,7 +19,7 @@ use crate::os::screen::Screen;
 use crate::os::system::{self, Terminal, handle, wait};
 use crate::os::{Cancel, Execution, Job, Live};
 
-/// A monitor excuses no more than has passed.
+/// Excuses the whole run so far, since a monitor excuses no more time than has passed.
 const ALL_ITS_TIME: Duration = Duration::from_secs(u32::MAX as u64);
 
 /// Output waits in memory for a slow reader, and the job's output limit bounds it.
@@ -66,7 +66,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
     };
     let cancel = runner.cancel.clone();
     let mut process = Process::start(runner, job, streams, output)?;
-    // Its output ends only when nobody here holds the other end.
+    // The program's output ends only when the grader has let go of the program's end.
     drop(stdin);
     terminal.iter_mut().for_each(Terminal::let_go);
 
@@ -92,7 +92,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
             stderr.send(chunk);
             ready.retain(|channel| *channel != Channel::Stderr);
         }
-        // While more input may come and none is held up, it may be waiting for a person.
+        // While more input may come and none is held up, the program may be waiting for a person.
         if let Some(monitor) = &mut process.monitor
             && feeder.as_ref().is_some_and(|feeder| !feeder.is_finished())
             && !has_backlog.load(Relaxed)
@@ -102,7 +102,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         terminal.iter().for_each(Terminal::follow_size);
         process.attend(&ready)?;
     }
-    // The grader's own words come next there.
+    // The grader writes to standard error next, and must start on a new line.
     stderr.send(if is_in_line { b"\n" } else { b"" });
     let mut run = process.finish()?;
     if is_joined {
@@ -112,7 +112,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
     Ok(run)
 }
 
-/// Such a thread may be blocked for good, and ends with the grader.
+/// The thread may be blocked for good, and then ends with the grader.
 fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<JoinHandle<T>> {
     thread::Builder::new()
         .spawn(work)

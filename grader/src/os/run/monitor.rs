@@ -12,13 +12,13 @@ pub const SLOW_BEAT: Duration = Duration::from_millis(20);
 const FAST_BEAT: Duration = Duration::from_millis(3);
 /// Faster than a program can touch new memory, in bytes a second.
 const FASTEST_GROWTH: f64 = 10e9;
-/// A longer gap between looks means that the grader was frozen, if it was not told so.
+/// A longer gap between looks means that the grader was frozen, even if no SIGCONT said so.
 const LONGEST_GAP: Duration = Duration::from_millis(500);
 
 pub struct Monitor {
     pub probe: Box<dyn Probe>,
     limits: Limits,
-    /// How much its folder may hold.
+    /// How much the program's folder may hold.
     file_budget: u64,
     start: Instant,
     last_look: Instant,
@@ -31,7 +31,7 @@ pub struct Monitor {
     /// How long the launcher had waited for a core when the run began.
     launcher_waited: Duration,
     pub counted_wall: Duration,
-    /// Its CPU time and its waits for a core: time that a partner spends waiting for it.
+    /// The program's CPU time and its waits for a core, which its partner in a dialogue sits through.
     pub busy: Duration,
     pub cpu: Duration,
     /// The most that several processes held together. The kernel reports only the largest one.

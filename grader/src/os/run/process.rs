@@ -38,12 +38,12 @@ pub struct Process<'a> {
 
 pub struct OutputPipe {
     pub reader: PipeReader,
-    /// Holding this until the run is over spares a wake-up at the program's exit.
+    /// Holding the writing end until the run is over spares a wake-up at the program's exit.
     pub writer: Option<PipeWriter>,
     line_ends: LineEnds,
     length: u64,
     pub is_drained: bool,
-    /// The length at which it is cut off, once no end of file is awaited.
+    /// The length at which the pipe is cut off, once no end of file is awaited.
     most_to_come: Option<u64>,
     is_cut_off: bool,
 }
@@ -121,7 +121,7 @@ impl<'a> Process<'a> {
         })
     }
 
-    /// `None` while it runs.
+    /// `None` while the program runs.
     pub fn status(&self) -> Option<Status> {
         Some(system::status(self.ending?.wait_status))
     }
@@ -162,7 +162,7 @@ impl<'a> Process<'a> {
         Ok(())
     }
 
-    /// All that the runner's finished runs have written, this one too once it has ended.
+    /// All that the runner's finished runs have written, including this run once it has ended.
     pub fn written_by_runner(&mut self) -> Result<u64> {
         self.launcher.written()
     }

@@ -31,9 +31,9 @@ pub struct Streams<'a> {
     pub stdin: Option<Handle<'a>>,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
-    /// A pseudo-terminal among them, which it may open again as `/dev/stdin`.
+    /// A pseudo-terminal among the streams, which the program may open again as `/dev/stdin`.
     pub terminal: Option<&'a Path>,
-    /// That becomes its controlling terminal.
+    /// The pseudo-terminal becomes the program's controlling terminal.
     pub takes_terminal: bool,
     pub core: Option<usize>,
 }
@@ -57,7 +57,7 @@ impl Runner {
         Ok(())
     }
 
-    /// All that its finished runs have passed to `write`.
+    /// The bytes that the runner's finished runs have passed to `write`.
     pub fn written(&mut self) -> Result<u64> {
         let mut launcher = self.take_launcher()?;
         let written = launcher.written()?;

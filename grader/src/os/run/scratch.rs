@@ -13,7 +13,8 @@ const MOST_ENTRIES: usize = 4096;
 
 pub struct Scratch {
     path: PathBuf,
-    /// The link to the input, and its identity. Where it can, it stays from run to run.
+    /// The link to the input, and its identity. Where the system allows, the link stays from run to
+    /// run.
     input_link: Option<(Link, u64)>,
     is_clean: bool,
 }

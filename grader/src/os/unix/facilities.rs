@@ -31,7 +31,7 @@ pub const RUNTIME_PATHS: &[&str] = &[
     "/dev/random",
 ];
 
-/// What compilers need beyond that.
+/// What compilers need beyond [`RUNTIME_PATHS`].
 pub const BUILD_PATHS: [&str; 5] = [
     "/usr",
     "/bin",
@@ -64,7 +64,7 @@ pub fn start(main: fn() -> ExitCode) -> ExitCode {
     main()
 }
 
-/// The shell has expanded their wildcards.
+/// The grader's arguments, whose wildcards the shell has expanded.
 pub fn arguments() -> Vec<OsString> {
     std::env::args_os().collect()
 }
@@ -93,7 +93,7 @@ pub fn ascii_argument(argument: &OsStr) -> OsString {
     argument.to_owned()
 }
 
-/// Undoes that, for a path that such a program has written.
+/// Undoes [`ascii_argument`], for a path that a program in C or C++ has written.
 pub fn long_path(path: PathBuf) -> PathBuf {
     path
 }
@@ -103,7 +103,8 @@ pub fn name_defect(_name: &str) -> Option<&'static str> {
     None
 }
 
-/// Gives a program that has just been linked room for deep recursion. Here a limit does that.
+/// Gives a program that has just been linked room for deep recursion. On Unix, a limit does that
+/// instead.
 pub fn reserve_stack(_program: &Path) -> io::Result<()> {
     Ok(())
 }
@@ -148,7 +149,7 @@ pub fn wait_for_sockets<'a>(
     super::wait(sockets.map(watch), timeout).map(drop)
 }
 
-/// Whether it is the system's own, and so no part of a user's library.
+/// Whether the path is the system's own, and so no part of a user's library.
 pub fn is_system_path(path: &Path) -> bool {
     let folders = [
         "/dev",

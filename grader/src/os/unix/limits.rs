@@ -27,8 +27,8 @@ pub struct Rlimits {
 impl Rlimits {
     pub fn new(limits: &Limits) -> Self {
         Self {
-            // A backstop for a grader that SIGSTOP has frozen. The kernel counts ticks for it,
-            // which on a busy machine run well ahead of the time that is measured.
+            // A backstop for a grader that SIGSTOP has frozen. The kernel counts ticks for this
+            // limit, which on a busy machine run well ahead of the time that is measured.
             cpu_seconds: 2 * limits.time.as_secs() + 2,
             stack: limits.stack.min(machine::largest_stack()),
             // Contest code often raises its own limit, and its stack counts as memory anyway.
@@ -48,7 +48,7 @@ impl Rlimits {
         LIMITED.map(|resource| getrlimit(resource).maximum.unwrap_or(u64::MAX))
     }
 
-    /// It allocates nothing, so the child of a `vfork` can call it.
+    /// This function allocates nothing, so the child of a `vfork` can call it.
     pub fn apply(self, ceilings: &[u64; 4]) -> rustix::io::Result<()> {
         let wanted = [
             [self.cpu_seconds, self.cpu_seconds],

@@ -57,7 +57,7 @@ pub unsafe fn shed_inheritance() -> io::Result<()> {
     // On Linux a limit of 1, unlike 0, also stops dumps that are piped to a crash reporter.
     let (current, maximum) = (Some(1), Some(1));
     _ = rustix::process::setrlimit(Resource::Core, Rlimit { current, maximum });
-    // SAFETY: the caller vouches for it.
+    // SAFETY: the caller vouches that no descriptor past the third has an owner.
     unsafe { close_inherited() }
 }
 
@@ -67,7 +67,7 @@ pub unsafe fn close_inherited() -> io::Result<()> {
     let entries = std::fs::read_dir(kernel::OPEN_DESCRIPTORS)?.flatten();
     let open = Vec::from_iter(entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()));
     for descriptor in open.into_iter().filter(|&descriptor: &i32| descriptor > 2) {
-        // SAFETY: the caller vouches that it has no owner.
+        // SAFETY: the caller vouches that the descriptor has no owner.
         unsafe { libc::close(descriptor) };
     }
     Ok(())

@@ -67,7 +67,7 @@ pub fn describe_error(error: &anyhow::Error) -> String {
     }
 }
 
-/// `was_signalled_by_others` says that it is known not to have signalled itself.
+/// `was_signalled_by_others` says that the program is known not to have signalled itself.
 pub fn of_run(
     job: &Job,
     run: &Execution,

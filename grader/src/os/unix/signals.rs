@@ -1,4 +1,4 @@
-//! Signals. All but the first function are for a launcher, which has one thread.
+//! Signals. All functions but [`set_on_interrupt`] are for a launcher, which has one thread.
 
 use std::ffi::c_int;
 use std::io;
@@ -10,7 +10,8 @@ use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU};
 use signal_hook::flag;
 
 pub const STOPS: [c_int; 3] = [SIGTSTP, SIGTTIN, SIGTTOU];
-/// A launcher must live to clean up, and the grader waits for that, so these must not end it.
+/// A launcher must live to clean up, and the grader waits for that, so these signals must not end a
+/// launcher.
 pub const ENDINGS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 
 pub fn set_on_interrupt(interrupted: &Arc<AtomicBool>) -> io::Result<()> {

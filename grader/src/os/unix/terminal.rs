@@ -19,7 +19,7 @@ const END_OF_FILE: u8 = 4;
 
 pub struct Terminal {
     ours: File,
-    /// The program's end, until it has been started.
+    /// The program's end of the terminal, until the program has been started.
     theirs: Option<OwnedFd>,
     path: PathBuf,
     raw_keys: Option<RawKeys>,
@@ -29,10 +29,10 @@ pub struct Terminal {
 struct RawKeys(Termios);
 
 impl Terminal {
-    /// `None` is for a system that has none.
+    /// `None` is for a system that has no pseudo-terminals.
     pub fn open(takes_keys: bool) -> io::Result<Option<Self>> {
         let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
-        // macOS takes no such flag as it opens one.
+        // On macOS, `openpt` takes no flag for close-on-exec.
         rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC)?;
         pty::grantpt(&ours)?;
         pty::unlockpt(&ours)?;
@@ -83,14 +83,14 @@ impl Terminal {
         self.theirs = None;
     }
 
-    /// Only a program that takes the keys may draw, and so needs to know.
+    /// Only a program that takes the keys may draw, and so needs to know the size.
     pub fn follow_size(&self) {
         self.raw_keys.iter().for_each(|_| copy_size(&self.ours));
     }
 }
 
 /// The person's terminal goes on editing and echoing lines, and sending Ctrl-C and Ctrl-Z to the
-/// grader, so this one does nothing but know the end of a file.
+/// grader, so the program's terminal only has to recognise the end of a file.
 fn pass_lines(terminal: &OwnedFd) -> io::Result<()> {
     let mut modes = termios::tcgetattr(terminal)?;
     modes.input_modes = InputModes::empty();
@@ -100,7 +100,7 @@ fn pass_lines(terminal: &OwnedFd) -> io::Result<()> {
     Ok(termios::tcsetattr(terminal, OptionalActions::Now, &modes)?)
 }
 
-/// This one takes over all that the person's terminal did.
+/// The program's terminal takes over all that the person's terminal did.
 fn take_keys(terminal: &OwnedFd) -> io::Result<RawKeys> {
     let usual = termios::tcgetattr(io::stdin())?;
     termios::tcsetattr(terminal, OptionalActions::Now, &usual)?;
@@ -123,7 +123,7 @@ fn copy_size(terminal: &File) {
     }
 }
 
-/// It ends when either terminal is gone.
+/// Returns when either terminal is gone.
 fn pass_typing(mut terminal: File, is_by_lines: bool) -> io::Result<()> {
     let (stdin, mut buffer) = (io::stdin(), [0; 8192]);
     loop {

@@ -6,7 +6,7 @@ use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::core::BOOL;
 
-/// Call it straight after the call whose result it is given.
+/// No other call may come between the call that gave `succeeded` and this one.
 pub fn checked(succeeded: BOOL) -> io::Result<()> {
     match succeeded {
         0 => Err(io::Error::last_os_error()),
@@ -18,7 +18,7 @@ pub fn checked(succeeded: BOOL) -> io::Result<()> {
 /// The handle must come straight from a call that makes one, and have no other owner.
 pub unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
     checked((!handle.is_null() && handle != INVALID_HANDLE_VALUE).into())?;
-    // SAFETY: it is open, and the caller vouches for the rest.
+    // SAFETY: the handle is open, and the caller vouches for the rest.
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }
 

@@ -36,11 +36,11 @@ use crate::base::text::RealPath;
 pub const HAS_APPLE_TOOLS: bool = false;
 pub const END_OF_INPUT_KEY: &str = "Ctrl-Z and Enter";
 pub const PROGRAM_NAME: &str = "program.exe";
-/// These three are what a sandbox would allow.
+/// These three constants say what a sandbox would allow, and Windows has no sandbox.
 pub const RUNTIME_PATHS: &[&str] = &[];
 pub const BUILD_PATHS: [&str; 0] = [];
 pub const OWN_MEMORY_MAP: &str = "";
-/// A script that names standard output so means the same here.
+/// A script that uses this name for standard output works on Windows too.
 pub const OPEN_STREAMS: [&str; 1] = ["/dev/stdout"];
 
 /// Calls `main` on a stack as large as other systems give it, which the limits on nesting assume.
@@ -68,9 +68,10 @@ pub fn prepare_process() {
     ];
     // SAFETY: neither call takes a pointer, and a handle that is not valid only makes one fail.
     unsafe {
-        // Programs inherit this, and so show no dialog for a crash or for a missing DLL.
+        // Programs inherit this mode, and so show no dialog for a crash or for a missing DLL.
         SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
-        // Otherwise each of them would hold these open, beside the streams that it is given.
+        // Otherwise each program would hold the grader's streams open, beside the streams that it
+        // is given.
         for stream in streams {
             SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0);
         }

@@ -17,7 +17,8 @@ use super::calls::checked;
 use super::machine::from_ticks;
 use crate::os::Stamp;
 
-/// Only an administrator may make a symbolic link, and a hard one stays with the file that it was made for.
+/// Only an administrator may make a symbolic link, and a hard link stays with the file that it was
+/// made for.
 pub const LINKS_LAST: bool = false;
 /// File times start in 1601.
 const BEFORE_1970: Duration = Duration::from_secs(11_644_473_600);

@@ -80,7 +80,7 @@ impl FolderLock {
 impl Drop for FolderLock {
     /// Closing the file frees the byte too, but only when the system gets round to it.
     fn drop(&mut self) {
-        // SAFETY: as for taking it. To free a byte that was not taken only fails.
+        // SAFETY: the call is over when it returns, and only fails if the byte was not locked.
         unsafe { UnlockFileEx(self.locks.as_raw_handle(), 0, 1, 0, &mut self.byte()) };
     }
 }

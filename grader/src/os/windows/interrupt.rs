@@ -10,7 +10,8 @@ use windows_sys::core::BOOL;
 static INTERRUPTED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 static IS_REPEAT: AtomicBool = AtomicBool::new(false);
 
-/// It runs on a thread of its own. Any other event, such as a closed window, ends the grader.
+/// The handler runs on a thread of its own. An event other than a key, such as a closed window,
+/// ends the grader.
 unsafe extern "system" fn on_event(event: u32) -> BOOL {
     let is_key = [CTRL_C_EVENT, CTRL_BREAK_EVENT].contains(&event);
     if is_key && IS_REPEAT.swap(true, Relaxed) {

@@ -26,7 +26,7 @@ const MOST_PROCESSES: usize = 1024;
 /// A process that is stuck in a driver may never end.
 const LONGEST_DEATH_MS: u32 = 5000;
 
-/// Dropping it ends its processes, and so does the grader's own end.
+/// Dropping a job object ends its processes, and so does the grader's own end.
 pub struct JobObject {
     job: OwnedHandle,
     seen: Mutex<Seen>,
@@ -34,9 +34,9 @@ pub struct JobObject {
 
 #[derive(Default)]
 struct Seen {
-    /// By id. A handle keeps a process's figures, and its id, after it has ended.
+    /// The processes by id. A handle keeps a process's figures, and its id, after it has ended.
     processes: HashMap<u32, OwnedHandle>,
-    /// The largest peak of any one.
+    /// The largest peak of any one process.
     peak_memory: u64,
 }
 
@@ -86,7 +86,8 @@ impl JobObject {
         checked(unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) })
     }
 
-    /// Returns once they are gone, since Windows cannot remove a file or a folder that is in use.
+    /// Returns once the processes are gone, since Windows cannot remove a file or a folder that is
+    /// in use.
     pub fn kill_and_wait(&self) -> io::Result<()> {
         self.usage();
         self.kill()?;
@@ -97,7 +98,7 @@ impl JobObject {
         Ok(())
     }
 
-    /// In user and kernel mode, and with that of the processes that have ended.
+    /// The time in user and kernel mode, including that of the processes that have ended.
     pub fn cpu_time(&self) -> Duration {
         let mut totals = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
         // SAFETY: the structure is the one for this class.
@@ -110,7 +111,7 @@ impl JobObject {
         lock(&self.seen).peak_memory
     }
 
-    /// It leaves the program suspended.
+    /// This call leaves the program suspended.
     pub fn stack_depth(&self) -> u64 {
         lock(&self.seen).processes.values().map(stack_depth).sum()
     }
@@ -144,7 +145,7 @@ impl JobObject {
         usage
     }
 
-    /// By now its id may have gone to a stranger.
+    /// Membership is checked again, since the id may have passed to another process by now.
     fn open_member(&self, id: u32) -> Option<OwnedHandle> {
         let access = PROCESS_QUERY_INFORMATION
             | PROCESS_VM_READ

@@ -34,7 +34,7 @@ unsafe extern "system" {
 
 pub struct WindowsLauncher {
     run: Option<RunningProgram>,
-    /// It is always set, and stands for news that needs no waiting.
+    /// This event is always set, and stands for news that needs no waiting.
     at_once: OwnedHandle,
 }
 
@@ -81,7 +81,8 @@ impl RunningProgram {
             .stdin(stdin.try_clone_to_owned()?)
             .stdout(stdout.try_clone_to_owned()?)
             .stderr(stderr.try_clone_to_owned()?)
-            // It must start nothing before it is in the job, and Ctrl-C must reach only the grader.
+            // The program must start nothing before it is in the job, and Ctrl-C must reach only
+            // the grader.
             .creation_flags(
                 CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | console_for(launch.job.role),
             )
@@ -138,7 +139,7 @@ fn variable(setting: &OsStr) -> Option<(OsString, OsString)> {
 impl run::Launcher for WindowsLauncher {
     fn hold_input(&self, content: Content, folder: &Path) -> io::Result<File> {
         let path = run::held_input(folder);
-        // It is made anew, since the last program could have done anything to it.
+        // The copy is made anew, since the last program could have done anything to it.
         remove(&path)?;
         io::copy(&mut content.open()?, &mut File::create_new(&path)?)?;
         File::open(path)

@@ -84,7 +84,8 @@ pub fn idle_time() -> Duration {
     from_file_time(idle)
 }
 
-/// Times a few milliseconds of this thread's work. Its CPU time moves in steps that are too large for that.
+/// Times a few milliseconds of this thread's work. A thread's CPU time moves in steps that are too
+/// large for that.
 pub fn work_clock() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()

@@ -176,13 +176,13 @@ impl Drop for EmptyRead<'_> {
     }
 }
 
-/// Once it is set, it stays so.
+/// Makes an event that stays set once it has been set.
 pub(super) fn new_event(is_set: bool) -> io::Result<OwnedHandle> {
     // SAFETY: both pointers may be null, and the handle is new.
     unsafe { owned(CreateEventW(null(), 1, is_set.into(), null())) }
 }
 
-/// It is an error once the pipe is empty and has no writer.
+/// The bytes that are ready to read. This fails once the pipe is empty and has no writer.
 fn available(pipe: Handle) -> io::Result<u32> {
     let (pipe, mut count) = (pipe.as_raw_handle(), 0);
     // SAFETY: the pointer is to a local, and the others may be null.
@@ -194,7 +194,7 @@ pub fn handle(stream: &impl AsHandle) -> Handle<'_> {
     stream.as_handle()
 }
 
-/// A pipe that the grader reads. Only a named one can be read without blocking.
+/// A pipe that the grader reads. Only a named pipe can be read without blocking.
 pub fn output_pipe() -> io::Result<(PipeReader, PipeWriter)> {
     let name = format!(
         r"\\.\pipe\grader-{}-{:x}",
@@ -230,7 +230,7 @@ pub fn input_pipe() -> io::Result<(PipeReader, PipeWriter)> {
     }
 }
 
-/// Each is made as large as it needs to be.
+/// Each pipe is made large enough from the start.
 pub fn grow_pipe(_: &PipeReader) {}
 
 /// Whether a read would return at once.
@@ -238,7 +238,7 @@ pub fn is_readable(stream: &PipeReader) -> io::Result<bool> {
     Ok(Watched::reading((), handle(stream)).is_ready())
 }
 
-/// To ask would block for as long as a program that shares the pipe is blocked in a read.
+/// Asking Windows would block for as long as a program that shares the pipe is blocked in a read.
 pub fn unread(_: &PipeReader) -> Option<u64> {
     None
 }
@@ -261,7 +261,7 @@ pub fn write_some(mut pipe: &PipeWriter, bytes: &[u8]) -> io::Result<usize> {
     Ok(total)
 }
 
-/// It reads only when there are bytes, since a program's write of none would look like the end.
+/// Reads only when there are bytes, since a program's empty write would look like the end.
 pub fn read_stream(mut stream: &PipeReader, buffer: &mut [u8]) -> io::Result<usize> {
     loop {
         match available(handle(stream)) {

@@ -1,5 +1,5 @@
-//! Looks at a running program. Windows does not say how long one has waited for a core, or whether it
-//! is blocked, so both are told from how its CPU time moves.
+//! Looks at a running program. Windows does not say how long a program has waited for a core, or
+//! whether it is blocked, so both are told from how its CPU time moves.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 pub struct WindowsProbe {
     job: Arc<JobObject>,
-    /// When its CPU time was first seen at what it is now.
+    /// The program's present CPU time, and when that was first seen.
     progress: Cell<Reading>,
     /// As of the last call of `newly_waited`.
     settled: Reading,
@@ -33,14 +33,15 @@ struct Reading {
 struct Interval {
     length: Duration,
     cpu: Duration,
-    /// That of all the cores together.
+    /// The idle time of all the cores together.
     idle: Duration,
-    /// How long its CPU time had stood still by the end.
+    /// How long the program's CPU time had stood still by the end.
     standstill: Duration,
 }
 
 impl Interval {
-    /// With a core to spare it would have run if it could, and after a long standstill it is asleep.
+    /// With a core to spare the program would have run if it could, and after a long standstill it
+    /// is asleep.
     fn waited(&self) -> Duration {
         match self.idle < self.length / 2 && self.standstill < LONGEST_WAIT {
             true => self.length.saturating_sub(self.cpu),

@@ -27,7 +27,7 @@ pub fn ascii_argument(argument: &OsStr) -> OsString {
     OsString::from_iter([flag.as_ref(), short.as_os_str()])
 }
 
-/// Undoes that, for a path that such a program has written.
+/// Undoes [`ascii_argument`], for a path that a program in C or C++ has written.
 pub fn long_path(path: PathBuf) -> PathBuf {
     match path.as_os_str().as_encoded_bytes().contains(&b'~') {
         true => converted(&path, GetLongPathNameW),

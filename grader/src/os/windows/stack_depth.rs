@@ -21,7 +21,7 @@ unsafe extern "system" {
     fn NtSuspendProcess(process: HANDLE) -> NTSTATUS;
 }
 
-/// In bytes, of all its threads together. It leaves the process suspended.
+/// The depth in bytes of all a process's stacks together. This call leaves the process suspended.
 pub fn stack_depth(process: &OwnedHandle) -> u64 {
     let process = process.as_raw_handle();
     // A running thread has no registers to read, and a hog would grow while its threads are listed.
@@ -32,7 +32,8 @@ pub fn stack_depth(process: &OwnedHandle) -> u64 {
     };
     let depth = |pointer: u64| {
         let mut region = MEMORY_BASIC_INFORMATION::default();
-        // The region is the like pages from this address up, which end where the stack began.
+        // The region runs from this address up through pages of the same kind, and so ends where
+        // the stack began.
         // SAFETY: the size is that of the structure, and the address is only looked up.
         unsafe { VirtualQueryEx(process, pointer as _, &mut region, size_of_val(&region)) };
         region.RegionSize as u64

@@ -61,7 +61,7 @@ pub fn find_tool(name: &Path, root: &Path) -> Option<PathBuf> {
     found.into_iter().flatten().min_by_key(is_alias)
 }
 
-/// Whether it is the system's own, and so no part of a user's library. A compiler's headers are
+/// Whether the path is the system's own, and so no part of a user's library. A compiler's headers are
 /// wherever it was unpacked, but MinGW keeps them below a folder that is named for its target.
 pub fn is_system_path(path: &Path) -> bool {
     let is_mingws = (path.parent().into_iter().flatten()).any(|part| {

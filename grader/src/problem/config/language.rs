@@ -137,7 +137,7 @@ fn built_in_rows() -> BTreeMap<String, Row> {
     toml::from_str(include_str!("languages.toml")).expect("the built-in table is sound")
 }
 
-/// What differs from those on this system.
+/// The keys of the built-in rows that differ on this system.
 fn system_rows() -> BTreeMap<String, Row> {
     let text = match cfg!(windows) {
         true => include_str!("languages.windows.toml"),

@@ -57,7 +57,7 @@ impl Bench {
         self.project.root.with_file_name("cache/grader/shared")
     }
 
-    /// Waits until so many headers are made, and nothing is making one.
+    /// Waits until that many headers are made, and no process is making another.
     fn headers(&self, count: usize) -> Vec<PathBuf> {
         let made = || {
             let folders = self.shared().read_dir().into_iter().flatten().flatten();

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::{Project, SUM_C, c_program, is_portable, lacks};
 
-/// The optimiser cannot see through this, so memory passed to it is really written.
+/// The optimiser cannot see through this function, so memory passed to it is really written.
 const KEEP: &str = r#"static void keep(void *p) { __asm__ volatile("" : : "r"(p) : "memory"); }"#;
 
 const RECURSION: &str = "int deep(int n) { char pad[1000]; memset(pad, 1, sizeof pad); keep(pad); \

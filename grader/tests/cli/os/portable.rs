@@ -88,7 +88,8 @@ fn children_are_counted_and_killed_where_orphans_cannot_be_inherited() {
 #[test]
 fn a_process_that_gets_away_with_the_output_does_not_hold_up_the_verdict() {
     let project = Project::sum();
-    // It ends once the grader has closed the pipe, so a grader that waited for it would never end.
+    // The child ends once the grader has closed the pipe, so a grader that waited for it would
+    // never end.
     let main = r#"int ready[2]; pipe(ready);
         if (!fork()) { setsid(); close(ready[1]); poll(&(struct pollfd){ 1, 0, 0 }, 1, 100000); return 0; }
         close(ready[1]); read(ready[0], ready, 1); puts("3");"#;

@@ -11,14 +11,14 @@ pub fn press(grader: &Child) {
     kill_process(Pid::from_child(grader), Signal::INT).unwrap();
 }
 
-/// The key reaches all that share a console, so the grader gets a hidden one of its own.
+/// The key reaches every process that shares a console, so the grader gets a hidden one of its own.
 #[cfg(windows)]
 pub fn prepare(command: &mut Command) {
     use std::os::windows::process::CommandExt;
     command.creation_flags(windows_sys::Win32::System::Threading::CREATE_NO_WINDOW);
 }
 
-/// Only a process on that console can press it.
+/// Only a process on the grader's console can press the key.
 #[cfg(windows)]
 pub fn press(grader: &Child) {
     const PRESSER: &str = "#include <stdlib.h>\n#include <windows.h>

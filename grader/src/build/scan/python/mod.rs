@@ -17,7 +17,7 @@ pub struct Import {
     /// The number of leading dots, which make it relative.
     pub level: usize,
     pub parts: Vec<String>,
-    /// It is in a `try` statement, so the code may do without it.
+    /// The import is in a `try` statement, so the code may do without it.
     pub is_tried: bool,
 }
 
@@ -25,7 +25,7 @@ pub struct Import {
 pub struct PathChange {
     /// Its string literals, joined into a path.
     pub path: String,
-    /// It goes before the installed modules.
+    /// The path is searched before the installed modules.
     pub is_first: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Keeps the launcher's resident size, the floor of every memory figure, below any real program's.
 //!
-//! A fork leaves behind all pages that come from files. What remains is to make most pages such,
+//! A fork does not copy pages that come from files. So the work here is to back most pages by files,
 //! and to keep the child from mapping many back in.
 
 use std::ffi::{c_int, c_void};
@@ -44,7 +44,8 @@ impl Footprint {
     }
 }
 
-/// Readies the process to fork a child that has next to nothing resident. Call it with one thread running.
+/// Readies the process to fork a child that has next to nothing resident. The process must have
+/// only one thread.
 pub fn prepare_for_fork() -> Footprint {
     let mut footprint = Footprint::default();
     // SAFETY: the callback changes how the ranges that it is shown are mapped, not what they hold.

@@ -16,7 +16,7 @@ use crate::os::unix::processes::has_exited;
 use crate::os::unix::signals::{self, ENDINGS, STOPS, mask, set_of};
 
 /// Returns in a child that has a session of its own, with the descriptor on which SIGCHLD, SIGTSTP
-/// and SIGCONT arrive. Call it with one thread running.
+/// and SIGCONT arrive. The process must have only one thread.
 pub fn fork_launcher() -> io::Result<OwnedFd> {
     mask(
         libc::SIG_SETMASK,

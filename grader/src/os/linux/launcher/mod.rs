@@ -70,7 +70,7 @@ impl LinuxLauncher {
         })
     }
 
-    /// Waits until it is ready.
+    /// Waits until the launcher is ready.
     pub fn pid(&mut self) -> Result<i32> {
         if self.pid.is_none() {
             match self.connection.receive()? {
@@ -174,7 +174,7 @@ impl run::Launcher for LinuxLauncher {
     fn answer_call(&mut self) {
         match self.calls().and_then(seccomp_notify::answer) {
             Some(refusal) => remember(&mut self.findings.refusals, refusal),
-            // Every signal that it sends is among the calls that are let through here.
+            // Every signal that the program sends is among the calls that are let through here.
             None => self.findings.was_signalled_by_others = false,
         }
     }

@@ -14,9 +14,10 @@ use crate::os::unix::launcher::wire::Reply;
 use crate::os::{End, Moment, Wait};
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(4);
-/// It does nothing by default, and no solution has a use for it.
+/// This signal does nothing by default, and no solution has a use for it.
 const SAMPLE_SIGNAL: c_int = SIGURG;
-/// The kernel lets nothing be mapped below this, so it is a null pointer with an offset.
+/// The kernel lets nothing be mapped below this address, so a fault there is a null pointer with an
+/// offset.
 const LOWEST_ADDRESS: u64 = 64 << 10;
 /// A function may use this much below its stack pointer, or push it there.
 const BELOW_STACK: u64 = 512;
@@ -141,7 +142,8 @@ impl StackReader {
         })
     }
 
-    /// Asks the threads that run. If none does, it asks one that waits for more than the others.
+    /// Asks the threads that run. If none does, asks one thread, preferring one that sleeps, reads
+    /// or writes.
     fn ask_for_samples(&mut self) {
         let mut all = Vec::from_iter(self.threads().map(|thread| (thread, doing(thread))));
         let waits = |moment| moment != Moment::Running;
@@ -153,7 +155,8 @@ impl StackReader {
         }
     }
 
-    /// Stops every thread until the next [`Self::step`]. SIGSTOP reaches only one of a traced program.
+    /// Stops every thread until the next [`Self::step`]. SIGSTOP reaches only one thread of a
+    /// traced program.
     pub fn suspend(&self) {
         self.threads().for_each(|thread| self.stop(thread));
     }
@@ -211,7 +214,7 @@ fn call_of(thread: i32) -> Option<(c_long, u64)> {
 fn doing(thread: i32) -> Moment {
     Moment::Waiting(match call_of(thread) {
         None | Some((..0, _)) => return Moment::Running,
-        // A sleep that a sample has interrupted goes on under the last name.
+        // A sleep that a sample has interrupted goes on as `restart_syscall`.
         Some((SYS_nanosleep | SYS_clock_nanosleep | SYS_restart_syscall, _)) => Wait::Sleep,
         Some((SYS_read | SYS_readv, _)) => Wait::Input,
         Some((SYS_write | SYS_writev, _)) => Wait::Output,

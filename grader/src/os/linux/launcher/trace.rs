@@ -46,9 +46,9 @@ pub struct Tracer {
 
 /// A call in progress whose failure is worth telling.
 enum TracedCall {
-    /// With the address of the path that it names.
+    /// Holds the address of the path that the call names.
     OnPath(u64),
-    /// With the number of bytes that it asks for.
+    /// Holds the number of bytes that the call asks for.
     Map(u64),
 }
 

@@ -17,7 +17,7 @@ use gimli::{
 
 /// Endless recursion shows its cause well within this many frames.
 const MOST_FRAMES: usize = 128;
-/// With those of libraries, which are left out.
+/// This bound also counts the frames of libraries, which are left out of a stack.
 const MOST_STEPS: usize = 512;
 
 /// The places of registers among those that the kernel gives, and their numbers in DWARF.
@@ -95,7 +95,7 @@ struct UnwindStep {
     /// The caller's stack pointer is this register plus `size`.
     base: Register,
     size: i64,
-    /// Where these were saved, from the caller's stack pointer.
+    /// Where the frame pointer and the return address were saved, from the caller's stack pointer.
     frame_at: Option<i64>,
     return_at: Option<i64>,
 }
@@ -114,7 +114,7 @@ const AT_ENTRY: UnwindStep = UnwindStep {
 
 #[derive(Clone, Copy, Default)]
 struct Code {
-    /// Its address as the executable was linked, if it lies there.
+    /// The address as it was linked, if the code lies in the executable.
     own_address: Option<u32>,
     step: Option<UnwindStep>,
 }
@@ -260,7 +260,7 @@ impl ElfModule {
             RegisterRule::Offset(offset) => Some(offset),
             _ => None,
         };
-        // That marks the outermost frame.
+        // An undefined return address marks the outermost frame.
         (row.register(RETURN) != Some(RegisterRule::Undefined)).then(|| UnwindStep {
             base: register,
             size: offset,

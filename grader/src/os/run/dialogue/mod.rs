@@ -22,7 +22,7 @@ use crate::os::{Dialogue, Job, Status, Stop};
 use party::{Party, PipeEnds, Wiring};
 use transcript::Transcript;
 
-/// Relaying this many takes some 40 ms.
+/// Relaying this many exchanges takes some 40 ms.
 const MOST_EXCHANGES_RELAYED: usize = 4000;
 /// Programs that have worked this long by then gain less by starting again than it costs.
 const MOST_WORK_REPEATED: Duration = Duration::from_millis(500);
@@ -96,7 +96,8 @@ fn hold(
         own_pipes,
         core,
     )?;
-    // Without the kernel's count of bytes written, only a relay can hold them to the output limit.
+    // Without the kernel's count of bytes written, only a relay can hold the programs to the output
+    // limit.
     let mut may_restart = wiring == Wiring::Relayed
         && !conversation.solution.needs_transcript
         && system::counts_writes();
@@ -155,7 +156,7 @@ fn hold(
     Ok((!is_restarting).then_some(dialogue))
 }
 
-/// The pipes of one direction. With direct wiring, they are the same one.
+/// The pipes of one direction. With direct wiring, both are the same pipe.
 struct Joint {
     speakers: PipeEnds,
     listeners: PipeEnds,
@@ -166,7 +167,7 @@ fn joint(wiring: Wiring) -> io::Result<Joint> {
     let listeners = match wiring {
         Wiring::Relayed => system::input_pipe()?,
         Wiring::Direct => {
-            // It must hold as much as a relay does, or the wiring would decide what deadlocks.
+            // The pipe must hold as much as a relay does, or the wiring would decide what deadlocks.
             system::grow_pipe(&speakers.0);
             (speakers.0.try_clone()?, speakers.1.try_clone()?)
         }
@@ -185,13 +186,14 @@ fn state(solution: &Party, interactor: &Party, accepts: &dyn Fn(Status) -> bool)
             || (solution.is_over() || solution.is_asleep()) && interactor.wants_more()
     };
     match interactor.process.status() {
-        // Once it has seen end of file, how the solution ends comes before what the interactor says.
+        // Once the interactor has seen end of file, the solution's ending outranks the interactor's
+        // verdict.
         Some(status) if !accepts(status) && interactor.stdin.is_some() => State::Rejected,
         Some(_) if solution.has_heard_all_of(interactor) => State::InteractorIsDone,
         None if interactor.has_heard_all_of(solution) && may_tell_interactor() => {
             State::SolutionIsDone
         }
-        // It closed its output on purpose, since a program that is exiting is not asleep.
+        // The interactor closed its output on purpose, since a program that is exiting is not asleep.
         None if solution.has_heard_all_of(interactor) && interactor.is_asleep() => {
             State::InteractorIsDone
         }

@@ -13,7 +13,7 @@ use crate::os::run::runner::{Runner, Streams};
 use crate::os::system::{self, Watched, handle};
 use crate::os::{Execution, Job};
 
-/// This is allowed where the system cannot tell what is left in a pipe.
+/// A program gets this long to read, where the system cannot tell what is left in a pipe.
 const TIME_TO_READ: Duration = Duration::from_millis(200);
 
 pub type PipeEnds = (PipeReader, PipeWriter);
@@ -29,15 +29,16 @@ pub struct Party<'a> {
     role: Role,
     wiring: Wiring,
     pub process: Process<'a>,
-    /// It sees end of file only once this is dropped.
+    /// The program sees end of file only once this end is dropped.
     pub stdin: Option<PipeWriter>,
     /// Held so that a write to a program that has ended does not fail.
     stdin_reader: PipeReader,
     pending: Vec<u8>,
     last_delivery: Instant,
-    /// How much of its busy time the other side has been excused.
+    /// How much of this side's busy time the other side has been excused.
     credited: Duration,
-    /// With direct pipes: what its runner had written before, and whether it has closed its output.
+    /// With direct pipes: what the runner had written before, and whether the program has closed
+    /// its output.
     written_before: u64,
     has_closed_output: bool,
 }
@@ -60,7 +61,7 @@ impl<'a> Party<'a> {
             ..Streams::default()
         };
         let mut process = Process::start(runner, job, streams, stdout)?;
-        // Its output can then end as soon as the program closes it.
+        // The output can then end as soon as the program closes it.
         process.stdout.writer = None;
         Ok(Self {
             role: job.role,
@@ -81,7 +82,8 @@ impl<'a> Party<'a> {
         listener: &Party,
     ) -> impl Iterator<Item = Watched<'_, (Role, Channel)>> + use<'_, 'a> {
         let is_heard = match self.wiring {
-            // It is not read while the listener has a backlog, just as a pipe between them would fill.
+            // A speaker is not read while the listener has a backlog, just as a pipe between them
+            // would fill.
             Wiring::Relayed => listener.pending.is_empty() || self.process.status().is_some(),
             // The grader takes the place of a listener that has ended.
             Wiring::Direct => listener.process.status().is_some(),
@@ -123,7 +125,7 @@ impl<'a> Party<'a> {
         Ok(())
     }
 
-    /// Nothing more can come, and it has not yet been given end of file.
+    /// Whether nothing more can come, and this side has not yet been given end of file.
     pub fn has_heard_all_of(&self, speaker: &Party) -> bool {
         self.stdin.is_some() && speaker.is_silent() && self.pending.is_empty()
     }
@@ -159,7 +161,8 @@ impl<'a> Party<'a> {
         self.process.finish()
     }
 
-    /// It has read all that it was sent, and is blocked on something other than a timer.
+    /// Whether the program has read all that it was sent, and is blocked on something other than a
+    /// timer.
     pub fn wants_more(&self) -> bool {
         let has_read_all = match system::unread(&self.stdin_reader) {
             Some(length) => length == 0,
@@ -176,7 +179,7 @@ impl<'a> Party<'a> {
         self.probe().is_some_and(Probe::is_napping)
     }
 
-    /// There is none for a program that has only just started, or has ended.
+    /// There is no probe for a program that has only just started, or has ended.
     fn probe(&self) -> Option<&dyn Probe> {
         let monitor = self.process.monitor.as_ref()?;
         self.process.status().is_none().then_some(&*monitor.probe)

@@ -68,7 +68,8 @@ impl run::Launcher for PortableLauncher {
     fn input_path(&self, folder: &Path, is_copy: bool) -> Option<PathBuf> {
         Some(match is_copy {
             true => run::held_input(folder),
-            // On macOS, opening this does not start from the top, so it serves only a stream.
+            // On macOS, opening a descriptor's path does not rewind it, so this path serves only a
+            // stream.
             false => format!("{}/{NAMED_INPUT_FD}", kernel::OPEN_DESCRIPTORS).into(),
         })
     }

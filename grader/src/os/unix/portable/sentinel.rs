@@ -12,15 +12,15 @@ use crate::os::unix::signals::{STOPS, mask};
 
 pub struct Sentinel {
     pub pid: i32,
-    /// It is `None` once it has been reaped.
+    /// `None` once the sentinel has been reaped.
     unreaped: Option<Pid>,
     is_stopped: bool,
-    /// It ends when this closes, which happens however the launcher ends.
+    /// The sentinel ends when this pipe closes, which happens however the launcher ends.
     _lifeline: PipeWriter,
 }
 
 impl Sentinel {
-    /// Call it with one thread running.
+    /// The process must have only one thread.
     pub fn start() -> io::Result<Self> {
         let (mut reader, writer) = io::pipe()?;
         // SAFETY: the process has one thread.

@@ -58,7 +58,7 @@ fn errno_of(error: io::Error) -> i32 {
 
 impl<'a> PortableServer<'a> {
     fn new(control: BorrowedFd<'a>) -> io::Result<Self> {
-        // A stop that took effect after it had left the group would never be undone.
+        // A stop that took effect after the launcher had left the group would never be undone.
         // Linux hands the sentinel a stop that comes during its fork, but drops a SIGCONT that
         // follows unless that is blocked too.
         let held = [&STOPS[..], &ENDINGS, &[libc::SIGCONT]].concat();
@@ -161,7 +161,7 @@ fn spawn(order: LaunchOrder) -> io::Result<i32> {
     let ceilings = Rlimits::ceilings();
     let prepare = move || {
         if let Some(input) = &named_input {
-            // SAFETY: the launcher holds too few descriptors for that one to have an owner.
+            // SAFETY: the launcher holds too few descriptors for that number to have an owner.
             unsafe { libc::dup2(input.as_raw_fd(), NAMED_INPUT_FD) };
         }
         terms.rlimits.apply(&ceilings)?;

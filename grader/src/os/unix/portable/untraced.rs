@@ -15,7 +15,7 @@ const MORE_STACK: u64 = 1024 * MIB;
 /// A stray pointer may fault only now and then, so where memory shows nothing, one try is too few.
 const TRIES: usize = 3;
 
-/// Of all that [`Job::tracing`] asks for, it fills in only the stack's depth at a fault.
+/// Of all that [`Job::tracing`] asks for, this worker fills in only the stack's depth at a fault.
 pub struct Untraced(pub Runners);
 
 impl Worker for Untraced {

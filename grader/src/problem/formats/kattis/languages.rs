@@ -88,7 +88,7 @@ impl<'a> Codes<'a> {
         most.map(|(code, _)| code.into())
     }
 
-    /// The error says why there is none.
+    /// The error says why no language serves for the code.
     pub fn language(&self, code: &str) -> Result<&'a Language, String> {
         let code = if code == "python3numpy" {
             "python3"
@@ -125,7 +125,7 @@ impl<'a> Codes<'a> {
         Vec::from_iter(is_raised.then(|| KATTIS_STANDARD.to_owned()))
     }
 
-    /// For each file, whether PyPy should run it in place of CPython. It is asked only once, since
+    /// For each file, whether PyPy should run it in place of CPython. PyPy is asked only once, since
     /// it is slow to start, and it is often some versions behind.
     pub fn suit_pypy(&self, files: &[&Path]) -> Vec<bool> {
         let is_usual =

@@ -28,7 +28,7 @@ pub fn by_shebang(code: &str) -> Option<bool> {
     found.map(|version| version == 2)
 }
 
-/// Whether it has something that cannot work in Python 3.
+/// Whether the code has something that cannot work in Python 3.
 pub fn by_code(code: &str) -> bool {
     let ended = lines(code)
         .into_iter()

@@ -57,7 +57,8 @@ pub fn print(tokens: &[Token], form: Form) -> String {
     text
 }
 
-/// An item with its attributes. What is no item is cut at the same signs, to no harm.
+/// An item with its attributes. Code that is not an item is cut at the same signs, which does no
+/// harm.
 pub struct Item {
     pub tokens: Vec<Token>,
 }
@@ -122,7 +123,7 @@ impl Item {
         text_at(&self.tokens, 2 * self.attributes().count()) == "pub"
     }
 
-    /// The place of the word that says what it is, which is `crate` for an `extern crate`.
+    /// The place of the word that says what the item is, which is `crate` for an `extern crate`.
     pub fn keyword(&self) -> usize {
         let text = |place| text_at(&self.tokens, place);
         let mut place = 2 * self.attributes().count();
@@ -139,7 +140,7 @@ impl Item {
         place
     }
 
-    /// Its keyword, or nothing if it is not an item.
+    /// The item's keyword, which is empty for code that is not an item.
     pub fn kind(&self) -> &str {
         let place = self.keyword();
         let (word, next) = (
@@ -164,7 +165,7 @@ impl Item {
         self.tokens.get(self.keyword()..).unwrap_or_default()
     }
 
-    /// The tokens of a module that has them.
+    /// The tokens in a module's braces, if the item is such a module.
     pub fn module(&mut self) -> Option<&mut Vec<Token>> {
         let is_module = self.kind() == "mod";
         let last = self.tokens.last_mut()?;

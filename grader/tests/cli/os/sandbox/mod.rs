@@ -104,7 +104,8 @@ fn other_processes_are_out_of_reach_and_none_can_be_started() {
          int started(int pid) {{ if (!pid) _exit(0); return pid > 0; }}",
         bystander.0.id()
     );
-    // Yama may forbid tracing another's process even without the sandbox, so these aim at their own.
+    // Yama may forbid tracing another's process even without the sandbox, so the tracing deeds aim
+    // at their own process.
     let deeds = [
         ("signal", "!kill(OTHER, SIGCONT)", "signalling"),
         (
