@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::connections::{has_directed_cycle, parts};
+use petgraph::algo::{connected_components, toposort};
+use petgraph::graph::DiGraph;
+
 use super::{EdgeRow, Entry, Read, Reader};
 use crate::shape::expr::Span;
 use crate::shape::syntax::Graph;
@@ -53,11 +55,15 @@ impl<'a> Reader<'a, '_> {
             let mut used = Vec::from_iter(edges.iter().flat_map(|edge| edge.ends));
             used.sort_unstable();
             used.dedup();
-            let number = |end| used.partition_point(|&own| own < end);
-            let numbered = Vec::from_iter(edges.iter().map(|edge| edge.ends.map(number)));
-            let components = parts(used.len(), &numbered) + (vertices - used.len());
+            let number = |end| used.partition_point(|&vertex| vertex < end) as u32;
+            let numbered = edges
+                .iter()
+                .map(|edge| (number(edge.ends[0]), number(edge.ends[1])));
+            let network = DiGraph::<(), ()>::from_edges(numbered);
+            let components = connected_components(&network) + (vertices - used.len());
             let has_cycle = || match kind.is_directed {
-                true => has_directed_cycle(used.len(), &numbered),
+                // Unlike `is_cyclic_directed`, this does not recurse, so a long path is safe.
+                true => toposort(&network, None).is_err(),
                 false => count + components > vertices,
             };
             if kind.is_connected && components > 1 {

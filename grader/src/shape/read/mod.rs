@@ -3,7 +3,6 @@
 //! Lines count, since many solutions read by them. Extra spaces do not, nor does a blank line
 //! unless it may stand for an empty word or list.
 
-mod connections;
 mod graph;
 
 use std::collections::HashSet;
