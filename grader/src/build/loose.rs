@@ -62,7 +62,12 @@ impl Builder<'_> {
         }
 
         on_compile();
-        let failed = |words| Built::Failed(link::with_advice(words, target, &recipe.language));
+        let shown = self.shown(target.source.path());
+        let emptiness = is_empty(&recipe).then(|| format!("{shown} is empty"));
+        let failed = |words| {
+            let advised = || link::with_advice(words, target, &recipe.language);
+            Built::Failed(emptiness.clone().unwrap_or_else(advised))
+        };
         let (began, name) = (SystemTime::now(), format!("{:016x}", fastrand::u64(..)));
         let folder = cache.folder.join(&name);
         let key = recipe.key(self);
@@ -91,7 +96,9 @@ impl Builder<'_> {
                 self.workspace,
                 &Vec::from_iter(products.map(|entry| entry.into_path())),
             ),
-            warnings,
+            // An empty script is a legal program, so it is judged, and a failure shows this cause.
+            warnings: (emptiness.as_ref())
+                .map_or(warnings, |words| format!("{shown}:1:1: warning: {words}")),
             name,
         };
         let is_sure = matches!(self.recipe(target), Ok(Ok(again)) if again.key(self) == key)
@@ -171,4 +178,13 @@ impl Builder<'_> {
         recipe.unlisted_files = [recipe.find_unlisted_files(), target.link.clone()].concat();
         Ok(Ok(recipe))
     }
+}
+
+/// Whether the source holds nothing, as when an editor has not saved it yet.
+fn is_empty(recipe: &Recipe) -> bool {
+    let is_blank = |file: &SourceFile| {
+        let text = String::from_utf8_lossy(&file.content);
+        text.trim_start_matches('\u{feff}').trim().is_empty()
+    };
+    !recipe.files.is_empty() && recipe.files.iter().all(is_blank)
 }

@@ -209,3 +209,21 @@ fn a_program_that_is_no_bin_of_its_package_gets_a_notice() {
     let outcome = project.run(&[]).exits(0).says("sum/b.rs is not judged");
     outcome.omits("a.rs is not").omits("module.rs");
 }
+
+#[test]
+fn an_empty_source_is_said_to_be_empty() {
+    let project = Project::sum();
+    project
+        .write("solutions/sum/a.c", "")
+        .write("solutions/sum/b.c", "\u{feff} \r\n\t");
+    let outcome = project.judge(&[]).exits(1).omits("--link");
+    assert_eq!(outcome.solution("a.c")["verdict"], "CE");
+    outcome.says("a.c is empty").says("b.c is empty");
+    if !lacks("python3") {
+        project.write("solutions/sum/c.py", "\n");
+        project
+            .judge(&["sum/c.py"])
+            .gives("c.py", "WA", "")
+            .says("c.py is empty");
+    }
+}
