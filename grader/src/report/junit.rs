@@ -1,4 +1,6 @@
 //! The report as JUnit XML: a suite for each solution, and a test for each case.
+//!
+//! `quick-junit` is not used: it drops the tabs from a diff, so that `1\t2` reads as `12`.
 
 use std::collections::{HashMap, HashSet};
 use std::io;

@@ -1,4 +1,7 @@
 //! XML elements that know where they are, so that an error names the file and the line.
+//!
+//! `roxmltree` is not used: it takes quadratic time over an element's attributes, and gives no line
+//! for a file that was cut short.
 
 use std::path::Path;
 use std::rc::Rc;
