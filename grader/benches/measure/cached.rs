@@ -61,13 +61,13 @@ pub fn fresh_clone() -> Result<()> {
         }
     }
     println!("\n{SOLUTIONS} solutions in C of {CASES} cases each, in a fresh clone, with --json");
-    for ((name, _), own) in trials.iter().zip(&work) {
-        let ratios = own
+    for ((name, _), rounds) in trials.iter().zip(&work) {
+        let ratios = rounds
             .iter()
             .zip(&work[0])
-            .map(|(own, all)| own.milliseconds / all.milliseconds);
-        let time = median(own.iter().map(|own| own.milliseconds).collect());
-        let (ratio, builds, runs) = (median(ratios.collect()), own[0].builds, own[0].runs);
+            .map(|(round, all)| round.milliseconds / all.milliseconds);
+        let time = median(rounds.iter().map(|round| round.milliseconds).collect());
+        let (ratio, builds, runs) = (median(ratios.collect()), rounds[0].builds, rounds[0].runs);
         println!("  {name:44} {time:9.1} ms {ratio:8.3}x  {builds} built, {runs} run");
     }
     Ok(())
@@ -81,7 +81,7 @@ fn judge(clone: &Fixture) -> Result<Work> {
     let result: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let solutions = result["solutions"].as_array().context("no solutions")?;
     let cases = (solutions.iter())
-        .flat_map(|own| own["cases"].as_array())
+        .flat_map(|solution| solution["cases"].as_array())
         .flatten();
     Ok(Work {
         milliseconds,

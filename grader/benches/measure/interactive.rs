@@ -81,11 +81,11 @@ pub fn many_exchanges() -> Result<()> {
         let mut ratios = Vec::new();
         for _ in 0..ROUNDS {
             let printed = String::from_utf8(direct().output()?.stdout)?;
-            let own: f64 = printed.lines().flat_map(str::parse::<f64>).sum();
+            let self_measured: f64 = printed.lines().flat_map(str::parse::<f64>).sum();
             let charged: f64 = figures(&fixture.judge(&["-j", jobs])?, "cpu_ms")
                 .iter()
                 .sum();
-            ratios.push(charged / own);
+            ratios.push(charged / self_measured);
         }
         println!("  the solution's CPU time: {:.2}x", median(ratios));
     }

@@ -68,17 +68,18 @@ pub fn race(title: &str, rounds: usize, mut runners: Vec<Runner>) -> Result<()> 
             }
         }
     }
-    for (runner, own) in runners.iter().zip(&times) {
+    for (runner, runners_times) in runners.iter().zip(&times) {
         let ratio = median(
-            own.iter()
+            runners_times
+                .iter()
                 .zip(&times[0])
-                .map(|(own, first)| own / first)
+                .map(|(time, first)| time / first)
                 .collect(),
         );
         println!(
             "  {:44} {:9.1} ms {ratio:8.2}x",
             runner.name,
-            median(own.clone())
+            median(runners_times.clone())
         );
     }
     Ok(())

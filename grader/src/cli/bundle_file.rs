@@ -23,7 +23,7 @@ pub fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> 
         return Ok(());
     };
     let cases = (task.cases.iter()).flat_map(|case| [&case.input].into_iter().chain(&case.answer));
-    let helpers = task.helpers().map(|own| own.source.path());
+    let helpers = task.helpers().map(|helper| helper.source.path());
     let bundled = &candidate.bundled;
     let files = (bundled
         .files
@@ -33,10 +33,10 @@ pub fn ensure_replaceable(output: &Path, candidate: &Candidate, task: &Task) -> 
         .chain(&candidate.solution.link))
     .map(PathBuf::as_path);
     let mut needed = files.chain(helpers).flat_map(RealPath::real_path);
-    let is_for_judging =
-        (real.extension()).is_some_and(|own| JUDGING_FILES.iter().any(|known| own == *known));
+    let is_for_judging = (real.extension())
+        .is_some_and(|extension| JUDGING_FILES.iter().any(|known| extension == *known));
     ensure!(
-        !is_for_judging && needed.all(|own| own != real),
+        !is_for_judging && needed.all(|file| file != real),
         "will not write over {shown}, which the bundle is made from or judged by"
     );
     Ok(())

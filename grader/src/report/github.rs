@@ -31,7 +31,9 @@ pub fn annotations(report: &Report, root: &Path) -> String {
         lines.extend(TextBlock::of_solution(solution).map(|text_block| text_block.text));
         let title = format!("{}: {}", solution.full_name(), solution.verdict);
         Some(error(
-            Some(&file(location.map_or(&solution.source, |own| &own.file))),
+            Some(&file(
+                location.map_or(&solution.source, |location| &location.file),
+            )),
             location,
             &title,
             &lines.join("\n"),
@@ -77,7 +79,7 @@ fn error(file: Option<&str>, location: Option<&Location>, title: &str, message: 
             .replace(',', "%2C")
     };
     let file = file.map(|file| format!("file={},", property(file)));
-    let line = location.map(|own| format!("line={},col={},", own.line, own.column));
+    let line = location.map(|location| format!("line={},col={},", location.line, location.column));
     let message = data(&clip(&printable(message), LONGEST_MESSAGE - 1));
     format!(
         "::error {}{}title={}::{message}\n",

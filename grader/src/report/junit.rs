@@ -119,7 +119,7 @@ fn solution_suite(report: &Report, solution: &SolutionResult) -> Suite {
     Suite {
         name: solution.full_name(),
         class: [&solution.task, &solution.name]
-            .map(|own| own.replace('.', "_"))
+            .map(|name| name.replace('.', "_"))
             .join("."),
         file: Some(printable_line(&solution.source)),
         tests,

@@ -54,7 +54,7 @@ impl Edit {
 
 impl<'a> Input<'a> {
     pub fn edits(&self) -> impl Iterator<Item = Edit> + '_ {
-        let cuts = (self.cells.iter().enumerate()).flat_map(|(cell, own)| {
+        let cuts = (self.cells.iter().enumerate()).flat_map(|(at, cell)| {
             let cut = move |positions: Range<usize>| {
                 [true, false].map(|renumbers| {
                     Edit::Cut(Cut {
@@ -64,23 +64,27 @@ impl<'a> Input<'a> {
                     })
                 })
             };
-            pieces(self.length_in(own)).flat_map(cut)
+            pieces(self.length_in(cell)).flat_map(cut)
         });
-        let fields = BTreeSet::from_iter(self.plain_cells().map(|(_, own)| own.field.id));
+        let fields = BTreeSet::from_iter(self.plain_cells().map(|(_, cell)| cell.field.id));
         let scopes = [None]
             .into_iter()
             .chain(fields.clone().into_iter().map(Some));
         let flattenings = fields.into_iter().flat_map(|id| {
-            let own = self.plain_cells().filter(|(_, own)| own.field.id == id);
-            pieces(own.map(|(_, own)| own.values.len()).sum())
+            let cells = self.plain_cells().filter(|(_, cell)| cell.field.id == id);
+            pieces(cells.map(|(_, cell)| cell.values.len()).sum())
                 .map(move |piece| Edit::Flatten(id, piece))
         });
-        let replacements = self.each_value().flat_map(|(own, _, index)| {
-            let from = own.values[index];
-            lowerings(from, own.simplest).map(move |to| Edit::Replace { from, to })
+        let replacements = self.each_value().flat_map(|(cell, _, index)| {
+            let from = cell.values[index];
+            lowerings(from, cell.simplest).map(move |to| Edit::Replace { from, to })
         });
-        let settings = self.each_value().flat_map(|(own, cell, index)| {
-            lowerings(own.values[index], own.simplest).map(move |to| Edit::Set { cell, index, to })
+        let settings = self.each_value().flat_map(|(cell, at, index)| {
+            lowerings(cell.values[index], cell.simplest).map(move |to| Edit::Set {
+                cell: at,
+                index,
+                to,
+            })
         });
         let scalings = scopes.flat_map(|scope| [Edit::Rank(scope), Edit::Halve(scope)]);
         cuts.chain(scalings)
@@ -93,34 +97,34 @@ impl<'a> Input<'a> {
     pub fn edited(&self, edit: &Edit) -> Option<Input<'a>> {
         let mut cells = self.cells.clone();
         let chosen = |scope: Option<Id>| {
-            (self.plain_cells()).filter(move |(_, own)| scope.is_none_or(|id| own.field.id == id))
+            (self.plain_cells()).filter(move |(_, cell)| scope.is_none_or(|id| cell.field.id == id))
         };
         let mut change = |scope, new: &mut dyn FnMut(&Cell, i128) -> i128| {
-            for (cell, own) in chosen(scope) {
-                cells[cell].values = own.values.iter().map(|&value| new(own, value)).collect();
+            for (at, cell) in chosen(scope) {
+                cells[at].values = cell.values.iter().map(|&value| new(cell, value)).collect();
             }
         };
         let mut cut = None;
         match *edit {
-            Edit::Cut(ref own) => cut = Some(own),
+            Edit::Cut(ref wanted) => cut = Some(wanted),
             Edit::Rank(scope) => {
-                let values = chosen(scope).flat_map(|(_, own)| own.values.iter().copied());
+                let values = chosen(scope).flat_map(|(_, cell)| cell.values.iter().copied());
                 let sorted = Vec::from_iter(BTreeSet::from_iter(values));
-                let rank = |value: i128| sorted.partition_point(|&own| own < value) as i128;
-                change(scope, &mut |own, value| {
-                    own.simplest + rank(value) - rank(own.simplest)
+                let rank = |value: i128| sorted.partition_point(|&other| other < value) as i128;
+                change(scope, &mut |cell, value| {
+                    cell.simplest + rank(value) - rank(cell.simplest)
                 });
             }
-            Edit::Halve(scope) => change(scope, &mut |own, value| {
-                own.simplest + (value - own.simplest) / 2
+            Edit::Halve(scope) => change(scope, &mut |cell, value| {
+                cell.simplest + (value - cell.simplest) / 2
             }),
             Edit::Flatten(id, ref piece) => {
                 let mut positions = 0..;
-                change(Some(id), &mut |own, value| match positions
+                change(Some(id), &mut |cell, value| match positions
                     .next()
                     .is_some_and(|at| piece.contains(&at))
                 {
-                    true => own.simplest,
+                    true => cell.simplest,
                     false => value,
                 });
             }
@@ -161,12 +165,12 @@ impl<'a> Input<'a> {
 
     /// Those that hold values, rather than the length of something else.
     fn plain_cells(&self) -> impl Iterator<Item = (usize, &Cell<'a>)> {
-        (self.cells.iter().enumerate()).filter(|(_, own)| !self.is_length(own))
+        (self.cells.iter().enumerate()).filter(|(_, cell)| !self.is_length(cell))
     }
 
     fn each_value(&self) -> impl Iterator<Item = (&Cell<'a>, usize, usize)> {
         self.plain_cells()
-            .flat_map(|(cell, own)| (0..own.values.len()).map(move |index| (own, cell, index)))
+            .flat_map(|(at, cell)| (0..cell.values.len()).map(move |index| (cell, at, index)))
     }
 }
 

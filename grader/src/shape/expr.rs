@@ -67,7 +67,7 @@ impl Expr {
 
     pub fn mentions(&self, id: Id) -> bool {
         match self {
-            Self::Variable(own) => *own == id,
+            Self::Variable(variable) => *variable == id,
             Self::Binary(_, sides) => sides.iter().any(|side| side.mentions(id)),
             _ => false,
         }

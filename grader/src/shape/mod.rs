@@ -159,14 +159,14 @@ impl Shape {
         let all = &self.variables.all;
         styles.extend(
             all.iter()
-                .any(|own| own.is_lower_end && own.purpose != Use::Length)
+                .any(|variable| variable.is_lower_end && variable.purpose != Use::Length)
                 .then_some(Style::Widest),
         );
 
         let has_tests = all
             .iter()
             .enumerate()
-            .any(|(id, own)| own.counts_tests && !self.is_size(id));
+            .any(|(id, variable)| variable.counts_tests && !self.is_size(id));
         styles.extend(has_tests.then_some(Style::ManyTests));
         styles.extend(
             (0..all.len())
@@ -181,7 +181,9 @@ impl Shape {
     /// Whether anything but the size and the number of tests decides how long an input is.
     pub fn has_other_lengths(&self) -> bool {
         let mut all = self.variables.all.iter().enumerate();
-        all.any(|(id, own)| own.purpose == Use::Length && !own.counts_tests && !self.is_size(id))
+        all.any(|(id, variable)| {
+            variable.purpose == Use::Length && !variable.counts_tests && !self.is_size(id)
+        })
     }
 
     fn is_size(&self, id: expr::Id) -> bool {
@@ -266,11 +268,16 @@ fn check_depth(text: &str) -> Result<(), Mistake> {
 
 /// The variable named `n`, or else the first that is not the count of a sum's tests.
 fn find_size(variables: &Variables) -> Option<Size> {
-    let whole = variables.all.iter().enumerate().filter(|&(id, own)| {
-        matches!(own.purpose, Use::Length | Use::Value { places: 0 }) && variables.greatest[id] > 0
+    let whole = variables.all.iter().enumerate().filter(|&(id, variable)| {
+        matches!(variable.purpose, Use::Length | Use::Value { places: 0 })
+            && variables.greatest[id] > 0
     });
-    let (id, _) =
-        whole.min_by_key(|(_, own)| (!own.name.eq_ignore_ascii_case("n"), own.counts_tests))?;
+    let (id, _) = whole.min_by_key(|(_, variable)| {
+        (
+            !variable.name.eq_ignore_ascii_case("n"),
+            variable.counts_tests,
+        )
+    })?;
     let [least, most] = [0, i128::MAX].map(|end| variables.nearest_possible(id, end));
     Some(Size {
         id,

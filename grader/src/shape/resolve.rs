@@ -45,7 +45,7 @@ impl Resolver {
                 Line::Repeat(repeat) => {
                     self.length(&mut repeat.count, &repeat.place)?;
                     let body = &mut repeat.body;
-                    repeat.position = self.block(&repeat.count, |own| own.lines(body))?;
+                    repeat.position = self.block(&repeat.count, |resolver| resolver.lines(body))?;
                 }
                 Line::Graph(graph) => self.graph(graph)?,
                 Line::Sum(sum) => self.sum(sum, first)?,
@@ -94,7 +94,8 @@ impl Resolver {
                 self.length(count, &place)?;
                 let count = count.clone();
                 field.id = self.declare("", Bounds::of_numbers(0, 0), Use::NotANumber);
-                field.position = self.block(&count, |own| own.values(field, Some(&count)))?;
+                field.position =
+                    self.block(&count, |resolver| resolver.values(field, Some(&count)))?;
                 self.table.all[field.id].name.clone_from(&field.name);
                 Some(count)
             }
@@ -105,7 +106,8 @@ impl Resolver {
                 self.require_room(&bounds, &place)?;
                 field.id = self.declare(&field.name, bounds, Use::Length);
                 let count = Expr::Variable(field.id);
-                field.position = self.block(&count, |own| own.values(field, Some(&count)))?;
+                field.position =
+                    self.block(&count, |resolver| resolver.values(field, Some(&count)))?;
                 Some(count)
             }
         };
@@ -116,9 +118,9 @@ impl Resolver {
             {
                 return mistake("`!=` is for a single whole number");
             }
-            let own = self.visible.pop();
+            let newest = self.visible.pop();
             self.whole(other, &place)?;
-            self.visible.extend(own);
+            self.visible.extend(newest);
             self.require(
                 field.bounds.low.clone().plus(1),
                 field.bounds.high.clone(),
@@ -177,7 +179,7 @@ impl Resolver {
             }
             Notation::Words(_) | Notation::Letters(_) => return Ok(()),
         }
-        let is_too_wide = |end: &Expr| matches!(*end, Expr::Number(own) if own < i64::MIN.into() || own > u64::MAX.into());
+        let is_too_wide = |end: &Expr| matches!(*end, Expr::Number(number) if number < i64::MIN.into() || number > u64::MAX.into());
         if is_too_wide(&bounds.low) || is_too_wide(&bounds.high) {
             return Err(Mistake::new(
                 place.start,
@@ -202,7 +204,7 @@ impl Resolver {
         if kind.is_connected {
             self.require(vertices.clone().plus(-1), edges.clone(), place)?;
         }
-        graph.position = self.block(edges, |own| own.items(&mut graph.rest))?;
+        graph.position = self.block(edges, |resolver| resolver.items(&mut graph.rest))?;
         Ok(())
     }
 
@@ -219,7 +221,7 @@ impl Resolver {
         self.visible.truncate(outer);
         let parts = sum.term.variables();
         let is_before =
-            |&last: &Id| last >= first && sum.bound.variables().iter().all(|&own| own < last);
+            |&last: &Id| last >= first && sum.bound.variables().iter().all(|&id| id < last);
         let Some(last) = parts.iter().copied().max().filter(is_before) else {
             return Err(Mistake::new(
                 sum.place.start,
@@ -236,7 +238,7 @@ impl Resolver {
                 // A sum of plain values may be over the lines of one test.
                 let sums_lengths = parts
                     .iter()
-                    .any(|&own| self.table.all[own].purpose == Use::Length);
+                    .any(|&id| self.table.all[id].purpose == Use::Length);
                 let counter = &mut self.table.all[id];
                 counter.counts_tests |= sums_lengths || counter.name.starts_with(['t', 'T']);
             }
@@ -307,7 +309,10 @@ impl Resolver {
         let all = &self.table.all;
         let named = self.visible.iter().filter(|&&id| all[id].name == name);
         let Some(&id) = named.max_by_key(|&&id| all[id].purpose != Use::Position) else {
-            let words = match all.iter().any(|own| own.name == name && own.is_chosen()) {
+            let words = match all
+                .iter()
+                .any(|variable| variable.name == name && variable.is_chosen())
+            {
                 true => format!("`{name}` is known only inside its own block"),
                 false if name == "i" => "a list takes its length, as in `a[n]`".to_owned(),
                 false => format!("expected an earlier name, and there is no `{name}` before this"),

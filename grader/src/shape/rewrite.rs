@@ -94,7 +94,7 @@ impl Rewriter<'_> {
     fn field(&mut self, field: &Field, cell: usize) -> Option<()> {
         let (id, mut values) = (field.id, self.cells[cell].values.clone());
         self.sources[id] = cell;
-        self.shortened.take_if(|own| own.id == id);
+        self.shortened.take_if(|shortened| shortened.id == id);
         if let Some(cut) = self.cut.filter(|cut| cut.cell == cell) {
             let old = if field.length.is_some() {
                 values.len()
@@ -121,9 +121,9 @@ impl Rewriter<'_> {
             let mut sorted = values.clone();
             sorted.sort_unstable();
             let first = field.bounds.low.value(&self.values);
-            values
-                .iter_mut()
-                .for_each(|own| *own = first + sorted.partition_point(|other| other < own) as i128);
+            values.iter_mut().for_each(|value| {
+                *value = first + sorted.partition_point(|other| other < value) as i128
+            });
         } else {
             let is_position = self.holds_positions(field);
             for (index, value) in values.iter_mut().enumerate() {
@@ -133,8 +133,8 @@ impl Rewriter<'_> {
                 let span = field.bounds.span(&self.values);
                 if let Some(cut) = self.cut.filter(|_| is_position) {
                     let first = i128::from(span.low != 0);
-                    *value = usize::try_from(*value - first).map_or(*value, |own| {
-                        renumbered(own, &cut.positions) as i128 + first
+                    *value = usize::try_from(*value - first).map_or(*value, |position| {
+                        renumbered(position, &cut.positions) as i128 + first
                     });
                 }
                 *value = span.nearest(*value);
@@ -151,9 +151,9 @@ impl Rewriter<'_> {
     }
 
     fn holds_positions(&self, field: &Field) -> bool {
-        let follows = |id: Id, own: Id| {
-            let variable = &self.variables.all[own];
-            own == id || variable.purpose == Use::Position && variable.bounds.high.mentions(id)
+        let follows = |id: Id, other: Id| {
+            let variable = &self.variables.all[other];
+            other == id || variable.purpose == Use::Position && variable.bounds.high.mentions(id)
         };
         let is_length =
             field.length.is_none() && self.variables.all[field.id].purpose == Use::Length;
@@ -166,7 +166,7 @@ impl Rewriter<'_> {
                 .high
                 .variables()
                 .into_iter()
-                .any(|own| follows(cut.id, own))
+                .any(|other| follows(cut.id, other))
         })
     }
 
@@ -178,13 +178,13 @@ impl Rewriter<'_> {
         let start = match self
             .cut
             .zip(self.shortened)
-            .filter(|(_, own)| count.mentions(own.id))
+            .filter(|(_, shortened)| count.mentions(shortened.id))
         {
             // A list of `n - 1` has nothing for the first position.
-            Some((cut, own)) => cut
+            Some((cut, shortened)) => cut
                 .positions
                 .start
-                .saturating_sub(own.old.saturating_sub(old))
+                .saturating_sub(shortened.old.saturating_sub(old))
                 .min(new),
             None => new,
         };

@@ -185,7 +185,10 @@ impl Drawing {
             _ => {
                 let mut seen = HashSet::with_capacity(count);
                 let drawn = std::iter::repeat_with(|| random.within(span));
-                return drawn.filter(|&own| seen.insert(own)).take(count).collect();
+                return drawn
+                    .filter(|&value| seen.insert(value))
+                    .take(count)
+                    .collect();
             }
         };
         random.shuffle(&mut values);

@@ -129,12 +129,12 @@ impl Variables {
             .all
             .iter()
             .enumerate()
-            .filter(|(_, own)| own.is_chosen())
+            .filter(|(_, variable)| variable.is_chosen())
         {
             let in_rules = variable.rules.iter().flat_map(Rule::variables);
             for other in in_rules
                 .chain(variable.bounds.variables())
-                .filter(|&own| self.all[own].is_chosen())
+                .filter(|&other| self.all[other].is_chosen())
             {
                 neighbours[id].insert(other);
                 neighbours[other].insert(id);
@@ -146,7 +146,7 @@ impl Variables {
                 open.extend(
                     neighbours[next]
                         .range(id + 1..)
-                        .filter(|&&own| linked.insert(own)),
+                        .filter(|&&neighbour| linked.insert(neighbour)),
                 );
             }
             variable.linked = linked.into_iter().take(MOST_LINKED).collect();
@@ -156,7 +156,7 @@ impl Variables {
     /// The first variable that bears on this one, which may be itself.
     fn origin(&self, id: Id) -> Id {
         (0..id)
-            .find(|&own| self.all[own].linked.contains(&id))
+            .find(|&earlier| self.all[earlier].linked.contains(&id))
             .unwrap_or(id)
     }
 
@@ -203,7 +203,9 @@ impl<'a> Choices<'a> {
         let (variable, is_past) = (&self.table.all[id], self.is_past());
         let mut span = variable.bounds.span(&self.values);
         match self.pinned {
-            Some(Pinned { id: own, value, .. }) if own == id => {
+            Some(Pinned {
+                id: pinned, value, ..
+            }) if pinned == id => {
                 span = (is_past || span.contains(value)).then_some(Span::only(value))?;
             }
             _ if is_past => span.high = span.high.max(span.low),

@@ -92,7 +92,10 @@ impl Drop for ProblemCache {
     /// A run may need more than the bound at once, which therefore holds again only now.
     fn drop(&mut self) {
         let held = std::mem::take(&mut *lock(&self.held));
-        let entry = held.into_values().next().map(|own| own.path().to_owned());
+        let entry = held
+            .into_values()
+            .next()
+            .map(|folder| folder.path().to_owned());
         if let Some(cache) = entry.as_deref().and_then(Path::parent)
             && *self.has_grown.get_mut()
         {

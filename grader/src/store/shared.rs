@@ -124,7 +124,9 @@ mod tests {
             .unwrap()
             .set_modified(SystemTime::UNIX_EPOCH)
             .unwrap();
-        folders.iter().for_each(|own| fs::create_dir(own).unwrap());
+        folders
+            .iter()
+            .for_each(|folder| fs::create_dir(folder).unwrap());
         let [_held, new] = [0, 3].map(|index| SharedFolder::join(&folders[index]).unwrap());
         for (folder, days) in folders.iter().zip(1..) {
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(days * 86_400);
@@ -137,7 +139,10 @@ mod tests {
             total: 2 * KEPT.least_each,
             ..KEPT
         });
-        assert_eq!(folders.map(|own| own.exists()), [true, false, true, true]);
+        assert_eq!(
+            folders.map(|folder| folder.exists()),
+            [true, false, true, true]
+        );
         assert!(foreign.exists());
     }
 }

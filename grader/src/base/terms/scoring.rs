@@ -74,7 +74,7 @@ pub struct ScoredGroup {
 impl Scoring {
     /// Whether the case has no say in the solution's verdict.
     pub fn ignores(&self, case: &str) -> bool {
-        matches!(self, Self::KattisLegacy { groups, .. } if groups.iter().any(|own| own.ignore_sample))
+        matches!(self, Self::KattisLegacy { groups, .. } if groups.iter().any(|group| group.ignore_sample))
             && super::covers("sample", below_data(case))
     }
 }

@@ -45,7 +45,11 @@ impl Subtask {
 
     /// The places of its cases, in order.
     pub fn members(&self, names: &CaseNames) -> Vec<usize> {
-        let mut members = Vec::from_iter(self.patterns().iter().flat_map(|own| names.find(own)));
+        let mut members = Vec::from_iter(
+            self.patterns()
+                .iter()
+                .flat_map(|pattern| names.find(pattern)),
+        );
         members.sort_unstable();
         members.dedup();
         members
@@ -54,7 +58,7 @@ impl Subtask {
     /// The places of the groups, each after those that it depends on. The error is the place of
     /// one that depends on itself. A name that no group has is passed over.
     pub fn in_order(groups: &[Self]) -> Result<Vec<usize>, usize> {
-        let places = HashMap::<_, _>::from_iter(groups.iter().map(|own| &own.name).zip(0..));
+        let places = HashMap::<_, _>::from_iter(groups.iter().map(|group| &group.name).zip(0..));
         let needs = |group: usize| {
             (groups[group].depends_on.iter()).filter_map(|name| places.get(name).copied())
         };
@@ -78,7 +82,9 @@ impl Subtask {
         // It may only depend on a circle, so walk on until a group comes up again.
         let mut is_seen = vec![false; groups.len()];
         while !std::mem::replace(&mut is_seen[stuck], true) {
-            stuck = needs(stuck).find(|&own| waits[own] > 0).unwrap_or(stuck);
+            stuck = needs(stuck)
+                .find(|&needed| waits[needed] > 0)
+                .unwrap_or(stuck);
         }
         Err(stuck)
     }

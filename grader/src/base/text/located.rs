@@ -35,7 +35,7 @@ impl<'a> LocatedLine<'a> {
             let words = words.trim_start_matches([':', ' ']);
             let is_message = SEVERITIES
                 .iter()
-                .any(|own| words.to_lowercase().starts_with(own));
+                .any(|severity| words.to_lowercase().starts_with(severity));
             (sign == ":" || column.is_some() && is_message).then_some(Self {
                 file,
                 line,
@@ -54,7 +54,7 @@ impl fmt::Display for LocatedLine<'_> {
 }
 
 fn number(text: &str) -> Option<(u64, &str)> {
-    let rest = text.trim_start_matches(|own: char| own.is_ascii_digit());
+    let rest = text.trim_start_matches(|character: char| character.is_ascii_digit());
     Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
@@ -64,7 +64,7 @@ mod tests {
 
     #[test]
     fn each_compilers_form_becomes_the_plain_one() {
-        let plain = |text| LocatedLine::parse(text).map(|own| own.to_string());
+        let plain = |text| LocatedLine::parse(text).map(|line| line.to_string());
         for (text, right) in [
             ("A (1).cpp:3:5: error: x", "A (1).cpp:3:5: error: x"),
             (r"C:\a.cpp:3:5: x", r"C:\a.cpp:3:5: x"),

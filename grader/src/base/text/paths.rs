@@ -13,7 +13,9 @@ pub trait RealPath {
 impl<P: AsRef<Path> + ?Sized> RealPath for &P {
     fn real_path(self) -> io::Result<PathBuf> {
         let path = dunce::canonicalize(self)?;
-        let shared = path.to_str().and_then(|own| own.strip_prefix(r"\\?\UNC\"));
+        let shared = path
+            .to_str()
+            .and_then(|text| text.strip_prefix(r"\\?\UNC\"));
         Ok(shared
             .map(|rest| format!(r"\\{rest}").into())
             .unwrap_or(path))
@@ -65,7 +67,9 @@ pub fn as_typed(path: &str, base: &Path) -> PathBuf {
     };
     for piece in pieces {
         let end = piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let braced = piece.strip_prefix('{').and_then(|own| own.split_once('}'));
+        let braced = piece
+            .strip_prefix('{')
+            .and_then(|rest| rest.split_once('}'));
         let (name, rest) = braced.unwrap_or(piece.split_at(end.unwrap_or(piece.len())));
         match std::env::var_os(name) {
             Some(value) => expanded.extend([value, rest.into()]),

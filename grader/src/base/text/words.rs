@@ -60,8 +60,11 @@ fn suggest_among<'a>(name: &str, known: Vec<&'a str>) -> String {
         .map(|known| (likeness(known), known))
         .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let close =
-        (ranked.iter()).find(|(_, known)| spellings(known).iter().any(|own| is_close(&name, own)));
+    let close = (ranked.iter()).find(|(_, known)| {
+        spellings(known)
+            .iter()
+            .any(|spelling| is_close(&name, spelling))
+    });
     match (close, &ranked[..]) {
         (Some((_, meant)), _) => format!("; did you mean `{meant}`?"),
         (_, []) => String::new(),

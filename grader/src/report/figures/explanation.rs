@@ -31,7 +31,7 @@ pub fn located<'a>(explained: &'a ExplainedLine, words: &'a str) -> LocatedLine<
 
 /// All of it, with paths from the root.
 pub fn plain_text(explanation: &Explanation) -> String {
-    let show = |own| format!("{}\n{GUTTER}{}", located(own, &remark(own)), own.code);
+    let show = |line| format!("{}\n{GUTTER}{}", located(line, &remark(line)), line.code);
     match explanation {
         Explanation::Lines(lines) => Vec::from_iter(lines.iter().map(show)).join("\n"),
         Explanation::Nothing(why) => format!("No line found: {why}."),

@@ -44,9 +44,12 @@ impl TextBlock {
         let message = case.message.iter().filter(|text| gist(text) != text.trim());
         message
             .map(|text| Self::plain("Message", text))
-            .chain((case.explanation.iter()).map(|own| Self::plain("Where", &plain_text(own))))
+            .chain(
+                (case.explanation.iter())
+                    .map(|explanation| Self::plain("Where", &plain_text(explanation))),
+            )
             .chain(case.details.iter().flat_map(|details| {
-                let kept = kept_files(details).map(|own| Self::plain(own.caption, own.path));
+                let kept = kept_files(details).map(|file| Self::plain(file.caption, file.path));
                 Self::of_details(details).into_iter().chain(kept)
             }))
             .collect()
@@ -110,7 +113,7 @@ pub fn kept_files(details: &Details) -> impl Iterator<Item = KeptFile<'_>> {
     let stderr = details.stderr_path.as_ref().map(|path| KeptFile {
         caption: "The whole standard error is kept in",
         path,
-        bytes_shown: details.stderr.as_ref().map_or(0, |own| own.len() + 1),
+        bytes_shown: details.stderr.as_ref().map_or(0, |stderr| stderr.len() + 1),
     });
     output.into_iter().chain(stderr)
 }

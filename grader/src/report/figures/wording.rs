@@ -127,7 +127,7 @@ pub fn gaps(report: &Report) -> Vec<String> {
     });
     let cases = || report.solutions.iter().flat_map(|solution| &solution.cases);
     let reused = cases().filter(|case| case.cached).count() as u64;
-    let own = [
+    let gaps = [
         (reused > 0).then(|| {
             format!(
                 "Reused from earlier runs: {} of {}.",
@@ -140,7 +140,7 @@ pub fn gaps(report: &Report) -> Vec<String> {
         (report.failures_waived && report.solutions.iter().any(must_fail))
             .then(|| waived.to_owned()),
     ];
-    own.into_iter().flatten().collect()
+    gaps.into_iter().flatten().collect()
 }
 
 /// What a timed variant's figures do not say by themselves.

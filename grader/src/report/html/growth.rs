@@ -59,7 +59,7 @@ pub fn section(report: &Report, growths: &[Growth]) -> Markup {
     };
     let is_projected = growths
         .iter()
-        .any(|own| (MEASURES[0].projected)(own).is_some());
+        .any(|growth| (MEASURES[0].projected)(growth).is_some());
     let bound = report.growth_bound.filter(|_| is_projected);
     let high = largest.max(bound.unwrap_or(0));
     let plot = Plot {
@@ -70,12 +70,12 @@ pub fn section(report: &Report, growths: &[Growth]) -> Markup {
     let is_met = report
         .solutions
         .iter()
-        .all(|own| wording::trouble(own).is_none());
+        .all(|solution| wording::trouble(solution).is_none());
     html! {
         section.met[is_met] {
             h2 { (printable_line(&first.task)) " " small { (wording::task_limits(first)) } }
             @if let Some(closing) = findings::closing(report, growths) { p { b { (printable_line(closing)) } } }
-            @for some in growths.chunks(SHAPES.len()).filter(|some| some.iter().flat_map(|own| &own.points).count() > 1) {
+            @for some in growths.chunks(SHAPES.len()).filter(|some| some.iter().flat_map(|growth| &growth.points).count() > 1) {
                 .plots { @for measure in &MEASURES { (plot.draw(measure, some)) } }
                 ul.legend {
                     @for (series, growth) in some.iter().enumerate() {
@@ -112,8 +112,8 @@ impl Plot<'_> {
 
     fn draw(&self, measure: &Measure, growths: &[Growth]) -> Markup {
         let is_drawn = |name: &String| growths.iter().any(|growth| growth.name == *name);
-        let drawn = (self.report.solutions.iter()).filter(|own| is_drawn(&own.name));
-        let mut limits = Vec::from_iter(drawn.map(|own| (measure.limit)(&own.limits)));
+        let drawn = (self.report.solutions.iter()).filter(|solution| is_drawn(&solution.name));
+        let mut limits = Vec::from_iter(drawn.map(|solution| (measure.limit)(&solution.limits)));
         limits.sort_by(f64::total_cmp);
         limits.dedup();
         let points = growths.iter().flat_map(|growth| self.shown.points(growth));

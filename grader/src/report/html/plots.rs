@@ -75,7 +75,7 @@ pub fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
         .collect();
     html! {
         // A single point shows nothing that the tables do not.
-        @for variants in ran.chunks(SHAPES.len()).filter(|own| own.len() > 1 || cases.len() > 1) {
+        @for variants in ran.chunks(SHAPES.len()).filter(|variants| variants.len() > 1 || cases.len() > 1) {
             .plots {
                 @if cases.len() > 1 {
                     (per_case(&TIME, variants, &cases, stride))

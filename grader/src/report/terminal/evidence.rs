@@ -24,11 +24,11 @@ impl Console {
             TextBlock::of_details(details),
             Vec::from_iter(kept_files(details)),
         );
-        let whole = Vec::from_iter(blocks.iter().map(|own| own.text.clone()));
+        let whole = Vec::from_iter(blocks.iter().map(|block| block.text.clone()));
         let (Some(rows), Some(columns)) = (rows, self.width()) else {
             return self.blocks_and_files(&blocks, files.iter());
         };
-        for block in blocks.iter_mut().filter(|own| !own.is_diff) {
+        for block in blocks.iter_mut().filter(|block| !block.is_diff) {
             let lines = block
                 .text
                 .lines()
@@ -36,12 +36,12 @@ impl Console {
             block.text = Vec::from_iter(lines).join("\n");
         }
         loop {
-            let is_cut = !blocks.iter().map(|own| &own.text).eq(&whole);
+            let is_cut = !blocks.iter().map(|block| &block.text).eq(&whole);
             let has_more = |file: &&KeptFile| {
                 let size = lock(&self.root)
                     .join(file.path)
                     .metadata()
-                    .map(|own| own.len());
+                    .map(|file| file.len());
                 is_cut || size.is_ok_and(|size| size > file.bytes_shown as u64)
             };
             let shown = self.blocks_and_files(&blocks, files.iter().filter(has_more));
@@ -60,14 +60,14 @@ impl Console {
             let line = format!("{} {}", file.caption, self.path(file.path));
             self.paragraph(INDENT, DIM, &printable_line(line))
         });
-        (blocks.iter().map(|own| self.text_block(INDENT, own)))
+        (blocks.iter().map(|block| self.text_block(INDENT, block)))
             .chain(files)
             .collect()
     }
 
     /// The first few warnings, without their excerpts of source.
     pub(super) fn brief_warnings(&self, warnings: &str) -> String {
-        let is_warning = |own: &LocatedLine| own.words.to_lowercase().contains("warning");
+        let is_warning = |line: &LocatedLine| line.words.to_lowercase().contains("warning");
         let all = Vec::from_iter(
             warnings
                 .lines()
@@ -80,7 +80,7 @@ impl Console {
             .checked_sub(MOST_WARNINGS)
             .filter(|&rest| rest > 0);
         let rest = rest.map(|rest| format!("{}; -v shows all.", count(rest, "more warning")));
-        String::from_iter(shown.map(|own| self.located(own)))
+        String::from_iter(shown.map(|line| self.located(line)))
             + &rest
                 .map(|words| self.paragraph(3, DIM, &words))
                 .unwrap_or_default()
@@ -118,13 +118,15 @@ impl Console {
             return self.paragraph(indent, DIM, &format!("{}: nothing", block.caption));
         }
         let root = lock(&self.root).clone();
-        let exists = |own: &LocatedLine| own.column.is_some() && root.join(own.file).is_file();
+        let exists = |line: &LocatedLine| line.column.is_some() && root.join(line.file).is_file();
         let line = |line: &str| {
             let (gutter, style) = match line.chars().next().filter(|_| block.is_diff) {
                 Some('-') => (String::new(), GOOD),
                 Some('+') => (String::new(), BAD),
                 Some(_) => (String::new(), Style::new()),
-                None => match LocatedLine::parse(line).filter(|own| is_compilers && exists(own)) {
+                None => match LocatedLine::parse(line)
+                    .filter(|located| is_compilers && exists(located))
+                {
                     Some(located) => return self.located(&located),
                     None => (paint(DIM, "| "), Style::new()),
                 },
@@ -159,12 +161,13 @@ impl Console {
 
 /// Gives up the least telling part that is left, if any.
 fn shorten(blocks: &mut Vec<TextBlock>, files: &mut Vec<KeptFile>) -> bool {
-    let length = |own: &TextBlock| own.text.lines().count();
-    let has_context =
-        |own: &&mut TextBlock| own.is_diff && own.text.lines().any(|line| line.starts_with(' '));
+    let length = |block: &TextBlock| block.text.lines().count();
+    let has_context = |block: &&mut TextBlock| {
+        block.is_diff && block.text.lines().any(|line| line.starts_with(' '))
+    };
     let longest = (blocks.iter_mut())
-        .filter(|own| !own.is_diff && length(own) > FEWEST_LINES)
-        .max_by_key(|own| length(own));
+        .filter(|block| !block.is_diff && length(block) > FEWEST_LINES)
+        .max_by_key(|block| length(block));
     if let Some(block) = longest {
         block.text = one_line_shorter(&block.text);
     } else if let Some(diff) = blocks.iter_mut().find(has_context) {
@@ -173,7 +176,7 @@ fn shorten(blocks: &mut Vec<TextBlock>, files: &mut Vec<KeptFile>) -> bool {
     } else if files.len() > 1 {
         files.remove(0);
     } else if blocks.len() > 1 {
-        let last = blocks.iter().rposition(|own| !own.is_diff);
+        let last = blocks.iter().rposition(|block| !block.is_diff);
         blocks.remove(last.unwrap_or(0));
     } else {
         return false;

@@ -17,7 +17,7 @@ impl Console {
         };
         // The evidence above is that of the first failure.
         let first = solution.first_failure();
-        let is_evident = is_alone && first.is_none_or(|own| own.number == case.number);
+        let is_evident = is_alone && first.is_none_or(|first| first.number == case.number);
         match explanation {
             Explanation::Nothing(why) if is_evident => {
                 self.say(DIM, &format!("No line found: {why}."))

@@ -43,7 +43,7 @@ impl Console {
         }
         let remarks = findings::remarks(report, growths);
         let remarks =
-            (remarks.iter()).map(|own| self.paragraph(0, Style::new(), &printable_line(own)));
+            (remarks.iter()).map(|remark| self.paragraph(0, Style::new(), &printable_line(remark)));
         blocks.push(self.table(&growth::fits(report, growths)));
         blocks.extend(Some(String::from_iter(remarks)).filter(|text| !text.is_empty()));
         blocks
@@ -51,8 +51,11 @@ impl Console {
 
     fn curves(&self, report: &Report, growths: &[Growth], shown: &Shown) -> String {
         let is_drawn = |name: &String| growths.iter().any(|growth| growth.name == *name);
-        let drawn = report.solutions.iter().filter(|own| is_drawn(&own.name));
-        let limits = Vec::from_iter(drawn.map(|own| own.limits.time_ms));
+        let drawn = report
+            .solutions
+            .iter()
+            .filter(|solution| is_drawn(&solution.name));
+        let limits = Vec::from_iter(drawn.map(|solution| solution.limits.time_ms));
         let points = growths.iter().flat_map(|growth| shown.points(growth));
         let times = points.map(|point| point.cpu_ms).chain(limits.clone());
         let columns = self

@@ -187,7 +187,7 @@ impl Console {
     fn first_warnings(&self, solution: &SolutionResult) -> String {
         let warnings = solution.warnings.as_ref().filter(|_| !self.is_verbose());
         warnings
-            .map(|own| self.brief_warnings(own))
+            .map(|warnings| self.brief_warnings(warnings))
             .unwrap_or_default()
     }
 

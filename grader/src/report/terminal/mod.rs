@@ -160,7 +160,7 @@ impl Console {
         };
         self.write_as(ColorChoice::Always, CLEAR_SCREEN, self.uses_stderr);
         held.iter()
-            .for_each(|own| self.write(&own.text, own.is_for_stderr));
+            .for_each(|piece| self.write(&piece.text, piece.is_for_stderr));
     }
 
     /// Prints text whose parts have been through [`paint`].
@@ -194,7 +194,7 @@ impl Console {
         let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
         // Indented, so that no name with a newline in it can pass for a line of the grader's.
         let rest = String::from_iter(rest.lines().map(|line| format!("  {}\n", printable(line))));
-        let first = match LocatedLine::parse(first).filter(|own| own.column.is_some()) {
+        let first = match LocatedLine::parse(first).filter(|line| line.column.is_some()) {
             Some(located) => {
                 let words = &format!("error: {}", located.words);
                 paint(

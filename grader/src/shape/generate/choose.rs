@@ -12,7 +12,7 @@ impl Writer<'_> {
         let variables = &self.shape.variables;
         let (size, most) = (
             i128::from(self.origin.size),
-            self.shape.sizes().map_or(0, |own| *own.end()),
+            self.shape.sizes().map_or(0, |sizes| *sizes.end()),
         );
         let in_proportion = match most {
             0 => span.high,
@@ -28,7 +28,7 @@ impl Writer<'_> {
         let (is_size, style) = (self.shape.is_size(id), self.origin.style);
         // Extra edges would be shortcuts, and take away what makes a path hard.
         let tree = (variables.all[id].edges_of_tree.as_ref())
-            .filter(|_| style.is_some_and(|own| own.is_of_graphs() && own != Style::Dense));
+            .filter(|_| style.is_some_and(|style| style.is_of_graphs() && style != Style::Dense));
         let wanted = match self.origin.lengths {
             _ if self.is_lean && !is_size => span.low,
             Lengths::Random if is_size && self.blocks.is_empty() => size,
@@ -57,7 +57,7 @@ impl Writer<'_> {
             Lengths::Least => span.low,
             Lengths::Most => span.high,
             Lengths::InProportion => {
-                tree.map_or(in_proportion, |own| own.value(&self.choices.values))
+                tree.map_or(in_proportion, |edges| edges.value(&self.choices.values))
             }
         };
         self.settle(field, span, wanted)
@@ -73,7 +73,7 @@ impl Writer<'_> {
         for sum in &self.shape.variables.all[id].sums {
             let share = self.left_of(sum) / self.repeats_left(sum.depth);
             let values = &mut self.choices.values;
-            for later in sum.term.variables().into_iter().filter(|&own| own > id) {
+            for later in sum.term.variables().into_iter().filter(|&other| other > id) {
                 values[later] = self.shape.variables.least[later];
             }
             let fits = |value| {
@@ -92,7 +92,7 @@ impl Writer<'_> {
         let excluded = field
             .excluded
             .as_ref()
-            .map(|own| own.value(&self.choices.values));
+            .map(|excluded| excluded.value(&self.choices.values));
         let wanted = match span.nearest(wanted) {
             wanted if Some(wanted) != excluded => wanted,
             wanted if wanted < span.high => wanted + 1,

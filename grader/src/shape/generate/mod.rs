@@ -106,7 +106,9 @@ impl Writer<'_> {
                 Line::Repeat(repeat) => {
                     let count =
                         self.room_for(repeat.count.value(&self.choices.values), 1, &repeat.place)?;
-                    self.block(repeat.position, count, |own, _| own.lines(&repeat.body))?;
+                    self.block(repeat.position, count, |writer, _| {
+                        writer.lines(&repeat.body)
+                    })?;
                 }
                 Line::Graph(graph) => self.graph(graph)?,
                 Line::Sum(_) => {}
@@ -157,9 +159,9 @@ impl Writer<'_> {
             is_relabelled,
             &mut self.random,
         );
-        self.block(graph.position, count, |own, index| {
-            write_edge(edges[index], graph.kind, &mut own.text);
-            own.items(&graph.rest)
+        self.block(graph.position, count, |writer, index| {
+            write_edge(edges[index], graph.kind, &mut writer.text);
+            writer.items(&graph.rest)
         })
     }
 
@@ -264,7 +266,7 @@ impl Writer<'_> {
         }
         if self.columns[id]
             .as_ref()
-            .is_none_or(|own| own.serial != serial)
+            .is_none_or(|column| column.serial != serial)
         {
             self.room_for(
                 1,
@@ -301,8 +303,8 @@ impl Writer<'_> {
 
     /// How often this place is still to be reached, now included, in the blocks from `depth` in.
     fn repeats_left(&self, depth: usize) -> i128 {
-        (self.blocks.iter().skip(depth)).fold(1, |all, own| {
-            all.saturating_mul((own.count - own.index) as i128)
+        (self.blocks.iter().skip(depth)).fold(1, |all, block| {
+            all.saturating_mul((block.count - block.index) as i128)
         })
     }
 
@@ -349,7 +351,7 @@ impl Writer<'_> {
                 0 => Style::Uniform,
                 1 | 2 => [Style::Few, Style::TwoLetters]
                     .into_iter()
-                    .find(|own| styles.contains(own))
+                    .find(|style| styles.contains(style))
                     .unwrap_or(Style::Uniform),
                 _ => styles[self.random.below(styles.len())],
             },

@@ -60,8 +60,8 @@ fn power(text: &mut Text) -> Parsed<Expr> {
 
 fn superscript(text: &mut Text) -> Parsed<Expr> {
     let raised = terminated(take_while(1..=2, SUPERSCRIPTS), spaces).parse_next(text)?;
-    let digits =
-        (raised.chars()).filter_map(|own| SUPERSCRIPTS.iter().position(|&digit| digit == own));
+    let digits = (raised.chars())
+        .filter_map(|character| SUPERSCRIPTS.iter().position(|&digit| digit == character));
     Ok(Expr::Number(
         digits.fold(0, |all, digit| 10 * all + digit as i128),
     ))
@@ -131,7 +131,7 @@ fn grouped_digits(text: &mut Text) -> Parsed<String> {
     let group = || {
         (
             one_of([',', '_']),
-            digit1.verify(|own: &str| own.len() == 3),
+            digit1.verify(|digits: &str| digits.len() == 3),
         )
             .take()
     };
@@ -151,6 +151,6 @@ fn grouped_digits(text: &mut Text) -> Parsed<String> {
     Ok(String::from_iter(
         [first]
             .into_iter()
-            .chain(groups.iter().map(|own| &own[1..])),
+            .chain(groups.iter().map(|group| &group[1..])),
     ))
 }

@@ -114,7 +114,11 @@ fn graph(text: &mut Text) -> Parsed<Line> {
     };
     let mut is_loopless = false;
     while text.starts_with(char::is_alphabetic) {
-        let mut has = |word| opt(keyword(word)).parse_next(text).map(|own| own.is_some());
+        let mut has = |word| {
+            opt(keyword(word))
+                .parse_next(text)
+                .map(|found| found.is_some())
+        };
         if !is_tree && has("connected")? {
             kind.is_connected = true;
         } else if !is_tree && has("acyclic")? {
@@ -162,7 +166,7 @@ fn numbered_from(text: &mut Text) -> Parsed<i128> {
 
 fn items(text: &mut Text) -> Parsed<Vec<Item>> {
     let number = terminated((opt('-'), digit1, opt(('.', digit1))).take(), spaces);
-    let literal = alt((number, quoted)).map(|own: &str| vec![Item::Literal(own.to_owned())]);
+    let literal = alt((number, quoted)).map(|word: &str| vec![Item::Literal(word.to_owned())]);
     let item = expect(alt((literal, fields)), "a name, as in `n: 1..100`");
     let items: Vec<_> = separated(1.., item, (symbol(","), opt(symbol("\n")))).parse_next(text)?;
     Ok(items.into_iter().flatten().collect())
@@ -245,14 +249,14 @@ fn length(text: &mut Text) -> Parsed<Length> {
 /// A dash is a range only between two letters of one case, or two digits.
 fn letters(text: &mut Text) -> Parsed<Vec<char>> {
     peek(quoted).parse_next(text)?;
-    let is_word = |own: &str| !own.is_empty() && !own.contains(char::is_whitespace);
+    let is_word = |word: &str| !word.is_empty() && !word.contains(char::is_whitespace);
     expect(
         peek(quoted.verify(is_word)),
         "the characters of a word, with no spaces",
     )
     .parse_next(text)?;
     let written = expect(
-        quoted.verify(|own: &str| !has_other_notation(own)),
+        quoted.verify(|word: &str| !has_other_notation(word)),
         "the characters alone, as in \"a-z\" or \"RGB\"",
     )
     .parse_next(text)?;
@@ -282,18 +286,19 @@ fn letters(text: &mut Text) -> Parsed<Vec<char>> {
 fn has_other_notation(letters: &str) -> bool {
     let inner = letters
         .strip_prefix('[')
-        .and_then(|own| own.strip_suffix(']'));
+        .and_then(|rest| rest.strip_suffix(']'));
     let are_single =
-        |sign| letters.contains(sign) && letters.split(sign).all(|own| own.chars().count() == 1);
-    inner.is_some_and(|own| own.contains(char::is_alphanumeric))
+        |sign| letters.contains(sign) && letters.split(sign).all(|part| part.chars().count() == 1);
+    inner.is_some_and(|inside| inside.contains(char::is_alphanumeric))
         || letters.contains("..")
         || are_single(',')
 }
 
 /// Brackets that an operator follows are the start of a bound instead.
 fn words(text: &mut Text) -> Parsed<Vec<String>> {
-    let is_end = |own: char| own.is_whitespace() || "(),\"".contains(own);
-    let one_word = quoted.verify(|own: &str| !own.is_empty() && !own.contains(char::is_whitespace));
+    let is_end = |character: char| character.is_whitespace() || "(),\"".contains(character);
+    let one_word =
+        quoted.verify(|word: &str| !word.is_empty() && !word.contains(char::is_whitespace));
     let word = alt((one_word, terminated(take_till(1.., is_end), spaces)));
     let words = repeat(1.., terminated(word.map(str::to_owned), opt(symbol(","))));
     let end = (symbol(")"), not(one_of(['.', '+', '-', '*', '/', '^'])));
@@ -311,15 +316,15 @@ fn quoted<'a>(text: &mut Text<'a>) -> Parsed<&'a str> {
 }
 
 fn name<'a>(text: &mut Text<'a>) -> Parsed<&'a str> {
-    let rest = take_while(0.., |own: char| {
-        own.is_alphabetic() || own.is_ascii_digit() || own == '_'
+    let rest = take_while(0.., |character: char| {
+        character.is_alphabetic() || character.is_ascii_digit() || character == '_'
     });
-    let first = one_of(|own: char| own.is_alphabetic() || own == '_');
+    let first = one_of(|character: char| character.is_alphabetic() || character == '_');
     terminated((first, rest).take(), spaces).parse_next(text)
 }
 
 fn keyword<'a>(word: &'static str) -> impl Parser<Text<'a>, &'a str, Fault> {
-    name.verify(move |own: &str| own == word)
+    name.verify(move |found: &str| found == word)
 }
 
 fn symbol<'a>(symbol: &'static str) -> impl Parser<Text<'a>, &'a str, Fault> {
@@ -334,7 +339,9 @@ fn expect<'a, T>(
 }
 
 fn spaces(text: &mut Text) -> Parsed<()> {
-    let blank = take_while(0.., |own: char| own.is_whitespace() && own != '\n');
+    let blank = take_while(0.., |character: char| {
+        character.is_whitespace() && character != '\n'
+    });
     (blank, opt(('#', till_line_ending, opt('\r'))))
         .void()
         .parse_next(text)

@@ -19,34 +19,35 @@ impl<'a> Reader<'a, '_> {
         };
         let count = self.count(graph.edges.value(&self.values), place)?;
         let mut seen = HashSet::new();
-        let edges = self.block(graph.position, count, |own| {
+        let edges = self.block(graph.position, count, |reader| {
             let mut ends = [0; 2];
             for end in &mut ends {
-                let word = own.peek();
+                let word = reader.peek();
                 let label = word
                     .and_then(|word| word.parse().ok())
                     .filter(|&label| labels.contains(label));
                 let fault = || {
-                    own.misfit(format!(
+                    reader.misfit(format!(
                         "expected a vertex of {} from {} to {}, found {}",
-                        own.rule(place),
+                        reader.rule(place),
                         labels.low,
                         labels.high,
-                        own.found(word)
+                        reader.found(word)
                     ))
                 };
                 *end = (label.ok_or_else(fault)? - labels.low) as usize;
-                own.used += 1;
+                reader.used += 1;
             }
             if ends[0] == ends[1] && !kind.has_loops {
-                return Err(own.breaks("a loop".into(), place));
+                return Err(reader.breaks("a loop".into(), place));
             } else if kind.is_ordered && ends[0] > ends[1] {
-                return Err(own.breaks("a higher vertex first".into(), place));
+                return Err(reader.breaks("a higher vertex first".into(), place));
             } else if !kind.has_doubles && !seen.insert(kind.key(ends)) {
-                return Err(own.breaks("a double edge".into(), place));
+                return Err(reader.breaks("a double edge".into(), place));
             }
-            let first_cell = own.cells.len();
-            own.items(&graph.rest)
+            let first_cell = reader.cells.len();
+            reader
+                .items(&graph.rest)
                 .map(|()| EdgeRow { ends, first_cell })
         })?;
         let vertices = usize::try_from(vertices).unwrap_or_default();

@@ -131,7 +131,7 @@ impl<'a, 't> Reader<'a, 't> {
             Line::Items(forms) => self.row(forms).map(Entry::Row),
             Line::Repeat(repeat) => {
                 let count = self.count(repeat.count.value(&self.values), &repeat.place)?;
-                self.block(repeat.position, count, |own| own.lines(&repeat.body))
+                self.block(repeat.position, count, |reader| reader.lines(&repeat.body))
                     .map(Entry::Repeats)
             }
             Line::Graph(graph) => self.graph(graph),
@@ -225,7 +225,7 @@ impl<'a, 't> Reader<'a, 't> {
             Notation::Letters(letters) => {
                 let word = self.word(field)?;
                 for letter in word.chars() {
-                    let index = letters.iter().position(|&own| own == letter);
+                    let index = letters.iter().position(|&known| known == letter);
                     values.push(
                         index
                             .ok_or_else(|| self.breaks(quoted(&letter.to_string()), &field.place))?
@@ -296,7 +296,7 @@ impl<'a, 't> Reader<'a, 't> {
             } else if field
                 .excluded
                 .as_ref()
-                .is_some_and(|own| own.value(&self.values) == value)
+                .is_some_and(|excluded| excluded.value(&self.values) == value)
             {
                 shown(value)
             } else if field.is_distinct && !order.seen.insert(value) {
@@ -385,7 +385,7 @@ impl<'a, 't> Reader<'a, 't> {
 impl Notation {
     fn read(&self, word: &str) -> Option<i128> {
         let value: i128 = match self {
-            Self::Words(words) => words.iter().position(|own| own == word)? as i128,
+            Self::Words(words) => words.iter().position(|known| known == word)? as i128,
             &Self::Number {
                 places: places @ 1..,
             } => {

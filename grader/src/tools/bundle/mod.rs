@@ -141,7 +141,8 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
         _ => Source::Bundle(plan::Bundle {
             origin: file.clone(),
             files: vec![(place, file)],
-            language: (engine.builder.language(&original.source)).map(|own| own.name.clone()),
+            language: (engine.builder.language(&original.source))
+                .map(|language| language.name.clone()),
             is_alone: true,
             ..plan::Bundle::default()
         }),
@@ -150,7 +151,7 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
     // Cargo's paths start at the bundle's package, and have been taken to start at the workspace.
     if let (Built::Failed(words), Source::CargoBin(bin)) = (&mut built, &solution.source) {
         let [taken, meant] =
-            [&bin.workspace.join("bundle.rs"), &bin.main].map(|own| engine.builder.shown(own));
+            [&bin.workspace.join("bundle.rs"), &bin.main].map(|path| engine.builder.shown(path));
         *words = words.replace(&taken, &meant);
     }
     Ok(Candidate {

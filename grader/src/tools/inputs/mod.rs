@@ -170,13 +170,17 @@ impl<'a> Inputs<'a> {
 
     pub fn reference_in(&self, build: BuildKind) -> Result<Option<CaseRunner<'a>>> {
         let task = self.task;
-        let Some(solution) = task.solutions.iter().find(|own| task.is_reference(own)) else {
+        let Some(solution) = task
+            .solutions
+            .iter()
+            .find(|solution| task.is_reference(solution))
+        else {
             return Ok(None);
         };
-        let own = task.limits.resolve(1.0);
+        let of_task = task.limits.resolve(1.0);
         let limits = LimitSettings {
-            time: Some(own.time * REFERENCE_TIME_FACTOR),
-            memory: Some(own.memory.max(REFERENCE_MEMORY)),
+            time: Some(of_task.time * REFERENCE_TIME_FACTOR),
+            memory: Some(of_task.memory.max(REFERENCE_MEMORY)),
             output: task.limits.output,
             ..LimitSettings::default()
         };

@@ -47,10 +47,10 @@ struct Validators<'a> {
 /// Covers the cases that are assigned, so that each shard does its own part.
 pub fn validate(engine: &Engine, assignments: &[Assignment]) -> Result<Validated> {
     let mut validated = Validated::default();
-    for own in assignments.chunk_by(|a, b| a.task.name == b.task.name) {
-        let (task, mut omissions) = (own[0].task, Vec::new());
+    for of_task in assignments.chunk_by(|a, b| a.task.name == b.task.name) {
+        let (task, mut omissions) = (of_task[0].task, Vec::new());
         let validators = Validators::build(engine, task, &mut omissions)?;
-        let places = BTreeSet::from_iter(own.iter().flat_map(|own| &own.cases));
+        let places = BTreeSet::from_iter(of_task.iter().flat_map(|assignment| &assignment.cases));
         let mut cases = Vec::from_iter(places.into_iter().map(|&place| (&task.cases[place], true)));
         if validators.all.is_empty() && task.shape.is_none() {
             cases.clear();
@@ -95,8 +95,14 @@ impl<'a> Validators<'a> {
         }
         omissions.extend_from_slice(&task.validation.not_run);
         let packaged = task.validation.validators.iter();
-        let packaged = packaged.map(|own| (&own.source, &own.flags[..], Some(own.protocol)));
-        let wanted = packaged.chain(task.validator.iter().map(|own| (own, &[][..], None)));
+        let packaged = packaged.map(|validator| {
+            (
+                &validator.source,
+                &validator.flags[..],
+                Some(validator.protocol),
+            )
+        });
+        let wanted = packaged.chain(task.validator.iter().map(|source| (source, &[][..], None)));
         let targets = (wanted.clone()).map(|(source, flags, _)| Target::helper(source, flags));
         engine.build_sources(targets.collect())?;
         let mut all = Vec::new();
@@ -123,7 +129,10 @@ impl<'a> Validators<'a> {
         {
             return Ok(Some(format!("it does not fit the shape: {why:#}")));
         }
-        let mut objections = self.all.iter().map(|own| self.ask(worker, own, case));
+        let mut objections = self
+            .all
+            .iter()
+            .map(|validator| self.ask(worker, validator, case));
         objections.find_map(Result::transpose).transpose()
     }
 
@@ -144,8 +153,12 @@ impl<'a> Validators<'a> {
         };
         let limits = helper_limits(settings, self.engine.options.time_scale);
         let options = case.options.as_deref();
-        let args = (options.iter())
-            .flat_map(|own| own.validator_args.of(source).chain(&own.solution_args));
+        let args = (options.iter()).flat_map(|options| {
+            options
+                .validator_args
+                .of(source)
+                .chain(&options.solution_args)
+        });
         let files = merged([files_of_case(options)?, program.data_files.clone()]);
         // Kattis takes a package's bytes as they are, so there a stray CR is worth knowing of.
         let is_text = !self.task.keeps_bytes && *protocol != Some(Protocol::Kattis);

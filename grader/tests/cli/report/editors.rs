@@ -47,7 +47,7 @@ fn every_compilers_error_starts_with_a_place_from_where_the_user_stands() {
         ),
     ];
     let project = Project::sum();
-    let sources = Vec::from_iter(sources.into_iter().filter(|own| !lacks(own.0)));
+    let sources = Vec::from_iter(sources.into_iter().filter(|source| !lacks(source.0)));
     for (_, name, source, _) in &sources {
         project.write(format!("solutions/sum/{name}"), source);
     }
@@ -86,7 +86,7 @@ fn vim_jumps_to_an_error_and_to_a_crash() {
     let manual = std::fs::read_to_string(repository().join("docs/editors.md")).unwrap();
     let settings = manual
         .split("```")
-        .find_map(|own| own.strip_prefix("vim"))
+        .find_map(|line| line.strip_prefix("vim"))
         .unwrap();
     let project = Project::empty();
     project.write("A b.in", "1\n").write("A b.out", "1\n");
@@ -103,7 +103,7 @@ fn vim_jumps_to_an_error_and_to_a_crash() {
     );
     let line = source
         .lines()
-        .position(|own| own.starts_with("return"))
+        .position(|line| line.starts_with("return"))
         .unwrap()
         + 1;
     project.write("A b.c", source);

@@ -90,7 +90,7 @@ fn a_failures_standard_error_is_kept_whole_within_a_bound_until_it_passes() {
     assert!(
         kept(100_000)
             .lines()
-            .eq((0..100_000).map(|own| own.to_string()))
+            .eq((0..100_000).map(|number| number.to_string()))
     );
     let flood = kept(3_000_000);
     assert!(flood.len() < 5 << 20 && flood.starts_with("0\n1\n") && flood.ends_with("\n2999999\n"));

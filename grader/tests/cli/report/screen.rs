@@ -86,7 +86,7 @@ fn a_long_difference_and_long_lines_leave_the_verdict_on_the_screen() {
     }
     let project = Project::empty();
     let body = r#"for (int i = 0; i < 20; i++) printf("%d\n", i < 9 ? i : 0), fprintf(stderr, "%0300d\n", i);"#;
-    let answer = String::from_iter((0..20).map(|own| format!("{own}\n")));
+    let answer = String::from_iter((0..20).map(|number| format!("{number}\n")));
     project.write("A.c", c_program("", body));
     project
         .write("A.in", "1\n".repeat(7))
@@ -103,7 +103,7 @@ fn the_first_of_many_errors_stays_on_the_screen() {
         return;
     }
     let project = Project::sum();
-    let errors = String::from_iter((1..=20).map(|own| format!("int a{own} = b{own};\n")));
+    let errors = String::from_iter((1..=20).map(|number| format!("int a{number} = b{number};\n")));
     project.write("solutions/sum/a.c", errors);
     let text = Screen::start(&project, "").with("ended");
     assert!(text.contains("\nsolutions/sum/a.c:1:10: error"), "{text}");

@@ -88,8 +88,8 @@ impl Element {
     /// Those at a path such as `tests/test`.
     pub fn all(&self, path: &str) -> Vec<&Self> {
         path.split('/').fold(vec![self], |parents, name| {
-            let children = parents.into_iter().flat_map(|own| &own.children);
-            children.filter(|own| own.name == name).collect()
+            let children = parents.into_iter().flat_map(|parent| &parent.children);
+            children.filter(|child| child.name == name).collect()
         })
     }
 
@@ -106,10 +106,10 @@ impl Element {
 
     /// An empty value is as none.
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        let found = self.attributes.iter().find(|(own, _)| own == name);
+        let found = self.attributes.iter().find(|(key, _)| key == name);
         found
             .map(|(_, value)| &**value)
-            .filter(|own| !own.is_empty())
+            .filter(|value| !value.is_empty())
     }
 
     pub fn required_attribute(&self, name: &str) -> Result<&str> {

@@ -11,7 +11,9 @@ const LEAD_MS: f64 = 0.5;
 
 /// Overtakings, then the answers that nothing checked, then the variants that did not run.
 pub fn remarks(report: &Report, growths: &[Growth]) -> Vec<String> {
-    let overtakings = growths.iter().flat_map(|own| overtakings(own, growths));
+    let overtakings = growths
+        .iter()
+        .flat_map(|growth| overtakings(growth, growths));
     let unchecked = growths.iter().filter_map(|growth| {
         let first = growth.points.iter().find(|point| point.unchecked)?;
         let (name, size) = (&growth.name, thousands(first.size));
@@ -22,8 +24,9 @@ pub fn remarks(report: &Report, growths: &[Growth]) -> Vec<String> {
     let absent = report
         .solutions
         .iter()
-        .filter(|own| own.why_not_run.is_some());
-    let absent = absent.map(|own| format!("{} did not run: {}.", own.name, own.verdict));
+        .filter(|solution| solution.why_not_run.is_some());
+    let absent =
+        absent.map(|solution| format!("{} did not run: {}.", solution.name, solution.verdict));
     overtakings.chain(unchecked).chain(absent).collect()
 }
 
@@ -53,10 +56,10 @@ fn overtakings(growth: &Growth, all: &[Growth]) -> Vec<String> {
 
 /// Where `growth` comes from behind `other` to lead it for good.
 fn crossing(growth: &Growth, other: &Growth) -> Option<Crossing> {
-    let pairs = (growth.points.iter()).filter_map(|own| Some((own, other.at(own.size)?)));
-    let (behind, _) = pairs.clone().rfind(|(own, theirs)| leads(theirs, own))?;
-    let mut later = pairs.filter(|(own, _)| own.size > behind.size);
-    let (ahead, _) = later.find(|(own, theirs)| leads(own, theirs))?;
+    let pairs = (growth.points.iter()).filter_map(|ours| Some((ours, other.at(ours.size)?)));
+    let (behind, _) = pairs.clone().rfind(|(ours, theirs)| leads(theirs, ours))?;
+    let mut later = pairs.filter(|(ours, _)| ours.size > behind.size);
+    let (ahead, _) = later.find(|(ours, theirs)| leads(ours, theirs))?;
     Some(Crossing {
         behind_at: behind.size,
         ahead_at: ahead.size,
@@ -75,15 +78,15 @@ pub fn closing(report: &Report, growths: &[Growth]) -> Option<String> {
     let is_disputed = |point: &&Point| point.disputed;
     let disputes = growths
         .iter()
-        .filter_map(|own| own.points.iter().find(is_disputed));
+        .filter_map(|growth| growth.points.iter().find(is_disputed));
     if let Some(size) = disputes.map(|point| point.size).min() {
         let parties = growths
             .iter()
-            .filter(|own| own.at(size).is_some_and(|at| at.disputed));
+            .filter(|growth| growth.at(size).is_some_and(|at| at.disputed));
         return Some(format!(
             "At size {}, {} disagree; --reference names the one to trust.",
             thousands(size),
-            list(parties.map(|own| &*own.name))
+            list(parties.map(|growth| &*growth.name))
         ));
     }
     let fails_by = |growth: &Growth, size| growth.first_failure().is_some_and(|at| at.size <= size);
@@ -121,11 +124,14 @@ pub fn closing(report: &Report, growths: &[Growth]) -> Option<String> {
 }
 
 fn furthest(growths: &[Growth]) -> Option<String> {
-    let size = growths.iter().filter_map(|own| own.largest_passing).max()?;
+    let size = growths
+        .iter()
+        .filter_map(|growth| growth.largest_passing)
+        .max()?;
     let leaders = growths
         .iter()
-        .filter(|own| own.largest_passing == Some(size));
-    let names = Vec::from_iter(leaders.map(|own| &*own.name));
+        .filter(|growth| growth.largest_passing == Some(size));
+    let names = Vec::from_iter(leaders.map(|growth| &*growth.name));
     let who = clause(&names, "gets", "get")?;
     Some(format!("{who} furthest, to {}", thousands(size)))
 }

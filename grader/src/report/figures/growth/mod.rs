@@ -25,7 +25,8 @@ impl Shown {
     pub fn new(growths: &[Growth]) -> Self {
         let mut sizes = Vec::from_iter(sizes(growths));
         let is_idle = |&&size: &&u64| {
-            let is_idle = |own: &Growth| own.at(size).is_none_or(|at| own.is_all_startup(at));
+            let is_idle =
+                |growth: &Growth| growth.at(size).is_none_or(|at| growth.is_all_startup(at));
             growths.iter().all(is_idle)
         };
         let idle = sizes.iter().take_while(is_idle).count();
@@ -110,11 +111,11 @@ pub fn by_size<'a>(growths: &[Growth]) -> Table<'a> {
     let row = |&size: &u64| {
         let cells = growths
             .iter()
-            .map(|own| own.at(size).map_or(Cell::Empty, cell));
+            .map(|growth| growth.at(size).map_or(Cell::Empty, cell));
         let size = Cell::Figure(thousands(size));
         [size].into_iter().chain(cells).collect()
     };
-    let names = growths.iter().map(|own| Cell::Name(own.name.clone()));
+    let names = growths.iter().map(|growth| Cell::Name(growth.name.clone()));
     let folded = count(shown.folded, "smaller size");
     Table {
         header: [Cell::Text("Size".to_owned())]
@@ -131,9 +132,9 @@ pub fn by_size<'a>(growths: &[Growth]) -> Table<'a> {
 pub fn fits<'a>(report: &Report, growths: &[Growth]) -> Table<'a> {
     let row = |growth: &Growth| {
         let failure = growth.first_failure();
-        let failure = failure.map(|own| match own.disputed {
-            true => format!("disputed at {}", thousands(own.size)),
-            false => format!("{} at {}", own.verdict, thousands(own.size)),
+        let failure = failure.map(|point| match point.disputed {
+            true => format!("disputed at {}", thousands(point.size)),
+            false => format!("{} at {}", point.verdict, thousands(point.size)),
         });
         let has_passed = growth.startup_ms > 0.0;
         [
@@ -184,8 +185,8 @@ pub fn order(order: Order) -> &'static str {
 
 /// The shell command that compares the variants again, at the size where this one failed.
 pub fn rerun_command(report: &Report, growths: &[Growth], solution: &SolutionResult) -> String {
-    let own = growths.iter().find(|growth| growth.name == solution.name);
-    let sizes = match own.and_then(Growth::first_failure) {
+    let growth = growths.iter().find(|growth| growth.name == solution.name);
+    let sizes = match growth.and_then(Growth::first_failure) {
         Some(point) => vec!["--size".to_owned(), point.size.to_string()],
         None => vec!["--grow".to_owned()],
     };

@@ -27,7 +27,10 @@ pub struct Branch {
 pub fn group(lines: impl Iterator<Item = Line>) -> Result<Vec<Part>> {
     let (mut top, mut open) = (Vec::new(), Vec::<Vec<Branch>>::new());
     for line in lines {
-        let name = line.directive().map(|own| own.name).unwrap_or_default();
+        let name = line
+            .directive()
+            .map(|directive| directive.name)
+            .unwrap_or_default();
         let branch = |opening| Branch {
             opening,
             parts: Vec::new(),
@@ -50,7 +53,9 @@ pub fn group(lines: impl Iterator<Item = Line>) -> Result<Vec<Part>> {
             _ => Part::Line(line),
         };
         let branch = open.last_mut().and_then(|branches| branches.last_mut());
-        branch.map_or(&mut top, |own| &mut own.parts).push(part);
+        branch
+            .map_or(&mut top, |branch| &mut branch.parts)
+            .push(part);
     }
     ensure!(open.is_empty(), "it has an `#if` with no `#endif`");
     Ok(top)
@@ -65,7 +70,9 @@ impl Group {
         let condition = condition(opening);
         let name = defined_name(condition.strip_prefix('!')?.trim())?;
         let defined = parts.iter().find_map(|part| match part {
-            Part::Line(line) => line.directive().filter(|own| own.name == "define"),
+            Part::Line(line) => line
+                .directive()
+                .filter(|directive| directive.name == "define"),
             Part::Group(_) => None,
         })?;
         (first_word(&defined.operand).0 == name).then(|| name.to_owned())
@@ -122,7 +129,7 @@ pub fn truth(text: &str, is_absent: &dyn Fn(&str) -> bool) -> Option<bool> {
     match (text, text.strip_prefix('!'), in_parentheses(text)) {
         ("0" | "false", ..) => Some(false),
         ("1" | "true", ..) => Some(true),
-        (_, Some(rest), _) => truth(rest, is_absent).map(|own| !own),
+        (_, Some(rest), _) => truth(rest, is_absent).map(|holds| !holds),
         (_, _, Some(inside)) => truth(inside, is_absent),
         _ => is_absent(defined_name(text).unwrap_or(text)).then_some(false),
     }

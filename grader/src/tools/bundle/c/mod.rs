@@ -74,7 +74,7 @@ pub fn bundle(
         left_out: BTreeSet::new(),
     };
     let definitions = (definitions.iter())
-        .map(|own| own.split_once('=').unwrap_or((own, "1")))
+        .map(|definition| definition.split_once('=').unwrap_or((definition, "1")))
         .filter(|(name, _)| !is_local_macro(name) && !name.starts_with("_GLIBCXX_"))
         .map(|(name, value)| format!("#undef {name}\n#define {name} {value}\n"));
     let forced = (search.forced.iter()).map(|name| format!("#include \"{name}\"\n"));
@@ -115,7 +115,7 @@ impl File {
         // To GCC, two files are one if they have the same content and the same time.
         let saved = path.metadata()?.modified()?;
         let saved = saved.duration_since(std::time::UNIX_EPOCH);
-        let name = || Key::of((&content, saved.map_or(0, |own| own.as_secs())));
+        let name = || Key::of((&content, saved.map_or(0, |time| time.as_secs())));
         Ok(Self {
             once: Self::has_pragma_once(&parts).then(|| name().to_string()),
             parts,
@@ -124,7 +124,9 @@ impl File {
 
     fn has_pragma_once(parts: &[Part]) -> bool {
         parts.iter().any(|part| match part {
-            Part::Line(line) => line.directive().is_some_and(|own| is_pragma_once(&own)),
+            Part::Line(line) => line
+                .directive()
+                .is_some_and(|directive| is_pragma_once(&directive)),
             Part::Group(group) => {
                 (group.branches.iter()).any(|branch| Self::has_pragma_once(&branch.parts))
             }
@@ -145,7 +147,7 @@ impl Inliner<'_> {
             self.files.insert(real.clone(), Rc::new(File::read(path)?));
         }
         let file = Rc::clone(&self.files[&real]);
-        if (file.once.as_ref()).is_some_and(|own| self.is_surely_defined(own)) {
+        if (file.once.as_ref()).is_some_and(|guard| self.is_surely_defined(guard)) {
             return Ok(());
         }
         ensure!(
@@ -154,7 +156,7 @@ impl Inliner<'_> {
             typed(path)
         );
         // A guard ends a cycle in its second turn. This one may be in a branch that is not taken.
-        if self.open_files.iter().filter(|own| **own == real).count() > 2 {
+        if self.open_files.iter().filter(|open| **open == real).count() > 2 {
             self.write("#error a header includes itself, and has no guard\n");
             return Ok(());
         }
@@ -181,8 +183,9 @@ impl Inliner<'_> {
             self.lines += 1;
             let is_small = self.lines < MOST_LINES && self.text.len() <= LARGEST;
             ensure!(is_small, too_large());
-            let defines_guard =
-                |own: Directive| own.name == "define" && Some(first_word(&own.operand).0) == guard;
+            let defines_guard = |directive: Directive| {
+                directive.name == "define" && Some(first_word(&directive.operand).0) == guard
+            };
             match part {
                 Part::Line(line) if line.directive().is_some_and(defines_guard) => {
                     self.define_guard(guard.unwrap_or_default());
@@ -229,7 +232,9 @@ impl Inliner<'_> {
 
     fn group(&mut self, group: &Group, path: &Path) -> Result<()> {
         // Whether a guarded part is read here or was read before, all in it has been read after it.
-        let guard = group.guard().filter(|own| !self.macros.contains_key(own));
+        let guard = group
+            .guard()
+            .filter(|guard| !self.macros.contains_key(guard));
         if let Some(guard) = &guard {
             if !self.is_surely_defined(guard) {
                 self.copy(&group.branches[0].opening);
@@ -271,10 +276,13 @@ impl Inliner<'_> {
         for part in parts {
             match part {
                 Part::Line(line) => {
-                    let include = line.directive().filter(|own| own.name == "include");
-                    let header = include.and_then(|own| self.find(&own.operand, path, false));
+                    let include = line
+                        .directive()
+                        .filter(|directive| directive.name == "include");
+                    let header =
+                        include.and_then(|directive| self.find(&directive.operand, path, false));
                     self.left_out
-                        .extend(header.and_then(|own| own.real_path().ok()));
+                        .extend(header.and_then(|header| header.real_path().ok()));
                     self.copy(line);
                 }
                 Part::Group(group) => {
@@ -297,7 +305,10 @@ impl Inliner<'_> {
             let is_own = |(operand, _): &(&str, &str)| {
                 !is_for_debugging(operand) && self.find(operand.trim(), path, false).is_some()
             };
-            match call.and_then(|own| own.split_once(')')).filter(is_own) {
+            match call
+                .and_then(|arguments| arguments.split_once(')'))
+                .filter(is_own)
+            {
                 Some((_, rest)) => text.extend(["1", rest]),
                 None => text.extend([HAS_INCLUDE, piece]),
             }

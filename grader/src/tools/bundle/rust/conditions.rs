@@ -13,14 +13,14 @@ pub fn settle(tokens: Vec<Token>, features: &[String]) -> Vec<Token> {
             |texts: &[&str]| starts_with(&kept[kept.len().saturating_sub(texts.len())..], texts);
         let signs = [&["#"][..], &["#", "!"]]
             .into_iter()
-            .find(|own| ends_with(own));
+            .find(|ending| ends_with(ending));
         if ends_with(&["cfg", "!"]) {
             truth(&mut token.inside, features);
         } else if let Some(signs) = signs.filter(|_| token.text == "[")
             && !has_effect(&mut token.inside, features)
         {
             let first = kept.drain(kept.len() - signs.len()..).next();
-            blanks = first.map(|own| own.before);
+            blanks = first.map(|token| token.before);
             continue;
         }
         kept.push(token);
@@ -44,13 +44,13 @@ fn has_effect(attribute: &mut Vec<Token>, features: &[String]) -> bool {
             && !starts_with(attribute, &["doc", "=", "include_str"]);
     }
     let arguments = &mut attribute[1].inside;
-    let Some(comma) = arguments.iter().position(|own| own.text == ",") else {
+    let Some(comma) = arguments.iter().position(|token| token.text == ",") else {
         return true;
     };
     let mut rest = arguments.split_off(comma + 1);
     let holds = truth(arguments, features);
     // An attribute such as `path` must stand alone to be seen.
-    if holds == Some(true) && rest.iter().all(|own| own.text != ",") {
+    if holds == Some(true) && rest.iter().all(|token| token.text != ",") {
         rest.pop();
         attribute.splice(..2, rest);
         return has_effect(attribute, features);
@@ -65,7 +65,7 @@ fn truth(predicate: &mut Vec<Token>, features: &[String]) -> Option<bool> {
         [name, _] if NEVER.contains(&&*name.text) => false,
         [name, _, value, _] if name.text == "feature" => features.contains(&value.string()?),
         [name, list, _] if list.text == "(" => {
-            let parts = list.inside.split_inclusive(|own| own.text == ",");
+            let parts = list.inside.split_inclusive(|token| token.text == ",");
             let mut parts = Vec::from_iter(parts.map(<[Token]>::to_vec));
             let operands = parts.iter_mut().filter(|part| part.len() > 1);
             let truths = Vec::from_iter(operands.map(|part| truth(part, features)));

@@ -100,7 +100,7 @@ impl<'a> Loader<'a> {
             };
             if item.kind() == "mod" && !place.is_in_macro {
                 self.module(&mut item, place)?;
-                let inside = item.module().map_or(&[][..], |own| own);
+                let inside = item.module().map_or(&[][..], |tokens| tokens);
                 if starts_with(inside, &["#", "!", "["]) && is_never(&inside[2].inside) {
                     continue;
                 }
@@ -112,12 +112,12 @@ impl<'a> Loader<'a> {
                 tokens.pop();
                 item.tokens = tokens;
             } else {
-                let own = self.features;
+                let outer_features = self.features;
                 if is_definition && item.attribute("macro_export").is_some() {
                     self.features = self.callers_features;
                 }
                 item.tokens = self.code(item.tokens, place)?;
-                self.features = own;
+                self.features = outer_features;
             }
             kept.push(item);
         }
@@ -126,8 +126,8 @@ impl<'a> Loader<'a> {
 
     fn module(&mut self, item: &mut Item, place: &Place) -> Result<()> {
         let name = item.name().trim_start_matches("r#").to_owned();
-        let named =
-            (item.attribute("path")).and_then(|own| Some(place.paths.join(own.get(2)?.string()?)));
+        let named = (item.attribute("path"))
+            .and_then(|attribute| Some(place.paths.join(attribute.get(2)?.string()?)));
         if let Some(inside) = item.module() {
             let folder = named.unwrap_or_else(|| place.modules.join(&name));
             let place = Place {
@@ -215,7 +215,7 @@ impl<'a> Loader<'a> {
     fn text_of(&self, argument: &[Token]) -> Option<String> {
         let inside = || Some(&argument.get(2)?.inside);
         match text_at(argument, 0) {
-            "concat" => (inside()?.split_inclusive(|own| own.text == ","))
+            "concat" => (inside()?.split_inclusive(|token| token.text == ","))
                 .filter(|part| part.len() > 1)
                 .map(|part| self.text_of(part))
                 .collect(),

@@ -72,7 +72,8 @@ pub fn bundle_bin(bin: &CargoBin, form: Form) -> Result<Bundled> {
     bundler.load_libraries_of(&program)?;
     if form == Form::Pruned {
         let libraries = bundler.libraries.values_mut();
-        let mut roots = Vec::from_iter(libraries.map(|own| (&*own.name, &mut own.tokens)));
+        let mut roots =
+            Vec::from_iter(libraries.map(|library| (&*library.name, &mut library.tokens)));
         prune::prune(&program.tokens, &mut roots);
     }
     for library in bundler.libraries.values_mut() {
@@ -92,12 +93,17 @@ impl Bundler<'_> {
     /// Reads a package's library under a `name`, or else its bin.
     fn load(&mut self, package: usize, name: Option<String>) -> Result<Crate> {
         let details = self.packages.details(package, name.is_some())?;
-        let (own, callers) = (&self.packages.all[package], &self.packages.all[0]);
-        let mut loader = Loader::new(&own.features, &callers.features, own.folder.as_deref());
+        let (loaded, callers) = (&self.packages.all[package], &self.packages.all[0]);
+        let mut loader = Loader::new(
+            &loaded.features,
+            &callers.features,
+            loaded.folder.as_deref(),
+        );
         loader.files.extend(
-            own.folder
+            loaded
+                .folder
                 .iter()
-                .flat_map(|own| own.join("Cargo.toml").real_path()),
+                .flat_map(|folder| folder.join("Cargo.toml").real_path()),
         );
         Ok(Crate {
             tokens: loader.root(&details.root)?,
@@ -109,9 +115,9 @@ impl Bundler<'_> {
     }
 
     fn load_libraries_of(&mut self, program: &Crate) -> Result<()> {
-        let named_by = |own: &Crate| {
-            let words = words(&own.tokens);
-            let externs = own
+        let named_by = |user: &Crate| {
+            let words = words(&user.tokens);
+            let externs = user
                 .details
                 .externs
                 .iter()
@@ -127,7 +133,7 @@ impl Bundler<'_> {
             {
                 continue;
             }
-            while self.libraries.values().any(|own| own.name == name) {
+            while self.libraries.values().any(|library| library.name == name) {
                 name.push('_');
             }
             let library = self.load(place, Some(name))?;
@@ -194,11 +200,11 @@ impl Bundler<'_> {
         }
     }
 
-    fn rewriter(&self, own: &Crate) -> Rewriter {
+    fn rewriter(&self, rewritten: &Crate) -> Rewriter {
         let other = |(name, &package): (&String, &usize)| {
             let library = self.libraries.get(&package);
-            let path = library.map_or(self.packages.all[package].library.clone(), |own| {
-                self.path_of(own)
+            let path = library.map_or(self.packages.all[package].library.clone(), |library| {
+                self.path_of(library)
             });
             (
                 name.clone(),
@@ -209,10 +215,10 @@ impl Bundler<'_> {
                 },
             )
         };
-        let mut externs = HashMap::from_iter(own.details.externs.iter().map(other));
+        let mut externs = HashMap::from_iter(rewritten.details.externs.iter().map(other));
         let mut macros = BTreeMap::new();
-        let items = tokens::items(own.tokens.clone());
-        for item in items.iter().filter(|own| own.kind() == "crate") {
+        let items = tokens::items(rewritten.tokens.clone());
+        for item in items.iter().filter(|item| item.kind() == "crate") {
             let Some(other) = externs.get(item.name()).cloned() else {
                 continue;
             };
@@ -227,15 +233,15 @@ impl Bundler<'_> {
             }
             externs.insert(item.imported_names().concat(), other);
         }
-        tokens::visit(&own.tokens, &mut |rest| {
+        tokens::visit(&rewritten.tokens, &mut |rest| {
             if tokens::starts_with(rest, &["macro_rules", "!"]) {
                 macros.remove(tokens::text_at(rest, 2));
             }
         });
-        macros.extend(own.macros.clone());
+        macros.extend(rewritten.macros.clone());
         let in_root = items
             .iter()
-            .filter(|_| own.details.edition == "2015")
+            .filter(|_| rewritten.details.edition == "2015")
             .flat_map(|item| match item.kind() {
                 "" | "impl" | "crate" | "macro_rules" => Vec::new(),
                 "use" => item.imported_names(),
@@ -246,13 +252,13 @@ impl Bundler<'_> {
                 .filter(|name| *name != "*")
                 .map(str::to_owned)
                 .collect(),
-            own_path: self.path_of(own),
+            own_path: self.path_of(rewritten),
             externs,
             macros: (macros
                 .into_iter()
                 .map(|(name, new)| (name, format!("{ROOT}::{new}"))))
             .collect(),
-            escapes_gen: *self.edition >= *"2024" && *own.details.edition < *"2024",
+            escapes_gen: *self.edition >= *"2024" && *rewritten.details.edition < *"2024",
             used: BTreeSet::new(),
         }
     }
@@ -263,7 +269,7 @@ impl Bundler<'_> {
         let items = tokens::items(library.tokens.clone());
         for item in items
             .iter()
-            .filter(|own| own.kind() == "use" && own.is_public())
+            .filter(|item| item.kind() == "use" && item.is_public())
         {
             let other = library.details.externs.get(item.name());
             let names = item.imported_names();
@@ -281,7 +287,7 @@ impl Bundler<'_> {
     fn as_module(&mut self, root: Vec<Token>) -> Vec<Token> {
         let mut items = tokens::items(root);
         items.retain(|item| !item.is_inner_attribute());
-        for item in items.iter_mut().filter(|own| own.kind() == "crate") {
+        for item in items.iter_mut().filter(|item| item.kind() == "crate") {
             let has_macros = item.attribute("macro_use").is_some();
             if has_macros || item.name() == "alloc" {
                 *self.for_root.entry(item.name().to_owned()).or_default() |= has_macros;
@@ -296,7 +302,7 @@ impl Bundler<'_> {
         let has = |name: &str| {
             items
                 .iter()
-                .any(|own: &Item| own.kind() == "crate" && own.name() == name)
+                .any(|item: &Item| item.kind() == "crate" && item.name() == name)
         };
         let added = self
             .for_root

@@ -103,7 +103,11 @@ impl<'a> Packages<'a> {
             .clone()
             .unwrap_or_default()
             .join("Cargo.toml");
-        if !self.manifests.iter().any(|own| own.manifest_path == path) {
+        if !self
+            .manifests
+            .iter()
+            .any(|manifest| manifest.manifest_path == path)
+        {
             let said = ask_cargo(
                 &self.bin.workspace,
                 "metadata --no-deps --format-version=1",
@@ -113,26 +117,32 @@ impl<'a> Packages<'a> {
                 .extend(serde_json::from_str::<Metadata>(&said)?.packages);
         }
         let unknown = || format!("Cargo does not describe {}", typed(&path));
-        let manifest = self.manifests.iter().find(|own| own.manifest_path == path);
+        let manifest = self
+            .manifests
+            .iter()
+            .find(|manifest| manifest.manifest_path == path);
         let manifest = manifest.with_context(unknown)?;
-        let target = manifest.targets.iter().find(|own| match is_library {
-            true => own.kind.iter().any(|kind| kind.ends_with("lib")),
-            false => own.kind == ["bin"] && own.name == self.bin.bin,
+        let target = manifest.targets.iter().find(|target| match is_library {
+            true => target.kind.iter().any(|kind| kind.ends_with("lib")),
+            false => target.kind == ["bin"] && target.name == self.bin.bin,
         });
         let target = target.with_context(unknown)?;
         let mut externs = HashMap::new();
         for dependency in manifest
             .dependencies
             .iter()
-            .filter(|own| own.kind.is_none())
+            .filter(|dependency| dependency.kind.is_none())
         {
-            let namesakes =
-                (package.dependencies.iter()).filter(|&&own| self.all[own].name == dependency.name);
-            if let Some(&own) =
-                namesakes.min_by_key(|&&own| self.all[own].folder != dependency.path)
+            let namesakes = (package.dependencies.iter())
+                .filter(|&&index| self.all[index].name == dependency.name);
+            if let Some(&index) =
+                namesakes.min_by_key(|&&index| self.all[index].folder != dependency.path)
             {
-                let name = dependency.rename.as_ref().unwrap_or(&self.all[own].library);
-                externs.insert(name.replace('-', "_"), own);
+                let name = dependency
+                    .rename
+                    .as_ref()
+                    .unwrap_or(&self.all[index].library);
+                externs.insert(name.replace('-', "_"), index);
             }
         }
         if !is_library && !package.library.is_empty() {
@@ -162,13 +172,17 @@ impl<'a> Packages<'a> {
             row.insert("version".into(), format!("={version}").into());
             row.insert("default-features".into(), false.into());
             row.insert("features".into(), features.clone().into());
-            let declared = self.manifests.iter().flat_map(|own| &own.dependencies);
-            for own in declared
-                .filter(|own| own.name == *name && own.kind.is_none())
+            let declared = self
+                .manifests
+                .iter()
+                .flat_map(|manifest| &manifest.dependencies);
+            for dependency in declared
+                .filter(|dependency| dependency.name == *name && dependency.kind.is_none())
                 .take(1)
             {
                 row.extend(
-                    own.origin()
+                    dependency
+                        .origin()
                         .map(|(key, value)| (key.to_owned(), value.into())),
                 );
             }
@@ -184,14 +198,16 @@ impl Dependency {
         let git = self
             .source
             .as_deref()
-            .and_then(|own| own.strip_prefix("git+"));
+            .and_then(|source| source.strip_prefix("git+"));
         let (address, choice) = git
-            .map(|own| own.split_once('?').unwrap_or((own, "")))
+            .map(|address| address.split_once('?').unwrap_or((address, "")))
             .unzip();
         let keys = [
-            address.map(|own| ("git", own)),
-            choice.and_then(|own| own.split_once('=')),
-            self.registry.as_deref().map(|own| ("registry-index", own)),
+            address.map(|address| ("git", address)),
+            choice.and_then(|choice| choice.split_once('=')),
+            self.registry
+                .as_deref()
+                .map(|registry| ("registry-index", registry)),
         ];
         keys.into_iter().flatten()
     }
@@ -207,14 +223,16 @@ impl Package {
         let rest = words.next().unwrap_or_default();
         let past_mark = rest.strip_prefix("(proc-macro)");
         let origin = past_mark.unwrap_or(rest).trim_start().strip_prefix('(');
-        let origin = origin.and_then(|own| own.strip_suffix(')'));
+        let origin = origin.and_then(|origin| origin.strip_suffix(')'));
         Some(Self {
             name: name.to_owned(),
             version: version.to_owned(),
             library: library.to_owned(),
             features: features.map(str::to_owned).collect(),
             is_proc_macro: past_mark.is_some(),
-            folder: origin.map(PathBuf::from).filter(|own| own.is_absolute()),
+            folder: origin
+                .map(PathBuf::from)
+                .filter(|origin| origin.is_absolute()),
             dependencies: Vec::new(),
         })
     }

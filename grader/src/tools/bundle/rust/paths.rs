@@ -71,9 +71,11 @@ fn rename_within(
 ) {
     let mut items = tokens::items(std::mem::take(block));
     for item in &mut items {
-        let own = item.attributes().filter(|own| own[0].text == "cfg");
-        let own = own.map(|own| format!("#[{} ", tokens::print(own, Form::Short)));
-        let conditions = conditions.to_owned() + &String::from_iter(own);
+        let gates = item
+            .attributes()
+            .filter(|attribute| attribute[0].text == "cfg");
+        let gates = gates.map(|gate| format!("#[{} ", tokens::print(gate, Form::Short)));
+        let conditions = conditions.to_owned() + &String::from_iter(gates);
         if item.kind() == "macro_rules" && item.attribute("macro_export").is_some() {
             // `local_inner_macros` would look for the old names in the root.
             item.remove_attribute("macro_export");
@@ -136,8 +138,8 @@ impl Rewriter {
                     .proper()
                     .iter()
                     .skip(1)
-                    .find(|own| own.is_word())
-                    .is_some_and(|own| own.text == name)
+                    .find(|token| token.is_word())
+                    .is_some_and(|token| token.text == name)
         };
         names.retain(|name| self.externs.contains_key(*name) && !starts_from(name));
         names.into_iter().map(str::to_owned).collect()
@@ -157,7 +159,7 @@ impl Rewriter {
             None => return,
         };
         self.used
-            .extend(self.externs.get(&name).map(|own| own.package));
+            .extend(self.externs.get(&name).map(|other| other.package));
         let bound = item.imported_names().concat();
         let before = std::mem::take(&mut item.tokens[0].before);
         let public = if item.is_public() { "pub " } else { "" };
@@ -246,5 +248,6 @@ fn continues_a_path(written: &str, list: &[Token], place: usize) -> bool {
     let is_operator = place > 2
         && (["-", "="].contains(&text_at(list, place - 3))
             || list[place - 2].before == " " && list[place - 1].before == " ");
-    is_word && !KEYWORDS.split(' ').any(|own| own == written) || written == ">" && !is_operator
+    is_word && !KEYWORDS.split(' ').any(|keyword| keyword == written)
+        || written == ">" && !is_operator
 }

@@ -47,13 +47,13 @@ fn is_reexport(item: &Item) -> bool {
 }
 
 /// Adds units for what is in a module, in the order in which [`retain`] meets them.
-fn survey(module: Vec<Token>, name: &str, own: usize, units: &mut Vec<Unit>) {
+fn survey(module: Vec<Token>, name: &str, module_unit: usize, units: &mut Vec<Unit>) {
     let mut items = tokens::items(module);
     let types = (items.iter())
         .filter(|item| ["struct", "enum", "trait", "type", "union"].contains(&item.kind()));
     let types = HashSet::<String>::from_iter(types.map(|item| item.name().to_owned()));
     for item in &mut items {
-        let (parent, child) = (Some(own), item.name().to_owned());
+        let (parent, child) = (Some(module_unit), item.name().to_owned());
         let is_for_macros = item.attribute("macro_use").is_some();
         if let Some(inside) = item.module() {
             let mut names = vec![Mention::Module(child.clone())];
@@ -65,10 +65,13 @@ fn survey(module: Vec<Token>, name: &str, own: usize, units: &mut Vec<Unit>) {
             });
             survey(std::mem::take(inside), &child, units.len() - 1, units);
         } else if is_reexport(item) {
-            let names = item.imported_names().into_iter().map(|own| match own {
-                "*" | "_" => Mention::Always,
-                _ => Mention::Word(own.to_owned()),
-            });
+            let names = item
+                .imported_names()
+                .into_iter()
+                .map(|imported| match imported {
+                    "*" | "_" => Mention::Always,
+                    _ => Mention::Word(imported.to_owned()),
+                });
             units.push(Unit {
                 parent,
                 names: names.chain([Mention::Glob(name.to_owned())]).collect(),
@@ -76,11 +79,11 @@ fn survey(module: Vec<Token>, name: &str, own: usize, units: &mut Vec<Unit>) {
                 mentions: mentions(&item.tokens),
             });
         } else {
-            let unit = &mut units[own];
+            let unit = &mut units[module_unit];
             unit.mentions.extend(mentions(&item.tokens));
             if item.attribute("macro_export").is_some() {
                 unit.macros.push(Mention::Word(child));
-            } else if item.kind() == "impl" && own != 0 {
+            } else if item.kind() == "impl" && module_unit != 0 {
                 unit.macros.extend(extended_types(item, &types));
             }
         }
@@ -92,8 +95,8 @@ fn extended_types(item: &Item, own_types: &HashSet<String>) -> Vec<Mention> {
     let header = item
         .proper()
         .iter()
-        .take_while(|own| !["where", "{"].contains(&&*own.text));
-    let words = Vec::from_iter(header.map(|own| &own.text));
+        .take_while(|token| !["where", "{"].contains(&&*token.text));
+    let words = Vec::from_iter(header.map(|token| &token.text));
     if words.iter().any(|word| own_types.contains(*word)) {
         return Vec::new();
     }
@@ -115,7 +118,7 @@ fn mentions(code: &[Token]) -> Vec<Mention> {
     tokens::visit(code, &mut |rest| {
         let word = &rest[0].text;
         if word == "use" {
-            let end = rest.iter().position(|own| own.text == ";");
+            let end = rest.iter().position(|token| token.text == ";");
             tokens::visit(&rest[..end.unwrap_or(rest.len())], &mut |path| {
                 found.insert(Mention::Module(path[0].text.clone()));
             });

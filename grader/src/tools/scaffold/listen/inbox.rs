@@ -182,7 +182,8 @@ fn origin(problem: &Problem) -> String {
 
 /// The `NAME` of `NAME.in` and `NAME.out`, if every file that the problem uses fits that form.
 fn file(problem: &Problem) -> Option<&str> {
-    let [input, output] = [&problem.input, &problem.output].map(|own| own.file_name.as_deref());
+    let [input, output] =
+        [&problem.input, &problem.output].map(|stream| stream.file_name.as_deref());
     let (name, _) = input.or(output)?.rsplit_once('.')?;
     let fits =
         |file: Option<&str>, end| file.is_none_or(|file| file.strip_prefix(name) == Some(end));
@@ -220,7 +221,7 @@ fn table(problem: &Problem, is_contest: bool) -> (Table, Vec<String>) {
     let files = Vec::from_iter(
         streams
             .iter()
-            .filter_map(|(key, own)| Some((*key, own.file_name.as_deref()?))),
+            .filter_map(|(key, stream)| Some((*key, stream.file_name.as_deref()?))),
     );
     if let Some((_, odd)) = files
         .iter()

@@ -122,7 +122,7 @@ impl Template {
     }
 
     pub fn for_contest(root: &Path, config: &Config, language: Option<&Language>) -> Result<Self> {
-        let language = (language.map(|own| (&*own.name, &*own.extensions[0])))
+        let language = (language.map(|language| (&*language.name, &*language.extensions[0])))
             .or_else(|| templated_language(root, config))
             .or_else(|| most_used_language(root, 1))
             .unwrap_or(("cpp", "cpp"));
@@ -162,7 +162,7 @@ impl Template {
             ));
         }
         match built_in(extension) {
-            Some(own) => Ok(template(own.text.to_owned(), None)),
+            Some(built_in) => Ok(template(built_in.text.to_owned(), None)),
             None => bail!("there is no template for {language}; write one in {FOLDER}/{name}"),
         }
     }
@@ -177,10 +177,15 @@ fn folders(root: &Path, config: &Config) -> Vec<PathBuf> {
 /// Whoever has written a template means to use its language. Of several, C++ is the likeliest.
 fn templated_language<'a>(root: &Path, config: &'a Config) -> Option<(&'a str, &'a str)> {
     folders(root, config).iter().find_map(|folder| {
-        let extensions = (config.languages.all().iter()).flat_map(|own| &own.extensions);
-        let written = extensions.filter(|own| !files_with_extension(folder, own).is_empty());
-        let languages =
-            written.filter_map(|own| Some((&*config.languages.with_extension(own)?.name, &**own)));
+        let extensions = (config.languages.all().iter()).flat_map(|language| &language.extensions);
+        let written =
+            extensions.filter(|extension| !files_with_extension(folder, extension).is_empty());
+        let languages = written.filter_map(|extension| {
+            Some((
+                &*config.languages.with_extension(extension)?.name,
+                &**extension,
+            ))
+        });
         languages.min_by_key(|&(name, _)| name != "cpp")
     })
 }
@@ -210,7 +215,9 @@ fn most_used_language(dir: &Path, depth: usize) -> Option<(&'static str, &'stati
 
 /// The name and extension of the first built-in language that is installed, or else of Rust.
 fn installed_language() -> (&'static str, &'static str) {
-    let installed = BUILT_IN.iter().find(|own| which::which(own.tool).is_ok());
+    let installed = BUILT_IN
+        .iter()
+        .find(|built_in| which::which(built_in.tool).is_ok());
     let first = installed.unwrap_or(&BUILT_IN[0]);
     (first.language, first.extensions[0])
 }
