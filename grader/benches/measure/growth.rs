@@ -12,12 +12,13 @@ const CPP_START: &str = "#include <algorithm>\n#include <cstdio>\n#include <map>
 const PYTHON_START: &str =
     "import itertools, sys\nn, *a = map(int, sys.stdin.read().split())\nr = 0\n";
 
-/// Times cannot be relied on to tell these two apart.
+/// Times cannot be relied on to tell n from n log n.
 fn class(growth: &str) -> &str {
     if growth == "n log n" { "n" } else { growth }
 }
 
-/// The fit was tuned on the programs above the blank line of `growth.txt`. Those below it must stay unused for that.
+/// The fit was tuned on the programs above the blank line of `growth.txt`. The programs below that
+/// line must never be used for tuning.
 pub fn known_growth() -> Result<()> {
     let (tuned, held_out) = include_str!("growth.txt")
         .split_once("\n\n")

@@ -54,7 +54,7 @@ pub fn verifier(fixture: &Fixture, program: &str, cases: &str) -> Result<Command
     let plan = json!({ "files": { &source: { "verification": [{ "type": "local", "command": program, "input": cases }] } } });
     let file = format!("{source}.json");
     fixture.write(&file, plan.to_string())?;
-    // It dates a file by its last commit.
+    // The verifier dates a file by its last commit.
     succeed(&mut fixture.command("git", &["init", "-q"]))?;
     Ok(fixture.command(
         installed("competitive-verifier")?,

@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 pub struct Runner {
     name: String,
     command: Command,
-    /// The exit status that shows it did the work.
+    /// The exit status that shows that the command did its work.
     status: i32,
-    /// It sits out later rounds, being too slow for all of them.
+    /// A slow runner sits out the rounds after this many.
     most_rounds: usize,
 }
 

@@ -203,7 +203,7 @@ impl Outputs {
 }
 
 /// A complete result is never lost to an incomplete one. Scripts count on finding the result of a
-/// run that stopped by its own rules, so then it is the earlier result that goes beside it.
+/// run that stopped by its own rules at `path`, so then the earlier result is moved aside.
 fn place_for_result(path: &Path, report: &Report, console: &Console) -> Result<PathBuf> {
     let is_whole = |report: &Report| report.complete && !report.interrupted;
     let holds_whole = || !is_stream(path) && results::load(path).is_ok_and(|old| is_whole(&old));

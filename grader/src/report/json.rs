@@ -4,7 +4,7 @@ use crate::model::results::Report;
 
 pub fn render(report: &Report) -> String {
     let json = serde_json::to_string_pretty(report).expect("a report has only string keys");
-    // The same string to a JSON reader, and no workflow command in a log of GitHub Actions.
+    // A JSON reader sees the same string, but GitHub Actions no longer sees a workflow command.
     if json.contains("##[") {
         json.replace("##[", "##\\u005b") + "\n"
     } else {

@@ -19,7 +19,7 @@ type Xml = Writer<Vec<u8>>;
 
 struct Suite {
     name: String,
-    /// Jenkins takes what is before its last dot for a package, and the rest for a class.
+    /// Jenkins takes the part before the last dot for a package, and the rest for a class.
     class: String,
     /// GitLab shows this beside the class, and links to it.
     file: Option<String>,
@@ -31,7 +31,7 @@ struct Test {
     name: String,
     ms: f64,
     status: Status,
-    /// Jenkins shows this, and GitLab the body.
+    /// Jenkins shows the message, and GitLab shows the body.
     message: String,
     body: String,
 }

@@ -14,7 +14,7 @@ pub fn render(report: &Report) -> String {
     blocks(report).concat()
 }
 
-/// The report in pieces, the most urgent first. It is well formed if cut after any of them.
+/// The report in blocks, the most urgent first. The Markdown is well formed if cut after any block.
 pub(super) fn blocks(report: &Report) -> Vec<String> {
     let (well, headline) = wording::headline(report);
     let mut blocks = vec![format!(
@@ -209,7 +209,7 @@ fn code(name: &str) -> String {
     }
 }
 
-/// Nor can anything be escaped in a fence, so text that needs it goes in a `pre`.
+/// Nothing can be escaped in a fence, so text that needs escaping goes in a `pre`.
 fn preformatted(language: &str, content: &str) -> String {
     let content = printable(content);
     if content.contains("```") || defuse(&content) != content {

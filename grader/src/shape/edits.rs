@@ -34,12 +34,12 @@ pub enum Edit {
 pub struct Cut {
     pub cell: usize,
     pub positions: Range<usize>,
-    /// Values that it bounds are taken for positions, and follow them. Vertices merge into a
-    /// neighbour, rather than go with their edges.
+    /// Values that the length bounds are taken for positions, and are renumbered with the cut. A
+    /// vertex that is cut merges into a neighbour, so that its edges stay.
     pub renumbers: bool,
 }
 
-/// Every edit that is kept lowers this, so shrinking ends.
+/// Every edit that is kept lowers the input's weight, so shrinking ends.
 #[derive(PartialEq, PartialOrd)]
 struct Weight {
     words: usize,
@@ -163,7 +163,7 @@ impl<'a> Input<'a> {
             && self.shape.variables.all[cell.field.id].purpose == Use::Length
     }
 
-    /// Those that hold values, rather than the length of something else.
+    /// The cells that hold values, rather than the length of something else.
     fn plain_cells(&self) -> impl Iterator<Item = (usize, &Cell<'a>)> {
         (self.cells.iter().enumerate()).filter(|(_, cell)| !self.is_length(cell))
     }

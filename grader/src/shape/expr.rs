@@ -109,7 +109,7 @@ impl Bounds {
     }
 }
 
-/// What some bounds have come to.
+/// The values of a pair of [`Bounds`] at some point in an input.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Span {
     pub low: i128,

@@ -62,7 +62,7 @@ pub struct Origin {
     /// False for a shape with no size, to which `size` makes no difference.
     #[serde(skip)]
     pub has_size: bool,
-    /// Without one, the seed chooses a style for each part.
+    /// If this is absent, the seed chooses a style for each part.
     pub style: Option<Style>,
     #[serde(skip_serializing_if = "Lengths::are_usual")]
     pub lengths: Lengths,
@@ -85,7 +85,7 @@ impl Lengths {
         self.word().is_none()
     }
 
-    /// As `--lengths` takes it.
+    /// The word that `--lengths` takes for this value.
     pub fn word(self) -> Option<&'static str> {
         match self {
             Self::Random | Self::InProportion => None,
@@ -152,7 +152,7 @@ impl Shape {
         read::read(self, text)
     }
 
-    /// The styles that make a difference to it.
+    /// The styles that make a difference to this shape's inputs.
     pub fn styles(&self) -> Vec<Style> {
         let mut styles = vec![Style::Uniform];
         add_styles(&self.lines, &mut styles);

@@ -208,10 +208,10 @@ impl Resolver {
         Ok(())
     }
 
-    /// `first` is the first variable of its block.
+    /// `first` is the first variable of the sum's block.
     fn sum(&mut self, sum: &mut Sum, first: Id) -> Result<(), Mistake> {
         self.whole(&mut sum.bound, &sum.place)?;
-        // What is added up lies in the blocks before it, whose names are otherwise out of reach.
+        // The terms lie in the blocks before the sum, whose names are otherwise out of reach.
         let outer = self.visible.len();
         let is_number = |id: &Id| self.table.all[*id].is_chosen();
         self.visible.extend(Vec::from_iter(
@@ -395,7 +395,7 @@ impl Resolver {
             Some(&last) if ids.iter().all(|&id| all[id].is_chosen()) => all[last].rules.push(rule),
             _ => return Ok(()),
         }
-        // Checking as each rule comes finds the one that makes the shape impossible.
+        // Checking after each rule finds the rule that makes the shape impossible.
         self.table.link();
         match ids.iter().all(|&id| self.table.can_be_met(id)) {
             true => Ok(()),

@@ -236,7 +236,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// For each dropped vertex that can reach one, the nearest that stays.
+/// Maps each dropped vertex to the nearest vertex that stays, if it can reach any.
 fn merged_vertices(edges: &[EdgeRow], dropped: &Range<usize>) -> HashMap<usize, usize> {
     let (mut neighbours, mut merged) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
     let mut open = std::collections::VecDeque::new();
@@ -263,7 +263,7 @@ fn merged_vertices(edges: &[EdgeRow], dropped: &Range<usize>) -> HashMap<usize, 
     merged
 }
 
-/// A position that is gone becomes the one before it.
+/// A position that was dropped becomes the position before it.
 fn renumbered(position: usize, dropped: &Range<usize>) -> usize {
     match position {
         _ if position >= dropped.end => position - dropped.len(),

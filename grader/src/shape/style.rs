@@ -160,7 +160,7 @@ impl Drawing {
         }
     }
 
-    /// The span must have room for them.
+    /// Draws `count` different values. The span must hold at least that many.
     pub fn distinct(self, span: Span, count: usize, random: &mut Random) -> Vec<i128> {
         let room = count as i128;
         let from =

@@ -34,9 +34,9 @@ pub struct Field {
     pub length: Option<Length>,
     pub bounds: Bounds,
     pub notation: Notation,
-    /// A value that it may not have.
+    /// A value that the field may not have.
     pub excluded: Option<Expr>,
-    /// On a single value, these hold over the repeats of its block.
+    /// For a single value, `is_distinct` and `is_sorted` hold over the repeats of its block.
     pub is_distinct: bool,
     pub is_sorted: bool,
 }
@@ -44,7 +44,7 @@ pub struct Field {
 #[derive(Debug)]
 pub enum Length {
     Given(Expr),
-    /// It is not itself in the input.
+    /// A length that is not itself written in the input.
     Free(Bounds),
 }
 
@@ -94,7 +94,7 @@ pub struct Sum {
     pub bound: Expr,
     /// The variable that holds the total so far.
     pub total: Id,
-    /// How many blocks are around it. It starts again with each repeat of those.
+    /// How many blocks are around the sum. The total starts again with each repeat of those blocks.
     pub depth: usize,
 }
 
@@ -171,7 +171,7 @@ pub fn write_edge(mut ends: [usize; 2], kind: GraphKind, text: &mut Vec<u8>) {
 }
 
 impl GraphKind {
-    /// It is equal for edges that are doubles of each other.
+    /// Two edges have the same key if they are doubles of each other.
     pub fn key(self, [from, to]: [usize; 2]) -> [usize; 2] {
         if self.is_directed {
             [from, to]

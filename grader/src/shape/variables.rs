@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::expr::{Bounds, Expr, Id, Span};
 use super::syntax::Sum;
 
-/// Looking ahead tries both ends of each variable, so it is kept to this many.
+/// Looking ahead tries both ends of each linked variable, so at most this many are linked.
 const MOST_LINKED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub enum Use {
     },
     /// Something later is this long, or is repeated this often.
     Length,
-    /// The grader keeps count in it.
+    /// The variable counts the repeats of a block, and is not in the input.
     Position,
     NotANumber,
 }
@@ -29,18 +29,18 @@ pub struct Variable {
     pub bounds: Bounds,
     pub purpose: Use,
     pub rules: Vec<Rule>,
-    /// The later variables that its value bears on.
+    /// The later variables that this variable's value bears on.
     linked: Vec<Id>,
-    /// The sums that it has a part in, and those in which it has the last.
+    /// The sums that the variable has a part in, and then the sums in which it is the last part.
     pub sums: Vec<Sum>,
     pub ends_terms: Vec<Sum>,
-    /// It counts the repeats that a sum is taken over.
+    /// The variable counts the repeats that a sum is taken over.
     pub counts_tests: bool,
-    /// It is the `l` of `r: l..n`.
+    /// The variable is the `l` of `r: l..n`.
     pub is_lower_end: bool,
-    /// How many blocks are around it.
+    /// How many blocks are around the variable.
     pub depth: usize,
-    /// If it counts a graph's edges, how many a tree would have.
+    /// If the variable counts a graph's edges, this is how many edges a tree would have.
     pub edges_of_tree: Option<Expr>,
 }
 
@@ -49,14 +49,14 @@ pub struct Variable {
 pub struct Rule {
     pub small: Expr,
     pub large: Expr,
-    /// It is dropped at a size past the shape's bound.
+    /// The rule is dropped at a size past the shape's bound.
     pub gives_way: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Variables {
     pub all: Vec<Variable>,
-    /// Each one's value when all before it are at their least, and at their greatest.
+    /// Each variable's value when all before it are at their least, and at their greatest.
     pub least: Vec<i128>,
     pub greatest: Vec<i128>,
 }
@@ -73,7 +73,7 @@ pub struct Choices<'a> {
 pub struct Pinned {
     pub id: Id,
     pub value: i128,
-    /// The value is past its bound, so the bounds and sums that follow from that give way too.
+    /// The value is past its bound, so the bounds and sums that depend on the value give way too.
     pub is_past: bool,
 }
 

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use super::owned::{OwnedFolder, has_sealed_name, sealed};
 use crate::os::{FolderLock, remove};
 
-/// It is locked while in use, so that others can tell it from one that was abandoned.
+/// The folder is locked while in use, so that other graders can tell it from an abandoned one.
 pub struct LockedFolder {
     path: PathBuf,
     _lock: FolderLock,
 }
 
-/// Keeps new folders from being made in one parent.
+/// While a sweep is held, no grader makes a new folder in the swept parent.
 pub struct Sweep {
     pub in_use: usize,
     _lock: FolderLock,

@@ -33,7 +33,7 @@ pub struct ProblemCache {
     /// The entries that were found whole or were made. Nobody removes them while they are held.
     held: Mutex<HashMap<PathBuf, SharedFolder>>,
     has_grown: AtomicBool,
-    /// It stands in for a cache that cannot be written.
+    /// This temporary folder stands in for a cache that cannot be written.
     throwaway: OnceLock<Option<TempDir>>,
 }
 
@@ -56,7 +56,7 @@ impl ProblemCache {
     }
 
     /// Has `fill` put the files in the empty folder `place`, unless they are all there. If another
-    /// grader is at that already, it calls `on_wait` and waits for that one's.
+    /// grader is making them already, this calls `on_wait` and waits for that grader.
     pub fn provide(
         &self,
         place: &Path,
@@ -89,7 +89,7 @@ impl ProblemCache {
 }
 
 impl Drop for ProblemCache {
-    /// A run may need more than the bound at once, which therefore holds again only now.
+    /// A run may need more files at once than the bound allows, so the cache shrinks when the run ends.
     fn drop(&mut self) {
         let held = std::mem::take(&mut *lock(&self.held));
         let entry = held

@@ -17,15 +17,15 @@ const KEPT: Bound = Bound {
     least_each: 16 * MIB,
 };
 
-/// In bytes.
+/// How large a cache may grow, in bytes.
 #[derive(Clone, Copy)]
 pub(super) struct Bound {
     pub total: u64,
-    /// Counting each folder as this much bounds their number too.
+    /// Each folder counts as at least this size, which also bounds the number of folders.
     pub least_each: u64,
 }
 
-/// It is not removed while anyone holds it.
+/// A folder in the user's cache, which is not removed while any grader holds it.
 pub struct SharedFolder {
     path: PathBuf,
     _lock: FolderLock,

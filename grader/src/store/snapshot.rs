@@ -15,7 +15,8 @@ pub struct Snapshot(Vec<Entry>);
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Entry {
     path: PathBuf,
-    /// While this is the same, the file need not be read. A build has hundreds of headers.
+    /// While the stamp is the same, the file need not be read. That matters, since a build has
+    /// hundreds of headers.
     stamp: Option<os::Stamp>,
     /// Absent when there is no such file.
     content: Option<Key>,
@@ -27,7 +28,7 @@ impl Snapshot {
         Self(paths.iter().map(entry).collect())
     }
 
-    /// Of every file below a folder, each by its path from there.
+    /// Takes a snapshot of every file below a folder, with paths that start at the folder.
     pub(super) fn of_folder(folder: &Path) -> Self {
         let files = WalkDir::new(folder).into_iter().flatten();
         let entry = |file: DirEntry| {
@@ -41,7 +42,8 @@ impl Snapshot {
         (self.0.iter()).all(|entry| entry.holds_at(&folder.join(&entry.path)))
     }
 
-    /// Spares the next look a reading of files that are current. Returns whether it changed anything.
+    /// Renews the stamps of unchanged files, so that the next check need not read them. Returns
+    /// whether any stamp changed.
     pub(super) fn restamp_in(&mut self, folder: &Path) -> bool {
         let mut has_changed = false;
         for entry in &mut self.0 {
@@ -51,7 +53,8 @@ impl Snapshot {
         has_changed
     }
 
-    /// The order does not count, since a precompiled header changes that of a compiler's list.
+    /// The order of the files does not count, since a precompiled header changes the order in which
+    /// a compiler lists them.
     pub fn key(&self) -> Key {
         let files = self.0.iter().map(|entry| (entry.path.as_os_str(), entry));
         let sorted = BTreeMap::from_iter(files).into_values();

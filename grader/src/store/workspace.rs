@@ -13,7 +13,7 @@ use super::records::save;
 use super::tidy;
 use crate::base::text::RealPath;
 
-/// `import` gathers its files in a folder named so, close to where they are to go.
+/// `import` gathers its files in a folder with this prefix, close to where they are to go.
 pub const IMPORT_PREFIX: &str = ".import";
 
 /// The folders that the grader makes in a workspace.
@@ -64,7 +64,7 @@ impl Workspace {
         let folder = folder.real_path()?;
         let ignore = folder.join(".gitignore");
         let is_an_area = |entry: PathBuf| AREAS.iter().any(|area| entry.ends_with(area));
-        // In a folder that a person uses too, it would hide that person's files from git.
+        // In a folder that a person uses too, a `.gitignore` would hide that person's files from git.
         if !ignore.exists() && children(&folder).all(is_an_area) {
             _ = fs::File::create_new(ignore).and_then(|mut file| file.write_all(b"*\n"));
         }
@@ -90,7 +90,7 @@ impl Workspace {
         &self.folder
     }
 
-    /// The path as records hold it: from the project's root, if the records move with that.
+    /// The path as records hold it. In a project it starts at the root, since the project may be moved.
     pub fn portable<'a>(&self, path: &'a Path) -> &'a Path {
         let inside = (self.project.as_ref()).and_then(|root| path.strip_prefix(root).ok());
         inside.unwrap_or(path)
@@ -124,7 +124,7 @@ impl Workspace {
 }
 
 impl Drop for Workspace {
-    /// Another grader may be using what this one would remove, so it tidies only when alone.
+    /// Another grader may be using what tidying would remove, so a grader tidies only when it is alone.
     fn drop(&mut self) {
         if *self.has_grown.get_mut()
             && let Ok(sweep) = sweep(&self.folder.join("tmp"), "")

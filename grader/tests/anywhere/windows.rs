@@ -73,7 +73,8 @@ fn a_console_is_asked_to_obey_colours() {
     use std::process::Command;
 
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    // It starts the grader on a console that does not, and exits with that bit of the console's mode.
+    // This program starts the grader on a console that does not take escape codes, and exits with
+    // that bit of the console's mode.
     let starter = r#"#include <windows.h>
         int main(int count, char **words) {
             SECURITY_ATTRIBUTES shared = {sizeof shared, NULL, TRUE};

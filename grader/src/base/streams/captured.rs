@@ -52,7 +52,7 @@ impl Captured {
         self.file()?.write_all(chunk)
     }
 
-    /// Another, which spills into the same folder.
+    /// An empty capture that spills into the same folder.
     pub fn sibling(&self) -> Self {
         Self::new(&self.spill_folder)
     }
@@ -72,7 +72,7 @@ impl Captured {
         }
     }
 
-    /// The path of a file with this content, which lasts as long as this does.
+    /// The path of a file with this content. The file lasts as long as the capture does.
     pub fn path(&mut self) -> io::Result<&Path> {
         Ok(self.file()?.path())
     }

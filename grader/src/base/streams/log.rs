@@ -6,14 +6,14 @@ pub struct Log {
     head: Vec<u8>,
     tail: Vec<u8>,
     length: u64,
-    /// How much more of the start it keeps than usual.
+    /// How many more bytes of the stream's start are kept than usual.
     extra_head: usize,
 }
 
 impl Log {
     const KEPT: usize = 8 << 10;
 
-    /// One that is whole up to this many bytes.
+    /// A log that keeps the whole stream, up to this many bytes.
     pub fn keeping(bytes: usize) -> Self {
         let extra_head = bytes.saturating_sub(Self::KEPT);
         Self {

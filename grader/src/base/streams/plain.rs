@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// Streams a file as UTF-8 with LF: drops a byte order mark, decodes the UTF-16 that one
-/// announces, and turns CRLF into LF. Every other byte, valid or not, passes untouched.
+/// Streams a file as UTF-8 with LF: drops a byte order mark, decodes UTF-16 if the mark announces
+/// it, and turns CRLF into LF. Every other byte, valid or not, passes untouched.
 pub fn text<'a>(mut file: impl BufRead + 'a) -> io::Result<impl Read + 'a> {
     // The decoder costs a zeroed buffer, so only a file that may start with a mark gets one.
     let text: Box<dyn BufRead> = if let [0xef | 0xfe | 0xff, ..] = file.fill_buf()? {

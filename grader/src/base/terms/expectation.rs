@@ -17,7 +17,7 @@ pub struct Rule {
     pub cases: Option<String>,
     /// Every case must get one of these.
     pub permitted: Vec<Verdict>,
-    /// Unless it is empty, some case must get one of these.
+    /// Unless the list is empty, some case must get one of these verdicts.
     #[serde(default)]
     pub required: Vec<Verdict>,
     /// The lowest and highest score, inclusive.
@@ -28,7 +28,7 @@ pub struct Rule {
     pub message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overall: Option<Overall>,
-    /// The slowest of its cases bounds a derived time limit from below.
+    /// Whether a derived time limit must leave room for the slowest case that the rule covers.
     #[serde(skip)]
     pub bounds_time_limit: bool,
 }
@@ -40,7 +40,7 @@ pub enum Overall {
     /// One of the `required` verdicts meets the rule, whatever the other cases get. Such packages
     /// were verified by a judge that stops at the first failure.
     Suffices,
-    /// It must be AC, and the score must not be `best`.
+    /// The solution must be AC, and its score must not be `best`.
     Partial { best: Option<f64> },
 }
 
@@ -67,7 +67,7 @@ impl Expectation {
         Self { rules: vec![rule] }
     }
 
-    /// No later case could make up for this one.
+    /// Whether this verdict on this case breaks the expectation, whatever later cases get.
     pub fn forbids(&self, case: &str, verdict: Verdict) -> bool {
         let is_strict = |rule: &&Rule| rule.overall != Some(Overall::Suffices) && rule.covers(case);
         let is_barred = |rule: &Rule| !rule.permitted.contains(&verdict);
@@ -75,12 +75,12 @@ impl Expectation {
             || verdict.is_failure() && self.rules.iter().filter(is_strict).any(is_barred)
     }
 
-    /// Whether the other cases can no longer change whether it is met, once this one has failed.
+    /// Whether this failure decides if the expectation is met, whatever the other cases get.
     pub fn is_settled_by(&self, case: &str, verdict: Verdict) -> bool {
         let needs_no_more = |rule: &Rule| {
             let is_given =
                 rule.required.is_empty() || rule.covers(case) && rule.required.contains(&verdict);
-            // Such a package is held to its first failure, unless it may forgive that.
+            // A legacy package is judged by its first failure, unless its scoring may forgive a failure.
             let is_first_that_counts = rule.overall == Some(Overall::Suffices)
                 && !rule.required.contains(&Verdict::Accepted)
                 && !rule.permitted.contains(&verdict);

@@ -67,7 +67,7 @@ pub struct ScoredGroup {
     /// `All` is the format's `pass-fail`.
     pub aggregation: SubtaskRule,
     pub require_pass: Vec<String>,
-    /// How many cases it has in the package, however many of them are run.
+    /// How many cases the group has in the package, however many of them are run.
     pub cases: usize,
 }
 

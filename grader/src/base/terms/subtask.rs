@@ -11,13 +11,13 @@ pub struct Subtask {
     pub name: String,
     pub points: f64,
     pub rule: SubtaskRule,
-    /// Each is a folder, a case or a glob. Without any, `name` is the only one.
+    /// Each entry is a folder, a case or a glob. If there are none, `name` serves as the only entry.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<String>,
-    /// It earns nothing unless these groups, and those that they depend on, are AC.
+    /// The subtask earns nothing unless these groups, and the groups that they depend on, are AC.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub depends_on: Vec<String>,
-    /// How much each case counts under `Sum`, by its name. Any other counts 1.
+    /// How much each case counts under `Sum`, by the case's name. A case that is not listed counts 1.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub weights: BTreeMap<String, f64>,
 }
@@ -43,7 +43,7 @@ impl Subtask {
         }
     }
 
-    /// The places of its cases, in order.
+    /// The indices of the subtask's cases, in order.
     pub fn members(&self, names: &CaseNames) -> Vec<usize> {
         let mut members = Vec::from_iter(
             self.patterns()
@@ -55,8 +55,8 @@ impl Subtask {
         members
     }
 
-    /// The places of the groups, each after those that it depends on. The error is the place of
-    /// one that depends on itself. A name that no group has is passed over.
+    /// The indices of the groups, each after the groups that it depends on. The error is the index
+    /// of a group that depends on itself. A name that no group has is passed over.
     pub fn in_order(groups: &[Self]) -> Result<Vec<usize>, usize> {
         let places = HashMap::<_, _>::from_iter(groups.iter().map(|group| &group.name).zip(0..));
         let needs = |group: usize| {
@@ -79,7 +79,7 @@ impl Subtask {
         let Some(mut stuck) = waits.iter().position(|&count| count > 0) else {
             return Ok(order);
         };
-        // It may only depend on a circle, so walk on until a group comes up again.
+        // The stuck group may only depend on a circle, so walk on until a group comes up again.
         let mut is_seen = vec![false; groups.len()];
         while !std::mem::replace(&mut is_seen[stuck], true) {
             stuck = needs(stuck)
@@ -116,7 +116,7 @@ impl<'a> CaseNames<'a> {
         (self.named.get(pattern).cloned()).unwrap_or_else(|| matching().collect())
     }
 
-    /// Those of the cases and of their folders.
+    /// The names of the cases and of their folders.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.named.keys().copied()
     }

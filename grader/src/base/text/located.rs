@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Without one of these after it, `f(1,2)` is a line of source.
+/// Unless one of these words follows, `f(1,2)` is a line of source and not a location.
 const SEVERITIES: [&str; 4] = ["error", "fatal", "warning", "note"];
 
 pub struct LocatedLine<'a> {

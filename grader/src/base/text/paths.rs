@@ -5,8 +5,8 @@ use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf, is_separator};
 
 pub trait RealPath {
-    /// As `canonicalize`, but never in Windows's `\\?\` form where it can be done without, since
-    /// compilers do not take that.
+    /// As `canonicalize`, but avoids Windows's `\\?\` form where possible, since compilers do not
+    /// take that form.
     fn real_path(self) -> io::Result<PathBuf>;
 }
 
@@ -38,12 +38,12 @@ pub fn shell_words(line: &str) -> Option<Vec<String>> {
     shlex::split(&slashed(line))
 }
 
-/// From the current folder, if it is below that.
+/// The path as a person would type it: from the current folder, if it is below that folder.
 pub fn typed(path: &Path) -> String {
     typed_in(&std::env::current_dir().unwrap_or_default(), path)
 }
 
-/// Quoted, if a shell would not take it as one word as it is.
+/// Quotes the word, unless a shell would take it as one word already.
 pub fn shell_word(word: &str) -> String {
     shlex::try_quote(word).unwrap_or(word.into()).into_owned()
 }

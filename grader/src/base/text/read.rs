@@ -26,7 +26,7 @@ pub fn read_lossy_up_to(path: &Path, most: u64) -> Result<String> {
     Ok(String::from_utf8_lossy(&decoded(path, most)?).into_owned())
 }
 
-/// As [`read`], for what may also be a pipe.
+/// As [`read`], for a path that may also be a pipe.
 pub fn read_stream(path: &Path, most: u64) -> Result<String> {
     String::from_utf8(decoded(path, most)?)
         .map_err(|_| anyhow!("{} is not UTF-8; save it as UTF-8", path.display()))

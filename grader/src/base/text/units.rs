@@ -45,7 +45,7 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
         .ok_or_else(bad)
 }
 
-/// The sign is required, since a bare 0.5 could be half, or half a percent.
+/// The percent sign is required, since a bare 0.5 could be half, or half a percent.
 pub fn parse_percentage(text: &str) -> Result<f64, String> {
     let share = split(text)
         .filter(|(_, unit)| unit == "%")

@@ -41,7 +41,8 @@ pub fn is_close(typed: &str, known: &str) -> bool {
         || is_part(&known, &typed, 3)
 }
 
-/// The end of an error about a name that is not among `known`: the one meant, or else the nearest few.
+/// The end of an error about a name that is not among `known`. It offers the name that was likely
+/// meant, or else the nearest few.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     suggest_among(name, Vec::from_iter(known))
 }

@@ -3,10 +3,10 @@
 use crate::base::text::LocatedLine;
 use crate::model::results::{CaseResult, ExplainedLine, Explanation, SolutionResult};
 
-/// It stands before a line of source.
+/// This stands before each quoted line of source.
 pub const GUTTER: &str = "      | ";
 
-/// A solution has at most one.
+/// A solution has at most one explained case.
 pub fn explained_case(solution: &SolutionResult) -> Option<(&CaseResult, &Explanation)> {
     (solution.cases.iter()).find_map(|case| Some((case, case.explanation.as_ref()?)))
 }
@@ -29,7 +29,7 @@ pub fn located<'a>(explained: &'a ExplainedLine, words: &'a str) -> LocatedLine<
     }
 }
 
-/// All of it, with paths from the root.
+/// The whole explanation as plain text, with paths from the root.
 pub fn plain_text(explanation: &Explanation) -> String {
     let show = |line| format!("{}\n{GUTTER}{}", located(line, &remark(line)), line.code);
     match explanation {

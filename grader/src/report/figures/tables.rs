@@ -22,7 +22,7 @@ pub enum Cell<'a> {
 pub struct Table<'a> {
     pub header: Vec<Cell<'a>>,
     pub rows: Vec<Vec<Cell<'a>>>,
-    /// Says what was left out, or how to read it.
+    /// Says what was left out of the table, or how to read the table.
     pub footnote: Option<String>,
 }
 
@@ -137,7 +137,7 @@ pub fn case_names(task: &[SolutionResult]) -> BTreeMap<usize, &str> {
         .collect()
 }
 
-/// A row for each case and a column for each variant. A long one keeps only failures.
+/// A row for each case and a column for each variant. A long table keeps only failures.
 pub fn matrix<'a>(report: &Report, task: &'a [SolutionResult]) -> Table<'a> {
     let (names, room) = (case_names(task), room_for_cases(report));
     let mut shown: Vec<usize> = names.keys().copied().collect();

@@ -98,7 +98,7 @@ impl TextBlock {
 pub struct KeptFile<'a> {
     pub caption: &'static str,
     pub path: &'a str,
-    /// About how much of it the excerpts hold.
+    /// About how many bytes of the file the excerpts hold.
     pub bytes_shown: usize,
 }
 

@@ -116,7 +116,7 @@ pub fn caveats(report: &Report) -> Vec<String> {
     [gaps(report), report.notices.clone(), on_languages].concat()
 }
 
-/// The ways in which the run is less than a whole one.
+/// The ways in which the run falls short of judging every case afresh.
 pub fn gaps(report: &Report) -> Vec<String> {
     let incomplete = "This run is incomplete: not every case was judged.";
     let waived = "No failure was required: limits were overridden, or only some cases ran.";

@@ -24,7 +24,7 @@ impl Unit {
         points((value / scale * 100.0).round() / 100.0) + suffix
     }
 
-    /// Smaller values are drawn as this one, since zero has no logarithm.
+    /// Smaller values are drawn as this value, since zero has no logarithm.
     fn floor(self) -> f64 {
         match self {
             Self::Milliseconds | Self::Ratio => 0.01,
@@ -42,7 +42,7 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// Holds all the values, of which there must be one, with a margin at each end.
+    /// The axis spans all the values, with a margin at each end. There must be at least one value.
     pub fn new(unit: Unit, values: impl Iterator<Item = f64>, ends: (f64, f64)) -> Self {
         let values = values.map(|value| value.clamp(unit.floor(), 1e12));
         let (low, high) = values.fold((f64::MAX, 0.0_f64), |(l, h), v| (l.min(v), h.max(v)));
@@ -58,7 +58,7 @@ impl Axis {
         }
     }
 
-    /// To a tenth of a pixel.
+    /// Where a value is drawn, to a tenth of a pixel.
     pub fn place(&self, value: f64) -> f64 {
         let value = value.clamp(self.unit.floor(), self.high);
         let along = (value / self.low).ln() / (self.high / self.low).ln();

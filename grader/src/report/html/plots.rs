@@ -49,7 +49,7 @@ const MEMORY: Measure = Measure {
 };
 
 impl Measure {
-    /// More than one where languages have allowances.
+    /// The variants' limits, which differ where languages have allowances.
     fn limits(&self, variants: &[&SolutionResult]) -> Vec<f64> {
         let mut limits: Vec<_> = variants.iter().map(|s| (self.limit)(s)).collect();
         limits.sort_by(f64::total_cmp);
@@ -152,7 +152,8 @@ fn per_case(
     )
 }
 
-/// A timed variant's medians are steadier, and show what one that was stopped at a limit really needs.
+/// A timed variant's medians are steadier than one run, and show what a variant that was stopped at
+/// a limit really needs.
 fn cost(variant: &SolutionResult, timings: &[Timing]) -> Option<(f64, u64)> {
     match timings.iter().find(|timing| timing.name == variant.name) {
         Some(timing) => Some((

@@ -65,7 +65,7 @@ impl Console {
         self.print(&blocks.join("\n"));
     }
 
-    /// The notices are not among these, since they were given at the start.
+    /// The notices are not repeated here, since they were printed at the start.
     fn gaps(&self, report: &Report) -> String {
         (wording::gaps(report).into_iter())
             .filter(|_| self.verbosity > Verbosity::Quiet)
@@ -141,7 +141,7 @@ impl Console {
     }
 }
 
-/// It is not wrapped, so that it can be copied.
+/// The command is not wrapped, so that it can be copied.
 fn rerun_line(report: &Report, solution: &SolutionResult) -> String {
     format!("   {}\n", printable_line(rerun_command(report, solution)))
 }

@@ -13,12 +13,12 @@ use crate::report::figures::wording::clip;
 
 const INDENT: usize = 6;
 const CUT: &str = "[...]";
-/// Its first line, the mark of a cut, and its last line.
+/// A shortened block keeps its first line, the mark of a cut, and its last line.
 const FEWEST_LINES: usize = 3;
 const MOST_WARNINGS: usize = 3;
 
 impl Console {
-    /// With `rows`, it gives up as little as it must to fit them.
+    /// If `rows` is given, the details are shortened just enough to fit in that many rows.
     pub(super) fn details(&self, details: &Details, rows: Option<usize>) -> String {
         let (mut blocks, mut files) = (
             TextBlock::of_details(details),
@@ -86,7 +86,7 @@ impl Console {
                 .unwrap_or_default()
     }
 
-    /// The end is what gives way, since later errors often follow from the first.
+    /// Text that is too long loses its end, since later errors often follow from the first.
     pub(super) fn compilers_words(&self, block: &TextBlock, rows: Option<usize>) -> String {
         let whole = self.compilers_block(3, block);
         let Some(rows) = rows.filter(|&rows| self.rows(&whole) > rows) else {
@@ -107,8 +107,8 @@ impl Console {
         self.block(indent, block, false)
     }
 
-    /// A compiler's locations go without a gutter, so that an editor can follow them. Those that a
-    /// solution prints could lead anywhere.
+    /// A compiler's locations go without a gutter, so that an editor can follow them. Locations
+    /// that a solution prints keep the gutter, since they could lead anywhere.
     pub fn compilers_block(&self, indent: usize, block: &TextBlock) -> String {
         self.block(indent, block, true)
     }
@@ -137,7 +137,7 @@ impl Console {
             + &String::from_iter(block.text.lines().map(line))
     }
 
-    /// It starts its line and is never wrapped, so that an editor can follow it.
+    /// A location starts its line and is never wrapped, so that an editor can follow it.
     pub fn located(&self, line: &LocatedLine) -> String {
         let file = &self.path(line.file);
         printable_line(LocatedLine { file, ..*line }.to_string()) + "\n"

@@ -223,7 +223,7 @@ impl Console {
             let verdict = paint(style, group.verdict.code());
             let name = printable_line(&group.name);
             let score = wording::score(group.score, group.max_score);
-            // Only a finished run has groups, so this one's own cases were run.
+            // Only a finished run has groups, so this group's own cases were run.
             let cause = match group.verdict {
                 Verdict::Skipped => ", as a group that it depends on failed",
                 _ => "",
@@ -299,7 +299,7 @@ impl Fold {
     }
 }
 
-/// Its line would have nothing to remark on.
+/// Whether the case's line would have nothing to remark on.
 fn is_plain_pass(solution: &SolutionResult, case: &CaseResult) -> bool {
     case.verdict == Verdict::Accepted
         && !case.rerun_alone

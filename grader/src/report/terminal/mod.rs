@@ -63,7 +63,7 @@ pub struct Console {
     progress: Mutex<Option<ProgressLine>>,
     listing: Mutex<live::Listing>,
     said_lacks: Mutex<HashSet<String>>,
-    /// What waits for a clear screen, while it is not known whether anything will be judged.
+    /// Text that waits for a clear screen, while it is not known whether anything will be judged.
     held: Mutex<Option<Vec<Held>>>,
 }
 
@@ -149,7 +149,8 @@ impl Console {
         }
     }
 
-    /// Leaves the last screen as it is, if it has not been cleared yet, and says whether that was so.
+    /// Leaves the last screen as it is, unless it has been cleared already. Returns whether the
+    /// screen was kept.
     pub fn keep_last_screen(&self) -> bool {
         lock(&self.held).take().is_some()
     }

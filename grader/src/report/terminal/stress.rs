@@ -14,7 +14,7 @@ use std::time::Duration;
 
 /// The arguments that a command must repeat.
 pub struct Rerun<'a> {
-    /// Those of a run.
+    /// The flags that `grader run` needs.
     pub flags: &'a [String],
     /// All that `gen` needs but the input's origin.
     pub for_gen: &'a [String],
@@ -141,7 +141,7 @@ impl Console {
             ),
         };
         self.say(Style::new(), &words);
-        // Not wrapped, so that it can be copied.
+        // The command is not wrapped, so that it can be copied.
         self.print(&paint(
             Style::new(),
             format!("   {}\n", printable_line(command)),

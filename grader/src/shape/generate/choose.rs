@@ -63,7 +63,7 @@ impl Writer<'_> {
         self.settle(field, span, wanted)
     }
 
-    /// What its rules allow, and its share of each sum.
+    /// The values that the field's rules allow, within its share of each sum.
     pub(super) fn span(&mut self, field: &Field) -> Written<Span> {
         let id = field.id;
         let mut span = self.choices.span(id).ok_or_else(|| impossible(field))?;

@@ -10,7 +10,7 @@ use super::syntax::{
 use super::variables::{Choices, Pinned, Use};
 use super::{LARGEST_INPUT, Lengths, Origin, Shape, graphs};
 
-/// An unlucky choice can leave no way on, as when an early test takes what a sum has for the rest.
+/// An unlucky choice can make the rest impossible, as when an early test uses up a sum.
 const TRIES: usize = 6;
 
 pub enum Stop {
@@ -342,7 +342,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Left to itself, it favours the two that give the most variety.
+    /// When no style was asked for, the choice favours the two styles that give the most variety.
     fn style(&mut self, styles: &[Style]) -> Style {
         match self.origin.style {
             Some(style) if styles.contains(&style) => style,

@@ -126,7 +126,7 @@ fn number(text: &mut Text) -> Parsed<Expr> {
     expect(number, "a number of 64 bits, with up to 18 decimals").parse_next(text)
 }
 
-/// A comma also parts the things on a line, so `5,100` could be two of them. `200,000` could not.
+/// A comma also separates the items on a line, so `5,100` could be two items. `200,000` could not.
 fn grouped_digits(text: &mut Text) -> Parsed<String> {
     let group = || {
         (

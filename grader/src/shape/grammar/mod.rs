@@ -17,7 +17,7 @@ use super::syntax::{Field, Graph, GraphKind, Item, Length, Line, Notation, Repea
 use arithmetic::expression;
 
 type Text<'a> = LocatingSlice<&'a str>;
-/// Its context is what was expected.
+/// A parse error, whose context says what was expected.
 type Fault = ErrMode<ContextError<&'static str>>;
 type Parsed<T> = Result<T, Fault>;
 

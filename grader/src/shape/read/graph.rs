@@ -52,7 +52,7 @@ impl<'a> Reader<'a, '_> {
         })?;
         let vertices = usize::try_from(vertices).unwrap_or_default();
         if kind.is_connected || kind.is_acyclic {
-            // Only the vertices that have edges are made, since there may be very many more.
+            // Only the vertices that have edges go into the graph, since there may be very many more.
             let mut used = Vec::from_iter(edges.iter().flat_map(|edge| edge.ends));
             used.sort_unstable();
             used.dedup();

@@ -25,7 +25,7 @@ pub struct Input<'a> {
     pub text: Vec<u8>,
 }
 
-/// What one line of the shape came to.
+/// The part of an input that one line of the shape matched.
 pub enum Entry {
     Row(Row),
     Repeats(Vec<Vec<Entry>>),
@@ -38,7 +38,7 @@ pub enum Entry {
 
 pub struct Row {
     pub form: usize,
-    /// The cells of its fields follow this one.
+    /// The index of the first cell of the fields that follow the two vertices.
     pub first_cell: usize,
 }
 
@@ -47,7 +47,7 @@ pub struct EdgeRow {
     pub first_cell: usize,
 }
 
-/// What one field came to, in one place.
+/// The values that one field matched, at one place in the input.
 #[derive(Clone)]
 pub struct Cell<'a> {
     pub field: &'a Field,
@@ -61,7 +61,7 @@ pub struct Cell<'a> {
 pub struct Misfit {
     line: usize,
     words: String,
-    /// How many values of its line were left, to choose between the forms of a line.
+    /// How many values of the line were left unread. It decides between the forms of a line.
     unread: usize,
 }
 
@@ -73,7 +73,7 @@ struct Reader<'a, 't> {
     shape: &'a Shape,
     lines: Peekable<Enumerate<Lines<'t>>>,
     line: usize,
-    /// The current line's words, once one is asked for.
+    /// The current line's words. They are split only when a word is first asked for.
     words: Option<Vec<&'t str>>,
     used: usize,
     values: Vec<i128>,
@@ -272,7 +272,7 @@ impl<'a, 't> Reader<'a, 't> {
         Ok(())
     }
 
-    /// Returns the simplest value that its bounds allow.
+    /// Returns the simplest value that the field's bounds allow.
     fn check_values(&mut self, field: &Field, values: &[i128]) -> Read<i128> {
         let mut order = match field.length {
             None => std::mem::take(&mut self.columns[field.id]),

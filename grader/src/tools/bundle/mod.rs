@@ -19,7 +19,7 @@ use crate::store::{Key, write_atomically};
 /// The most that Codeforces takes, and the least of any large judge.
 pub const CODEFORCES_LIMIT: usize = 64 << 10;
 pub const ATCODER_LIMIT: usize = 512 << 10;
-/// Of a bundle, and of what is read for one crate.
+/// The most bytes in a bundle, and the most that are read for one crate.
 const LARGEST: usize = 16 << 20;
 
 /// How much of the libraries a bundle keeps. The source itself always stays as it is.
@@ -36,9 +36,9 @@ pub enum Form {
 #[derive(Default)]
 pub struct Bundled {
     pub text: Vec<u8>,
-    /// The real paths of all that went into it.
+    /// The real paths of all the files that went into the bundle.
     pub files: BTreeSet<PathBuf>,
-    /// The user's headers that only a branch which no judge takes includes.
+    /// The user's headers that are included only in branches that no judge takes.
     pub left_out: BTreeSet<PathBuf>,
     pub cargo: Option<CargoNeeds>,
 }
@@ -46,7 +46,7 @@ pub struct Bundled {
 /// What the judge's Cargo package must have.
 pub struct CargoNeeds {
     pub edition: String,
-    /// Each with its version.
+    /// The registry crates, each with its version.
     pub crates: BTreeSet<String>,
     dependencies: toml::Table,
 }
@@ -148,7 +148,7 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
         }),
     };
     let mut built = engine.built(&engine.target(&solution))?;
-    // Cargo's paths start at the bundle's package, and have been taken to start at the workspace.
+    // Cargo's paths start at the bundle's package, but the builder took them to start at the workspace.
     if let (Built::Failed(words), Source::CargoBin(bin)) = (&mut built, &solution.source) {
         let [taken, meant] =
             [&bin.workspace.join("bundle.rs"), &bin.main].map(|path| engine.builder.shown(path));
@@ -162,8 +162,8 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
     })
 }
 
-/// Makes a package around `main`. It is built from the bin's workspace, for that one's toolchain
-/// and for the registry crates that are built there already.
+/// Makes a package around `main`. The package is built from the bin's workspace, to use that
+/// workspace's toolchain and the registry crates that are built there already.
 fn package(bin: &CargoBin, needs: &CargoNeeds, name: String, main: PathBuf) -> Result<CargoBin> {
     let (edition, own_name) = (needs.edition.clone(), name.clone());
     let mut table = toml::toml! {

@@ -8,7 +8,7 @@ use crate::engine::{Attempt, CaseRunner, RunOverrides};
 use crate::os::Worker;
 
 pub struct Answer {
-    /// The variant that gave it.
+    /// The variant that gave the answer.
     pub author: String,
     pub attempt: Attempt,
 }

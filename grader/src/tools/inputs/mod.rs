@@ -115,7 +115,8 @@ impl<'a> Inputs<'a> {
         let is_past = shape
             .sizes()
             .is_some_and(|sizes| origin.size > *sizes.end());
-        // Another input can stand in for a loose one, and a style mostly gives the same again.
+        // Random lengths need few tries, since any other input can stand in. So does a style, which
+        // mostly gives the same input again.
         let tries = match origin.style {
             _ if origin.lengths == Lengths::Random => 30,
             None | Some(Style::Uniform | Style::Full) if origin.size <= SMALL_SIZE => 200,

@@ -67,7 +67,7 @@ pub fn ending(run: &Execution) -> String {
     }
 }
 
-/// The end of its standard error, to follow a message.
+/// The end of a run's standard error, to follow a message.
 pub fn said(run: &Execution) -> String {
     match run.stderr.len() {
         0 => String::new(),

@@ -18,7 +18,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub struct Validated {
-    /// How many inputs were held to something.
+    /// How many inputs were checked by a validator or a shape.
     pub inputs: usize,
     /// A sentence on each validator or task that was passed over.
     pub omissions: Vec<String>,
@@ -34,7 +34,7 @@ pub struct Objection {
 struct Validator<'a> {
     source: &'a Source,
     program: Arc<Program>,
-    /// A task's own `validator` may follow either.
+    /// This is absent for a task's own `validator`, which may follow either protocol.
     protocol: Option<Protocol>,
 }
 
@@ -60,7 +60,7 @@ pub fn validate(engine: &Engine, assignments: &[Assignment]) -> Result<Validated
             ));
         }
         validated.inputs += cases.len();
-        // The one that would reject these may be among those that are not run.
+        // If a validator was passed over, it may be the validator that would reject these inputs.
         if omissions.is_empty() && engine.options.has_all_cases {
             cases.extend(
                 task.validation

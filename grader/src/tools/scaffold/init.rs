@@ -13,7 +13,7 @@ pub fn init(dir: &Path, preset: Option<Preset>) -> Result<Vec<Step>> {
     let limits = preset.map(Preset::limits).unwrap_or_default().resolve(1.0);
     let defaults = match preset {
         None => String::new(),
-        // Scripts rely on this one to set limits and no more.
+        // Scripts rely on `--preset usaco` to set the limits and nothing else.
         Some(Preset::Usaco) => {
             "# [defaults]\n# preset = \"usaco\"  # its strict comparison and C++17 too\n\n"
                 .to_owned()

@@ -10,7 +10,7 @@ use super::toml_file::TomlFile;
 use crate::base::text::{printable_line, slashed};
 use crate::store::write_atomically;
 
-/// What happened to a path, which is relative to the root. A folder's ends in a slash.
+/// What happened to a path, which is relative to the root. A folder's path ends in a slash.
 #[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Step {
     #[display("created {}", shown(_0))]
@@ -25,7 +25,7 @@ fn shown(path: &Path) -> String {
     printable_line(slashed(path))
 }
 
-/// Its methods take paths relative to the root.
+/// The methods take paths relative to the root.
 pub struct ProjectWriter<'a> {
     pub root: &'a Path,
     pub steps: Vec<Step>,

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::{Project, SUM_C, c_program, eventually, lacks};
 
-/// The grader in a terminal of its own, which outlasts it.
+/// The grader in a terminal of its own, which stays open after the grader ends.
 struct Screen<'a>(&'a Project);
 
 impl<'a> Screen<'a> {
@@ -37,7 +37,7 @@ impl<'a> Screen<'a> {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    /// All that is on it, once the words are.
+    /// Waits until the words are on the screen, and returns all the text there.
     fn with(&self, words: &str) -> String {
         let mut text = String::new();
         eventually(words, || {

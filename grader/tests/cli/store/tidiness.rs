@@ -69,7 +69,7 @@ fn an_import_stops_when_told_and_leaves_no_litter() {
     };
     start().interrupt();
     assert_eq!(in_cases(), 1);
-    // Dropping it sends SIGKILL.
+    // Dropping the import sends it SIGKILL.
     drop(start());
     assert_eq!(in_cases(), 2);
     project.run(&[]).exits(0);

@@ -28,7 +28,7 @@ pub struct Element {
 }
 
 impl Element {
-    /// The document, whose child is the top element. It expands no entity of the file's own.
+    /// Reads the document, whose child is the top element. Entities that the file defines are not expanded.
     pub fn read(path: &Path) -> Result<Self> {
         let text = text::read_lossy_up_to(path, LARGEST_FILE)?;
         let file: Rc<str> = text::typed(path).into();
@@ -85,7 +85,7 @@ impl Element {
         }
     }
 
-    /// Those at a path such as `tests/test`.
+    /// The elements at a path such as `tests/test`.
     pub fn all(&self, path: &str) -> Vec<&Self> {
         path.split('/').fold(vec![self], |parents, name| {
             let children = parents.into_iter().flat_map(|parent| &parent.children);
@@ -104,7 +104,7 @@ impl Element {
         })
     }
 
-    /// An empty value is as none.
+    /// An attribute with an empty value counts as absent.
     pub fn attribute(&self, name: &str) -> Option<&str> {
         let found = self.attributes.iter().find(|(key, _)| key == name);
         found
@@ -120,12 +120,12 @@ impl Element {
         self.text.trim()
     }
 
-    /// Reads one of its values, or its text.
+    /// Parses `text`, which is one of the element's attributes or its content.
     pub fn number<T: FromStr>(&self, text: &str) -> Result<T> {
         (text.trim().parse()).map_err(|_| self.error(format!("needs a number, not `{text}`")))
     }
 
-    /// The message goes on from the element's name.
+    /// The error starts with the element's name, and `message` completes the sentence.
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
         let message = printable_line(format!("<{}> {message}", self.name));
         anyhow!("{}:{}: {}", self.file, self.line, clipped(&message, 400))

@@ -62,7 +62,7 @@ impl SizeScale {
         self.high / self.low.max(1) > WIDE
     }
 
-    /// From 0 to 1.
+    /// Where a size lies along the scale, from 0 to 1.
     pub fn share(self, size: u64) -> f64 {
         let place = |size: u64| match self.is_logarithmic() {
             true => (size.max(1) as f64).ln(),
@@ -171,7 +171,7 @@ pub fn order(order: Order) -> &'static str {
     match order {
         // A logarithm or a root is just as far below what can be measured.
         Order::Constant => "flat",
-        // Times cannot be relied on to tell these two apart.
+        // Times cannot be relied on to tell n from n log n.
         Order::Linear | Order::Linearithmic => "n or n log n",
         Order::RootCubed => "n^1.5",
         Order::Quadratic => "n^2",
@@ -183,7 +183,7 @@ pub fn order(order: Order) -> &'static str {
     }
 }
 
-/// The shell command that compares the variants again, at the size where this one failed.
+/// The shell command that compares the variants again, at the size where this solution failed.
 pub fn rerun_command(report: &Report, growths: &[Growth], solution: &SolutionResult) -> String {
     let growth = growths.iter().find(|growth| growth.name == solution.name);
     let sizes = match growth.and_then(Growth::first_failure) {

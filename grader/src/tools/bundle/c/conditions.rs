@@ -5,7 +5,7 @@ use anyhow::{Result, bail, ensure};
 use crate::build::scan::c::{Directive, Line, first_word};
 
 const DEEPEST: usize = 100;
-/// A longer one is not looked into, which bounds the work on it.
+/// A longer condition is not evaluated, which bounds the work on it.
 const LONGEST_CONDITION: usize = 400;
 
 pub enum Part {
@@ -15,7 +15,7 @@ pub enum Part {
 
 pub struct Group {
     pub branches: Vec<Branch>,
-    /// Its `#endif`.
+    /// The group's `#endif`.
     pub end: Line,
 }
 
@@ -62,7 +62,7 @@ pub fn group(lines: impl Iterator<Item = Line>) -> Result<Vec<Part>> {
 }
 
 impl Group {
-    /// The macro that it defines as the first thing it does when that macro is not defined.
+    /// The group's include guard: the macro that the group tests with `#ifndef` and then defines at once.
     pub fn guard(&self) -> Option<String> {
         let [Branch { opening, parts }] = &self.branches[..] else {
             return None;
@@ -79,7 +79,7 @@ impl Group {
     }
 }
 
-/// As `#if` would have it.
+/// The line's condition, as `#if` would spell it.
 pub fn condition(opening: &Line) -> String {
     match opening.directive() {
         Some(Directive { name, operand }) if name.ends_with("ndef") => {
@@ -108,7 +108,7 @@ fn in_parentheses(text: &str) -> Option<&str> {
     Some(inside.trim())
 }
 
-/// `None` when it may go either way. `is_absent` takes a macro's name, or a `__has_include`.
+/// `None` when the condition may go either way. `is_absent` takes a macro's name, or a `__has_include`.
 pub fn truth(text: &str, is_absent: &dyn Fn(&str) -> bool) -> Option<bool> {
     let text = text.trim();
     if text.len() > LONGEST_CONDITION || text.contains('?') {

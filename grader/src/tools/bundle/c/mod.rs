@@ -19,7 +19,7 @@ use crate::build::{self, HeaderSearch};
 use crate::store::Key;
 use conditions::{Group, Part};
 
-/// GCC's own bound.
+/// GCC nests includes no deeper than this.
 const DEEPEST: usize = 200;
 /// Headers that include each other twice over can take any time, and yet write nothing.
 const MOST_INCLUDES: usize = 20_000;
@@ -27,7 +27,7 @@ const MOST_LINES: usize = 2_000_000;
 
 struct File {
     parts: Vec<Part>,
-    /// What tells it from other files, if it has `#pragma once`.
+    /// What tells the file from other files, if it has `#pragma once`.
     once: Option<String>,
 }
 
@@ -35,7 +35,7 @@ struct Inliner<'a> {
     search: &'a HeaderSearch,
     form: Form,
     text: Vec<u8>,
-    /// By their real paths.
+    /// The files that have been read, by their real paths.
     files: HashMap<PathBuf, Rc<File>>,
     /// The files that are being inlined, from the source inwards, by their real paths.
     open_files: Vec<PathBuf>,
@@ -91,7 +91,7 @@ pub fn bundle(
     })
 }
 
-/// People define these on their own machines, and no judge does.
+/// People define such macros on their own machines, and no judge does.
 fn is_local_macro(name: &str) -> bool {
     ["LOCAL", "_LOCAL", "LOCAL_DEBUG", "DEBUG", "_DEBUG"].contains(&name)
 }
@@ -135,7 +135,7 @@ impl File {
 }
 
 impl Inliner<'_> {
-    /// `path` is the way by which it was found, where its own includes start.
+    /// `path` is the path by which the file was found. The file's own includes start from there.
     fn file(&mut self, path: &Path) -> Result<()> {
         self.includes += 1;
         ensure!(
@@ -155,7 +155,7 @@ impl Inliner<'_> {
             "{} is included over {DEEPEST} deep",
             typed(path)
         );
-        // A guard ends a cycle in its second turn. This one may be in a branch that is not taken.
+        // A guard ends a cycle in its second turn. A longer cycle may be in a branch that is not taken.
         if self.open_files.iter().filter(|open| **open == real).count() > 2 {
             self.write("#error a header includes itself, and has no guard\n");
             return Ok(());
@@ -231,7 +231,7 @@ impl Inliner<'_> {
     }
 
     fn group(&mut self, group: &Group, path: &Path) -> Result<()> {
-        // Whether a guarded part is read here or was read before, all in it has been read after it.
+        // A guarded group is either read here or was read before, so afterwards all of it has been read.
         let guard = group
             .guard()
             .filter(|guard| !self.macros.contains_key(guard));
@@ -296,7 +296,8 @@ impl Inliner<'_> {
         }
     }
 
-    /// The judge has no file of the user's, but the bundle has what is in it.
+    /// The judge has none of the user's headers, but the bundle holds their content, so they count
+    /// as present.
     fn with_own_headers_present(&self, condition: &str, path: &Path) -> String {
         let mut pieces = condition.split(HAS_INCLUDE);
         let mut text = pieces.next().unwrap_or_default().to_owned();

@@ -28,7 +28,7 @@ pub fn settle(tokens: Vec<Token>, features: &[String]) -> Vec<Token> {
     kept
 }
 
-/// Whether it is the `cfg` that [`settle`] leaves on what is never compiled.
+/// Whether the attribute is the `cfg` that [`settle`] leaves on code that is never compiled.
 pub fn is_never(attribute: &[Token]) -> bool {
     starts_with(attribute, &["cfg", "("])
         && starts_with(&attribute[1].inside, &["any", "(", ")"])
@@ -59,7 +59,7 @@ fn has_effect(attribute: &mut Vec<Token>, features: &[String]) -> bool {
     holds != Some(false)
 }
 
-/// Takes a predicate and the token that ends it. One that is decided becomes `all()` or `any()`.
+/// Takes a predicate and the token that ends it. A predicate that is decided becomes `all()` or `any()`.
 fn truth(predicate: &mut Vec<Token>, features: &[String]) -> Option<bool> {
     let holds = match &mut predicate[..] {
         [name, _] if NEVER.contains(&&*name.text) => false,

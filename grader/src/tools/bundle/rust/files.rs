@@ -29,7 +29,7 @@ pub struct Loader<'a> {
 #[derive(Clone)]
 struct Place<'a> {
     file: &'a Path,
-    /// Where the files of its modules are.
+    /// The folder that holds the files of the modules declared here.
     modules: PathBuf,
     /// Where a `#[path]` starts.
     paths: PathBuf,
@@ -201,7 +201,7 @@ impl<'a> Loader<'a> {
         })
     }
 
-    /// The file that the tokens start by including. One that is missing is left to the compiler.
+    /// The file that the tokens start by including. A missing file is left for the compiler to report.
     fn included(&self, call: &[Token], place: &Place) -> Option<PathBuf> {
         let names = ["include", "include_str", "include_bytes"];
         if !names.contains(&text_at(call, 0)) || text_at(call, 1) != "!" {

@@ -23,26 +23,26 @@ use tokens::{Item, Token};
 
 struct Crate {
     details: Details,
-    /// Its name as a module, which the program itself lacks.
+    /// The crate's name as a module of the bundle. It is empty for the program itself.
     name: String,
     tokens: Vec<Token>,
     files: BTreeSet<PathBuf>,
-    /// Its exported macros' names in the bundle's root, by their own.
+    /// The names that the crate's exported macros have in the bundle's root, by their original names.
     macros: BTreeMap<String, String>,
 }
 
 struct Bundler<'a> {
     packages: Packages<'a>,
-    /// By their packages. Some may prove to be unused.
+    /// The libraries, by the indices of their packages. Some may prove to be unused.
     libraries: BTreeMap<usize, Crate>,
-    /// The module that holds them.
+    /// The name of the module that holds the libraries.
     holder: String,
     edition: String,
     /// The `extern crate` items that work only in a root, with whether they bring macros.
     for_root: BTreeMap<String, bool>,
 }
 
-/// For a file that no package owns.
+/// Bundles a file that no package owns.
 pub fn bundle_file(source: &Path) -> Result<Bundled> {
     let mut loader = Loader::new(&[], &[], None);
     let code = tokens::print(&loader.root(source)?, Form::Whole);

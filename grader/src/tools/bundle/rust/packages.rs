@@ -14,19 +14,19 @@ use crate::problem::cargo::{Target, ask_cargo};
 pub struct Package {
     pub name: String,
     pub version: String,
-    /// Its library's own name, which is empty if it has none.
+    /// The name of the package's library, which is empty if there is no library.
     pub library: String,
     pub features: Vec<String>,
     pub is_proc_macro: bool,
     /// Present for a path crate.
     pub folder: Option<PathBuf>,
-    /// By their places in [`Packages::all`].
+    /// Indices into [`Packages::all`].
     dependencies: Vec<usize>,
 }
 
 pub struct Packages<'a> {
     bin: &'a CargoBin,
-    /// The bin's own is the first.
+    /// The bin's own package is the first.
     pub all: Vec<Package>,
     manifests: Vec<Manifest>,
 }
@@ -35,7 +35,7 @@ pub struct Packages<'a> {
 pub struct Details {
     pub root: PathBuf,
     pub edition: String,
-    /// The packages that its code can name, by those names.
+    /// The packages that the crate's code can name, by those names.
     pub externs: HashMap<String, usize>,
 }
 
@@ -95,7 +95,7 @@ impl<'a> Packages<'a> {
         })
     }
 
-    /// Of the package's library, or else of the bin.
+    /// The details of the package's library, or else of the bin.
     pub fn details(&mut self, place: usize, is_library: bool) -> Result<Details> {
         let package = &self.all[place];
         let path = package
@@ -155,7 +155,7 @@ impl<'a> Packages<'a> {
         })
     }
 
-    /// The `[dependencies]` of a package that has these, under their own names.
+    /// The `[dependencies]` table that asks for these packages, under their own names.
     pub fn table(&self, places: impl Iterator<Item = usize>) -> Result<toml::Table> {
         let (mut table, mut names) = (toml::Table::new(), BTreeMap::new());
         for package in places.map(|place| &self.all[place]) {
@@ -193,7 +193,7 @@ impl<'a> Packages<'a> {
 }
 
 impl Dependency {
-    /// The keys that say where it comes from, if that is not the usual registry.
+    /// The keys that say where the dependency comes from, unless it is from the usual registry.
     fn origin(&self) -> impl Iterator<Item = (&str, &str)> {
         let git = self
             .source

@@ -6,15 +6,15 @@ use super::tokens::{self, Item, Token, starts_with, text_at};
 use crate::tools::bundle::Form;
 
 pub const ROOT: &str = "crate";
-/// After one of these, `::` starts a path. After another word, it goes on with one.
+/// After one of these keywords, `::` starts a path. After any other word, `::` continues a path.
 const KEYWORDS: &str =
     "use as in for impl dyn mut const return if else match while let where break pub";
 
-/// Another crate that this one can name.
+/// Another crate that the rewritten crate can name.
 #[derive(Clone)]
 pub struct Extern {
     pub package: usize,
-    /// Its path in the bundle.
+    /// The other crate's path in the bundle.
     pub path: String,
     pub is_inlined: bool,
 }
@@ -23,13 +23,13 @@ pub struct Rewriter {
     /// What `crate` becomes.
     pub own_path: String,
     pub externs: HashMap<String, Extern>,
-    /// The paths of the exported macros that it calls by their bare names.
+    /// The paths of the exported macros that the crate calls by their bare names.
     pub macros: HashMap<String, String>,
     /// The bundle's edition has made `gen` a keyword, and the crate's has not.
     pub escapes_gen: bool,
-    /// In the 2015 edition, the names in its root, from which `use` and `::` start.
+    /// In the 2015 edition, the names in the crate's root, from which `use` and `::` start.
     pub root_names: Vec<String>,
-    /// The packages that it turned out to name.
+    /// The packages that the crate turned out to name.
     pub used: BTreeSet<usize>,
 }
 
@@ -38,7 +38,7 @@ struct Scope<'a> {
     /// The names of crates that mean something else here.
     hidden: &'a [String],
     is_in_macro: bool,
-    /// There, a plain `crate` is the caller's.
+    /// Whether this is inside an exported macro, where a plain `crate` means the caller's crate.
     is_exported: bool,
     is_in_use: bool,
     /// The paths in this list go on from a start before its braces.
@@ -46,7 +46,7 @@ struct Scope<'a> {
 }
 
 /// Gives each exported macro a name of its own, since all of them land in the bundle's root.
-/// Returns the new names by the old, and adds the lines that give the library the old ones again.
+/// Returns the new names by the old names, and adds the lines that give the library its old names again.
 pub fn rename_macros(library: &mut Vec<Token>, prefix: &str) -> BTreeMap<String, String> {
     let (mut names, mut lines) = (BTreeMap::new(), String::new());
     rename_within(library, "", &mut |name, conditions| {

@@ -11,9 +11,9 @@ use super::tokens::{self, Item, Token, starts_with, text_at};
 #[derive(Default)]
 struct Unit {
     parent: Option<usize>,
-    /// It is kept if kept code has one of these, and its parent is kept.
+    /// The unit is kept if its parent is kept, and kept code has one of these mentions.
     names: Vec<Mention>,
-    /// It is kept, and its parent too, if kept code has one of these.
+    /// The unit and its parent are both kept if kept code mentions one of these macros.
     macros: Vec<Mention>,
     mentions: Vec<Mention>,
 }
@@ -90,7 +90,7 @@ fn survey(module: Vec<Token>, name: &str, module_unit: usize, units: &mut Vec<Un
     }
 }
 
-/// The types from elsewhere that an `impl` adds to, when it has no part in its module's own.
+/// The types from elsewhere that an `impl` adds to, unless the `impl` involves a type of its own module.
 fn extended_types(item: &Item, own_types: &HashSet<String>) -> Vec<Mention> {
     let header = item
         .proper()

@@ -28,8 +28,8 @@ pub fn import(
 ) -> Result<usize> {
     check_name("task", task)?;
     let folder = root.join("cases").join(task);
-    // Close to the target, so that files move into place by renaming; hidden from discovery.
-    // A task that is a link may be on another disk.
+    // The stage is close to the target, so that files move into place by renaming. A task that is a
+    // link may be on another disk, so its stage goes inside it.
     let mut near = folder.ancestors().skip(usize::from(!folder.is_symlink()));
     let near = near.find(|dir| dir.is_dir()).unwrap_or(root);
     let stage = LockedFolder::new(near, IMPORT_PREFIX)
@@ -129,7 +129,8 @@ fn same_bytes(a: &Path, b: &Path) -> io::Result<bool> {
     }
 }
 
-/// Renames each pair in turn. If one fails, takes back the others and the folders made for them.
+/// Renames each pair in turn. If a rename fails, undoes the earlier renames and removes the folders
+/// made for them.
 fn move_all(moves: &[(PathBuf, PathBuf)]) -> Result<()> {
     let mut made = Vec::new();
     for (done, (from, to)) in moves.iter().enumerate() {

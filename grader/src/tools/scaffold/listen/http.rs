@@ -28,7 +28,7 @@ impl Rejection {
 
 pub enum Progress {
     Waiting,
-    /// The body of a whole, acceptable request, or why there will be none. It wants a reply.
+    /// The body of a whole, acceptable request, or why the request is rejected. The client awaits a reply.
     Request(Result<Vec<u8>, Rejection>),
     Closed,
 }
@@ -36,7 +36,8 @@ pub enum Progress {
 pub struct Connection {
     pub stream: TcpStream,
     received: Vec<u8>,
-    /// Counts once the reply is sent. Closing on unread data could cost the client that reply.
+    /// The bytes read and dropped since the reply was sent. Closing on unread data could cost the
+    /// client that reply.
     discarded: Option<usize>,
 }
 

@@ -19,14 +19,14 @@ use crate::tools::scaffold::{Template, check_name};
 
 const MAX_SAMPLES: usize = 1000;
 const MAX_NAME_BYTES: usize = 60;
-/// Beside a task's samples; tells a problem sent again from another of the same name.
+/// This file, beside a task's samples, tells a problem that is sent again from another of the same name.
 const ORIGIN: &str = "origin.txt";
 const CONTEST_SETTINGS: &str = "# Sources such as A.cpp lie in this folder, and `grader listen` names tasks by their letters.\ncontest = true\n";
 
 /// Where problems go.
 pub struct Inbox<'a> {
     root: &'a Path,
-    /// In a contest's folder, each problem gets a source from this.
+    /// In a contest's folder, each problem gets a source from this template.
     template: Option<Template>,
     /// How many problems of each batch have come.
     arrivals: HashMap<String, usize>,
@@ -78,7 +78,7 @@ impl<'a> Inbox<'a> {
             let [input, answer] =
                 ["in", "out"].map(|end| format!("cases/{task}/sample-{number}.{end}"));
             if project.has(&input) {
-                // The input may have been edited, and then our answer is not its answer.
+                // The input may have been edited, and then the sample's answer would be wrong for it.
                 project.keep(&input);
             } else {
                 project.create(&answer, &sample.output)?;
@@ -120,7 +120,8 @@ impl<'a> Inbox<'a> {
         })
     }
 
-    /// From its title, as in `A. Sum` and `Problem B2 - Tree`, or else from its place in its contest.
+    /// The problem's letter: from its title, as in `A. Sum` and `Problem B2 - Tree`, or else from
+    /// its place in the contest.
     fn letter(&mut self, problem: &Problem) -> Option<String> {
         let batch = problem.batch.as_ref().filter(|batch| batch.size > 1);
         let place = batch.map(|batch| {
@@ -165,7 +166,7 @@ fn task_name(
     task
 }
 
-/// The title and the address, less the parts of it that differ between visits.
+/// The title and the address, without the parts of the address that differ between visits.
 fn origin(problem: &Problem) -> String {
     let (page, query) = problem.url.split_once('?').unwrap_or((&problem.url, ""));
     // On USACO's training pages `a` is the user's login, which must not be saved either.
@@ -206,7 +207,8 @@ fn table(problem: &Problem, is_contest: bool) -> (Table, Vec<String>) {
             )),
         }
     }
-    // Most judges give none, but a project's tasks from unknown ones stay like its others.
+    // Most judges give slow languages no extra time. In a project, a task from an unknown judge
+    // keeps the project's rule.
     if !gives_extra_time(&problem.url).unwrap_or(!is_contest) {
         table["extra_time"] = value(false);
     }

@@ -23,7 +23,7 @@ pub const DEFAULT_PORT: u16 = 27121;
 const MAX_CONNECTIONS: usize = 32;
 const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Its texts are safe to print.
+/// What became of one request. All its text is safe to print.
 #[derive(Debug)]
 pub enum Event {
     Received {

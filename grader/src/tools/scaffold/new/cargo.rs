@@ -146,7 +146,7 @@ fn packages_without_workspace(solutions: &Path) -> impl Iterator<Item = String> 
         .filter_map(|entry| entry.file_name().into_string().ok())
 }
 
-/// Appends to a list. In one with an entry a line, a comment stays beside its own entry.
+/// Appends to a list. If the list has an entry on each line, each comment stays beside its entry.
 fn push(list: &mut Array, mut entry: Value) {
     let mut end = list.trailing().as_str().unwrap_or_default().to_owned();
     if let Some(last) = list.iter_mut().last() {

@@ -40,7 +40,7 @@ pub fn new_solution(
         project.create(&format!("{folder}/{variant}.{extension}"), &source)?;
     }
     if is_new_task {
-        // The built-in templates solve this, so the first run passes.
+        // The built-in templates solve this case, so the first run passes.
         project.create(&format!("cases/{task}/1.in"), "1 2\n")?;
         project.create(&format!("cases/{task}/1.out"), "3\n")?;
     }

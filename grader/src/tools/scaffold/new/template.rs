@@ -16,7 +16,7 @@ const FOLDER: &str = "templates";
 pub struct BuiltIn {
     language: &'static str,
     tool: &'static str,
-    /// The first is the usual one.
+    /// The first extension is the usual one.
     extensions: &'static [&'static str],
     text: &'static str,
 }
@@ -98,13 +98,14 @@ pub fn built_in(extension: &str) -> Option<&'static BuiltIn> {
 pub struct Template {
     pub language: String,
     pub extension: String,
-    /// Where it is, if that is the person's own folder.
+    /// The template's path, if it is in the user's own folder of templates.
     pub users_file: Option<PathBuf>,
     text: String,
 }
 
 impl Template {
-    /// `language` is a name and an extension. Without it, what the task and the project use decides.
+    /// `language` is a name and an extension. If it is absent, the languages that the task and the
+    /// project use decide.
     pub fn for_task(
         root: &Path,
         config: &Config,
