@@ -54,11 +54,11 @@ impl Edit {
 
 impl<'a> Input<'a> {
     pub fn edits(&self) -> impl Iterator<Item = Edit> + '_ {
-        let cuts = (self.cells.iter().enumerate()).flat_map(|(at, cell)| {
+        let cuts = (self.cells.iter().enumerate()).flat_map(|(cell_index, cell)| {
             let cut = move |positions: Range<usize>| {
                 [true, false].map(|renumbers| {
                     Edit::Cut(Cut {
-                        cell,
+                        cell: cell_index,
                         positions: positions.clone(),
                         renumbers,
                     })
@@ -79,9 +79,9 @@ impl<'a> Input<'a> {
             let from = cell.values[index];
             lowerings(from, cell.simplest).map(move |to| Edit::Replace { from, to })
         });
-        let settings = self.each_value().flat_map(|(cell, at, index)| {
+        let settings = self.each_value().flat_map(|(cell, cell_index, index)| {
             lowerings(cell.values[index], cell.simplest).map(move |to| Edit::Set {
-                cell: at,
+                cell: cell_index,
                 index,
                 to,
             })
@@ -100,8 +100,8 @@ impl<'a> Input<'a> {
             (self.plain_cells()).filter(move |(_, cell)| scope.is_none_or(|id| cell.field.id == id))
         };
         let mut change = |scope, new: &mut dyn FnMut(&Cell, i128) -> i128| {
-            for (at, cell) in chosen(scope) {
-                cells[at].values = cell.values.iter().map(|&value| new(cell, value)).collect();
+            for (cell_index, cell) in chosen(scope) {
+                cells[cell_index].values = cell.values.iter().map(|&value| new(cell, value)).collect();
             }
         };
         let mut cut = None;
@@ -122,7 +122,7 @@ impl<'a> Input<'a> {
                 let mut positions = 0..;
                 change(Some(id), &mut |cell, value| match positions
                     .next()
-                    .is_some_and(|at| piece.contains(&at))
+                    .is_some_and(|at| piece.contains(&cell_index))
                 {
                     true => cell.simplest,
                     false => value,
@@ -170,7 +170,7 @@ impl<'a> Input<'a> {
 
     fn each_value(&self) -> impl Iterator<Item = (&Cell<'a>, usize, usize)> {
         self.plain_cells()
-            .flat_map(|(at, cell)| (0..cell.values.len()).map(move |index| (cell, at, index)))
+            .flat_map(|(cell_index, cell)| (0..cell.values.len()).map(move |index| (cell, cell_index, index)))
     }
 }
 

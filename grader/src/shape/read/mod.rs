@@ -38,7 +38,7 @@ pub enum Entry {
 
 pub struct Row {
     pub form: usize,
-    /// The index of the first cell of the fields that follow the two vertices.
+    /// The index of the row's first cell. The cells of its other fields come next.
     pub first_cell: usize,
 }
 
