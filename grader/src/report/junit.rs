@@ -23,29 +23,29 @@ struct Suite {
     class: String,
     /// GitLab shows this beside the class, and links to it.
     file: Option<String>,
-    tests: Vec<Test>,
+    tests: Vec<TestCase>,
     log: Vec<String>,
 }
 
-struct Test {
+struct TestCase {
     name: String,
     ms: f64,
-    status: Status,
+    status: TestStatus,
     /// Jenkins shows the message, and GitLab shows the body.
     message: String,
     body: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Status {
+enum TestStatus {
     Passed,
     Failed,
     Error,
     Skipped,
 }
 
-impl Test {
-    fn untimed(name: &str, status: Status, message: &str) -> Self {
+impl TestCase {
+    fn untimed(name: &str, status: TestStatus, message: &str) -> Self {
         Self {
             name: name.to_owned(),
             ms: 0.0,
@@ -75,7 +75,7 @@ fn solution_suite(report: &Report, solution: &SolutionResult) -> Suite {
             test.body += &format!("\n{}", wording::measurements(case));
             test.body
                 .extend(TextBlock::of_case(case).into_iter().map(told));
-            if test.status != Status::Passed {
+            if test.status != TestStatus::Passed {
                 test.body += &format!("\n\n{rerun}");
             }
         }
@@ -86,16 +86,16 @@ fn solution_suite(report: &Report, solution: &SolutionResult) -> Suite {
     // One more test tells what no case does, such as a failed build or a missing failure.
     let trouble = wording::trouble(solution);
     let status = match solution.verdict {
-        _ if solution.has_judge_error() => Status::Error,
-        _ if trouble.is_some() => Status::Failed,
-        Verdict::Skipped => Status::Skipped,
-        _ => Status::Passed,
+        _ if solution.has_judge_error() => TestStatus::Error,
+        _ if trouble.is_some() => TestStatus::Failed,
+        Verdict::Skipped => TestStatus::Skipped,
+        _ => TestStatus::Passed,
     };
     if solution.why_not_run.is_some() || !tests.iter().any(|test| test.status == status) {
         let message = trouble
             .clone()
             .unwrap_or_else(|| solution.verdict.to_string());
-        let mut whole = Test::untimed("(expectation)", status, &message);
+        let mut whole = TestCase::untimed("(expectation)", status, &message);
         whole
             .body
             .extend(TextBlock::of_solution(solution).map(told));
@@ -127,24 +127,24 @@ fn solution_suite(report: &Report, solution: &SolutionResult) -> Suite {
     }
 }
 
-fn case_test(solution: &SolutionResult, case: &CaseResult) -> Test {
+fn case_test(solution: &SolutionResult, case: &CaseResult) -> TestCase {
     let (status, message) = match case.verdict {
         Verdict::Accepted if case.instructions.is_some() || case.rerun_alone => {
-            (Status::Passed, wording::measurements(case))
+            (TestStatus::Passed, wording::measurements(case))
         }
-        Verdict::Accepted => (Status::Passed, String::new()),
-        _ if case.is_unanswered() => (Status::Skipped, wording::failure(case)),
-        Verdict::Skipped | Verdict::CompileError => (Status::Skipped, "not run".to_owned()),
-        Verdict::JudgeError => (Status::Error, wording::failure(case)),
-        _ if is_unexpected(solution, case) => (Status::Failed, wording::failure(case)),
+        Verdict::Accepted => (TestStatus::Passed, String::new()),
+        _ if case.is_unanswered() => (TestStatus::Skipped, wording::failure(case)),
+        Verdict::Skipped | Verdict::CompileError => (TestStatus::Skipped, "not run".to_owned()),
+        Verdict::JudgeError => (TestStatus::Error, wording::failure(case)),
+        _ if is_unexpected(solution, case) => (TestStatus::Failed, wording::failure(case)),
         _ => (
-            Status::Passed,
+            TestStatus::Passed,
             format!("as expected, {}", wording::failure(case)),
         ),
     };
-    Test {
+    TestCase {
         ms: case.cpu_ms.unwrap_or(0.0),
-        ..Test::untimed(&case.name, status, &message)
+        ..TestCase::untimed(&case.name, status, &message)
     }
 }
 
@@ -153,13 +153,17 @@ fn run_suite(report: &Report) -> Option<Suite> {
     let (mut tests, mut log) = (Vec::new(), wording::caveats(report));
     if report.interrupted {
         let message = "the run was interrupted";
-        tests.push(Test::untimed("(complete)", Status::Error, message));
+        tests.push(TestCase::untimed("(complete)", TestStatus::Error, message));
     }
     for change in report.baseline.iter().flatten() {
         let case = change.case.iter().map(|case| format!(", case {case}"));
         let name = format!("baseline of {}", change.solution) + &String::from_iter(case);
         if change.regression {
-            tests.push(Test::untimed(&name, Status::Failed, &change.message));
+            tests.push(TestCase::untimed(
+                &name,
+                TestStatus::Failed,
+                &change.message,
+            ));
         } else {
             log.push(format!("{name}: {}", change.message));
         }
@@ -217,17 +221,17 @@ fn write_suite(xml: &mut Xml, name: &str, class: &str, suite: &Suite) -> io::Res
     Ok(())
 }
 
-fn write_test(element: quick_xml::ElementWriter<Vec<u8>>, test: &Test) -> io::Result<()> {
+fn write_test(element: quick_xml::ElementWriter<Vec<u8>>, test: &TestCase) -> io::Result<()> {
     let tag = match test.status {
-        Status::Passed if test.body.is_empty() => return element.write_empty().map(drop),
-        Status::Passed => "system-out",
-        Status::Failed => "failure",
-        Status::Error => "error",
-        Status::Skipped => "skipped",
+        TestStatus::Passed if test.body.is_empty() => return element.write_empty().map(drop),
+        TestStatus::Passed => "system-out",
+        TestStatus::Failed => "failure",
+        TestStatus::Error => "error",
+        TestStatus::Skipped => "skipped",
     };
     element.write_inner_content(|xml| {
         let message = printable_line(&test.message);
-        let message = (test.status != Status::Passed).then_some(("message", message.as_str()));
+        let message = (test.status != TestStatus::Passed).then_some(("message", message.as_str()));
         let child = xml.create_element(tag).with_attributes(message);
         child
             .write_text_content(BytesText::new(&printable(&test.body)))
@@ -240,16 +244,16 @@ fn totals<'x, 't>(
     xml: &'x mut Xml,
     tag: &'static str,
     name: &str,
-    tests: impl Iterator<Item = &'t Test> + Clone,
+    tests: impl Iterator<Item = &'t TestCase> + Clone,
 ) -> quick_xml::ElementWriter<'x, Vec<u8>> {
     let with = |status| tests.clone().filter(|t| t.status == status).count();
     let ms = tests.clone().fold(0.0, |sum, test| sum + test.ms);
     xml.create_element(tag).with_attributes([
         ("name", name),
         ("tests", &tests.clone().count().to_string()),
-        ("failures", &with(Status::Failed).to_string()),
-        ("errors", &with(Status::Error).to_string()),
-        ("skipped", &with(Status::Skipped).to_string()),
+        ("failures", &with(TestStatus::Failed).to_string()),
+        ("errors", &with(TestStatus::Error).to_string()),
+        ("skipped", &with(TestStatus::Skipped).to_string()),
         ("time", &time(ms)),
     ])
 }

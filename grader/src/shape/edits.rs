@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::expr::Id;
-use super::read::{Cell, Input};
+use super::read::{FittedInput, MatchedField};
 use super::rewrite::rewrite;
 use super::syntax::Length;
 use super::variables::Use;
@@ -52,7 +52,7 @@ impl Edit {
     }
 }
 
-impl<'a> Input<'a> {
+impl<'a> FittedInput<'a> {
     pub fn edits(&self) -> impl Iterator<Item = Edit> + '_ {
         let cuts = (self.cells.iter().enumerate()).flat_map(|(cell_index, cell)| {
             let cut = move |positions: Range<usize>| {
@@ -94,14 +94,15 @@ impl<'a> Input<'a> {
     }
 
     /// `None` if the result does not fit the shape, or is no smaller.
-    pub fn edited(&self, edit: &Edit) -> Option<Input<'a>> {
+    pub fn edited(&self, edit: &Edit) -> Option<FittedInput<'a>> {
         let mut cells = self.cells.clone();
         let chosen = |scope: Option<Id>| {
             (self.plain_cells()).filter(move |(_, cell)| scope.is_none_or(|id| cell.field.id == id))
         };
-        let mut change = |scope, new: &mut dyn FnMut(&Cell, i128) -> i128| {
+        let mut change = |scope, new: &mut dyn FnMut(&MatchedField, i128) -> i128| {
             for (cell_index, cell) in chosen(scope) {
-                cells[cell_index].values = cell.values.iter().map(|&value| new(cell, value)).collect();
+                cells[cell_index].values =
+                    cell.values.iter().map(|&value| new(cell, value)).collect();
             }
         };
         let mut cut = None;
@@ -150,7 +151,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn length_in(&self, cell: &Cell) -> usize {
+    fn length_in(&self, cell: &MatchedField) -> usize {
         match cell.field.length {
             Some(Length::Free(_)) => cell.values.len(),
             None if self.is_length(cell) => usize::try_from(cell.values[0]).unwrap_or_default(),
@@ -158,19 +159,20 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn is_length(&self, cell: &Cell) -> bool {
+    fn is_length(&self, cell: &MatchedField) -> bool {
         cell.field.length.is_none()
             && self.shape.variables.all[cell.field.id].purpose == Use::Length
     }
 
     /// The cells that hold values, rather than the length of something else.
-    fn plain_cells(&self) -> impl Iterator<Item = (usize, &Cell<'a>)> {
+    fn plain_cells(&self) -> impl Iterator<Item = (usize, &MatchedField<'a>)> {
         (self.cells.iter().enumerate()).filter(|(_, cell)| !self.is_length(cell))
     }
 
-    fn each_value(&self) -> impl Iterator<Item = (&Cell<'a>, usize, usize)> {
-        self.plain_cells()
-            .flat_map(|(cell_index, cell)| (0..cell.values.len()).map(move |index| (cell, cell_index, index)))
+    fn each_value(&self) -> impl Iterator<Item = (&MatchedField<'a>, usize, usize)> {
+        self.plain_cells().flat_map(|(cell_index, cell)| {
+            (0..cell.values.len()).map(move |index| (cell, cell_index, index))
+        })
     }
 }
 

@@ -30,10 +30,10 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::base::text;
 
-use generate::Stop;
-pub use read::{Input, Misfit};
+use generate::Obstacle;
+pub use read::{FittedInput, Misfit};
 pub use style::Style;
-use syntax::{Item, Line, Notation, Place};
+use syntax::{Item, Line, Notation, TextRange};
 use variables::{Use, Variables};
 
 pub const LARGEST_INPUT: usize = 256 << 20;
@@ -45,11 +45,11 @@ pub struct Shape {
     text: String,
     lines: Vec<Line>,
     variables: Variables,
-    size: Option<Size>,
+    size: Option<SizeVariable>,
 }
 
 #[derive(Debug)]
-struct Size {
+struct SizeVariable {
     id: expr::Id,
     range: RangeInclusive<u64>,
 }
@@ -139,8 +139,8 @@ impl Shape {
 
     pub fn generate(&self, origin: Origin) -> Result<Vec<u8>> {
         generate::generate(self, origin).map_err(|stop| match stop {
-            Stop::TooLarge => TooLarge(origin.size).into(),
-            Stop::Impossible(place) => anyhow!(
+            Obstacle::TooLarge => TooLarge(origin.size).into(),
+            Obstacle::Impossible(place) => anyhow!(
                 "{} cannot be met at size {}",
                 self.quote(&place),
                 origin.size
@@ -148,7 +148,7 @@ impl Shape {
         })
     }
 
-    pub fn read(&self, text: Vec<u8>) -> Result<Input<'_>, Misfit> {
+    pub fn read(&self, text: Vec<u8>) -> Result<FittedInput<'_>, Misfit> {
         read::read(self, text)
     }
 
@@ -193,11 +193,11 @@ impl Shape {
     /// A number that is given once beside the size, as a knapsack's capacity is.
     fn is_parameter(&self, id: expr::Id) -> bool {
         let all = &self.variables.all;
-        let is_beside = |size: &Size| size.id != id && all[size.id].depth == all[id].depth;
+        let is_beside = |size: &SizeVariable| size.id != id && all[size.id].depth == all[id].depth;
         all[id].purpose == Use::Value { places: 0 } && self.size.as_ref().is_some_and(is_beside)
     }
 
-    fn quote(&self, place: &Place) -> String {
+    fn quote(&self, place: &TextRange) -> String {
         format!("`{}`", self.text[place.clone()].trim())
     }
 }
@@ -267,7 +267,7 @@ fn check_depth(text: &str) -> Result<(), Mistake> {
 }
 
 /// The variable named `n`, or else the first that is not the count of a sum's tests.
-fn find_size(variables: &Variables) -> Option<Size> {
+fn find_size(variables: &Variables) -> Option<SizeVariable> {
     let whole = variables.all.iter().enumerate().filter(|&(id, variable)| {
         matches!(variable.purpose, Use::Length | Use::Value { places: 0 })
             && variables.greatest[id] > 0
@@ -279,7 +279,7 @@ fn find_size(variables: &Variables) -> Option<Size> {
         )
     })?;
     let [least, most] = [0, i128::MAX].map(|end| variables.nearest_possible(id, end));
-    Some(Size {
+    Some(SizeVariable {
         id,
         range: least?.max(0) as u64..=most?.max(0) as u64,
     })

@@ -4,7 +4,7 @@
 use super::Mistake;
 use super::decimals::{Scaled, aligned, combined};
 use super::expr::{Bounds, Expr, Id, Operator};
-use super::syntax::{Field, Graph, Item, Length, Line, Notation, Place, Sum};
+use super::syntax::{Field, Graph, Item, Length, Line, Notation, Sum, TextRange};
 use super::variables::{Rule, Use, Variable, Variables};
 
 #[derive(Default)]
@@ -260,7 +260,7 @@ impl Resolver {
         Ok(())
     }
 
-    fn length(&mut self, expr: &mut Expr, place: &Place) -> Result<(), Mistake> {
+    fn length(&mut self, expr: &mut Expr, place: &TextRange) -> Result<(), Mistake> {
         self.whole(expr, place)?;
         for id in expr.variables() {
             if self.table.all[id].is_chosen() {
@@ -270,7 +270,7 @@ impl Resolver {
         self.require(Expr::Number(0), expr.clone(), place)
     }
 
-    fn whole(&self, expr: &mut Expr, place: &Place) -> Result<(), Mistake> {
+    fn whole(&self, expr: &mut Expr, place: &TextRange) -> Result<(), Mistake> {
         let scaled = self.scaled(expr, place)?;
         *expr = scaled.expr;
         match scaled.places {
@@ -282,7 +282,7 @@ impl Resolver {
         }
     }
 
-    fn scaled(&self, expr: &Expr, place: &Place) -> Result<Scaled, Mistake> {
+    fn scaled(&self, expr: &Expr, place: &TextRange) -> Result<Scaled, Mistake> {
         Ok(match expr {
             &Expr::Decimal { scaled, places } => Scaled {
                 expr: Expr::Number(scaled),
@@ -358,7 +358,7 @@ impl Resolver {
         id
     }
 
-    fn require_room(&mut self, bounds: &Bounds, place: &Place) -> Result<(), Mistake> {
+    fn require_room(&mut self, bounds: &Bounds, place: &TextRange) -> Result<(), Mistake> {
         let Bounds {
             low: small,
             high: large,
@@ -373,7 +373,7 @@ impl Resolver {
         )
     }
 
-    fn require(&mut self, small: Expr, large: Expr, place: &Place) -> Result<(), Mistake> {
+    fn require(&mut self, small: Expr, large: Expr, place: &TextRange) -> Result<(), Mistake> {
         self.add_rule(
             Rule {
                 small,
@@ -385,7 +385,7 @@ impl Resolver {
     }
 
     /// A rule belongs to the last of its variables to be chosen.
-    fn add_rule(&mut self, rule: Rule, place: &Place) -> Result<(), Mistake> {
+    fn add_rule(&mut self, rule: Rule, place: &TextRange) -> Result<(), Mistake> {
         let ids = rule.variables();
         let all = &mut self.table.all;
         match ids.iter().max() {

@@ -7,13 +7,13 @@ use std::ops::Range;
 use super::edits::Cut;
 use super::expr::{Expr, Id};
 use super::graphs::Edge;
-use super::read::{Cell, EdgeRow, Entry, Input};
+use super::read::{EdgeRow, FittedInput, MatchedField, MatchedLine};
 use super::syntax::{Field, Graph, Item, Length, Line, Notation, write_edge, write_literal};
 use super::variables::{Use, Variables};
 
 struct Rewriter<'a> {
     variables: &'a Variables,
-    cells: Vec<Cell<'a>>,
+    cells: Vec<MatchedField<'a>>,
     cut: Option<&'a Cut>,
     /// The variable that is cut, while its value holds.
     shortened: Option<Shortened>,
@@ -32,8 +32,8 @@ struct Shortened {
 }
 
 pub fn rewrite<'a>(
-    input: &'a Input,
-    cells: Vec<Cell<'a>>,
+    input: &'a FittedInput,
+    cells: Vec<MatchedField<'a>>,
     cut: Option<&'a Cut>,
 ) -> Option<Vec<u8>> {
     let variables = &input.shape.variables;
@@ -56,13 +56,13 @@ pub fn rewrite<'a>(
 }
 
 impl Rewriter<'_> {
-    fn lines(&mut self, lines: &[Line], entries: &[Entry]) -> Option<()> {
+    fn lines(&mut self, lines: &[Line], entries: &[MatchedLine]) -> Option<()> {
         for pair in lines.iter().zip(entries) {
             match pair {
-                (Line::Items(forms), Entry::Row(row)) => {
+                (Line::Items(forms), MatchedLine::Row(row)) => {
                     self.items(&forms[row.form], row.first_cell)?
                 }
-                (Line::Repeat(repeat), Entry::Repeats(repeats)) => {
+                (Line::Repeat(repeat), MatchedLine::Repeats(repeats)) => {
                     for (index, entries) in
                         self.kept(repeats, &repeat.count)?.into_iter().enumerate()
                     {
@@ -70,7 +70,7 @@ impl Rewriter<'_> {
                         self.lines(&repeat.body, entries)?;
                     }
                 }
-                (Line::Graph(graph), Entry::Edges { vertices, edges }) => {
+                (Line::Graph(graph), MatchedLine::Edges { vertices, edges }) => {
                     self.graph(graph, *vertices, edges)?
                 }
                 _ => {}

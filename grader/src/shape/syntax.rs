@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::expr::{Bounds, Expr, Id, Operator};
 
 /// Where something is written in the shape.
-pub type Place = Range<usize>;
+pub type TextRange = Range<usize>;
 
 #[derive(Debug)]
 pub enum Line {
@@ -26,7 +26,7 @@ pub enum Item {
 #[derive(Debug)]
 pub struct Field {
     pub name: String,
-    pub place: Place,
+    pub place: TextRange,
     /// The variable holds a single value, or else the length.
     pub id: Id,
     /// The variable that `i` stands for in a list.
@@ -59,14 +59,14 @@ pub enum Notation {
 #[derive(Debug)]
 pub struct Repeat {
     pub count: Expr,
-    pub place: Place,
+    pub place: TextRange,
     pub position: Id,
     pub body: Vec<Line>,
 }
 
 #[derive(Debug)]
 pub struct Graph {
-    pub place: Place,
+    pub place: TextRange,
     pub vertices: Expr,
     pub edges: Expr,
     pub kind: GraphKind,
@@ -89,7 +89,7 @@ pub struct GraphKind {
 
 #[derive(Clone, Debug)]
 pub struct Sum {
-    pub place: Place,
+    pub place: TextRange,
     pub term: Expr,
     pub bound: Expr,
     /// The variable that holds the total so far.

@@ -10,10 +10,10 @@ use super::{Key, Workspace};
 use crate::os;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-pub struct Snapshot(Vec<Entry>);
+pub struct Snapshot(Vec<FileState>);
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Entry {
+struct FileState {
     path: PathBuf,
     /// While the stamp is the same, the file need not be read. That matters, since a build has
     /// hundreds of headers.
@@ -24,7 +24,7 @@ struct Entry {
 
 impl Snapshot {
     pub fn take(workspace: &Workspace, paths: &[PathBuf]) -> Self {
-        let entry = |path: &PathBuf| Entry::new(path, workspace.portable(path));
+        let entry = |path: &PathBuf| FileState::new(path, workspace.portable(path));
         Self(paths.iter().map(entry).collect())
     }
 
@@ -33,7 +33,7 @@ impl Snapshot {
         let files = WalkDir::new(folder).into_iter().flatten();
         let entry = |file: DirEntry| {
             let place = file.path().strip_prefix(folder).ok()?;
-            (file.file_type().is_file()).then(|| Entry::new(file.path(), place))
+            (file.file_type().is_file()).then(|| FileState::new(file.path(), place))
         };
         Self(files.filter_map(entry).collect())
     }
@@ -83,7 +83,7 @@ impl Snapshot {
     }
 }
 
-impl Entry {
+impl FileState {
     fn new(path: &Path, saved_as: &Path) -> Self {
         Self {
             path: saved_as.to_owned(),

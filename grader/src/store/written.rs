@@ -15,7 +15,7 @@ use crate::base::text::RealPath;
 impl Workspace {
     /// Notes that the grader has just written this file.
     pub fn note_written(&self, path: &Path) {
-        if let Some(written) = Written::at(self, path)
+        if let Some(written) = WrittenFile::at(self, path)
             && self.keep_for(&written.file, &written.folder).is_ok()
         {
             save(&written.folder.join(RECORD), &written.content);
@@ -24,19 +24,19 @@ impl Workspace {
 
     /// Whether the file is still just as the grader wrote it.
     pub fn has_written(&self, path: &Path) -> bool {
-        Written::at(self, path)
+        WrittenFile::at(self, path)
             .is_some_and(|written| load(&written.folder.join(RECORD)) == Some(written.content))
     }
 }
 
-struct Written {
+struct WrittenFile {
     file: PathBuf,
     content: Key,
     /// Where the workspace keeps its record of the file.
     folder: PathBuf,
 }
 
-impl Written {
+impl WrittenFile {
     fn at(workspace: &Workspace, path: &Path) -> Option<Self> {
         let file = path.real_path().ok().filter(|file| file.is_file())?;
         let name = Key::of_path(workspace.portable(&file));

@@ -6,19 +6,19 @@ use std::path::Path;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Content<'a> {
-    origin: Origin<'a>,
+    origin: Storage<'a>,
     is_text: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Origin<'a> {
+enum Storage<'a> {
     Bytes(&'a [u8]),
     File(&'a Path),
 }
 
 impl<'a> Content<'a> {
     pub fn bytes(bytes: &'a [u8]) -> Self {
-        let origin = Origin::Bytes(bytes);
+        let origin = Storage::Bytes(bytes);
         Self {
             origin,
             is_text: false,
@@ -26,7 +26,7 @@ impl<'a> Content<'a> {
     }
 
     pub fn file(path: &'a Path) -> Self {
-        let origin = Origin::File(path);
+        let origin = Storage::File(path);
         Self {
             origin,
             is_text: false,
@@ -41,8 +41,8 @@ impl<'a> Content<'a> {
     /// The error names the file.
     pub fn open(self) -> io::Result<Box<dyn Read + 'a>> {
         let raw: Box<dyn Read> = match self.origin {
-            Origin::Bytes(bytes) => Box::new(bytes),
-            Origin::File(path) => Box::new(open_regular(path).map_err(|error| {
+            Storage::Bytes(bytes) => Box::new(bytes),
+            Storage::File(path) => Box::new(open_regular(path).map_err(|error| {
                 io::Error::new(
                     error.kind(),
                     format!("cannot read {}: {error}", path.display()),

@@ -7,7 +7,7 @@ use super::plots::{SHAPES, marker};
 use super::table;
 use crate::base::text::{printable_line, thousands};
 use crate::model::results::{EffectiveLimits, Growth, Point, Report};
-use crate::report::figures::growth::{self, Shown, SizeScale, findings};
+use crate::report::figures::growth::{self, ShownSizes, SizeScale, findings};
 use crate::report::figures::{duration, size, wording};
 
 const VIEW: &str = "0 0 540 336";
@@ -18,7 +18,7 @@ const BOTTOM: f64 = 310.0;
 /// Keeps the first and last marks off the edges.
 const INSET: f64 = 22.0;
 
-struct Measure {
+struct GrowthMeasure {
     title: &'static str,
     unit: Unit,
     of: fn(&Point) -> f64,
@@ -26,8 +26,8 @@ struct Measure {
     projected: fn(&Growth) -> Option<f64>,
 }
 
-const MEASURES: [Measure; 2] = [
-    Measure {
+const MEASURES: [GrowthMeasure; 2] = [
+    GrowthMeasure {
         title: "CPU time by size",
         unit: Unit::Milliseconds,
         of: |point| point.cpu_ms,
@@ -39,7 +39,7 @@ const MEASURES: [Measure; 2] = [
                 .filter(|_| growth.first_failure().is_none())
         },
     },
-    Measure {
+    GrowthMeasure {
         title: "Peak memory by size",
         unit: Unit::Kilobytes,
         of: |point| point.memory_kb as f64,
@@ -49,7 +49,7 @@ const MEASURES: [Measure; 2] = [
 ];
 
 pub fn section(report: &Report, growths: &[Growth]) -> Markup {
-    let shown = Shown::new(growths);
+    let shown = ShownSizes::new(growths);
     let (Some(first), Some(&low), Some(&largest)) = (
         report.solutions.first(),
         shown.sizes.first(),
@@ -101,7 +101,7 @@ pub fn section(report: &Report, growths: &[Growth]) -> Markup {
 
 struct Plot<'a> {
     report: &'a Report,
-    shown: &'a Shown,
+    shown: &'a ShownSizes,
     sizes: SizeScale,
 }
 
@@ -110,7 +110,7 @@ impl Plot<'_> {
         tenth(LEFT + INSET + self.sizes.share(size) * (RIGHT - LEFT - 2.0 * INSET))
     }
 
-    fn draw(&self, measure: &Measure, growths: &[Growth]) -> Markup {
+    fn draw(&self, measure: &GrowthMeasure, growths: &[Growth]) -> Markup {
         let is_drawn = |name: &String| growths.iter().any(|growth| growth.name == *name);
         let drawn = (self.report.solutions.iter()).filter(|solution| is_drawn(&solution.name));
         let mut limits = Vec::from_iter(drawn.map(|solution| (measure.limit)(&solution.limits)));
@@ -153,7 +153,7 @@ impl Plot<'_> {
         }
     }
 
-    fn curve(&self, measure: &Measure, y: &Axis, series: usize, growth: &Growth) -> Markup {
+    fn curve(&self, measure: &GrowthMeasure, y: &Axis, series: usize, growth: &Growth) -> Markup {
         let points = self.shown.points(growth);
         let place = |point: &Point| (self.x(point.size), y.place((measure.of)(point)));
         let projection = (measure.projected)(growth).zip(self.report.growth_bound);

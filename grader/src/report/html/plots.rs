@@ -27,28 +27,28 @@ const RIGHT: f64 = 352.0;
 const TOP: f64 = 6.0;
 const BOTTOM: f64 = 226.0;
 
-struct Measure {
+struct CaseMeasure {
     title: &'static str,
     unit: Unit,
     of: fn(&CaseResult) -> Option<f64>,
     limit: fn(&SolutionResult) -> f64,
 }
 
-const TIME: Measure = Measure {
+const TIME: CaseMeasure = CaseMeasure {
     title: "CPU time per case",
     unit: Unit::Milliseconds,
     of: |case| case.cpu_ms,
     limit: |solution| solution.limits.time_ms,
 };
 
-const MEMORY: Measure = Measure {
+const MEMORY: CaseMeasure = CaseMeasure {
     title: "Memory per case",
     unit: Unit::Kilobytes,
     of: |case| case.memory_kb.map(|kb| kb as f64),
     limit: |solution| solution.limits.memory_kb as f64,
 };
 
-impl Measure {
+impl CaseMeasure {
     /// The variants' limits, which differ where languages have allowances.
     fn limits(&self, variants: &[&SolutionResult]) -> Vec<f64> {
         let mut limits: Vec<_> = variants.iter().map(|s| (self.limit)(s)).collect();
@@ -100,7 +100,7 @@ pub fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
 }
 
 fn per_case(
-    measure: &Measure,
+    measure: &CaseMeasure,
     variants: &[&SolutionResult],
     cases: &[(usize, &str)],
     stride: usize,

@@ -5,7 +5,7 @@ use anstyle::{AnsiColor, Style};
 use super::{BAD, BOLD, Console, DIM, Verbosity, paint};
 use crate::base::text::{printable_line, thousands};
 use crate::model::results::{Growth, Point, Report};
-use crate::report::figures::growth::{self, Shown, SizeScale, findings};
+use crate::report::figures::growth::{self, ShownSizes, SizeScale, findings};
 use crate::report::figures::{duration, wording};
 
 const ROWS: usize = 16;
@@ -24,7 +24,7 @@ const MARKS: [(char, AnsiColor); 6] = [
 
 impl Console {
     pub(super) fn growth(&self, report: &Report, growths: &[Growth]) -> Vec<String> {
-        let shown = Shown::new(growths);
+        let shown = ShownSizes::new(growths);
         let (Some(first), Some(_)) = (report.solutions.first(), shown.sizes.first()) else {
             return Vec::new();
         };
@@ -49,7 +49,7 @@ impl Console {
         blocks
     }
 
-    fn curves(&self, report: &Report, growths: &[Growth], shown: &Shown) -> String {
+    fn curves(&self, report: &Report, growths: &[Growth], shown: &ShownSizes) -> String {
         let is_drawn = |name: &String| growths.iter().any(|growth| growth.name == *name);
         let drawn = report
             .solutions
@@ -116,7 +116,7 @@ fn log(ms: f64) -> f64 {
 }
 
 impl Canvas {
-    fn new(shown: &Shown, times: impl Iterator<Item = f64>, columns: usize) -> Self {
+    fn new(shown: &ShownSizes, times: impl Iterator<Item = f64>, columns: usize) -> Self {
         let logs = Vec::from_iter(times.map(log));
         let high = logs.iter().copied().fold(0.0, f64::max);
         let mut canvas = Self {
@@ -215,7 +215,7 @@ mod tests {
             ..Console::new(Verbosity::Tables, anstream::ColorChoice::Never, false)
         };
         let report = sample::report(vec![solution]);
-        let plot = console.curves(&report, &growths, &Shown::new(&growths));
+        let plot = console.curves(&report, &growths, &ShownSizes::new(&growths));
         insta::assert_snapshot!(anstream::adapter::strip_str(&plot).to_string());
     }
 }

@@ -1,6 +1,6 @@
 //! Chooses lengths by the size, and keeps single values within their rules and sums.
 
-use super::{Stop, Writer, Written, impossible};
+use super::{Obstacle, Writer, Written, impossible};
 use crate::shape::expr::Span;
 use crate::shape::syntax::{Field, Sum};
 use crate::shape::variables::narrowed;
@@ -106,7 +106,7 @@ impl Writer<'_> {
         for sum in &self.shape.variables.all[field.id].ends_terms {
             let term = sum.term.value(&self.choices.values);
             if term > self.left_of(sum) && !self.choices.is_past() {
-                return Err(Stop::Impossible(sum.place.clone()));
+                return Err(Obstacle::Impossible(sum.place.clone()));
             }
             self.choices.values[sum.total] = self.choices.values[sum.total].saturating_add(term);
         }

@@ -5,7 +5,7 @@ mod choose;
 use super::expr::{Id, Span};
 use super::style::{Drawing, OF_GRAPHS, OF_VALUES, OF_WORDS, Random, Style};
 use super::syntax::{
-    Field, Graph, Item, Length, Line, Notation, Place, separate, write_edge, write_literal,
+    Field, Graph, Item, Length, Line, Notation, TextRange, separate, write_edge, write_literal,
 };
 use super::variables::{Choices, Pinned, Use};
 use super::{LARGEST_INPUT, Lengths, Origin, Shape, graphs};
@@ -13,12 +13,12 @@ use super::{LARGEST_INPUT, Lengths, Origin, Shape, graphs};
 /// An unlucky choice can make the rest impossible, as when an early test uses up a sum.
 const TRIES: usize = 6;
 
-pub enum Stop {
+pub enum Obstacle {
     TooLarge,
-    Impossible(Place),
+    Impossible(TextRange),
 }
 
-type Written<T = ()> = Result<T, Stop>;
+type Written<T = ()> = Result<T, Obstacle>;
 
 struct Writer<'a> {
     shape: &'a Shape,
@@ -29,14 +29,14 @@ struct Writer<'a> {
     random: Random,
     text: Vec<u8>,
     /// The blocks around here, outermost first.
-    blocks: Vec<Progress>,
+    blocks: Vec<OpenBlock>,
     /// By variable, for the single values of the current blocks.
     columns: Vec<Option<Column>>,
     blocks_begun: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Progress {
+struct OpenBlock {
     index: usize,
     count: usize,
     /// Tells this run of the block from any other.
@@ -80,7 +80,7 @@ pub fn generate(shape: &Shape, origin: Origin) -> Written<Vec<u8>> {
         };
         writer.choices.pinned = pinned;
         match writer.lines(&shape.lines) {
-            Err(Stop::Impossible(_)) if tries < TRIES => random = writer.random,
+            Err(Obstacle::Impossible(_)) if tries < TRIES => random = writer.random,
             written => return written.map(|()| writer.text),
         }
     }
@@ -127,7 +127,7 @@ impl Writer<'_> {
         let serial = self.blocks_begun;
         for index in 0..count {
             self.choices.values[position] = index as i128 + 1;
-            self.blocks.push(Progress {
+            self.blocks.push(OpenBlock {
                 index,
                 count,
                 serial,
@@ -145,7 +145,7 @@ impl Writer<'_> {
         let count = self.room_for(count, 2 * width(vertices.to_string().len()), &graph.place)?;
         let vertices = (usize::try_from(vertices).ok())
             .filter(|&vertices| graph.kind.allows(vertices, count))
-            .ok_or_else(|| Stop::Impossible(graph.place.clone()))?;
+            .ok_or_else(|| Obstacle::Impossible(graph.place.clone()))?;
         let style = self.style(&OF_GRAPHS);
         let is_relabelled = match self.origin.style {
             Some(_) => style == Style::Uniform || self.origin.seed.is_multiple_of(2),
@@ -175,7 +175,7 @@ impl Writer<'_> {
         self.text.push(b'\n');
         match self.text.len() <= LARGEST_INPUT {
             true => Ok(()),
-            false => Err(Stop::TooLarge),
+            false => Err(Obstacle::TooLarge),
         }
     }
 
@@ -251,11 +251,11 @@ impl Writer<'_> {
 
     fn single(&mut self, field: &Field) -> Written<i128> {
         let (id, is_size) = (field.id, self.shape.is_size(field.id));
-        let Progress {
+        let OpenBlock {
             index,
             count,
             serial,
-        } = self.blocks.last().copied().unwrap_or(Progress {
+        } = self.blocks.last().copied().unwrap_or(OpenBlock {
             index: 0,
             count: 1,
             serial: 0,
@@ -309,14 +309,14 @@ impl Writer<'_> {
     }
 
     /// Refuses what would be too large before any of it is made.
-    fn room_for(&self, count: i128, width: usize, place: &Place) -> Written<usize> {
+    fn room_for(&self, count: i128, width: usize, place: &TextRange) -> Written<usize> {
         let bytes = count
             .saturating_mul(width as i128)
             .saturating_mul(self.repeats_left(0));
         if bytes > LARGEST_INPUT.saturating_sub(self.text.len()) as i128 {
-            return Err(Stop::TooLarge);
+            return Err(Obstacle::TooLarge);
         }
-        usize::try_from(count).map_err(|_| Stop::Impossible(place.clone()))
+        usize::try_from(count).map_err(|_| Obstacle::Impossible(place.clone()))
     }
 
     fn drawing(&mut self, field: &Field) -> Drawing {
@@ -359,8 +359,8 @@ impl Writer<'_> {
     }
 }
 
-fn impossible(field: &Field) -> Stop {
-    Stop::Impossible(field.place.clone())
+fn impossible(field: &Field) -> Obstacle {
+    Obstacle::Impossible(field.place.clone())
 }
 
 /// The bytes that a value takes with the space after it.

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use petgraph::algo::{connected_components, toposort};
 use petgraph::graph::DiGraph;
 
-use super::{EdgeRow, Entry, Read, Reader};
+use super::{EdgeRow, MatchedLine, Read, Reader};
 use crate::shape::expr::Span;
 use crate::shape::syntax::Graph;
 
 impl<'a> Reader<'a, '_> {
-    pub(super) fn graph(&mut self, graph: &'a Graph) -> Read<Entry> {
+    pub(super) fn graph(&mut self, graph: &'a Graph) -> Read<MatchedLine> {
         let (kind, place) = (graph.kind, &graph.place);
         let vertices = graph.vertices.value(&self.values);
         let labels = Span {
@@ -73,6 +73,6 @@ impl<'a> Reader<'a, '_> {
                 return Err(self.breaks("a cycle".into(), place));
             }
         }
-        Ok(Entry::Edges { vertices, edges })
+        Ok(MatchedLine::Edges { vertices, edges })
     }
 }

@@ -12,23 +12,23 @@ use std::str::Lines;
 use super::Shape;
 use super::expr::{Id, Span};
 use super::graphs::Edge;
-use super::syntax::{Field, Item, Length, Line, Notation, Place};
+use super::syntax::{Field, Item, Length, Line, Notation, TextRange};
 use crate::base::text;
 
 const SHOWN_BYTES: usize = 40;
 
 /// An input that fits its shape.
-pub struct Input<'a> {
+pub struct FittedInput<'a> {
     pub(super) shape: &'a Shape,
-    pub(super) entries: Vec<Entry>,
-    pub(super) cells: Vec<Cell<'a>>,
+    pub(super) entries: Vec<MatchedLine>,
+    pub(super) cells: Vec<MatchedField<'a>>,
     pub text: Vec<u8>,
 }
 
 /// The part of an input that one line of the shape matched.
-pub enum Entry {
+pub enum MatchedLine {
     Row(Row),
-    Repeats(Vec<Vec<Entry>>),
+    Repeats(Vec<Vec<MatchedLine>>),
     Edges {
         vertices: usize,
         edges: Vec<EdgeRow>,
@@ -49,7 +49,7 @@ pub struct EdgeRow {
 
 /// The values that one field matched, at one place in the input.
 #[derive(Clone)]
-pub struct Cell<'a> {
+pub struct MatchedField<'a> {
     pub field: &'a Field,
     pub values: Vec<i128>,
     /// The allowed value that is nearest to zero.
@@ -77,18 +77,18 @@ struct Reader<'a, 't> {
     words: Option<Vec<&'t str>>,
     used: usize,
     values: Vec<i128>,
-    cells: Vec<Cell<'a>>,
+    cells: Vec<MatchedField<'a>>,
     /// By variable, what a distinct or sorted column has had in the current run of its block.
-    columns: Vec<Order>,
+    columns: Vec<ColumnSoFar>,
 }
 
 #[derive(Clone, Default)]
-struct Order {
+struct ColumnSoFar {
     seen: HashSet<i128>,
     last: Option<i128>,
 }
 
-pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<Input<'_>> {
+pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<FittedInput<'_>> {
     let text = String::from_utf8_lossy(&bytes);
     let mut reader = Reader {
         shape,
@@ -102,7 +102,7 @@ pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<Input<'_>> {
         used: 0,
         values: shape.variables.least.clone(),
         cells: Vec::new(),
-        columns: vec![Order::default(); shape.variables.all.len()],
+        columns: vec![ColumnSoFar::default(); shape.variables.all.len()],
     };
     let entries = reader.lines(&shape.lines)?;
     if let Some(extra) = reader.peek() {
@@ -112,7 +112,7 @@ pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<Input<'_>> {
         )));
     }
     let cells = reader.cells;
-    Ok(Input {
+    Ok(FittedInput {
         shape,
         entries,
         cells,
@@ -121,21 +121,21 @@ pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<Input<'_>> {
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    fn lines(&mut self, lines: &'a [Line]) -> Read<Vec<Entry>> {
+    fn lines(&mut self, lines: &'a [Line]) -> Read<Vec<MatchedLine>> {
         for line in lines {
             if let Line::Sum(sum) = line {
                 self.values[sum.total] = 0;
             }
         }
         let entry = |line: &'a Line| match line {
-            Line::Items(forms) => self.row(forms).map(Entry::Row),
+            Line::Items(forms) => self.row(forms).map(MatchedLine::Row),
             Line::Repeat(repeat) => {
                 let count = self.count(repeat.count.value(&self.values), &repeat.place)?;
                 self.block(repeat.position, count, |reader| reader.lines(&repeat.body))
-                    .map(Entry::Repeats)
+                    .map(MatchedLine::Repeats)
             }
             Line::Graph(graph) => self.graph(graph),
-            Line::Sum(_) => Ok(Entry::Sum),
+            Line::Sum(_) => Ok(MatchedLine::Sum),
         };
         lines.iter().map(entry).collect()
     }
@@ -147,7 +147,7 @@ impl<'a, 't> Reader<'a, 't> {
         mut body: impl FnMut(&mut Self) -> Read<T>,
     ) -> Read<Vec<T>> {
         // The block's own variables come after its position.
-        self.columns[position..].fill_with(Order::default);
+        self.columns[position..].fill_with(ColumnSoFar::default);
         let repeat = |index| {
             self.values[position] = index as i128;
             body(self)
@@ -264,7 +264,7 @@ impl<'a, 't> Reader<'a, 't> {
                 return Err(self.breaks(format!("a total of {total}"), &sum.place));
             }
         }
-        self.cells.push(Cell {
+        self.cells.push(MatchedField {
             field,
             values,
             simplest,
@@ -276,7 +276,7 @@ impl<'a, 't> Reader<'a, 't> {
     fn check_values(&mut self, field: &Field, values: &[i128]) -> Read<i128> {
         let mut order = match field.length {
             None => std::mem::take(&mut self.columns[field.id]),
-            Some(_) => Order::default(),
+            Some(_) => ColumnSoFar::default(),
         };
         let mut simplest = 0;
         for (index, &value) in values.iter().enumerate() {
@@ -346,7 +346,7 @@ impl<'a, 't> Reader<'a, 't> {
         Ok(word)
     }
 
-    fn count(&self, count: i128, place: &Place) -> Read<usize> {
+    fn count(&self, count: i128, place: &TextRange) -> Read<usize> {
         (usize::try_from(count)
             .ok()
             .filter(|&count| count <= super::LARGEST_INPUT))
@@ -361,11 +361,11 @@ impl<'a, 't> Reader<'a, 't> {
         }
     }
 
-    fn rule(&self, place: &Place) -> String {
+    fn rule(&self, place: &TextRange) -> String {
         self.shape.quote(place)
     }
 
-    fn breaks(&self, what: String, place: &Place) -> Misfit {
+    fn breaks(&self, what: String, place: &TextRange) -> Misfit {
         self.misfit(format!("{what} breaks {}", self.rule(place)))
     }
 

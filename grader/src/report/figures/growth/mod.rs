@@ -16,12 +16,12 @@ const ROOM_FOR_SIZES: usize = 16;
 const WIDE: u64 = 40;
 
 /// The sizes that tables and plots show.
-pub struct Shown {
+pub struct ShownSizes {
     pub sizes: Vec<u64>,
     folded: usize,
 }
 
-impl Shown {
+impl ShownSizes {
     pub fn new(growths: &[Growth]) -> Self {
         let mut sizes = Vec::from_iter(sizes(growths));
         let is_idle = |&&size: &&u64| {
@@ -99,7 +99,7 @@ impl SizeScale {
 
 /// A row for each size and a column for each variant.
 pub fn by_size<'a>(growths: &[Growth]) -> Table<'a> {
-    let shown = Shown::new(growths);
+    let shown = ShownSizes::new(growths);
     let cell = |point: &Point| match point.verdict {
         _ if point.disputed => Cell::Figure("disputed".to_owned()),
         Verdict::Accepted => {

@@ -25,7 +25,7 @@ const DEEPEST: usize = 200;
 const MOST_INCLUDES: usize = 20_000;
 const MOST_LINES: usize = 2_000_000;
 
-struct File {
+struct ParsedFile {
     parts: Vec<Part>,
     /// What tells the file from other files, if it has `#pragma once`.
     once: Option<String>,
@@ -36,7 +36,7 @@ struct Inliner<'a> {
     form: Form,
     text: Vec<u8>,
     /// The files that have been read, by their real paths.
-    files: HashMap<PathBuf, Rc<File>>,
+    files: HashMap<PathBuf, Rc<ParsedFile>>,
     /// The files that are being inlined, from the source inwards, by their real paths.
     open_files: Vec<PathBuf>,
     /// The branches around this point that a judge may or may not take, each by a number of its own.
@@ -106,7 +106,7 @@ fn is_pragma_once(directive: &Directive) -> bool {
     directive.name == "pragma" && directive.operand == "once"
 }
 
-impl File {
+impl ParsedFile {
     fn read(path: &Path) -> Result<Self> {
         let content = build::source_content(path, true)?;
         ensure!(content.len() <= LARGEST, too_large());
@@ -144,7 +144,8 @@ impl Inliner<'_> {
         );
         let real = (path.real_path()).with_context(|| format!("cannot find {}", typed(path)))?;
         if !self.files.contains_key(&real) {
-            self.files.insert(real.clone(), Rc::new(File::read(path)?));
+            self.files
+                .insert(real.clone(), Rc::new(ParsedFile::read(path)?));
         }
         let file = Rc::clone(&self.files[&real]);
         if (file.once.as_ref()).is_some_and(|guard| self.is_surely_defined(guard)) {

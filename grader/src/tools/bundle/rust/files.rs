@@ -27,7 +27,7 @@ pub struct Loader<'a> {
 
 /// Where some tokens stand.
 #[derive(Clone)]
-struct Place<'a> {
+struct Surroundings<'a> {
     file: &'a Path,
     /// The folder that holds the files of the modules declared here.
     modules: PathBuf,
@@ -60,7 +60,7 @@ impl<'a> Loader<'a> {
     fn file(&mut self, file: &Path, modules: PathBuf) -> Result<Vec<Token>> {
         ensure!(self.depth < DEEPEST, "{} includes itself", typed(file));
         self.note(file)?;
-        let place = Place {
+        let place = Surroundings {
             file,
             modules,
             paths: folder_of(file),
@@ -82,7 +82,12 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn block(&mut self, tokens: Vec<Token>, place: &Place, is_module: bool) -> Result<Vec<Token>> {
+    fn block(
+        &mut self,
+        tokens: Vec<Token>,
+        place: &Surroundings,
+        is_module: bool,
+    ) -> Result<Vec<Token>> {
         let mut kept = Vec::new();
         for mut item in tokens::items(settle(tokens, self.features)) {
             let is_off = item.attributes().any(is_never);
@@ -93,7 +98,7 @@ impl<'a> Loader<'a> {
                 continue;
             }
             let is_definition = item.kind() == "macro_rules";
-            let place = &Place {
+            let place = &Surroundings {
                 is_in_macro: place.is_in_macro || is_definition,
                 is_optional: place.is_optional || item.attribute("cfg").is_some(),
                 ..place.clone()
@@ -124,13 +129,13 @@ impl<'a> Loader<'a> {
         Ok(tokens::joined(kept))
     }
 
-    fn module(&mut self, item: &mut Item, place: &Place) -> Result<()> {
+    fn module(&mut self, item: &mut Item, place: &Surroundings) -> Result<()> {
         let name = item.name().trim_start_matches("r#").to_owned();
         let named = (item.attribute("path"))
             .and_then(|attribute| Some(place.paths.join(attribute.get(2)?.string()?)));
         if let Some(inside) = item.module() {
             let folder = named.unwrap_or_else(|| place.modules.join(&name));
-            let place = Place {
+            let place = Surroundings {
                 modules: folder.clone(),
                 paths: folder,
                 ..place.clone()
@@ -160,7 +165,7 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn code(&mut self, tokens: Vec<Token>, place: &Place) -> Result<Vec<Token>> {
+    fn code(&mut self, tokens: Vec<Token>, place: &Surroundings) -> Result<Vec<Token>> {
         let mut done: Vec<Token> = Vec::new();
         for mut token in tokens {
             let inside = std::mem::take(&mut token.inside);
@@ -202,7 +207,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The file that the tokens start by including. A missing file is left for the compiler to report.
-    fn included(&self, call: &[Token], place: &Place) -> Option<PathBuf> {
+    fn included(&self, call: &[Token], place: &Surroundings) -> Option<PathBuf> {
         let names = ["include", "include_str", "include_bytes"];
         if !names.contains(&text_at(call, 0)) || text_at(call, 1) != "!" {
             return None;

@@ -17,12 +17,12 @@ use crate::base::terms::BUNDLE_MARK;
 use crate::base::text::RealPath;
 use crate::model::plan::CargoBin;
 use files::Loader;
-use packages::{Details, Packages};
+use packages::{CrateDetails, Packages};
 use paths::{Extern, ROOT, Rewriter};
 use tokens::{Item, Token};
 
 struct Crate {
-    details: Details,
+    details: CrateDetails,
     /// The crate's name as a module of the bundle. It is empty for the program itself.
     name: String,
     tokens: Vec<Token>,

@@ -32,7 +32,7 @@ pub struct Packages<'a> {
 }
 
 /// What a path crate's manifest adds to its [`Package`].
-pub struct Details {
+pub struct CrateDetails {
     pub root: PathBuf,
     pub edition: String,
     /// The packages that the crate's code can name, by those names.
@@ -96,7 +96,7 @@ impl<'a> Packages<'a> {
     }
 
     /// The details of the package's library, or else of the bin.
-    pub fn details(&mut self, place: usize, is_library: bool) -> Result<Details> {
+    pub fn details(&mut self, place: usize, is_library: bool) -> Result<CrateDetails> {
         let package = &self.all[place];
         let path = package
             .folder
@@ -148,7 +148,7 @@ impl<'a> Packages<'a> {
         if !is_library && !package.library.is_empty() {
             externs.insert(package.library.clone(), place);
         }
-        Ok(Details {
+        Ok(CrateDetails {
             root: target.src_path.clone(),
             edition: target.edition.clone(),
             externs,

@@ -9,7 +9,7 @@ use super::tokens::{self, Item, Token, starts_with, text_at};
 
 /// A module or a re-export, which is kept or left out as a whole.
 #[derive(Default)]
-struct Unit {
+struct Prunable {
     parent: Option<usize>,
     /// The unit is kept if its parent is kept, and kept code has one of these mentions.
     names: Vec<Mention>,
@@ -30,7 +30,7 @@ enum Mention {
 
 /// Takes the program's tokens, and each library's with its name.
 pub fn prune(program: &[Token], libraries: &mut [(&str, &mut Vec<Token>)]) {
-    let mut units = vec![Unit::default()];
+    let mut units = vec![Prunable::default()];
     units[0].names.push(Mention::Always);
     units[0].mentions = mentions(program);
     for (name, root) in libraries.iter() {
@@ -47,7 +47,7 @@ fn is_reexport(item: &Item) -> bool {
 }
 
 /// Adds units for what is in a module, in the order in which [`retain`] meets them.
-fn survey(module: Vec<Token>, name: &str, module_unit: usize, units: &mut Vec<Unit>) {
+fn survey(module: Vec<Token>, name: &str, module_unit: usize, units: &mut Vec<Prunable>) {
     let mut items = tokens::items(module);
     let types = (items.iter())
         .filter(|item| ["struct", "enum", "trait", "type", "union"].contains(&item.kind()));
@@ -58,10 +58,10 @@ fn survey(module: Vec<Token>, name: &str, module_unit: usize, units: &mut Vec<Un
         if let Some(inside) = item.module() {
             let mut names = vec![Mention::Module(child.clone())];
             names.extend(is_for_macros.then_some(Mention::Always));
-            units.push(Unit {
+            units.push(Prunable {
                 parent,
                 names,
-                ..Unit::default()
+                ..Prunable::default()
             });
             survey(std::mem::take(inside), &child, units.len() - 1, units);
         } else if is_reexport(item) {
@@ -72,7 +72,7 @@ fn survey(module: Vec<Token>, name: &str, module_unit: usize, units: &mut Vec<Un
                     "*" | "_" => Mention::Always,
                     _ => Mention::Word(imported.to_owned()),
                 });
-            units.push(Unit {
+            units.push(Prunable {
                 parent,
                 names: names.chain([Mention::Glob(name.to_owned())]).collect(),
                 macros: Vec::new(),
@@ -132,7 +132,7 @@ fn mentions(code: &[Token]) -> Vec<Mention> {
     found.into_iter().collect()
 }
 
-fn kept_units(units: &[Unit]) -> Vec<bool> {
+fn kept_units(units: &[Prunable]) -> Vec<bool> {
     let (mut waiting, mut children) = (HashMap::<_, Vec<_>>::new(), vec![Vec::new(); units.len()]);
     for (place, unit) in units.iter().enumerate() {
         (unit.names.iter().chain(&unit.macros))

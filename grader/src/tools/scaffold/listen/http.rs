@@ -26,7 +26,7 @@ impl Rejection {
     }
 }
 
-pub enum Progress {
+pub enum ConnectionState {
     Waiting,
     /// The body of a whole, acceptable request, or why the request is rejected. The client awaits a reply.
     Request(Result<Vec<u8>, Rejection>),
@@ -52,24 +52,30 @@ impl Connection {
     }
 
     /// Takes in what has arrived, without waiting for more.
-    pub fn advance(&mut self) -> Progress {
+    pub fn advance(&mut self) -> ConnectionState {
         let mut chunk = [0; 64 << 10];
         let length = match self.stream.read(&mut chunk) {
             Ok(length @ 1..) => length,
-            Err(error) if error.kind() == ErrorKind::WouldBlock => return Progress::Waiting,
-            _ if self.received.is_empty() => return Progress::Closed,
-            _ => return Progress::Request(Err(Rejection::new(400, "the request was cut short"))),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return ConnectionState::Waiting,
+            _ if self.received.is_empty() => return ConnectionState::Closed,
+            _ => {
+                return ConnectionState::Request(Err(Rejection::new(
+                    400,
+                    "the request was cut short",
+                )));
+            }
         };
         if let Some(discarded) = &mut self.discarded {
             *discarded += length;
             return if *discarded > MAX_DISCARDED_BYTES {
-                Progress::Closed
+                ConnectionState::Closed
             } else {
-                Progress::Waiting
+                ConnectionState::Waiting
             };
         }
         self.received.extend_from_slice(&chunk[..length]);
-        (body_of(&self.received).transpose()).map_or(Progress::Waiting, Progress::Request)
+        (body_of(&self.received).transpose())
+            .map_or(ConnectionState::Waiting, ConnectionState::Request)
     }
 
     pub fn reply(&mut self, rejection: Option<&Rejection>) {

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Step;
 use crate::base::text::printable_line;
-use http::{Connection, Progress, Rejection};
+use http::{Connection, ConnectionState, Rejection};
 pub use inbox::Inbox;
 
 /// One of the ports that the extension posts to with no set-up.
@@ -77,9 +77,9 @@ impl Listener {
                 .context("cannot wait for a connection")?;
             connections.retain_mut(|connection| {
                 let outcome = match connection.advance() {
-                    Progress::Closed => return false,
-                    Progress::Waiting => return true,
-                    Progress::Request(body) => body.and_then(|body| receive(inbox, &body)),
+                    ConnectionState::Closed => return false,
+                    ConnectionState::Waiting => return true,
+                    ConnectionState::Request(body) => body.and_then(|body| receive(inbox, &body)),
                 };
                 connection.reply(outcome.as_ref().err());
                 on_event(
