@@ -13,7 +13,9 @@ mod expr;
 mod generate;
 mod grammar;
 mod graphs;
+mod mistake;
 mod read;
+mod recipe;
 mod resolve;
 mod rewrite;
 mod style;
@@ -25,13 +27,11 @@ mod variables;
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, anyhow, ensure};
-use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
-
-use crate::base::text;
 
 use generate::Obstacle;
+use mistake::Mistake;
 pub use read::{FittedInput, Misfit};
+pub use recipe::{Lengths, Origin};
 pub use style::Style;
 use syntax::{Item, Line, Notation, TextRange};
 use variables::{Use, Variables};
@@ -54,58 +54,11 @@ struct SizeVariable {
     range: RangeInclusive<u64>,
 }
 
-/// All that decides an input. A generator program gets only the seed and the size.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Origin {
-    pub seed: u64,
-    pub size: u64,
-    /// False for a shape with no size, to which `size` makes no difference.
-    #[serde(skip)]
-    pub has_size: bool,
-    /// If this is absent, the seed chooses a style for each part.
-    pub style: Option<Style>,
-    #[serde(skip_serializing_if = "Lengths::are_usual")]
-    pub lengths: Lengths,
-}
-
-/// What becomes of the lengths other than the size.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Lengths {
-    #[value(skip)]
-    Random,
-    #[value(skip)]
-    InProportion,
-    Least,
-    Most,
-}
-
-impl Lengths {
-    fn are_usual(&self) -> bool {
-        self.word().is_none()
-    }
-
-    /// The word that `--lengths` takes for this value.
-    pub fn word(self) -> Option<&'static str> {
-        match self {
-            Self::Random | Self::InProportion => None,
-            Self::Least => Some("least"),
-            Self::Most => Some("most"),
-        }
-    }
-}
-
 #[derive(Debug, derive_more::Display)]
 #[display("at size {_0} the input would pass {} MB; is a bound mistyped, or a `sum` left out?", LARGEST_INPUT >> 20)]
 pub struct TooLarge(u64);
 
 impl std::error::Error for TooLarge {}
-
-#[derive(Debug)]
-struct Mistake {
-    at: usize,
-    words: String,
-}
 
 impl Shape {
     pub fn parse(text: &str) -> Result<Self> {
@@ -199,40 +152,6 @@ impl Shape {
 
     fn quote(&self, place: &TextRange) -> String {
         format!("`{}`", self.text[place.clone()].trim())
-    }
-}
-
-impl std::fmt::Display for Origin {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "seed {}", self.seed)?;
-        if self.has_size {
-            write!(out, ", size {}", self.size)?;
-        }
-        if let Some(style) = self.style {
-            write!(out, ", style {style}")?;
-        }
-        (self.lengths.word()).map_or(Ok(()), |word| {
-            write!(out, ", other lengths at their {word}")
-        })
-    }
-}
-
-impl Mistake {
-    fn new(at: usize, words: impl Into<String>) -> Self {
-        Self {
-            at,
-            words: words.into(),
-        }
-    }
-
-    fn shown_in(&self, shape: &str) -> String {
-        let start = shape[..self.at]
-            .rfind('\n')
-            .map_or(0, |newline| newline + 1);
-        let shown = |part: &str| text::printable(part.replace('\t', " "));
-        let line = shown(shape[start..].lines().next().unwrap_or_default());
-        let indent = " ".repeat(shown(&shape[start..self.at]).width());
-        format!("in the shape, {}\n  {line}\n  {indent}^", self.words)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Turns names into variables, and works out what each variable must meet for the rest of the
 //! input to be possible.
 
-use super::Mistake;
 use super::decimals::{Scaled, aligned, combined};
 use super::expr::{Bounds, Expr, Id, Operator};
+use super::mistake::Mistake;
 use super::syntax::{Field, Graph, Item, Length, Line, Notation, Sum, TextRange};
 use super::variables::{Rule, Use, Variable, Variables};
 

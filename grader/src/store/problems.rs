@@ -13,10 +13,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::key::Key;
 use super::owned::{RECORD, sealed};
 use super::shared::{self, Bound, SharedFolder};
+use super::snapshot::Snapshot;
 use super::workspace::user_cache;
-use super::{Key, Snapshot};
 use crate::base::terms::MIB;
 use crate::base::text::RealPath;
 use crate::os::{self, Cancel, lock};

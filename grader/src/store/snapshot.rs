@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Key, Workspace};
+use super::key::Key;
+use super::workspace::Workspace;
 use crate::os;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::Content;
+use super::content::Content;
 
 const MOST_IN_MEMORY: usize = 1 << 20;
 

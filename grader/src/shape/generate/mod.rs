@@ -3,12 +3,13 @@
 mod choose;
 
 use super::expr::{Id, Span};
+use super::recipe::{Lengths, Origin};
 use super::style::{Drawing, OF_GRAPHS, OF_VALUES, OF_WORDS, Random, Style};
 use super::syntax::{
     Field, Graph, Item, Length, Line, Notation, TextRange, separate, write_edge, write_literal,
 };
 use super::variables::{Choices, Pinned, Use};
-use super::{LARGEST_INPUT, Lengths, Origin, Shape, graphs};
+use super::{LARGEST_INPUT, Shape, graphs};
 
 /// An unlucky choice can make the rest impossible, as when an early test uses up a sum.
 const TRIES: usize = 6;

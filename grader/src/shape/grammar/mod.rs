@@ -11,8 +11,8 @@ use winnow::error::{ContextError, ErrMode};
 use winnow::stream::{LocatingSlice, Location};
 use winnow::token::{one_of, take_till, take_while};
 
-use super::Mistake;
 use super::expr::{Bounds, Expr};
+use super::mistake::Mistake;
 use super::syntax::{Field, Graph, GraphKind, Item, Length, Line, Notation, Repeat, Sum};
 use arithmetic::expression;
 

@@ -1,9 +1,9 @@
 //! Makes one file of a solution and its libraries, and readies that file to be judged alone.
 
+mod bundled;
 mod c;
 mod rust;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,42 +15,12 @@ use crate::engine::Engine;
 use crate::model::language::Family;
 use crate::model::plan::{self, CargoBin, Solution, Source};
 use crate::store::{Key, write_atomically};
+pub use bundled::Form;
+use bundled::{Bundled, CargoNeeds};
 
 /// The most that Codeforces takes, and the least of any large judge.
 pub const CODEFORCES_LIMIT: usize = 64 << 10;
 pub const ATCODER_LIMIT: usize = 512 << 10;
-/// The most bytes in a bundle, and the most that are read for one crate.
-const LARGEST: usize = 16 << 20;
-
-/// How much of the libraries a bundle keeps. The source itself always stays as it is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Form {
-    #[default]
-    Whole,
-    /// Without comments and indentation.
-    Short,
-    /// Without the modules that nothing names, too.
-    Pruned,
-}
-
-#[derive(Default)]
-pub struct Bundled {
-    pub text: Vec<u8>,
-    /// The real paths of all the files that went into the bundle.
-    pub files: BTreeSet<PathBuf>,
-    /// The user's headers that are included only in branches that no judge takes.
-    pub left_out: BTreeSet<PathBuf>,
-    pub cargo: Option<CargoNeeds>,
-}
-
-/// What the judge's Cargo package must have.
-pub struct CargoNeeds {
-    pub edition: String,
-    /// The registry crates, each with its version.
-    pub crates: BTreeSet<String>,
-    dependencies: toml::Table,
-}
-
 /// A bundle that has been through its compiler.
 pub struct Candidate {
     pub bundled: Bundled,
@@ -58,10 +28,6 @@ pub struct Candidate {
     /// The bundle in the source's place, with nothing else in its reach.
     pub solution: Solution,
     pub built: Built,
-}
-
-fn too_large() -> String {
-    format!("the bundle would be over the limit of {} MB", LARGEST >> 20)
 }
 
 /// Shortens the libraries only when the whole would be too large for a judge.

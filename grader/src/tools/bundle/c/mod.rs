@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Bundled, Form, LARGEST, too_large};
+use super::bundled::{Bundled, Form, LARGEST, too_large};
 use crate::base::terms::BUNDLE_MARK;
 use crate::base::text::{RealPath, typed};
 use crate::build::scan::c::{Directive, HAS_INCLUDE, Line, first_word, header_name, lines};

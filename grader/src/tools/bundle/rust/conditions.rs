@@ -90,7 +90,7 @@ fn truth(predicate: &mut Vec<Token>, features: &[String]) -> Option<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::tools::bundle::Form;
+    use crate::tools::bundle::bundled::Form;
 
     #[test]
     fn features_are_settled_and_the_rest_is_left_to_the_judge() {

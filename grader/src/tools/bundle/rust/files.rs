@@ -10,7 +10,7 @@ use super::conditions::{is_never, settle};
 use super::tokens::{self, Item, Token, starts_with, text_at};
 use crate::base::text::{RealPath, typed};
 use crate::build::source_content;
-use crate::tools::bundle::{LARGEST, too_large};
+use crate::tools::bundle::bundled::{LARGEST, too_large};
 
 const DEEPEST: usize = 64;
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Bundled, CargoNeeds, Form};
+use super::bundled::{Bundled, CargoNeeds, Form};
 use crate::base::terms::BUNDLE_MARK;
 use crate::base::text::RealPath;
 use crate::model::plan::CargoBin;

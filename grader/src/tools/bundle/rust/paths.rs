@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::tokens::{self, Item, Token, starts_with, text_at};
-use crate::tools::bundle::Form;
+use crate::tools::bundle::bundled::Form;
 
 pub const ROOT: &str = "crate";
 /// After one of these keywords, `::` starts a path. After any other word, `::` continues a path.

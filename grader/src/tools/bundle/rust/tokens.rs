@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use crate::base::text::{self, typed};
 use crate::build::scan::rust::parse;
 pub use crate::build::scan::rust::{Token, starts_with, text_at, visit};
-use crate::tools::bundle::{Form, LARGEST, too_large};
+use crate::tools::bundle::bundled::{Form, LARGEST, too_large};
 
 const KINDS: &str = "mod use fn impl struct enum union trait type static const macro_rules";
 

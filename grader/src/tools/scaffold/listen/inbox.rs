@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use toml_edit::{Table, value};
 
-use super::Event;
 use crate::base::terms::MIB;
 use crate::base::text::{self, printable_line};
 use crate::model::plan::parse_whole_file_name;
@@ -14,7 +13,7 @@ use crate::problem::config::{JUDGE_TOML, gives_extra_time};
 use crate::problem::formats::companion::Problem;
 use crate::problem::is_letter;
 use crate::tools::scaffold::toml_file::TomlFile;
-use crate::tools::scaffold::writer::ProjectWriter;
+use crate::tools::scaffold::writer::{ProjectWriter, Step};
 use crate::tools::scaffold::{Template, check_name};
 
 const MAX_SAMPLES: usize = 1000;
@@ -22,6 +21,22 @@ const MAX_NAME_BYTES: usize = 60;
 /// This file, beside a task's samples, tells a problem that is sent again from another of the same name.
 const ORIGIN: &str = "origin.txt";
 const CONTEST_SETTINGS: &str = "# Sources such as A.cpp lie in this folder, and `grader listen` names tasks by their letters.\ncontest = true\n";
+
+/// What became of one request. All its text is safe to print.
+#[derive(Debug)]
+pub enum Event {
+    Received {
+        task: String,
+        title: String,
+        /// The file to write the solution in, if one is made.
+        source: Option<String>,
+        steps: Vec<Step>,
+        /// What is left for the user to do.
+        notes: Vec<String>,
+    },
+    /// Why a request made no task. The listener goes on.
+    Refused(String),
+}
 
 /// Where problems go.
 pub struct Inbox<'a> {

@@ -13,31 +13,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::Step;
 use crate::base::text::printable_line;
 use http::{Connection, ConnectionState, Rejection};
-pub use inbox::Inbox;
+pub use inbox::{Event, Inbox};
 
 /// One of the ports that the extension posts to with no set-up.
 pub const DEFAULT_PORT: u16 = 27121;
 const MAX_CONNECTIONS: usize = 32;
 const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(100);
-
-/// What became of one request. All its text is safe to print.
-#[derive(Debug)]
-pub enum Event {
-    Received {
-        task: String,
-        title: String,
-        /// The file to write the solution in, if one is made.
-        source: Option<String>,
-        steps: Vec<Step>,
-        /// What is left for the user to do.
-        notes: Vec<String>,
-    },
-    /// Why a request made no task. The listener goes on.
-    Refused(String),
-}
 
 pub struct Listener {
     socket: TcpListener,
