@@ -68,9 +68,9 @@ pub fn race(title: &str, rounds: usize, mut runners: Vec<Runner>) -> Result<()> 
             }
         }
     }
-    for (runner, runners_times) in runners.iter().zip(&times) {
+    for (runner, measured) in runners.iter().zip(&times) {
         let ratio = median(
-            runners_times
+            measured
                 .iter()
                 .zip(&times[0])
                 .map(|(time, first)| time / first)
@@ -79,7 +79,7 @@ pub fn race(title: &str, rounds: usize, mut runners: Vec<Runner>) -> Result<()> 
         println!(
             "  {:44} {:9.1} ms {ratio:8.2}x",
             runner.name,
-            median(runners_times.clone())
+            median(measured.clone())
         );
     }
     Ok(())

@@ -123,7 +123,7 @@ impl<'a> FittedInput<'a> {
                 let mut positions = 0..;
                 change(Some(id), &mut |cell, value| match positions
                     .next()
-                    .is_some_and(|at| piece.contains(&cell_index))
+                    .is_some_and(|at| piece.contains(&at))
                 {
                     true => cell.simplest,
                     false => value,
