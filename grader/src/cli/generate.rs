@@ -10,7 +10,7 @@ use super::setup::Setup;
 use super::{Exit, Shell};
 use crate::engine::Attempt;
 use crate::model::plan::{Plan, Task};
-use crate::shape::{Lengths, Origin, Shape, Style, whole_number};
+use crate::shape::{InputRecipe, Lengths, Shape, Style, whole_number};
 use crate::tools::inputs::{Answer, Inputs, said};
 
 /// Small enough to read.
@@ -122,7 +122,7 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
 
 impl Generate {
     /// `shape` is there if it makes the input.
-    fn origin(&self, shape: Option<&Shape>, shell: &Shell) -> Result<Origin> {
+    fn origin(&self, shape: Option<&Shape>, shell: &Shell) -> Result<InputRecipe> {
         let seed = self.seed.unwrap_or_else(random_seed);
         let sizes = shape.and_then(Shape::sizes);
         let (least, most) = sizes.clone().map_or((0, u64::MAX), |own| own.into_inner());
@@ -147,7 +147,7 @@ impl Generate {
                 .notice(&format!("size {size} is past the shape's bound, {most}"));
         }
         let has_size = shape.is_none_or(|own| own.sizes().is_some());
-        Ok(Origin {
+        Ok(InputRecipe {
             seed,
             size,
             has_size,

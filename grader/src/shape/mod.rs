@@ -31,7 +31,7 @@ use anyhow::{Result, anyhow, ensure};
 use generate::Obstacle;
 use mistake::Mistake;
 pub use read::{FittedInput, Misfit};
-pub use recipe::{Lengths, Origin};
+pub use recipe::{InputRecipe, Lengths};
 pub use style::Style;
 use syntax::{Item, Line, Notation, TextRange};
 use variables::{Use, Variables};
@@ -90,7 +90,7 @@ impl Shape {
             .is_some_and(|size| self.variables.all[size.id].purpose == Use::Length)
     }
 
-    pub fn generate(&self, origin: Origin) -> Result<Vec<u8>> {
+    pub fn generate(&self, origin: InputRecipe) -> Result<Vec<u8>> {
         generate::generate(self, origin).map_err(|stop| match stop {
             Obstacle::TooLarge => TooLarge(origin.size).into(),
             Obstacle::Impossible(place) => anyhow!(

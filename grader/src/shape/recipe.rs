@@ -6,7 +6,7 @@ use super::style::Style;
 
 /// All that decides an input. A generator program gets only the seed and the size.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Origin {
+pub struct InputRecipe {
     pub seed: u64,
     pub size: u64,
     /// False for a shape with no size, to which `size` makes no difference.
@@ -45,7 +45,7 @@ impl Lengths {
     }
 }
 
-impl std::fmt::Display for Origin {
+impl std::fmt::Display for InputRecipe {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "seed {}", self.seed)?;
         if self.has_size {

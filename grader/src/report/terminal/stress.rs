@@ -8,7 +8,7 @@ use crate::base::text::units::{show_size, show_time};
 use crate::base::text::{count, printable_line, thousands};
 use crate::report::figures::text_block::TextBlock;
 use crate::report::figures::{NEAR, run_command};
-use crate::shape::Origin;
+use crate::shape::InputRecipe;
 use crate::tools::stress::{Answers, Event, Excerpt, FailingInput, Outcome, Peak, Stage, Worst};
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ pub struct Rerun<'a> {
 }
 
 impl Rerun<'_> {
-    fn gen_command(&self, origin: Origin) -> String {
+    fn gen_command(&self, origin: InputRecipe) -> String {
         let valued = [
             ("--size", origin.has_size.then(|| origin.size.to_string())),
             ("--seed", Some(origin.seed.to_string())),

@@ -3,7 +3,7 @@
 mod choose;
 
 use super::expr::{Id, Span};
-use super::recipe::{Lengths, Origin};
+use super::recipe::{InputRecipe, Lengths};
 use super::style::{Drawing, OF_GRAPHS, OF_VALUES, OF_WORDS, Random, Style};
 use super::syntax::{
     Field, Graph, Item, Length, Line, Notation, TextRange, separate, write_edge, write_literal,
@@ -23,7 +23,7 @@ type Written<T = ()> = Result<T, Obstacle>;
 
 struct Writer<'a> {
     shape: &'a Shape,
-    origin: Origin,
+    origin: InputRecipe,
     /// Every length but the size is at its least.
     is_lean: bool,
     choices: Choices<'a>,
@@ -52,7 +52,7 @@ struct Column {
     drawn: Vec<i128>,
 }
 
-pub fn generate(shape: &Shape, origin: Origin) -> Written<Vec<u8>> {
+pub fn generate(shape: &Shape, origin: InputRecipe) -> Written<Vec<u8>> {
     let mut random = Random::new(origin.seed);
     let is_exact = origin.lengths != Lengths::Random && origin.style != Some(Style::ManyTests);
     let pinned = shape.size.as_ref().filter(|_| is_exact).and_then(|size| {

@@ -14,7 +14,7 @@ use crate::base::text::{count, thousands};
 use crate::engine::{CaseRunner, RunOverrides, Shown};
 use crate::model::results::{CaseResult, Point, case_of_size};
 use crate::os::Worker;
-use crate::shape::{Lengths, Origin, Style, TooLarge};
+use crate::shape::{InputRecipe, Lengths, Style, TooLarge};
 use crate::store::Key;
 use crate::tools::inputs::{AllRejected, Inputs};
 
@@ -175,7 +175,7 @@ impl<'a> Climb<'a> {
 
     fn make(&self, worker: &mut dyn Worker, size: u64) -> Result<Captured> {
         (self.on_size)(size);
-        let origin = Origin {
+        let origin = InputRecipe {
             seed: SEED,
             size,
             has_size: true,

@@ -16,7 +16,7 @@ use crate::build::{BuildKind, Program, Target};
 use crate::engine::{CaseRunner, Engine, NotRun};
 use crate::model::plan::Task;
 use crate::os::Worker;
-use crate::shape::{LARGEST_INPUT, Lengths, Origin, Shape, Style};
+use crate::shape::{InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
 use crate::store::Key;
 pub use answer::Answer;
 pub use programs::{ending, said};
@@ -51,7 +51,7 @@ enum Maker<'a> {
 )]
 pub struct AllRejected {
     tries: u64,
-    origin: Origin,
+    origin: InputRecipe,
     objection: String,
 }
 
@@ -104,7 +104,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// A valid input. Past the shape's bound, the validator is not asked.
-    pub fn make(&self, worker: &mut dyn Worker, origin: Origin) -> Result<Captured> {
+    pub fn make(&self, worker: &mut dyn Worker, origin: InputRecipe) -> Result<Captured> {
         let Maker::Shape(shape) = self.maker else {
             let input = self.generate(worker, origin)?;
             return self
@@ -125,7 +125,7 @@ impl<'a> Inputs<'a> {
         };
         let mut objection = String::new();
         for seed in (0..tries).map(|step| origin.seed.wrapping_add(step * SEED_STEP)) {
-            let input = self.captured(&shape.generate(Origin { seed, ..origin })?)?;
+            let input = self.captured(&shape.generate(InputRecipe { seed, ..origin })?)?;
             match if is_past {
                 None
             } else {

@@ -9,11 +9,11 @@ use crate::build::Program;
 use crate::engine::helper_limits;
 use crate::engine::judge::helper_fault;
 use crate::os::{Crash, Execution, Status, Worker};
-use crate::shape::Origin;
+use crate::shape::InputRecipe;
 
 impl Inputs<'_> {
     /// As [`Self::make`], but a generator's input is not checked.
-    pub fn generate(&self, worker: &mut dyn Worker, origin: Origin) -> Result<Captured> {
+    pub fn generate(&self, worker: &mut dyn Worker, origin: InputRecipe) -> Result<Captured> {
         let Maker::Generator(generator) = &self.maker else {
             return self.make(worker, origin);
         };

@@ -13,7 +13,7 @@ use super::series::{Tried, stop_if};
 use super::setup::StressSetup;
 use crate::base::terms::KIB;
 use crate::os::{Worker, lock};
-use crate::shape::{Lengths, Origin, Shape, Style};
+use crate::shape::{InputRecipe, Lengths, Shape, Style};
 use crate::store::Key;
 use crate::tools::inputs::{AllRejected, digest};
 
@@ -46,12 +46,12 @@ pub struct Worst {
 pub struct Peak {
     pub value: f64,
     pub limit: f64,
-    pub origin: Origin,
+    pub origin: InputRecipe,
 }
 
-pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
+pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<InputRecipe> {
     let sizes = shape.sizes().unwrap_or(1..=1);
-    let origin = |step: u64, size: &u64, style| Origin {
+    let origin = |step: u64, size: &u64, style| InputRecipe {
         seed: first_seed.wrapping_add(step),
         size: *size,
         has_size: shape.sizes().is_some(),
@@ -66,7 +66,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
     }
     origins.extend((0..MIXED_INPUTS).map(|step| origin(step, sizes.end(), None)));
     if shape.has_other_lengths() {
-        origins.push(Origin {
+        origins.push(InputRecipe {
             lengths: Lengths::Least,
             ..origin(0, sizes.end(), Some(Style::Uniform))
         });
@@ -76,7 +76,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
                 .styles()
                 .into_iter()
                 .filter(|style| LOPSIDED_STYLES.contains(style));
-            origins.extend(styles.map(|style| Origin {
+            origins.extend(styles.map(|style| InputRecipe {
                 lengths: Lengths::Most,
                 ..origin(0, &size, Some(style))
             }));
@@ -91,7 +91,7 @@ pub fn hard_inputs(shape: &Shape, first_seed: u64) -> Vec<Origin> {
 }
 
 impl StressSetup<'_> {
-    pub(super) fn at_bounds(&self, origins: &[Origin]) -> Result<AtBounds> {
+    pub(super) fn at_bounds(&self, origins: &[InputRecipe]) -> Result<AtBounds> {
         let is_sanitized = self.build.has_checks();
         (self.tell)(Event::BeganAtBounds {
             inputs: origins.len(),

@@ -10,7 +10,7 @@ use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::base::text;
 use crate::engine::judge::Hint;
-use crate::shape::Origin;
+use crate::shape::InputRecipe;
 
 const SHOWN_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 40;
@@ -67,7 +67,7 @@ pub struct FailingInput {
     /// What selects the variant on a command line.
     #[serde(skip)]
     pub filter: String,
-    pub origin: Origin,
+    pub origin: InputRecipe,
     pub is_edited: bool,
     pub input: String,
     pub input_bytes: u64,

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::os::lock;
-use crate::shape::{Origin, Style};
+use crate::shape::{InputRecipe, Style};
 
 /// An answer that takes this much longer than the quickest holds the search up.
 const SLOW_ANSWER: Duration = Duration::from_millis(150);
@@ -26,7 +26,7 @@ struct Reach {
 }
 
 impl Pace {
-    pub fn note(&self, origin: Origin, cpu: Duration) {
+    pub fn note(&self, origin: InputRecipe, cpu: Duration) {
         let mut reach = lock(&self.0);
         let quickest = lesser(reach.quickest, cpu);
         reach.quickest = Some(quickest);
@@ -35,7 +35,7 @@ impl Pace {
         }
     }
 
-    pub fn note_beyond(&self, origin: Origin, fault: Option<String>) {
+    pub fn note_beyond(&self, origin: InputRecipe, fault: Option<String>) {
         let mut reach = lock(&self.0);
         if reach.is_current(origin) && reach.least_beyond.is_none_or(|least| origin.size < least) {
             (reach.least_beyond, reach.fault) = (Some(origin.size), fault);
@@ -76,7 +76,7 @@ impl Pace {
 
 impl Reach {
     /// Another job may still be on an input with large values.
-    fn is_current(&self, origin: Origin) -> bool {
+    fn is_current(&self, origin: InputRecipe) -> bool {
         !self.needs_small_values || origin.style.is_some()
     }
 }

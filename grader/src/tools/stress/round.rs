@@ -9,7 +9,7 @@ use crate::base::streams::Captured;
 use crate::base::terms::{Limits, Verdict};
 use crate::engine::{Attempt, CaseRunner, RunOverrides};
 use crate::os::Worker;
-use crate::shape::Origin;
+use crate::shape::InputRecipe;
 use crate::tools::inputs::{Answer, said};
 use crate::tools::trial::Trial;
 
@@ -30,7 +30,7 @@ pub enum Purpose<'a> {
 }
 
 pub struct Round {
-    pub origin: Origin,
+    pub origin: InputRecipe,
     /// A wrong output would have been noticed.
     pub is_checked: bool,
     /// For a hard input, each variant's run up to the one that failed.
@@ -40,7 +40,7 @@ pub struct Round {
 
 /// A variant has failed in a way that is not expected of it.
 pub struct Failure {
-    pub origin: Origin,
+    pub origin: InputRecipe,
     /// The input was edited after the generator made it.
     pub is_edited: bool,
     pub input: Captured,
@@ -101,7 +101,7 @@ impl StressSetup<'_> {
         &self,
         worker: &mut dyn Worker,
         input: Captured,
-        origin: Origin,
+        origin: InputRecipe,
         purpose: Purpose,
     ) -> Result<Round> {
         let (mut trial, mut authors) = (Trial::new(&input), self.authors(purpose).iter());

@@ -12,7 +12,7 @@ use super::round::{Failure, NoAnswer, Purpose};
 use super::series::{Tried, stop_if};
 use super::setup::StressSetup;
 use crate::os::Worker;
-use crate::shape::{Lengths, Origin};
+use crate::shape::{InputRecipe, Lengths};
 use crate::tools::inputs::{AllRejected, digest};
 
 /// Sizes climb from the least to the greatest over this many seeds, then start again.
@@ -97,7 +97,7 @@ impl Search {
     }
 
     /// Sizes grow geometrically, since most bugs show at small sizes, which are also the quickest.
-    fn origin(&self, setup: &StressSetup, run: u64) -> Origin {
+    fn origin(&self, setup: &StressSetup, run: u64) -> InputRecipe {
         let least = self.least_size(setup);
         let greatest = match (&self.sizes, setup.inputs.sizes()) {
             _ if !setup.inputs.has_size() => least,
@@ -124,7 +124,7 @@ impl Search {
         let size = (start * (greatest as f64 / start).powf(progress)).round() as u64;
         // A large size that comes from a float would always be round, and hide a loss of precision.
         let size = size - self.first_seed.wrapping_add(run) % (1 + (size >> 32));
-        Origin {
+        InputRecipe {
             seed: self.first_seed.wrapping_add(run),
             size: if progress == 0.0 {
                 least

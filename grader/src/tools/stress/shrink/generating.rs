@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::Shrinker;
 use crate::os::Worker;
-use crate::shape::Origin;
+use crate::shape::InputRecipe;
 use crate::tools::inputs::digest;
 use crate::tools::stress::{Event, Failure};
 
@@ -49,7 +49,7 @@ impl Shrinker<'_> {
             let generate = |worker: &mut dyn Worker| {
                 self.setup
                     .inputs
-                    .generate(worker, Origin { size, ..origin })
+                    .generate(worker, InputRecipe { size, ..origin })
             };
             let input = self.setup.engine.pool.alone(generate);
             anyhow::Ok(digest(&input?)? == digest(&self.best.input)?)
@@ -84,7 +84,7 @@ impl Shrinker<'_> {
             let seed = first_seed.wrapping_add(index as u64);
             match this.try_origin(
                 worker,
-                Origin {
+                InputRecipe {
                     seed,
                     size,
                     ..this.best.origin
@@ -99,7 +99,7 @@ impl Shrinker<'_> {
         Ok(found.is_some())
     }
 
-    fn try_origin(&self, worker: &mut dyn Worker, origin: Origin) -> Result<Option<Failure>> {
+    fn try_origin(&self, worker: &mut dyn Worker, origin: InputRecipe) -> Result<Option<Failure>> {
         let input = self.setup.inputs.generate(worker, origin)?;
         if (input.len(), origin.size) >= (self.best.input.len(), self.best.origin.size) {
             return Ok(None);

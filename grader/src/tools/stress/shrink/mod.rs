@@ -19,7 +19,7 @@ use super::series::stop_if;
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::os::{Worker, lock};
-use crate::shape::Origin;
+use crate::shape::InputRecipe;
 use crate::store::Key;
 use crate::tools::inputs::digest;
 
@@ -92,7 +92,7 @@ impl Shrinker<'_> {
         &self,
         worker: &mut dyn Worker,
         input: Captured,
-        origin: Origin,
+        origin: InputRecipe,
     ) -> Result<Option<Failure>> {
         let purpose = Purpose::Shrinking(&self.best);
         Ok(self.setup.judge(worker, input, origin, purpose)?.failure)
