@@ -76,3 +76,47 @@ impl<'a> Reader<'a, '_> {
         Ok(MatchedLine::Edges { vertices, edges })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use crate::shape::Shape;
+    use crate::shape::graphs::Edge;
+
+    #[test]
+    fn parts_and_cycles_agree_with_reachability_on_small_graphs() {
+        let [acyclic, connected] = ["acyclic", "connected"].map(|kind| {
+            Shape::parse(&format!(
+                "n: 1..6, m: 0..7; graph(n, m) directed {kind} from 0"
+            ))
+            .unwrap()
+        });
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let (vertices, count) = (random.usize(1..7), random.usize(0..8));
+            let drawn = (0..count).map(|_| [(); 2].map(|()| random.usize(..vertices)));
+            let edges = Vec::from_iter(BTreeSet::from_iter(drawn.filter(|[from, to]| from != to)));
+            let lines = String::from_iter(edges.iter().map(|[from, to]| format!("{from} {to}\n")));
+            let input = format!("{vertices} {}\n{lines}", edges.len());
+            let fits = |shape: &Shape| shape.read(input.clone().into_bytes()).is_ok();
+
+            let has_cycle = (0..vertices).any(|vertex| reached(vertex, &edges).contains(&vertex));
+            assert_eq!(fits(&acyclic), !has_cycle, "{input}");
+            let both_ways = Vec::from_iter(edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]));
+            let is_whole = (1..vertices).all(|vertex| reached(0, &both_ways).contains(&vertex));
+            assert_eq!(fits(&connected), is_whole, "{input}");
+        }
+    }
+
+    /// The ends of the walks that take one edge or more.
+    fn reached(start: usize, edges: &[Edge]) -> Vec<usize> {
+        let mut ends = Vec::new();
+        while let Some(&[_, to]) = (edges.iter())
+            .find(|[from, to]| (*from == start || ends.contains(from)) && !ends.contains(to))
+        {
+            ends.push(to);
+        }
+        ends
+    }
+}
