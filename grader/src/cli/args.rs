@@ -14,15 +14,16 @@ use super::generate::Generate;
 use super::inputs::InputFlags;
 use super::rules::Rules;
 use super::stress::Stress;
+use super::typed::TypedFlags;
+use crate::base::terms::LimitSettings;
 use crate::base::text;
 use crate::base::text::units::{parse_factor, parse_size, parse_time};
+use crate::model::language::Languages;
 use crate::os::SandboxMode;
-use crate::problem::Project;
-use crate::problem::config::Preset;
+use crate::problem::config::{Preset, Settings};
 use crate::tools::growth::Sizes;
 use crate::tools::scaffold::DEFAULT_PORT;
 
-const LATER_COMMANDS: [&str; 3] = ["gen", "exec", "bundle"];
 const RUN_EXAMPLES: &str = "Examples:
   grader                              judge every solution in the project
   grader run clocks/linear --case 3   one solution on one case
@@ -46,6 +47,8 @@ pub struct Cli {
     pub run: Run,
     #[command(flatten)]
     pub common: Common,
+    #[arg(skip)]
+    pub typed: TypedFlags,
 }
 
 #[derive(Args)]
@@ -152,6 +155,9 @@ pub struct Run {
     /// A task, task/variant, a glob, or a source file
     #[arg(value_name = "FILTER")]
     pub filters: Vec<String>,
+    /// Say what would be judged, on which tests and under which rules, and build nothing
+    #[arg(long, conflicts_with_all = ["watch", "shard", "baseline", "validate", "Outputs"])]
+    pub list: bool,
     /// Stop at the first unexpected result
     #[arg(long)]
     pub fail_fast: bool,
@@ -318,25 +324,25 @@ impl Cli {
             .is_some_and(|word| grammar.find_subcommand(word).is_some())
         {
             args[1..=place].rotate_right(1);
-            if let Some(cli) = Self::as_task(&args) {
-                return cli;
-            }
         }
         // `try_parse_from` would build the grammar a second time.
         let mut matches = (grammar.try_get_matches_from_mut(args))
             .unwrap_or_else(|error| without_far_guess(error).exit());
-        Self::from_arg_matches_mut(&mut matches)
-            .unwrap_or_else(|error| error.format(&mut grammar).exit())
+        let typed = TypedFlags::new(&grammar, &matches);
+        let cli = Self::from_arg_matches_mut(&mut matches)
+            .unwrap_or_else(|error| error.format(&mut grammar).exit());
+        Self { typed, ..cli }
     }
+}
 
-    /// A task that was judged by its bare name still is, when a later command has taken that name.
-    fn as_task(args: &[OsString]) -> Option<Self> {
-        let name = args[1]
-            .to_str()
-            .filter(|name| LATER_COMMANDS.contains(name))?;
-        let cli = Self::try_parse_from([&args[..1], &["run".into()], &args[1..]].concat()).ok()?;
-        let start = cli.common.directory.as_deref().unwrap_or(".".as_ref());
-        Project::has_task_near(start, name).then_some(cli)
+impl Running {
+    pub fn settings(&self, languages: &Languages) -> anyhow::Result<Settings> {
+        let limits = LimitSettings {
+            time: self.time,
+            memory: self.memory,
+            ..LimitSettings::default()
+        };
+        self.rules.settings(limits, languages)
     }
 }
 

@@ -8,7 +8,7 @@ use clap::Args;
 use super::args::{Cases, Running};
 use super::bundle_file::{ensure_replaceable, write_bundle};
 use super::outputs::{is_stdout, to_stdout};
-use super::setup::Setup;
+use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
 use crate::base::text::units::show_size;
 use crate::base::text::{a_few, count, thousands, typed};
@@ -16,7 +16,7 @@ use crate::build::Built;
 use crate::engine::{Assignment, Event, Reporter, Request};
 use crate::model::plan::{Plan, Task};
 use crate::model::results::Outcome;
-use crate::problem::cases::holds_any;
+use crate::problem::{Lack, Purpose};
 use crate::report::figures::text_block::TextBlock;
 use crate::report::terminal::{BAD, Console, DIM, GOOD};
 use crate::tools::bundle::{self, ATCODER_LIMIT, CODEFORCES_LIMIT, Candidate, Form};
@@ -59,12 +59,14 @@ impl Reporter for Progress<'_> {
 pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
     let (console, progress) = (&shell.console, Progress(&shell.console));
     let output = args.output.as_deref().filter(|path| !is_stdout(path));
-    let mut setup = Setup::new(
-        std::slice::from_ref(&args.source),
-        &args.cases,
-        &args.running,
-        shell,
-    )?;
+    let asked = Asked {
+        purpose: Purpose::Judge,
+        filters: std::slice::from_ref(&args.source),
+        cases: Some(&args.cases),
+        running: Some(&args.running),
+        inputs: None,
+    };
+    let mut setup = Setup::new(asked, shell)?;
     setup.reporter = &progress;
     let plan = plan(args, &mut setup, console)?;
     let engine = setup.start(plan)?;
@@ -125,31 +127,19 @@ fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<Plan> {
         Err(obstacle) if !asks_for_cases => obstacle,
         plan => return plan,
     };
-    // If it fails even without cases, what it lacks is an interactor or a checker.
-    setup.selection.without_cases = true;
-    let lies_in_cases = setup.plan().is_ok();
-
-    setup.selection.leave_unjudged();
+    setup.selection.purpose = Purpose::Run;
     let mut plan = setup.plan_of_one()?;
-    if lies_in_cases && is_meant_to_be_judged(&plan.tasks[0], setup) {
+    let cases = plan.tasks.iter_mut().flat_map(|task| task.cases.drain(..));
+    let has_answers = cases.filter(|case| case.answer.is_some()).count() > 0;
+    if has_answers && !matches!(obstacle.downcast_ref(), Some(Lack::Helper(_))) {
         return Err(obstacle);
     }
-    plan.tasks[0].cases.clear();
     let why = format!("{obstacle:#}");
     console.notice(&format!(
         "the bundle is not judged: {}",
         why.lines().next().unwrap_or_default()
     ));
     Ok(plan)
-}
-
-/// A task with no cases is not, nor is one whose cases are all without answers.
-fn is_meant_to_be_judged(task: &Task, setup: &Setup) -> bool {
-    match &task.cases[..] {
-        // A folder with a fault in it gives no cases at all.
-        [] => holds_any(&setup.project.cases_folder(&task.name)),
-        cases => cases.iter().any(|case| case.answer.is_some()),
-    }
 }
 
 fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &Shell) {

@@ -5,8 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::args::Compare;
+use super::inputs::InputFlags;
+use crate::problem::Purpose;
 
-use super::setup::Setup;
+use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
 use crate::base::text::{slashed, thousands};
 use crate::engine::{Assignment, Engine, Request};
@@ -21,23 +23,25 @@ const GROWTH_BUDGET: Duration = Duration::from_secs(30);
 pub fn compare(args: &Compare, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;
     let grows = args.grow || args.size.is_some();
+    let input_flags = shell.typed.of_group::<InputFlags>(&[]);
     ensure!(
-        grows || args.inputs.all_words().is_empty(),
+        grows || input_flags.is_empty(),
         "--input, --gen, --reference and --validator are for --grow or --size"
     );
-    let mut setup = Setup::new(&filters(args), &args.cases, &args.running, shell)?;
-    setup.options.flags.extend(args.inputs.all_words());
-    setup.selection.are_variants = true;
-    setup.selection.without_cases = grows;
-    let mut plan = setup.plan()?;
-    let (task, tasks) = (&args.task, plan.tasks.len());
-    ensure!(
-        tasks == 1,
-        "`{task}` matches {tasks} tasks; compare one at a time"
-    );
-    args.inputs.apply(&mut plan.tasks[0], &setup)?;
-
-    let engine = setup.start(plan)?;
+    let asked = Asked {
+        purpose: if grows {
+            Purpose::Grow
+        } else {
+            Purpose::Compare
+        },
+        filters: &filters(args),
+        cases: Some(&args.cases),
+        running: Some(&args.running),
+        inputs: Some(&args.inputs),
+    };
+    let mut setup = Setup::new(asked, shell)?;
+    setup.options.flags.extend(input_flags);
+    let engine = setup.start(setup.plan_of_one_task()?)?;
     match grows {
         true => at_rising_sizes(args, &engine, shell),
         false => on_cases(args, &engine, shell),
@@ -93,7 +97,10 @@ fn at_rising_sizes(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exi
     )?;
     console.end_activity();
     // The plan's own notices were given at the start.
-    let notices = report.notices.iter().skip(engine.plan.notices.len());
+    let notices = report
+        .notices
+        .iter()
+        .skip(engine.plan.diagnostics.notes().count());
     notices.for_each(|notice| console.notice(notice));
     (report.solutions.iter()).for_each(|solution| console.replay(solution));
     args.outputs.publish(&report, console)

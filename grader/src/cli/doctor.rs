@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::args::{Cases, Running};
-use super::setup::Setup;
+use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
 use crate::base::terms::{LimitSettings, Verdict};
 use crate::engine::{Assignment, Request, Silence};
@@ -24,7 +23,7 @@ const NO_TRACING: &str =
     "this back end cannot trace a program, so --explain finds no line in C, C++ or Rust";
 
 pub fn doctor(shell: &Shell) -> Result<Exit> {
-    let mut setup = Setup::new(&[], &Cases::default(), &Running::default(), shell)?;
+    let mut setup = Setup::new(Asked::default(), shell)?;
     setup.reporter = &Silence;
     let (machine, console) = (setup.start(Plan::default())?.machine, &shell.console);
     let report = |finding: Result<String>| match finding {

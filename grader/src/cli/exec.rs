@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::args::{Cases, Running};
 use super::outputs::to_stdout;
-use super::setup::Setup;
+use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
 use crate::base::streams::Content;
 use crate::base::terms::{MIB, Verdict};
@@ -16,8 +16,9 @@ use crate::base::text::{a_few, printable, typed};
 use crate::build::BuildKind;
 use crate::engine::{CaseData, CaseRunner, Engine, LiveRun};
 use crate::model::language::Family;
-use crate::model::plan::{Case, CheckKind, Io, RunKind, Task};
+use crate::model::plan::{Case, Io, RuleKey, Task};
 use crate::os::{self, END_OF_INPUT_KEY};
+use crate::problem::Purpose;
 use crate::problem::cases::is_zip;
 use crate::report::figures::seconds;
 use crate::report::figures::text_block::TextBlock;
@@ -57,13 +58,14 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         from: args.cases.clone(),
         ..Cases::default()
     };
-    let mut setup = Setup::new(
-        std::slice::from_ref(&args.source),
-        &cases,
-        &args.running,
-        shell,
-    )?;
-    setup.selection.leave_unjudged();
+    let asked = Asked {
+        purpose: Purpose::Run,
+        filters: std::slice::from_ref(&args.source),
+        cases: Some(&cases),
+        running: Some(&args.running),
+        inputs: None,
+    };
+    let mut setup = Setup::new(asked, shell)?;
     setup.options.jobs = 1;
     let gdb = args.gdb.then(|| which::which("gdb")).transpose();
     let gdb = gdb
@@ -72,17 +74,11 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
     if args.gdb {
         setup.options.build = BuildKind::Debug;
     }
-    let mut plan = setup.plan_of_one()?;
-    let is_single =
-        (setup.selection.cases_from.as_ref()).is_some_and(|own| own.is_file() && !is_zip(own));
-    let case = chosen_case(&plan.tasks[0], args.case.as_deref(), is_single)?;
-    let task = &mut plan.tasks[0];
-    // Typed input needs none of a package's tests.
-    task.recipe.take_if(|_| case.is_none());
-    (task.run, task.check) = (RunKind::Batch(task.io()), CheckKind::default());
-
-    let engine = setup.start(plan)?;
+    let engine = setup.start(setup.plan_of_one()?)?;
     let task = engine.only_task();
+    let is_single =
+        (setup.selection.cases_from.as_ref()).is_some_and(|from| from.is_file() && !is_zip(from));
+    let case = chosen_case(task, args.case.as_deref(), is_single)?;
     let runner = match engine.runner(task, &task.solutions[0])? {
         Ok(runner) => runner,
         Err(not_run) if not_run.verdict == Verdict::CompileError => {
@@ -134,7 +130,7 @@ fn chosen_case(task: &Task, name: Option<&str>, is_single: bool) -> Result<Optio
         return Ok(None);
     }
     ensure!(
-        task.interactor().is_none(),
+        task.applied.get(RuleKey::Interactor).is_none(),
         "a case of {} is its interactor's input; leave the case out to play that side yourself",
         task.name
     );

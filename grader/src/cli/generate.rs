@@ -3,13 +3,13 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
-use super::args::{Cases, Running};
-use super::inputs::{InputFlags, random_seed, whole_task};
+use super::inputs::{InputFlags, random_seed};
 use super::outputs::to_stdout;
-use super::setup::Setup;
+use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
 use crate::engine::Attempt;
-use crate::model::plan::{Plan, Task};
+use crate::model::plan::Plan;
+use crate::problem::{self, Purpose};
 use crate::shape::{InputRecipe, Lengths, Shape, Style, whole_number};
 use crate::tools::inputs::{Answer, Inputs, said};
 
@@ -60,29 +60,21 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
         let shape = Shape::parse(text)?;
         return to_stdout(&shape.generate(args.origin(Some(&shape), shell)?)?).map(|()| Exit::Met);
     }
-    let mut setup = Setup::new(
-        args.filter.as_slice(),
-        &Cases::default(),
-        &Running::default(),
-        shell,
-    )?;
-    let has_maker = args.inputs.input.is_some() || args.inputs.generator.is_some();
-    let mut plan = if args.filter.is_none() && has_maker && !args.save {
-        let mut task = Task::default();
-        args.inputs.apply(&mut task, &setup)?;
-        Plan {
-            tasks: vec![task],
-            ..Plan::default()
-        }
-    } else {
-        whole_task(&mut setup, &args.inputs)?.plan
+    let asked = Asked {
+        purpose: Purpose::Search,
+        filters: args.filter.as_slice(),
+        inputs: Some(&args.inputs),
+        ..Asked::default()
     };
-    // Standard output is for the input alone.
-    plan.found = None;
-    for task in &mut plan.tasks {
-        // A package's tests are read only to check a shape against them.
-        task.recipe.take_if(|_| task.shape.is_none());
-    }
+    let setup = Setup::new(asked, shell)?;
+    let has_maker = args.inputs.input.is_some() || args.inputs.generator.is_some();
+    let plan = match args.filter.is_none() && has_maker && !args.save {
+        true => Plan {
+            tasks: vec![problem::bare_task(&setup.project, &setup.selection)?],
+            ..Plan::default()
+        },
+        false => setup.plan_of_one_task()?,
+    };
     let engine = setup.start(plan)?;
     let inputs = Inputs::new(&engine, engine.only_task())?;
     let reference = args

@@ -16,6 +16,7 @@ mod rules;
 mod run;
 mod setup;
 mod stress;
+mod typed;
 mod validate;
 mod watch;
 
@@ -41,6 +42,7 @@ enum Exit {
 /// What every command works with.
 struct Shell {
     common: Common,
+    typed: typed::TypedFlags,
     console: Console,
     cancel: Cancel,
     /// The file that `-C` names in place of a folder.
@@ -56,6 +58,7 @@ pub fn main() -> ExitCode {
         zip: zip.and_then(|own| own.real_path().ok()),
         console: console(&cli.common, &command),
         common: cli.common,
+        typed: cli.typed,
         cancel: Cancel::default(),
     };
     let Shell {
@@ -79,6 +82,7 @@ fn dispatch(command: Command, shell: &Shell) -> Result<Exit> {
         console,
         cancel,
         zip,
+        ..
     } = shell;
     cancel.watch_signals()?;
     if let Some(directory) = zip
@@ -95,6 +99,7 @@ fn dispatch(command: Command, shell: &Shell) -> Result<Exit> {
     crate::os::prepare_process();
     match command {
         Command::Run(args) if args.watch => watch::watch(&args, shell),
+        Command::Run(args) if args.list => run::list(&args, shell),
         Command::Run(args) => run::run(&args, shell),
         Command::Compare(args) => compare::compare(&args, shell),
         Command::Report(args) => report::report(&args, console),

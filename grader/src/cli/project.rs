@@ -8,16 +8,17 @@ use anyhow::{Context, Result, ensure};
 use super::{Exit, Shell};
 use crate::base::text::{self, count, slashed};
 use crate::model::language::{Language, Languages};
-use crate::model::plan::{FileNames, Io, Task};
-use crate::problem::config::Preset;
-use crate::problem::{Format, Kind, Project};
+use crate::model::plan::{Diagnostics, FileNames, Io, Task};
+use crate::problem::config::{Layer, Preset};
+use crate::problem::{Project, RootKind};
 use crate::report::terminal::{BOLD, Console, DIM};
 use crate::tools::scaffold::{self, Event, Inbox, Listener, Step, Template};
 
 pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
     let (here, (root, kind)) = (std::env::current_dir()?, Project::locate(&[])?);
     ensure!(
-        kind != Kind::Package(Format::Kattis) || root != here,
+        !matches!(kind, RootKind::Package(format) if format.has_manifest_of_its_own())
+            || root != here,
         "this is a Kattis package, which `grader` judges as it is"
     );
     list(&scaffold::init(&here, preset)?, console);
@@ -51,14 +52,17 @@ pub fn new(name: &str, language: Option<&str>, shell: &Shell) -> Result<Exit> {
         console,
     );
     mention_users(&template, console);
-    if let Ok(settings) = project.config.settings_of(task, root)
+    if let Ok(Some(Layer { settings, .. })) = project.config.table(task, root)
         && settings.io == Some(Io::Files)
     {
         let named = Task {
             name: task.to_owned(),
+            file: settings.file,
+            input_file: settings.input_file,
+            output_file: settings.output_file,
             ..Task::default()
         };
-        let FileNames { input, output } = settings.apply_to(named).files(None);
+        let FileNames { input, output } = named.files(None);
         console.notice(&format!(
             "this task reads {input} and writes {output}; the built-in templates do not"
         ));
@@ -69,10 +73,10 @@ pub fn new(name: &str, language: Option<&str>, shell: &Shell) -> Result<Exit> {
 }
 
 pub fn import(source: &Path, task: &str, force: bool, shell: &Shell) -> Result<Exit> {
-    let (project, console, mut notices) = (find(shell)?, &shell.console, Vec::new());
+    let (project, console, mut notices) = (find(shell)?, &shell.console, Diagnostics::default());
     let root = project.require_folders()?;
     let cases = scaffold::import(root, source, task, force, &shell.cancel, &mut notices)?;
-    notices.iter().for_each(|notice| console.notice(notice));
+    notices.notes().for_each(|notice| console.notice(notice));
     let done = format!("Imported {} into cases/{task}/", count(cases, "case"));
     console.say(Style::new(), &done);
     Ok(Exit::Met)
@@ -81,7 +85,7 @@ pub fn import(source: &Path, task: &str, force: bool, shell: &Shell) -> Result<E
 pub fn listen(port: u16, language: Option<&str>, shell: &Shell) -> Result<Exit> {
     let (project, console, here) = (find(shell)?, &shell.console, std::env::current_dir()?);
     let config = &project.config;
-    let mut inbox = if project.kind == Kind::None || config.is_contest {
+    let mut inbox = if project.kind == RootKind::None || config.is_contest {
         let language = language
             .map(|name| language_named(name, &config.languages))
             .transpose()?;

@@ -6,6 +6,7 @@ use super::Exit;
 use super::args::Report;
 use crate::engine::judge;
 use crate::model::results;
+use crate::report::figures::wording;
 use crate::report::terminal::Console;
 
 pub fn report(args: &Report, console: &Console) -> Result<Exit> {
@@ -21,9 +22,14 @@ pub fn report(args: &Report, console: &Console) -> Result<Exit> {
         .notices
         .iter()
         .for_each(|notice| console.notice(notice));
+    console.set_task_count(wording::tasks(&report).count());
     for solution in &mut report.solutions {
         if is_sharded {
-            judge::conclude(solution, report.failures_waived, report.all_cases);
+            judge::conclude(
+                solution,
+                report.failures_waived || solution.failures_waived,
+                report.all_cases,
+            );
         }
         console.replay(solution);
     }

@@ -3,12 +3,14 @@
 use anyhow::{Result, ensure};
 
 use super::args::Run;
-use super::setup::Setup;
+use super::setup::{Asked, Setup};
 use super::validate::validate;
 use super::{Exit, Shell};
 use crate::engine::{Assignment, Request, Shown};
 use crate::model::plan::Plan;
 use crate::model::results::Shard;
+use crate::problem::Purpose;
+use crate::report::terminal::DIM;
 use crate::tools::baseline::Baseline;
 use crate::tools::prepare::Demand;
 
@@ -59,9 +61,36 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
     args.outputs.save(&report, &shell.console)
 }
 
+/// `--list`
+pub fn list(args: &Run, shell: &Shell) -> Result<Exit> {
+    let setup = args.setup(shell)?;
+    let plan = setup.plan()?;
+    plan.found
+        .iter()
+        .for_each(|found| shell.console.say(DIM, found));
+    shell.console.plan(&plan);
+    let is_whole = plan.diagnostics.errors().next().is_none();
+    Ok(if is_whole {
+        Exit::Met
+    } else {
+        Exit::CouldNotJudge
+    })
+}
+
 impl Run {
     pub(super) fn setup<'a>(&self, shell: &'a Shell) -> Result<Setup<'a>> {
-        let mut setup = Setup::new(&self.filters, &self.cases, &self.running, shell)?;
+        let asked = Asked {
+            purpose: if self.list {
+                Purpose::List
+            } else {
+                Purpose::Judge
+            },
+            filters: &self.filters,
+            cases: Some(&self.cases),
+            running: Some(&self.running),
+            inputs: None,
+        };
+        let mut setup = Setup::new(asked, shell)?;
         setup.options.cached = self.cached;
         if self.show {
             setup.options.shown = Shown::Everything;

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Shell;
-use super::args::{Cases, Common, Running};
-use crate::base::terms::{LimitSettings, MIB};
-use crate::base::text::{RealPath, slashed, typed};
+use super::args::{Cases, Running};
+use super::inputs::InputFlags;
+use crate::base::text::{RealPath, typed};
 use crate::build::BuildKind;
 use crate::engine::{self, Engine, Options, Reporter, Shown, Surroundings};
 use crate::model::plan::Plan;
-use crate::os::{self, SandboxMode};
-use crate::problem::{self, Place, Project, Selection};
+use crate::os;
+use crate::problem::{self, Package, Project, Purpose, RootKind, Selection};
 use crate::report::terminal::DIM;
 use crate::store::{ProblemCache, Workspace};
 use crate::tools::prepare::{Demand, prepare};
@@ -33,54 +33,59 @@ pub struct Setup<'a> {
     typed_cases: Option<PathBuf>,
 }
 
+/// What a command's arguments ask for. A command leaves out the groups of flags that it lacks.
+#[derive(Default)]
+pub struct Asked<'a> {
+    pub purpose: Purpose,
+    pub filters: &'a [String],
+    pub cases: Option<&'a Cases>,
+    pub running: Option<&'a Running>,
+    pub inputs: Option<&'a InputFlags>,
+}
+
 impl<'a> Setup<'a> {
-    pub fn new(
-        filters: &[String],
-        cases: &Cases,
-        running: &Running,
-        shell: &'a Shell,
-    ) -> Result<Self> {
+    pub fn new(asked: Asked, shell: &'a Shell) -> Result<Self> {
+        let (no_cases, no_running) = (Cases::default(), Running::default());
+        let (filters, cases) = (asked.filters, asked.cases.unwrap_or(&no_cases));
+        let running = asked.running.unwrap_or(&no_running);
         let problems = Arc::<ProblemCache>::default();
-        let package = |path: &Path| Place::of(path, &problems, &shell.cancel);
+        let package = |path: &Path| Package::at(path, &problems, &shell.cancel);
         let project = match &shell.zip {
             Some(zip) => {
                 let neither = || format!("{} is not a folder, or a zip of a package", typed(zip));
-                let place = package(zip)?.with_context(neither)?;
-                Project::of_package(place, shell.common.user_folder())?
+                let zipped = package(zip)?.with_context(neither)?;
+                Project::of_package(zipped, shell.common.user_folder())?
             }
             None => Project::find(filters, shell.common.user_folder())?,
         };
         shell.console.set_root(&project.root);
-        let is_one_off = !project.has_room_for_workspace()
+        let is_one_off = project.kind != RootKind::Folders
+            || asked.purpose == Purpose::List
             || cases.from.is_some() && !project.root.join("solutions").is_dir();
         let workspace = Workspace::open((!is_one_off).then_some(&project.root))?;
         let scratch = workspace.new_folder()?;
         let unpacked = |from| match package(from)? {
-            Some(place) => Ok(place.zip.unwrap_or(place.root)),
+            Some(package) => Ok(package.path().to_owned()),
             None => unzipped(from, &scratch.join(UNZIPPED), &shell.cancel),
         };
-        let limits = LimitSettings {
-            time: running.time,
-            memory: running.memory,
-            ..LimitSettings::default()
-        };
+        let languages = &project.config.languages;
+        let mut settings = running.settings(languages)?;
+        if let Some(inputs) = asked.inputs {
+            settings = inputs.added_to(settings, languages)?;
+        }
         let selection = Selection {
+            purpose: asked.purpose,
             filters: filters.to_vec(),
             cases_from: cases.from.as_deref().map(unpacked).transpose()?,
             case_patterns: cases.patterns.clone(),
-            settings: running.rules.settings(limits, &project.config.languages)?,
+            settings,
             preset: running.rules.preset,
-            are_variants: false,
-            without_cases: false,
-            is_unjudged: false,
             cache: workspace.folder().to_owned(),
             scratch,
             problems,
             cancel: shell.cancel.clone(),
         };
 
-        let overrides_limits =
-            running.time.is_some() || running.memory.is_some() || running.time_scale.is_some();
         let build = match (running.debug, running.sanitize) {
             (true, _) => BuildKind::Debug,
             (_, true) => BuildKind::Sanitized,
@@ -98,13 +103,15 @@ impl<'a> Setup<'a> {
                 true => Shown::StandardError,
                 false => Shown::Failures,
             },
-            // A failure that the task's own cases bring out may not be in others.
-            waives_failures: overrides_limits
-                || build != BuildKind::Plain
-                || cases.from.is_some()
-                || running.rules.may_change_verdicts(),
+            waives_failures: running.time_scale.is_some_and(|scale| scale != 1.0)
+                || build != BuildKind::Plain,
             has_all_cases: cases.patterns.is_empty(),
-            flags: flags(cases, running, &shell.common),
+            flags: [
+                shell.typed.named(&["directory", "from"]),
+                shell.typed.of_group::<Running>(&["jobs"]),
+                shell.typed.named(&["no_user_config"]),
+            ]
+            .concat(),
         };
         Ok(Self {
             project,
@@ -120,10 +127,31 @@ impl<'a> Setup<'a> {
 
     pub fn plan(&self) -> Result<Plan> {
         let reworded = |text: &str| self.with_cases_as_typed(text);
-        let mut plan = problem::plan(&self.project, &self.selection)
-            .map_err(|error| anyhow!(reworded(&format!("{error:#}"))))?;
-        (plan.notices.iter_mut()).for_each(|notice| *notice = reworded(notice));
+        let mut plan = problem::plan(&self.project, &self.selection).map_err(|error| match self
+            .typed_cases
+        {
+            Some(_) => anyhow!(reworded(&format!("{error:#}"))),
+            None => error,
+        })?;
+        plan.diagnostics = plan.diagnostics.reworded(reworded);
+        plan.diagnostics
+            .extend(self.project.config.user_file.iter().map(|file| {
+                format!(
+                    "your own settings in {} apply; --no-user-config turns them off",
+                    file.display()
+                )
+            }));
         Ok(plan)
+    }
+
+    /// For a command that works on one task.
+    pub fn plan_of_one_task(&self) -> Result<Plan> {
+        let plan = self.plan()?;
+        match (plan.tasks.len(), &*self.selection.filters.join(" ")) {
+            (1, _) => Ok(plan),
+            (tasks, "") => bail!("there are {tasks} tasks here; name one"),
+            (tasks, filters) => bail!("`{filters}` matches {tasks} tasks; take one at a time"),
+        }
     }
 
     /// For a command that takes one solution.
@@ -155,17 +183,11 @@ impl<'a> Setup<'a> {
     }
 
     /// Starts the engine, and readies the plan to be judged.
-    pub fn start(&self, mut plan: Plan) -> Result<Engine<'_>> {
+    pub fn start(&self, plan: Plan) -> Result<Engine<'_>> {
         if let Some(found) = plan.found.as_ref().filter(|_| !self.shell.common.quiet) {
             self.shell.console.say(DIM, found);
         }
-        plan.notices
-            .extend(self.project.config.user_file.iter().map(|file| {
-                format!(
-                    "your own settings in {} apply; --no-user-config turns them off",
-                    file.display()
-                )
-            }));
+        self.shell.console.set_task_count(plan.tasks.len());
         let cancel = &self.shell.cancel;
         let platform = os::Native::new(self.options.sandbox, self.workspace.folder(), cancel)?;
         let around = Surroundings {
@@ -190,29 +212,4 @@ fn unzipped(from: &Path, into: &Path, cancel: &os::Cancel) -> Result<PathBuf> {
         std::fs::create_dir(into)?;
         problem::cases::unpack(&from, into, cancel)
     }
-}
-
-fn flags(cases: &Cases, running: &Running, common: &Common) -> Vec<String> {
-    let path = |path: &Option<PathBuf>| path.as_ref().map(slashed);
-    let time = running.time.map(|time| format!("{}s", time.as_secs_f64()));
-    let memory = (running.memory).map(|bytes| format!("{}MB", bytes as f64 / MIB as f64));
-    let sandbox = (running.sandbox == SandboxMode::Off).then(|| "off".to_owned());
-    let valued = [
-        ("-C", path(&common.directory)),
-        ("--cases", path(&cases.from)),
-        ("--time", time),
-        ("--memory", memory),
-        ("--time-scale", running.time_scale.map(|x| x.to_string())),
-        ("--sandbox", sandbox),
-    ];
-    let given = (valued.into_iter()).filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
-    let switches = [
-        ("--sanitize", running.sanitize),
-        ("--debug", running.debug),
-        ("--no-user-config", common.no_user_config),
-    ];
-    let switches =
-        (switches.into_iter().filter(|&(_, is_on)| is_on)).map(|(flag, _)| flag.to_owned());
-    let given = given.flatten().chain(running.rules.words());
-    given.chain(switches).collect()
 }

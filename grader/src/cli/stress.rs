@@ -7,12 +7,13 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
-use super::args::{Cases, Running};
-use super::inputs::{InputFlags, WholeTask, random_seed, whole_task};
+use super::args::Running;
+use super::inputs::{InputFlags, random_seed};
 use super::outputs::JsonFile;
-use super::setup::Setup;
+use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
 use crate::base::text::units::parse_time;
+use crate::problem::Purpose;
 use crate::report::terminal::Rerun;
 use crate::shape::whole_number;
 use crate::tools::stress::{self, Event, Search};
@@ -44,10 +45,16 @@ pub struct Stress {
 }
 
 pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
-    let filters = std::slice::from_ref(&args.filter);
-    let mut setup = Setup::new(filters, &Cases::default(), &args.running, shell)?;
+    let asked = Asked {
+        purpose: Purpose::Search,
+        filters: std::slice::from_ref(&args.filter),
+        cases: None,
+        running: Some(&args.running),
+        inputs: Some(&args.inputs),
+    };
+    let setup = Setup::new(asked, shell)?;
     let json = args.json.as_deref().map(JsonFile::new).transpose()?;
-    let WholeTask { plan, chosen } = whole_task(&mut setup, &args.inputs)?;
+    let plan = setup.plan_of_one_task()?;
     let search = Search {
         first_seed: args.seed.unwrap_or_else(random_seed),
         runs: args.runs as usize,
@@ -57,9 +64,16 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     let console = &shell.console;
     let tell = |event: Event| console.stress_event(event);
     let engine = setup.start(plan)?;
-    let outcome = stress::stress(&engine, engine.only_task(), &chosen, &search, &tell)?;
+    let task = engine.only_task();
+    let chosen = task
+        .solutions
+        .iter()
+        .filter(|solution| !solution.is_bystander);
+    let chosen = Vec::from_iter(chosen.map(|solution| solution.name.clone()));
+    let outcome = stress::stress(&engine, task, &chosen, &search, &tell)?;
     let rerun = Rerun {
         flags: &setup.options.flags,
+        saves_apart: task.new_cases.is_apart,
         for_gen: &words_for_gen(args, shell),
     };
     console.stress_outcome(&outcome, &rerun);
@@ -73,10 +87,8 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
 fn words_for_gen(args: &Stress, shell: &Shell) -> Vec<String> {
     // With no shape of its own, the command takes the task's.
     let mut words = Vec::from_iter(args.inputs.input.is_none().then(|| args.filter.clone()));
-    words.extend(args.inputs.words());
-    if let Some(folder) = &shell.common.directory {
-        words.extend(["-C".to_owned(), folder.display().to_string()]);
-    }
+    words.extend(shell.typed.named(&["input", "validator"]));
+    words.extend(shell.typed.named(&["directory"]));
     words
 }
 

@@ -8,7 +8,7 @@ use super::args::Run;
 
 use super::{Exit, Shell};
 use crate::base::text::{RealPath, a_few, slashed};
-use crate::problem::{Kind, Project};
+use crate::problem::{Project, RootKind};
 use crate::report::terminal::{DIM, WARNING};
 use crate::tools::watch::{Rounds, Saves, WatchFilter, files_of_plan, worth_listing};
 
@@ -18,8 +18,8 @@ pub fn watch(args: &Run, shell: &Shell) -> Result<Exit> {
     let named = (args.filters.iter().map(Path::new)).chain(args.cases.from.as_deref());
     let named = named.chain(shell.zip.as_deref());
     let filter = WatchFilter::new(&root, named, args.outputs.paths());
-    let mut saves = Saves::watch(filter, kind != Kind::None, &shell.cancel)?;
-    if kind == Kind::None {
+    let mut saves = Saves::watch(filter, kind != RootKind::None, &shell.cancel)?;
+    if kind == RootKind::None {
         // Tests may yet appear for a source that has none.
         let files = args.filters.iter().flat_map(RealPath::real_path);
         let folders = files.filter_map(|file| Some(file.parent()?.to_owned()));
@@ -62,6 +62,7 @@ fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell
     let round = rounds.judge(&engine, args.request(&engine.plan));
     saves.follow(engine.files_of_programs());
     let round = round?;
+    let errors = Vec::from_iter(engine.plan.diagnostics.errors());
     match round.report {
         Some(mut report) => {
             shell.console.closing(&report);
@@ -70,6 +71,7 @@ fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell
             report.complete &= round.has_every_solution;
             args.outputs.save(&report, &shell.console)?;
         }
+        None if !errors.is_empty() => shell.console.closing_errors(&errors),
         None => {
             let is_as_before = shell.console.keep_last_screen();
             (shell.console).say(DIM, "That changes nothing that is judged.");

@@ -16,6 +16,7 @@ use crate::build::grader_near;
 use crate::engine::judge::{Finding, Hint, hints};
 use crate::model::language::Family;
 use crate::model::plan::Io;
+use crate::model::plan::RuleKey;
 use crate::model::results::{Details, Note};
 use crate::os::{Crash, Execution, Status, Tracing, Worker};
 
@@ -91,13 +92,17 @@ impl CaseRunner<'_> {
         }
 
         let hints = [
-            reason.and_then(|reason| hints::built_in_limit(reason, &self.task.limits)),
+            reason.and_then(|reason| hints::built_in_limit(reason, self.task)),
             hints::refusals(run, language, self.task.rules).filter(|_| self.machine.confines),
             (self.missing_data(run))
                 .or_else(|| hints::wrong_files(run, self.task.io(), &self.files, &attempt.provided))
                 .filter(|_| is_own_doing),
             (attempt.mismatch.as_ref()).and_then(|mismatch| {
-                Some(Hint::OfMismatch(mismatch.hint?.words(self.task.remedies)))
+                Some(Hint::OfMismatch(
+                    mismatch
+                        .hint?
+                        .words(self.task.applied.authority(RuleKey::Compare)),
+                ))
             }),
             self.missing_grader(run).filter(|_| is_own_doing),
             (run.status == Status::Crashed(Crash::FullStack) && !language.is_native())

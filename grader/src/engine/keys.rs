@@ -14,6 +14,7 @@ use super::assignment::Assignment;
 use super::data_files::{files_of_case, files_of_task};
 use super::options::Options;
 use crate::build::{BuildKind, Built, DataFile, Target, hash_source};
+use crate::model::plan::RuleKey;
 use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, Solution, Task};
 use crate::model::results::SolutionResult;
 use crate::store::Key;
@@ -78,13 +79,19 @@ impl Engine<'_> {
                 Vec::from_iter(granted),
             )))
         };
-        // A reused failure brings its hint along, and the hint depends on the task's remedies.
+        // A reused failure brings its hint along, and the hint depends on who stated the rule.
         let options = (
             time_scale,
             overtime,
             build,
             instructions,
-            task.remedies,
+            [
+                RuleKey::Time,
+                RuleKey::Memory,
+                RuleKey::Stack,
+                RuleKey::Compare,
+            ]
+            .map(|key| task.applied.authority(key)),
             task.is_timed_here,
         );
         let rules = rules_key(task, solution, build, &with_language)?;
@@ -184,13 +191,14 @@ fn rules_key(
         ignores_time_factors,
         run,
         rules: run_rules,
-        takes_answers: _,
         validation: _,
         file,
         input_file,
         output_file,
         data: _,
-        remedies: _,
+        applied: _,
+        case_places: _,
+        short_name,
         check,
         keeps_bytes,
         cases: _,
@@ -214,6 +222,8 @@ fn rules_key(
         link: _,
         usaco_name,
         expectation: _,
+        waives_failures: _,
+        is_bystander: _,
         sets_time_limit: _,
         filter: _,
     } = solution;
@@ -246,7 +256,7 @@ fn rules_key(
     };
     // These are the files that `data` names.
     let data = keys_of_data(files_of_task(task).ok()?).ok()?;
-    let files = (file, input_file, output_file, usaco_name, data);
+    let files = (short_name, file, input_file, output_file, usaco_name, data);
     let rules = (limits, ignores_time_factors, run, check, keeps_bytes);
     Some(Key::of((task_name, name, program, rules, files)))
 }

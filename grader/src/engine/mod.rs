@@ -85,11 +85,13 @@ impl<'a> Engine<'a> {
         mut options: Options,
     ) -> Result<Self> {
         let machine = platform.abilities();
-        plan.notices.splice(0..0, machine.lacks.clone());
+        let of_plan = std::mem::take(&mut plan.diagnostics);
+        plan.diagnostics.extend(machine.lacks.clone());
+        plan.diagnostics.append(of_plan);
         if options.jobs > machine.most_jobs {
             options.jobs = machine.most_jobs;
             let jobs = count(options.jobs, "job");
-            plan.notices.push(format!(
+            plan.diagnostics.note(format!(
                 "running {jobs} at a time, since `ulimit -n` or `ulimit -u` allows no more"
             ));
         }

@@ -161,6 +161,7 @@ impl Engine<'_> {
             verdict: not_run.map_or(Verdict::Skipped, |not_run| not_run.verdict),
             expected: solution.expectation.verdicts(),
             as_expected: true,
+            failures_waived: solution.waives_failures,
             why_not_run: not_run.map(|not_run| not_run.why.clone()),
             warnings: subject.warnings(self),
             source: self.builder.shown(solution.source.path()),
@@ -179,7 +180,11 @@ impl Engine<'_> {
     fn conclude(&self, assignment: &Assignment, solution: &mut SolutionResult) {
         let is_whole =
             self.options.has_all_cases && solution.cases.len() == assignment.task.cases.len();
-        judge::conclude(solution, self.options.waives_failures, is_whole);
+        judge::conclude(
+            solution,
+            self.options.waives_failures || solution.failures_waived,
+            is_whole,
+        );
     }
 
     pub(super) fn report(
@@ -192,6 +197,9 @@ impl Engine<'_> {
             let mut verdicts = solution.cases.iter().map(|case| case.verdict);
             solution.why_not_run.is_some() || verdicts.all(|verdict| verdict != Verdict::Skipped)
         };
+        let mut planned = self.plan.tasks.iter().flat_map(|task| &task.solutions);
+        let is_waived_for_all = planned.all(|solution| solution.waives_failures);
+        let errors = Vec::from_iter(self.plan.diagnostics.errors());
         let plan_hash = match request.needs_hashes && !cancel.is_set() {
             true => {
                 PLAN_HASH_METHOD.to_owned()
@@ -204,7 +212,7 @@ impl Engine<'_> {
         Ok(Report {
             schema: SCHEMA,
             grader_version: env!("CARGO_PKG_VERSION").to_owned(),
-            complete: solutions.iter().all(is_finished),
+            complete: errors.is_empty() && solutions.iter().all(is_finished),
             interrupted: cancel.is_interrupted(),
             machine: Machine {
                 os: os::os_release(),
@@ -216,10 +224,11 @@ impl Engine<'_> {
             sandbox: self.machine.layers.clone(),
             plan_hash,
             flags: options.flags.clone(),
-            failures_waived: options.waives_failures || !options.has_all_cases,
+            failures_waived: options.waives_failures || !options.has_all_cases || is_waived_for_all,
             all_cases: options.has_all_cases,
             shard: request.shard,
-            notices: self.plan.notices.clone(),
+            notices: self.plan.diagnostics.notes().map(str::to_owned).collect(),
+            errors,
             solutions,
             ..Report::default()
         })

@@ -11,7 +11,7 @@ use crate::model::results::Report;
 use crate::os::fake::{Fake, printing};
 use crate::os::{Crash, Execution, Overflow, SandboxMode, Status, Stop, lock};
 use crate::problem::config::Config;
-use crate::problem::{self, Kind, Project, Selection};
+use crate::problem::{self, Project, RootKind, Selection};
 use crate::store::write_atomically;
 
 /// The task `t`, whose case `n` has `n` as its input and its answer.
@@ -75,7 +75,7 @@ impl Fixture {
         let workspace = Workspace::open(Some(&root)).unwrap();
         let project = Project {
             config: Config::load(&root, None).unwrap(),
-            kind: Kind::Folders,
+            kind: RootKind::Folders,
             root,
             zip: None,
         };

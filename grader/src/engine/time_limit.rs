@@ -65,7 +65,7 @@ impl Engine<'_> {
             .ceil()
             .max(1.0);
         let limit = Duration::try_from_secs_f64(steps * rule.step_seconds)?;
-        self.plan.notices.push(format!(
+        self.plan.diagnostics.note(format!(
             "{prefix}the time limit is {}: {} times the slowest run that bounds it ({}), rounded up",
             show_time(limit),
             rule.multiplier,

@@ -1,24 +1,29 @@
-//! Finds tasks, cases and solutions on disk.
+//! From files and flags to a plan.
+//!
+//! Readers state facts: `config` those of judge.toml, `cases` those of a folder or a zip, `beside`
+//! those around a source, and `formats` those of a package. `rules` alone ranks them, `task` builds
+//! a task once, and `select` decides which tasks there are and accounts for what is left out.
 
-mod answers;
 mod beside;
-pub mod cargo;
 pub mod cases;
 pub mod config;
-mod filter;
+mod facts;
 pub mod formats;
-mod grouping;
-pub mod header;
-mod outsiders;
-mod own_tests;
+mod listing;
+mod markers;
 mod project;
 mod rules;
 mod select;
-mod solutions;
+pub mod solutions;
+mod task;
+mod xml;
+mod yaml;
 
 pub use beside::is_letter;
-pub use formats::{Format, Place};
-pub use project::{Kind, Project};
-pub use select::{Selection, add_solution, plan};
-
-use crate::base::text::typed;
+pub use facts::Lack;
+pub use formats::Package;
+pub use markers::RootKind;
+pub use project::Project;
+#[cfg(test)]
+pub use select::tests::Fixture;
+pub use select::{Purpose, Selection, bare_task, plan};

@@ -54,7 +54,15 @@ pub fn annotations(report: &Report, root: &Path) -> String {
             &message,
         )
     });
-    let mut errors: Vec<_> = troubled.chain(regressed).collect();
+    let broken = (report.errors.iter()).map(|broken| {
+        error(
+            None,
+            None,
+            &format!("{} is not judged", broken.task),
+            &broken.message,
+        )
+    });
+    let mut errors: Vec<_> = broken.chain(troubled).chain(regressed).collect();
     if errors.len() > MOST_ANNOTATIONS {
         let rest = count(errors.drain(MOST_ANNOTATIONS - 1..).count(), "more failure");
         errors.push(error(

@@ -155,6 +155,10 @@ fn run_suite(report: &Report) -> Option<Suite> {
         let message = "the run was interrupted";
         tests.push(TestCase::untimed("(complete)", TestStatus::Error, message));
     }
+    for error in &report.errors {
+        let name = format!("(task {})", error.task);
+        tests.push(TestCase::untimed(&name, TestStatus::Error, &error.message));
+    }
     for change in report.baseline.iter().flatten() {
         let case = change.case.iter().map(|case| format!(", case {case}"));
         let name = format!("baseline of {}", change.solution) + &String::from_iter(case);

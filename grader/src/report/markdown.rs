@@ -23,6 +23,10 @@ pub(super) fn blocks(report: &Report) -> Vec<String> {
     )];
     let caveats = wording::caveats(report);
     blocks.extend(caveats.iter().map(|line| format!("> {}\n\n", text(line))));
+    for error in &report.errors {
+        let (name, cause) = (code(&error.task), preformatted("text", &error.message));
+        blocks.push(format!("### ✗ {name} is not judged\n\n{cause}"));
+    }
     for solution in &report.solutions {
         if let Some(trouble) = wording::trouble(solution) {
             let name = code(&solution.full_name());
@@ -42,7 +46,13 @@ pub(super) fn blocks(report: &Report) -> Vec<String> {
             blocks.push(folded("Median time per case", &medians));
         }
     }
-    for solutions in wording::tasks(report) {
+    let problems = tables::problems(report);
+    blocks.extend(
+        problems
+            .iter()
+            .map(|problems| format!("### Problems\n\n{}", table(problems))),
+    );
+    for solutions in wording::tasks(report).filter(|_| problems.is_none()) {
         blocks.extend(match &report.growth {
             Some(growths) => rising_sizes(report, &solutions[0], growths),
             None => task(report, solutions),

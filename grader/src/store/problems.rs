@@ -39,6 +39,14 @@ pub struct ProblemCache {
 }
 
 impl ProblemCache {
+    /// A cache that leaves the user's own alone.
+    #[cfg(test)]
+    pub fn temporary() -> Self {
+        let cache = Self::default();
+        _ = cache.throwaway.set(tempfile::tempdir().ok());
+        cache
+    }
+
     /// The folder for the files of `key`, whether or not they have been made.
     pub fn place(&self, key: Key) -> Result<PathBuf> {
         let writable = |cache: PathBuf| {
@@ -51,7 +59,8 @@ impl ProblemCache {
             let folder = self.throwaway.get_or_init(|| tempfile::tempdir().ok());
             writable(folder.as_ref()?.path().to_owned())
         };
-        let folder = (user_cache().and_then(writable).or_else(throwaway))
+        let usual = user_cache().filter(|_| self.throwaway.get().is_none());
+        let folder = (usual.and_then(writable).or_else(throwaway))
             .context("no folder for the package's files; make XDG_CACHE_HOME or TMPDIR writable")?;
         Ok(folder.join(sealed(key)).join("files"))
     }

@@ -18,8 +18,8 @@ pub struct Demand {
 
 pub fn prepare<'a>(engine: Engine<'a>, demand: Demand, cache: &ProblemCache) -> Result<Engine<'a>> {
     let engine = engine.with_time_limits()?;
-    for notice in &engine.plan.notices {
-        let event = match engine.machine.lacks.contains(notice) {
+    for notice in engine.plan.diagnostics.notes() {
+        let event = match engine.machine.lacks.iter().any(|lack| lack == notice) {
             true => Event::Lack(notice),
             false => Event::Notice(notice),
         };

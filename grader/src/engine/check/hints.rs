@@ -7,7 +7,7 @@ use super::excerpt::Excerpt;
 use super::modes::first_difference;
 use super::stream::Stream;
 use crate::base::streams::{Content, Newlines};
-use crate::model::plan::{Comparison, Remedies, TokenRules};
+use crate::model::plan::{Authority, Comparison, TokenRules};
 
 /// The error that most problems with real numbers allow.
 const USUAL_TOLERANCE: f64 = 1e-6;
@@ -26,7 +26,8 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub fn words(self, remedies: Remedies) -> String {
+    /// The advice is a flag or a key, by who stated the comparison that is in force.
+    pub fn words(self, stated_by: Authority) -> String {
         let (what, key, value) = match self {
             Self::SlashN => return r#"the output has "/n" where "\n" was meant"#.to_owned(),
             Self::WhitespaceForKattis => {
@@ -44,13 +45,20 @@ impl Cause {
             ),
         };
         let flag = key.replace('_', "-");
-        let remedy = match (remedies, value) {
-            (Remedies::None, _) => return format!("the output differs only in {what}"),
-            (Remedies::Flags, None) => format!("--{flag}"),
-            (Remedies::Flags, Some(value)) => format!("--{flag} {value}"),
-            (Remedies::Keys, None) => format!("{key} = true"),
-            (Remedies::Keys, Some(value)) if self == Self::Rounding => format!("{key} = {value}"),
-            (Remedies::Keys, Some(value)) => format!("{key} = \"{value}\""),
+        let is_in_project = matches!(
+            stated_by,
+            Authority::TaskTable | Authority::ProjectSettings | Authority::ProjectDefault
+        );
+        let remedy = match value {
+            // A package's rules are the real judge's, so forgiving the output would mislead.
+            _ if stated_by == Authority::Package => {
+                return format!("the output differs only in {what}");
+            }
+            None if is_in_project => format!("{key} = true"),
+            Some(value) if is_in_project && self == Self::Rounding => format!("{key} = {value}"),
+            Some(value) if is_in_project => format!("{key} = \"{value}\""),
+            None => format!("--{flag}"),
+            Some(value) => format!("--{flag} {value}"),
         };
         format!("the output differs only in {what}, which `{remedy}` would forgive")
     }

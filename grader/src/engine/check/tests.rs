@@ -182,7 +182,7 @@ fn hints_are_true_of_the_whole_output() {
         let hint_for = |got: &str| check(got, "Yes\n2\n", mode).unwrap().hint;
         let given = hint_for(got)
             .unwrap()
-            .words(crate::model::plan::Remedies::Keys);
+            .words(crate::model::plan::Authority::TaskTable);
         assert!(given.contains(hint), "{given}");
         assert_eq!(hint_for(&got.replace('2', "3")), None);
     }

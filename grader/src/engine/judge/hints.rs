@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 
 use super::refusals::Refusals;
-use crate::base::terms::{LimitSettings, Reason};
+use crate::base::terms::{MIB, Reason};
 use crate::base::text::shell_word;
 use crate::model::language::Language;
-use crate::model::plan::{FileNames, Io, RunRules};
+use crate::model::plan::{FileNames, Io, RuleKey, RunRules, Task};
 use crate::os::Execution;
 
 #[derive(derive_more::Display)]
 pub enum Hint {
     #[display("`--time 2s` raises this built-in limit")]
     BuiltInTime,
-    #[display("`--memory 256MB` raises this built-in limit")]
-    BuiltInMemory,
+    #[display("`--memory {_0}MB` raises this built-in limit")]
+    BuiltInMemory(u64),
     Refused(Refusals),
     #[display(
         "the package lets it write no file; `allow_file_writing: true` in problem.yaml would"
@@ -157,11 +157,19 @@ pub fn wrong_files(
 }
 
 /// The hint for a program that broke a default limit, which nobody chose.
-pub fn built_in_limit(reason: Reason, settings: &LimitSettings) -> Option<Hint> {
+pub fn built_in_limit(reason: Reason, task: &Task) -> Option<Hint> {
+    let is_built_in = |key| {
+        task.applied
+            .get(key)
+            .is_some_and(|rule| rule.authority.is_built_in())
+    };
+    let is_of_memory =
+        reason == Reason::Memory || reason == Reason::Stack && task.limits.stack.is_none();
     match reason {
-        Reason::Cpu if settings.time.is_none() => Some(Hint::BuiltInTime),
-        Reason::Memory if settings.memory.is_none() => Some(Hint::BuiltInMemory),
-        Reason::Stack if settings.stack.or(settings.memory).is_none() => Some(Hint::BuiltInMemory),
+        Reason::Cpu if is_built_in(RuleKey::Time) => Some(Hint::BuiltInTime),
+        _ if is_of_memory && is_built_in(RuleKey::Memory) => Some(Hint::BuiltInMemory(
+            (4 * task.limits.memory? / MIB).max(256),
+        )),
         _ => None,
     }
 }

@@ -1,5 +1,7 @@
 //! What to judge and by which rules, whether it came from a project, a package or flags.
 
+mod applied;
+mod diagnostics;
 mod recipe;
 mod source;
 mod validation;
@@ -11,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::terms::{Expectation, LimitSettings, Scoring};
 use crate::shape::Shape;
+pub use applied::{AppliedRule, AppliedRules, Authority, RuleKey};
+pub use diagnostics::{Diagnostics, TaskError};
 pub use recipe::{Call, InputStep, Outlet, TestRecipe};
 pub use source::{Answers, Bundle, CargoBin, Source};
 pub use validation::{InputValidator, Validation, ValidatorArgs};
@@ -31,13 +35,17 @@ pub struct Plan {
     pub package_files: Vec<PathBuf>,
     /// One line on the tests that were found beside the sources.
     pub found: Option<String>,
-    pub notices: Vec<String>,
+    pub diagnostics: Diagnostics,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Task {
     pub name: String,
+    /// The name without the folders above the problem, where it has any.
+    pub short_name: Option<String>,
     pub cases: Vec<Case>,
+    /// Where the cases lie, in words.
+    pub case_places: String,
     /// It must be carried out before any of the cases is run.
     pub recipe: Option<Arc<TestRecipe>>,
     pub solutions: Vec<Solution>,
@@ -50,8 +58,6 @@ pub struct Task {
     pub ignores_time_factors: bool,
     pub run: RunKind,
     pub rules: RunRules,
-    /// It is output-only, so a folder of answers may be a solution.
-    pub takes_answers: bool,
     /// The `NAME` of `NAME.in` and `NAME.out`, when settings give it.
     pub file: Option<String>,
     /// Whole names, which replace `NAME.in` and `NAME.out`.
@@ -71,7 +77,7 @@ pub struct Task {
     pub new_cases: CaseHome,
     /// What a package says of checking an input that is none of its own.
     pub new_case_options: Option<Arc<CaseOptions>>,
-    pub remedies: Remedies,
+    pub applied: AppliedRules,
 }
 
 /// Where a case must be saved for the task to have it next time.
@@ -80,17 +86,17 @@ pub struct CaseHome {
     pub folder: PathBuf,
     /// The name that it must start with, in a folder of sources.
     pub owner: Option<String>,
+    /// The task does not read the folder, so only `--cases` judges what is saved there.
+    pub is_apart: bool,
 }
 
-/// How a person can change a task's rules, and so what a hint may advise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Remedies {
-    /// Those of its table in judge.toml.
-    #[default]
-    Keys,
-    Flags,
-    /// A package's rules are its own.
-    None,
+impl CaseHome {
+    pub fn folder(folder: PathBuf) -> Self {
+        Self {
+            folder,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -138,27 +144,6 @@ impl Default for CheckKind {
 }
 
 impl Task {
-    pub fn with_kinds(
-        self,
-        io: Io,
-        comparison: Comparison,
-        checkers: Vec<Helper>,
-        interactor: Option<Helper>,
-    ) -> Self {
-        Self {
-            check: match (checkers.is_empty(), &interactor) {
-                (false, _) => CheckKind::Checkers(checkers),
-                (true, Some(_)) => CheckKind::Interactor,
-                (true, None) => CheckKind::Comparison(comparison),
-            },
-            run: interactor
-                .map(Box::new)
-                .map_or(RunKind::Batch(io), RunKind::Interactive),
-            keeps_bytes: comparison == Comparison::Exact,
-            ..self
-        }
-    }
-
     pub fn is_reference(&self, solution: &Solution) -> bool {
         self.reference.as_ref() == Some(&solution.name)
     }
@@ -201,7 +186,8 @@ impl Task {
 
     /// Where a solution with this USACO header finds its input, and may leave its output.
     pub fn files(&self, usaco_name: Option<&str>) -> FileNames {
-        let name = self.file.as_deref().or(usaco_name).unwrap_or(&self.name);
+        let usual = self.short_name.as_deref().unwrap_or(&self.name);
+        let name = self.file.as_deref().or(usaco_name).unwrap_or(usual);
         FileNames {
             input: (self.input_file.clone()).unwrap_or_else(|| format!("{name}.in")),
             output: (self.output_file.clone()).unwrap_or_else(|| format!("{name}.out")),
@@ -252,6 +238,10 @@ pub struct Solution {
     pub name: String,
     pub source: Source,
     pub expectation: Expectation,
+    /// Flags have changed how it is judged, so a failure that is expected of it need not happen.
+    pub waives_failures: bool,
+    /// No filter selects it, and it is in the plan only to give answers.
+    pub is_bystander: bool,
     /// Its slowest run bounds a derived time limit from below.
     pub sets_time_limit: bool,
     /// Why it is reported as SKIP and not run.
@@ -273,6 +263,8 @@ impl Solution {
             name,
             source,
             expectation: Expectation::default(),
+            waives_failures: false,
+            is_bystander: false,
             sets_time_limit: false,
             skip: None,
             usaco_name: None,
@@ -326,8 +318,11 @@ pub enum Protocol {
     Cms,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, derive_more::Display,
+)]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum Io {
     #[default]
     Auto,

@@ -30,6 +30,7 @@ pub fn merge(mut files: Vec<(PathBuf, Report)>) -> Result<Report> {
         merged.failures_waived |= shard.failures_waived;
         merged.sandbox.retain(|layer| shard.sandbox.contains(layer));
         merged.notices.extend(shard.notices);
+        merged.errors.extend(shard.errors);
         if shard.machine.cpu != merged.machine.cpu {
             let notice = "the shards ran on different processors, so their times may not compare";
             merged.notices.push(notice.to_owned());
@@ -44,6 +45,7 @@ pub fn merge(mut files: Vec<(PathBuf, Report)>) -> Result<Report> {
         merged.notices.push(notice.to_owned());
     }
     drop_repeats(&mut merged.notices);
+    drop_repeats(&mut merged.errors);
     // Each part of a solution that straddles shards says that it is new, or does not build.
     merged.baseline.iter_mut().for_each(drop_repeats);
     Ok(Report {

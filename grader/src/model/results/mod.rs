@@ -63,6 +63,11 @@ mod tests {
         });
         let mut report = sample::hostile();
         report.solutions[0].cases.truncate(1);
+        report.solutions[0].failures_waived = true;
+        report.errors.push(crate::model::plan::TaskError {
+            task: name(),
+            message: name(),
+        });
         report.comparison.as_mut().unwrap().truncate(1);
         let all = (
             report,

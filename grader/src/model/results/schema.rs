@@ -6,6 +6,7 @@ use super::explanation::{Explanation, Location};
 use super::growth::Growth;
 use super::note::Note;
 use crate::base::terms::{Expectation, Reason, Scoring, Verdict};
+use crate::model::plan::TaskError;
 
 pub const SCHEMA: u32 = 1;
 /// Starts a `plan_hash`, and goes up whenever plans are hashed in another way. Only hashes with the
@@ -33,6 +34,9 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     pub notices: Vec<String>,
+    /// The tasks that could not be judged at all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<TaskError>,
     pub solutions: Vec<SolutionResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Vec<Timing>>,
@@ -73,6 +77,9 @@ pub struct SolutionResult {
     pub verdict: Verdict,
     pub expected: Vec<Verdict>,
     pub as_expected: bool,
+    /// A flag changed how the solution is judged, so no failure is required of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failures_waived: bool,
     /// How the expectation was missed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unmet: Option<String>,
@@ -260,7 +267,11 @@ impl Report {
         let solutions = || self.solutions.iter();
         let judged_nothing =
             solutions().all(|s| s.verdict == Verdict::Skipped) && self.shard.is_none();
-        if judged_nothing || self.interrupted || solutions().any(SolutionResult::has_judge_error) {
+        if judged_nothing
+            || self.interrupted
+            || !self.errors.is_empty()
+            || solutions().any(SolutionResult::has_judge_error)
+        {
             Outcome::CouldNotJudge
         } else if solutions().any(|s| !s.as_expected) || self.regressions().next().is_some() {
             Outcome::Unmet

@@ -8,13 +8,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use super::read::Reader;
-use super::stem_of;
+use super::collector::{Collector, FOREIGN_CHECKER};
 use crate::base::terms::LimitSettings;
 use crate::base::text::{self, slashed, units};
 use crate::model::plan::{Case, CaseOptions};
 use crate::problem::config::{Comparing, Mode, Preset, Settings, Tolerance};
-use crate::problem::formats::yaml::Node;
+use crate::problem::listing::stem_of;
+use crate::problem::yaml::Node;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -29,7 +29,7 @@ enum Extension {
     SystemTestCases,
 }
 
-pub fn read(path: &Path, reader: &mut Reader) -> Result<()> {
+pub fn read(path: &Path, collector: &mut Collector) -> Result<()> {
     let suite = Node::read_verbatim(path)?;
     let kind = suite.get("type").choice(&[
         ("Batch", Type::Batch),
@@ -40,20 +40,21 @@ pub fn read(path: &Path, reader: &mut Reader) -> Result<()> {
         kind.is_some(),
         suite.error("it has no `type`, as cargo-compete's suites have")
     );
-    suite.note_unknown_keys("type timelimit match cases extend", reader.notices)?;
+    suite.note_unknown_keys("type timelimit match cases extend", collector.diagnostics)?;
     let limits = LimitSettings {
         time: time(&suite.get("timelimit"))?,
         ..LimitSettings::default()
     };
-    let comparing = comparing(&suite.get("match"), reader)?;
-    reader.state(Settings {
+    let comparing = comparing(&suite.get("match"), path, collector)?;
+    let settings = Settings {
         limits,
         comparing,
         extra_time: Some(false),
-        interactive: Some(kind == Some(Type::Interactive)),
+        interactive: (kind == Some(Type::Interactive)).then_some(true),
         ..Settings::default()
-    });
-    reader.tests.judge = judge_of(path);
+    };
+    collector.state(settings, path);
+    collector.problem.judge = judge_of(path);
 
     for (number, node) in (1..).zip(suite.get("cases").items()?) {
         let name = node.get("name").text()?.filter(|name| !name.is_empty());
@@ -62,13 +63,13 @@ pub fn read(path: &Path, reader: &mut Reader) -> Result<()> {
             .text()?
             .ok_or_else(|| node.error("it has no `in`"))?;
         let answer = node.get("out").text()?;
-        let case = reader.write(
+        let case = collector.write(
             name.unwrap_or(format!("{number}")),
             &input,
             answer.as_deref(),
         )?;
-        let options = own_options(&node, reader)?;
-        reader.add(Case { options, ..case });
+        let options = case_options(&node, path, collector)?;
+        collector.add(Case { options, ..case });
     }
     for node in suite.get("extend").items()? {
         let kinds = [
@@ -76,11 +77,11 @@ pub fn read(path: &Path, reader: &mut Reader) -> Result<()> {
             ("SystemTestCases", Extension::SystemTestCases),
         ];
         match node.get("type").choice(&kinds)? {
-            Some(Extension::Text) => add_files(&node, path.parent().unwrap_or(path), reader)?,
+            Some(Extension::Text) => add_files(&node, path, collector)?,
             Some(Extension::SystemTestCases) => {
                 let notice =
                     node.error("the judge's own cases are not downloaded; --cases takes a copy");
-                reader.notices.push(notice.to_string());
+                collector.diagnostics.note(notice.to_string());
             }
             None => return Err(node.error("it has no `type`")),
         }
@@ -97,7 +98,7 @@ fn time(node: &Node) -> Result<Option<Duration>> {
     node.text()?.map(parse).transpose()
 }
 
-fn comparing(node: &Node, reader: &mut Reader) -> Result<Comparing> {
+fn comparing(node: &Node, suite: &Path, collector: &mut Collector) -> Result<Comparing> {
     if !node.is_map() {
         let mode = node.choice(&[
             ("Exact", Mode::Exact),
@@ -108,7 +109,11 @@ fn comparing(node: &Node, reader: &mut Reader) -> Result<Comparing> {
     }
     let float = node.get("Float");
     if node.get("Checker").is_set() {
-        reader.tests.has_foreign_checker = true;
+        let settings = Settings {
+            checkers: Some(Err(FOREIGN_CHECKER.to_owned())),
+            ..Settings::default()
+        };
+        collector.state(settings, suite);
         return Ok(Comparing::default());
     }
     ensure!(float.is_map(), node.error("expected `Float` or `Checker`"));
@@ -123,12 +128,16 @@ fn comparing(node: &Node, reader: &mut Reader) -> Result<Comparing> {
 }
 
 /// What a case, or a folder of them, says against its suite.
-fn own_options(node: &Node, reader: &mut Reader) -> Result<Option<Arc<CaseOptions>>> {
+fn case_options(
+    node: &Node,
+    suite: &Path,
+    collector: &mut Collector,
+) -> Result<Option<Arc<CaseOptions>>> {
     if node.get("timelimit").is_set() {
         let notice = node.error("its own `timelimit` is not used, since a task has one time limit");
-        reader.notices.push(notice.to_string());
+        collector.diagnostics.note(notice.to_string());
     }
-    let own = Some(comparing(&node.get("match"), reader)?).filter(|own| own.is_set());
+    let own = Some(comparing(&node.get("match"), suite, collector)?).filter(|own| own.is_set());
     Ok(own.map(|own| {
         Arc::new(CaseOptions {
             comparison: Some(own.comparison()),
@@ -138,7 +147,8 @@ fn own_options(node: &Node, reader: &mut Reader) -> Result<Option<Arc<CaseOption
 }
 
 /// Two globs in the manner of .gitignore, whose files are paired by name.
-fn add_files(node: &Node, beside: &Path, reader: &mut Reader) -> Result<()> {
+fn add_files(node: &Node, suite: &Path, collector: &mut Collector) -> Result<()> {
+    let beside = suite.parent().unwrap_or(suite);
     let required =
         |key: &str| (node.get(key).text()?).ok_or_else(|| node.error(format!("it has no `{key}`")));
     let folder = PathBuf::from_iter(beside.join(required("path")?).components());
@@ -162,17 +172,17 @@ fn add_files(node: &Node, beside: &Path, reader: &mut Reader) -> Result<()> {
         anyhow::Ok(files)
     };
     let (inputs, mut answers) = (matching("in")?, matching("out")?);
-    let options = own_options(node, reader)?;
+    let options = case_options(node, suite, collector)?;
     for (name, input) in inputs {
-        reader.add(Case {
+        collector.add(Case {
             answer: answers.remove(&name),
             options: options.clone(),
             name,
             input,
         });
     }
-    reader.tests.unpaired.extend(answers.into_values());
-    reader.tests.places.push(folder);
+    collector.unpaired.extend(answers.into_values());
+    collector.problem.places.push(folder);
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use crate::problem::cases::{Half, may_be_a_case, role_of};
+use crate::problem::cases::{Half, Meaning, meaning, role_of};
 
 /// What people call a solution in a folder that holds one problem.
 const PLAIN_NAMES: [&str; 9] = [
@@ -44,22 +44,13 @@ const TOOL_WORDS: [&str; 15] = [
     "validator",
 ];
 /// Words in a test's name that say nothing of whose it is.
-const FILLERS: [&str; 9] = [
-    "case",
-    "ex",
-    "example",
-    "generated",
-    "sample",
-    "stress",
-    "tc",
-    "test",
-    "testcase",
-];
+const FILLERS: &str = "big case cases corner custom data edge ex example examples generated hand large max \
+    min random sample samples small stress tc test testcase testcases testdata tests";
 const SEPARATORS: [char; 4] = ['.', '_', '-', ' '];
 
 /// What the name of a source, less its extension, says of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum SourceKind {
     /// `main`, `brute`, `sol2`: a solution to whatever problem is at hand.
     Plain,
     /// `gen`, `checker`.
@@ -68,7 +59,7 @@ pub enum Sort {
     Problem,
 }
 
-impl Sort {
+impl SourceKind {
     pub fn of(stem: &str) -> Self {
         let stem = stem.to_lowercase();
         let mut words = stem
@@ -107,6 +98,11 @@ pub fn without_variant(stem: &str) -> &str {
     }
 }
 
+/// Whether a plain name, such as `brute`, says that there is a better solution beside it.
+pub fn is_other_attempt(stem: &str) -> bool {
+    VARIANT_WORDS.contains(&&*first_word(stem))
+}
+
 /// Whether it is `A_gen` or `test_A` to this `problem`.
 pub fn is_tool_of(stem: &str, problem: &str) -> bool {
     let after = stem
@@ -135,6 +131,8 @@ pub enum Claim {
     Zip,
     /// `a.yml`
     Suite,
+    /// `A.testcases`
+    Packed,
     /// It looks like a case, but may be another problem's: `A_hard.in`.
     Doubtful,
 }
@@ -149,70 +147,71 @@ impl Stems {
         spellings.insert(stem.to_owned());
     }
 
-    /// The longest name wins, so `A1.in` is not A's where there is an `A1.cpp`.
-    pub fn owner(&self, name: &str, is_folder: bool) -> Option<(&str, Claim)> {
-        let mut cuts = (1..=name.len())
-            .rev()
-            .filter(|&cut| name.is_char_boundary(cut));
-        cuts.find_map(|cut| {
-            let (start, rest) = name.split_at(cut);
+    /// The sources that could claim a file or folder of this name. The first has the longest name and
+    /// wins, so `A1.in` is not A's where there is an `A1.cpp`.
+    pub fn claims(&self, name: &str, is_folder: bool) -> impl Iterator<Item = (&str, Claim)> {
+        let cuts = (1..=name.len()).rev();
+        cuts.filter_map(move |cut| {
+            let (start, rest) = name.split_at_checked(cut)?;
             let spellings = self.0.get(&start.to_lowercase())?;
             let stem = spellings.get(start).or(spellings.first())?;
             // `test.cpp` owns `test_input0.txt`, but not `test1.in` or `test/`.
-            let is_common = FILLERS.contains(&&*start.to_lowercase()) || role_of(start).is_some();
+            let is_common = is_filler(start) || role_of(start).is_some();
             if is_common && !rest.starts_with("_input") && !rest.starts_with("_output") {
                 return None;
             }
-            let is_digit = |c: char| c.is_ascii_digit();
-            let splits_a_number = start.ends_with(is_digit) && rest.starts_with(is_digit);
             let claim = match (is_folder, &*rest.to_lowercase()) {
                 (true, "") => Claim::Whole,
                 (true, _) | (false, "") => return None,
                 (_, ".zip") => Claim::Zip,
                 (_, ".yml") => Claim::Suite,
-                _ => match half_of_case(rest).filter(|_| !splits_a_number) {
-                    Some((label, half)) => Claim::Case(format!("{stem}{label}"), half),
-                    None if rest.starts_with(char::is_alphabetic) => return None,
-                    None => may_be_a_case(Path::new(name)).then_some(Claim::Doubtful)?,
-                },
+                (_, ".testcases") => Claim::Packed,
+                _ if rest.starts_with(char::is_alphabetic) => return None,
+                (_, rest) if rest.ends_with(".zip") => Claim::Doubtful,
+                _ => claim_of_case(stem, rest)?,
             };
             Some((&**stem, claim))
         })
     }
 }
 
-/// `in1.txt`, `1.out` and `sample.in`, but not `output.txt`, which programs write themselves.
-pub fn unnamed_case(name: &str) -> Option<(String, Half)> {
-    let (label, half) = half_of_case(&format!("_{name}"))?;
-    let label = label.trim_start_matches(SEPARATORS);
-    (!["", "test"].contains(&label)).then(|| (label.to_owned(), half))
+/// Reads what follows a source's name. The name itself is kept from the grammar of cases, since a
+/// title such as `In and Out` would confuse it.
+fn claim_of_case(stem: &str, rest: &str) -> Option<Claim> {
+    const STAND_IN: &str = "x";
+    let extension = if rest.contains('.') { "" } else { ".txt" };
+    match meaning(Path::new(&format!("{STAND_IN}{rest}{extension}"))) {
+        Meaning::Case(name, half) | Meaning::Doubtful(name, half) => {
+            let label = name.strip_prefix(STAND_IN)?;
+            let is_digit = |character: char| character.is_ascii_digit();
+            let splits_a_number = stem.ends_with(is_digit) && rest.starts_with(is_digit);
+            Some(match is_anonymous(label) && !splits_a_number {
+                true => Claim::Case(format!("{stem}{label}"), half),
+                false => Claim::Doubtful,
+            })
+        }
+        Meaning::Misnamed => Some(Claim::Doubtful),
+        Meaning::Numbered(_) | Meaning::Other => None,
+    }
 }
 
-/// Reads what follows a source's name: one word for its half, at most one number, and fillers.
-/// What is left without that word is the same for both halves.
-fn half_of_case(rest: &str) -> Option<(String, Half)> {
-    let rest = (rest.strip_suffix(".txt").or(rest.strip_suffix(".TXT"))).unwrap_or(rest);
-    if !rest.is_ascii() || rest.starts_with(char::is_alphabetic) {
-        return None;
-    }
-    let class = |byte: &u8| (byte.is_ascii_alphabetic(), byte.is_ascii_digit());
-    let (mut label, mut half, mut numbers) = (String::new(), None, 0);
-    for part in rest.as_bytes().chunk_by(|a, b| class(a) == class(b)) {
-        let part = str::from_utf8(part).ok()?;
-        if let Some(role) = role_of(part).filter(|_| half.is_none()) {
-            half = Some(role);
-        } else if part.starts_with(|c: char| c.is_ascii_digit()) {
-            numbers += 1;
-            label += part;
-        } else if FILLERS.contains(&&*part.to_lowercase()) {
-            label += part;
-        } else if !part.trim_matches(SEPARATORS).is_empty() {
-            return None;
-        } else if !label.ends_with(SEPARATORS) {
-            label += part;
-        }
-    }
-    (numbers <= 1).then_some((label.trim_end_matches(SEPARATORS).to_owned(), half?))
+/// Whether a case's name says nothing of whose it is: it has only fillers, and at most one number.
+pub fn is_anonymous(name: &str) -> bool {
+    let words = name.split(|character: char| !character.is_alphabetic());
+    let numbers = name.split(|character: char| !character.is_ascii_digit());
+    words.filter(|word| !word.is_empty()).all(is_filler)
+        && numbers.filter(|number| !number.is_empty()).count() <= 1
+}
+
+/// The letters that a name starts with, in lower case: `gates` of `Gates_2.in`.
+pub fn first_word(name: &str) -> String {
+    let mut words = name.split(|character: char| !character.is_alphabetic());
+    words.next().unwrap_or_default().to_lowercase()
+}
+
+fn is_filler(word: &str) -> bool {
+    let is_it = |filler| word.eq_ignore_ascii_case(filler);
+    FILLERS.split(' ').any(is_it)
 }
 
 #[cfg(test)]
@@ -222,7 +221,7 @@ mod tests {
     fn owner(stems: &[&str], name: &str) -> String {
         let mut all = Stems::default();
         stems.iter().for_each(|stem| all.add(stem));
-        match all.owner(name, false) {
+        match all.claims(name, false).next() {
             Some((stem, Claim::Case(case, half))) => format!("{stem}: {case} {half:?}"),
             Some((stem, claim)) => format!("{stem}: {claim:?}"),
             None => "nobody".to_owned(),
@@ -263,14 +262,14 @@ mod tests {
     #[test]
     fn a_name_tells_a_solution_from_a_tool_and_a_problem() {
         for (stem, sort) in [
-            ("Main", Sort::Plain),
-            ("sol2_brute", Sort::Plain),
-            ("gen", Sort::Tool),
-            ("new_year", Sort::Problem),
-            ("check_sum", Sort::Problem),
-            ("4main", Sort::Problem),
+            ("Main", SourceKind::Plain),
+            ("sol2_brute", SourceKind::Plain),
+            ("gen", SourceKind::Tool),
+            ("new_year", SourceKind::Problem),
+            ("check_sum", SourceKind::Problem),
+            ("4main", SourceKind::Problem),
         ] {
-            assert_eq!(Sort::of(stem), sort, "{stem}");
+            assert_eq!(SourceKind::of(stem), sort, "{stem}");
         }
         let bases = ["A_brute", "brute_A", "A-v2", "A_2", "A_hard"].map(without_variant);
         assert_eq!(bases, ["A", "A", "A", "A_2", "A_hard"]);

@@ -9,7 +9,7 @@ pub mod tests;
 mod walk;
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -17,14 +17,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
-use super::formats::unread::Home;
-use super::solutions::entries;
-use crate::base::text::{a_few, printable_line, typed};
+use super::listing::entries;
+use super::markers::Home;
+use crate::base::text::{a_few, printable_line};
 use crate::model::plan::Case;
-use crate::problem::config::Config;
+use crate::model::plan::Diagnostics;
 pub use archive::{as_in_zip, enclosed, extract, files_of_zip, is_zip, unpack};
-use names::Meaning;
-pub use names::{Half, is_litter, role_of};
+pub use names::{Half, Meaning, is_litter, meaning, role_of};
 pub use single::single;
 pub use walk::files;
 
@@ -39,18 +38,20 @@ pub enum Answers {
     ForChecker,
     /// A checker or an interactor can decide alone.
     Optional,
+    /// The caller decides what becomes of a case without one.
+    Unneeded,
 }
 
 impl Answers {
-    pub fn of(task: &str, config: &Config) -> Self {
-        Self::given(config.has_helper(task))
-    }
-
     pub fn given(has_helper: bool) -> Self {
         match has_helper {
             true => Self::Optional,
             false => Self::Required,
         }
+    }
+
+    pub fn are_needed(self) -> bool {
+        matches!(self, Self::Required | Self::ForChecker)
     }
 
     /// How to come by one that is missing, where the usual advice does not hold.
@@ -71,7 +72,7 @@ impl Answers {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CaseFile {
     pub name: String,
-    pub role: Half,
+    pub half: Half,
     pub path: PathBuf,
 }
 
@@ -79,8 +80,8 @@ impl CaseFile {
     /// What the file at `path` is to the folder of cases `dir`, if its name says.
     pub fn below(dir: &Path, path: PathBuf) -> Option<Self> {
         match names::meaning(path.strip_prefix(dir).ok()?) {
-            Meaning::Case(name, role) | Meaning::Doubtful(name, role) => {
-                Some(Self { name, role, path })
+            Meaning::Case(name, half) | Meaning::Doubtful(name, half) => {
+                Some(Self { name, half, path })
             }
             _ => None,
         }
@@ -90,7 +91,7 @@ impl CaseFile {
 /// Which of a folder's files concern a run.
 pub struct Scope<'a> {
     /// Entries that are another problem's.
-    pub left_out: &'a [PathBuf],
+    pub left_out: &'a BTreeSet<PathBuf>,
     /// Takes a case's name and one of its files. Only a fault in such a case stops the run.
     pub is_asked_for: &'a dyn Fn(&str, &Path) -> bool,
     /// A case that one of these names in full need have no answer.
@@ -99,14 +100,16 @@ pub struct Scope<'a> {
 
 impl Scope<'_> {
     pub const ALL: Scope<'static> = Scope {
-        left_out: &[],
+        left_out: &BTreeSet::new(),
         is_asked_for: &|_, _| true,
         named: &[],
     };
-}
 
-pub fn may_be_a_case(path: &Path) -> bool {
-    names::meaning(path).may_be_a_case()
+    /// A file that is no part of a whole case is only mentioned.
+    pub const LENIENT: Scope<'static> = Scope {
+        is_asked_for: &|_, _| false,
+        ..Self::ALL
+    };
 }
 
 /// Whether the file is named as an input is, or the folder has such a file near its top.
@@ -128,12 +131,12 @@ pub fn holds_any(path: &Path) -> bool {
         .flatten()
         .filter(|own| own.file_type().is_file());
     (files.filter_map(|own| CaseFile::below(top, own.into_path())))
-        .any(|own| own.role == Half::Input)
+        .any(|own| own.half == Half::Input)
 }
 
 /// The cases below `dir`, in natural order. There is at least one.
-pub fn find(dir: &Path, answers: Answers, notices: &mut Vec<String>) -> Result<Vec<Case>> {
-    let cases = find_in(dir, answers, &Scope::ALL, notices)?;
+pub fn find(dir: &Path, answers: Answers, diagnostics: &mut Diagnostics) -> Result<Vec<Case>> {
+    let cases = find_in(dir, answers, &Scope::ALL, diagnostics)?;
     ensure_some(&cases, dir).map(|()| cases)
 }
 
@@ -152,25 +155,25 @@ pub fn find_in(
     dir: &Path,
     answers: Answers,
     scope: &Scope,
-    notices: &mut Vec<String>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Case>> {
     let home = Home::of(dir);
-    notices.extend(home.as_ref().map(Home::notice));
-    pair(dir, answers, scope, home.as_ref(), notices)
+    diagnostics.extend(home.as_ref().map(Home::notice));
+    pair(dir, answers, scope, home.as_ref(), diagnostics)
 }
 
 /// Those in the folders of `dir` that are named as `in/` and `out/` are.
 pub fn find_in_halves(
     dir: &Path,
     answers: Answers,
-    notices: &mut Vec<String>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Case>> {
     let others = (entries(dir)?.into_iter()).filter(|(name, _)| role_of(name).is_none());
     let scope = Scope {
-        left_out: &Vec::from_iter(others.map(|(_, path)| path)),
+        left_out: &BTreeSet::from_iter(others.map(|(_, path)| path)),
         ..Scope::ALL
     };
-    pair(dir, answers, &scope, None, notices)
+    pair(dir, answers, &scope, None, diagnostics)
 }
 
 fn pair(
@@ -178,14 +181,14 @@ fn pair(
     answers: Answers,
     scope: &Scope,
     home: Option<&Home>,
-    notices: &mut Vec<String>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Case>> {
     // With no helper to judge it, a named case without an answer only has its output shown.
     let may_be_shown = answers == Answers::Required;
     let answers = answers.within(home);
     let mut by_name: HashMap<String, [Vec<PathBuf>; 2]> = HashMap::new();
-    for file in walk::files_in(dir, scope, home, notices)? {
-        by_name.entry(file.name).or_default()[file.role as usize].push(file.path);
+    for file in walk::files_in(dir, scope, home, diagnostics)? {
+        by_name.entry(file.name).or_default()[file.half as usize].push(file.path);
     }
     let mut by_name = Vec::from_iter(by_name);
     by_name.sort_unstable_by(|(a, _), (b, _)| natural_order(a, b));
@@ -198,7 +201,7 @@ fn pair(
             outputs.retain(|path| !is_compiled_program(path));
         }
         let is_aside = |path: &PathBuf| home.is_some_and(|own| own.is_aside(path));
-        let needs_answer = answers != Answers::Optional || inputs.iter().any(is_aside);
+        let needs_answer = answers.are_needed() || inputs.iter().any(is_aside);
         let is_lone = inputs.is_empty() || outputs.is_empty() && needs_answer;
         if is_lone || inputs.len() > 1 || outputs.len() > 1 {
             let mut paths = inputs.iter().chain(&outputs);
@@ -222,20 +225,18 @@ fn pair(
         }
     }
 
-    if !strays.is_empty() {
-        let strays = a_few(strays.iter().map(|path| typed(path)));
-        notices.push(format!(
-            "passed over {strays}: a case is one input with one answer"
-        ));
-    }
+    diagnostics.pass_over(strays, |files| {
+        format!("passed over {files}: a case is one input with one answer")
+    });
     let lone_inputs = cases.iter().filter(|case| case.answer.is_none());
     let lone_inputs = lone_inputs.filter(|case| !may_be_shown || !scope.named.contains(&case.name));
     let mut lone_inputs = Vec::from_iter(lone_inputs.map(|case| &case.input));
     let advice = answers.advice(home);
-    if answers == Answers::Optional {
+    if !answers.are_needed() {
         // Where no case has one, the checker is taken to need none.
-        if !lone_inputs.is_empty() && (lone_inputs.len() < cases.len() || advice.is_some()) {
-            notices.push(format!(
+        let is_odd = lone_inputs.len() < cases.len() || advice.is_some();
+        if answers == Answers::Optional && !lone_inputs.is_empty() && is_odd {
+            diagnostics.note(format!(
                 "no answer for {}, so the checker or the interactor is given an empty one",
                 list(&lone_inputs)
             ));

@@ -80,7 +80,7 @@ pub fn meaning(path: &Path) -> Meaning {
     let found = by_layout.or_else(|| by_inner_word(file).filter(|_| is_data));
     let mut extensions = file.split('.').skip(1);
     if is_doubtful
-        && !is_cms_sample(file)
+        && !ends_in_numbered_word(file)
         && extensions.any(|extension| role_of(leading_word(extension).0).is_some())
     {
         return Meaning::Misnamed;
@@ -106,10 +106,10 @@ pub fn meaning(path: &Path) -> Meaning {
     }
 }
 
-/// `task.input0`, as task-maker has it before `.txt`.
-fn is_cms_sample(file: &str) -> bool {
+/// `A.out2`, and `task.input0` as task-maker has it before `.txt`.
+fn ends_in_numbered_word(file: &str) -> bool {
     let (word, rest) = leading_word(split_extension(file).unwrap_or_default().1);
-    ["input", "output"].contains(&word) && is_number(rest)
+    role_of(word).is_some() && is_number(rest)
 }
 
 /// `in/01.txt`, `output/output00.txt`, and AtCoder's `out/01.in`.

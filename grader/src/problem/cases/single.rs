@@ -6,14 +6,15 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Answers, CaseFile, Half, is_compiled_program, list, role_of, too_many};
 use crate::model::plan::Case;
-use crate::problem::formats::unread::Home;
-use crate::problem::solutions::entries;
+use crate::model::plan::Diagnostics;
+use crate::problem::listing::entries;
+use crate::problem::markers::Home;
 
 pub fn single(
     input: &Path,
     answers: Answers,
     named: &[String],
-    notices: &mut Vec<String>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Case> {
     crate::base::text::ensure_regular(input)?;
     let shown = list(&[input]);
@@ -25,7 +26,7 @@ pub fn single(
         folder = folder.parent().unwrap_or(folder);
     }
     let name = match CaseFile::below(folder, input.to_owned()) {
-        Some(own) if own.role == Half::Answer => {
+        Some(own) if own.half == Half::Answer => {
             bail!("{shown} is an answer; give --cases its input")
         }
         Some(own) => own.name,
@@ -42,7 +43,7 @@ pub fn single(
     let halves = near
         .into_iter()
         .filter_map(|path| CaseFile::below(folder, path));
-    let own = halves.filter(|own| own.name == name && own.role == Half::Answer);
+    let own = halves.filter(|own| own.name == name && own.half == Half::Answer);
     let own = own
         .map(|own| own.path)
         .filter(|path| path.is_file() && !is_compiled_program(path));
@@ -52,13 +53,13 @@ pub fn single(
     let home = Home::of(input);
     ensure!(
         !found.is_empty()
-            || answers.within(home.as_ref()) == Answers::Optional
+            || !answers.within(home.as_ref()).are_needed()
             || answers == Answers::Required && named.contains(&name),
         "{shown} is not a zip, or an input with an answer beside it; {}",
         (answers.advice(home.as_ref()).as_deref())
             .unwrap_or("add a .out file, or pass --checker or --interactor")
     );
-    notices.extend(home.as_ref().map(Home::notice));
+    diagnostics.extend(home.as_ref().map(Home::notice));
     Ok(Case {
         name,
         input: input.to_owned(),

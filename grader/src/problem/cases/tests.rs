@@ -29,12 +29,12 @@ pub fn zip_of(paths: &[&str]) -> Vec<u8> {
 }
 
 fn names_in(dir: &Path) -> Vec<String> {
-    let cases = find(dir, Answers::Required, &mut Vec::new()).unwrap();
+    let cases = find(dir, Answers::Required, &mut Diagnostics::default()).unwrap();
     cases.into_iter().map(|case| case.name).collect()
 }
 
 fn error_in(dir: &TempDir) -> String {
-    let error = find(dir.path(), Answers::Required, &mut Vec::new()).unwrap_err();
+    let error = find(dir.path(), Answers::Required, &mut Diagnostics::default()).unwrap_err();
     format!("{error:#}").replace(&format!("{}/", dir.path().display()), "")
 }
 
@@ -71,7 +71,7 @@ fn every_layout_pairs_up() {
         ("é-input.txt", "é-output.txt", "é"),
     ] {
         let dir = tree(&[input, answer]);
-        let found: Vec<_> = (find(dir.path(), Answers::Required, &mut Vec::new())
+        let found: Vec<_> = (find(dir.path(), Answers::Required, &mut Diagnostics::default())
             .unwrap()
             .into_iter())
         .map(|case| (case.name, case.input, case.answer))
@@ -86,7 +86,7 @@ fn order_is_natural_and_keeps_groups_together() {
     let names = ["1", "2", "10", "g2/9", "g2/10", "g2-b/1", "g10/1"];
     let paths = names.map(|name| format!("{name}.in"));
     let dir = tree(&paths.each_ref().map(String::as_str));
-    let cases = find(dir.path(), Answers::Optional, &mut Vec::new()).unwrap();
+    let cases = find(dir.path(), Answers::Optional, &mut Diagnostics::default()).unwrap();
     assert!(cases.iter().map(|case| &case.name).eq(names));
     assert!(cases.iter().all(|case| case.answer.is_none()));
 }

@@ -10,20 +10,21 @@ use walkdir::{DirEntry, WalkDir};
 use super::names::{self, Meaning};
 use super::{CaseFile, Half, Scope, list, polygon_tests};
 use crate::base::text::slashed;
+use crate::model::plan::Diagnostics;
 use crate::problem::cases::links::LinkCounter;
-use crate::problem::formats::unread::Home;
+use crate::problem::markers::Home;
 
 /// Every input and answer below `dir`, unpaired and in no order. Files that only look like
 /// cases get a notice.
-pub fn files(dir: &Path, notices: &mut Vec<String>) -> Result<Vec<CaseFile>> {
-    files_in(dir, &Scope::ALL, None, notices)
+pub fn files(dir: &Path, diagnostics: &mut Diagnostics) -> Result<Vec<CaseFile>> {
+    files_in(dir, &Scope::ALL, None, diagnostics)
 }
 
 pub(super) fn files_in(
     dir: &Path,
     scope: &Scope,
     home: Option<&Home>,
-    notices: &mut Vec<String>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<CaseFile>> {
     let metadata = fs::metadata(dir).with_context(|| format!("cannot read {}", list(&[dir])))?;
     ensure!(metadata.is_dir(), "{} is not a folder", list(&[dir]));
@@ -32,8 +33,7 @@ pub(super) fn files_in(
         |path: &Path| names::is_litter(&path.file_name().unwrap_or_default().to_string_lossy());
     let is_left_out = |entry: &DirEntry| {
         let is_for_programs = home.is_some_and(|own| own.is_for_programs(entry.path()));
-        entry.depth() == 1 && is_for_programs
-            || scope.left_out.iter().any(|own| own == entry.path())
+        entry.depth() == 1 && is_for_programs || scope.left_out.contains(entry.path())
     };
     let is_asked_for = |path: &Path| {
         let name = path.strip_prefix(dir).unwrap_or(path).with_extension("");
@@ -78,14 +78,14 @@ pub(super) fn files_in(
         };
         if entry.depth() > 1 && Home::is_marked_by(&entry.file_name().to_string_lossy()) {
             let notice = (entry.path().parent().and_then(Home::at)).map(|own| own.notice());
-            notices.extend(notice.filter(|own| !notices.contains(own)));
+            diagnostics.extend(notice);
         }
         match relative(entry.path()) {
             Meaning::Other => {}
             Meaning::Numbered(stem) => numbered.entry(stem).or_default().push(entry.into_path()),
-            Meaning::Doubtful(name, role) => {
+            Meaning::Doubtful(name, half) => {
                 let path = entry.into_path();
-                doubtful.push(CaseFile { name, role, path });
+                doubtful.push(CaseFile { name, half, path });
             }
             Meaning::Misnamed if !is_asked_for(entry.path()) => misnamed.push(entry.into_path()),
             Meaning::Misnamed => bail!(
@@ -93,15 +93,15 @@ pub(super) fn files_in(
                  make it a plain NAME.in or NAME.out, or move it away",
                 list(&[entry.path()])
             ),
-            Meaning::Case(name, role) => {
+            Meaning::Case(name, half) => {
                 let is_file = entry.file_type().is_file();
                 let path = entry.into_path();
                 ensure!(is_file, "{} is not a regular file", list(&[path]));
-                files.push(CaseFile { name, role, path });
+                files.push(CaseFile { name, half, path });
             }
         }
     }
-    let halves = HashSet::<_>::from_iter(doubtful.iter().map(|own| (own.name.clone(), own.role)));
+    let halves = HashSet::<_>::from_iter(doubtful.iter().map(|own| (own.name.clone(), own.half)));
     let is_paired = |own: &CaseFile| {
         [Half::Input, Half::Answer]
             .iter()
@@ -115,12 +115,9 @@ pub(super) fn files_in(
         .flatten();
     let mut unread = Vec::from_iter(unread.chain(lone.into_iter().map(|own| own.path)));
     unread.append(&mut misnamed);
-    if !unread.is_empty() {
-        unread.sort();
-        notices.push(format!(
-            "not read as cases: {}; name a pair NAME.in and NAME.out",
-            list(&unread)
-        ));
-    }
+    unread.sort();
+    diagnostics.pass_over(unread, |files| {
+        format!("not read as cases: {files}; name a pair NAME.in and NAME.out")
+    });
     Ok(files)
 }

@@ -16,7 +16,7 @@ const LINKABLE: [(&str, &str); 4] = [
 
 /// Absolute paths, by the name of the language that they are for.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Links(BTreeMap<&'static str, Vec<PathBuf>>);
+pub struct Links(pub BTreeMap<&'static str, Vec<PathBuf>>);
 
 impl Links {
     /// C++ takes a grader in C too, unless it has one of its own.
@@ -84,12 +84,6 @@ impl Links {
             own.real_path()
                 .is_ok_and(|own| file.real_path().ok() == Some(own))
         })
-    }
-
-    /// Two graders cannot be in one program, so a language's files replace those of `weaker`.
-    pub(super) fn or(self, mut weaker: Self) -> Self {
-        weaker.0.extend(self.0);
-        weaker
     }
 
     fn add(&mut self, language: &'static str, file: PathBuf) {

@@ -10,29 +10,29 @@ mod task;
 mod user;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 
+pub use super::markers::JUDGE_TOML;
 use crate::base::terms::LimitSettings;
-use crate::model::language::{Language, Languages};
+use crate::model::language::Languages;
+use crate::model::plan::Authority;
 use document::Document;
 pub use links::Links;
 pub use preset::{Preset, gives_extra_time};
-pub use settings::{Comparing, CompilerFlags, Mode, Settings, Tolerance};
+pub use settings::{Comparing, CompilerFlags, Layer, Mode, Reference, Settings, Tolerance, Usable};
 use task::TaskTable;
 pub use user::user_folder;
 pub use values::parse_amount;
 use values::{Amount, Percentage, Size, Time};
 
-pub const JUDGE_TOML: &str = "judge.toml";
-
 pub struct Config {
-    /// What holds for every task that says nothing else.
-    pub defaults: Settings,
+    /// What holds for every task that says nothing else: the project's layers, and then the user's.
+    pub defaults: Vec<Layer>,
     pub languages: Languages,
     pub thresholds: Thresholds,
     /// The root is a contest's folder, with sources such as `A.cpp` in it.
@@ -104,7 +104,7 @@ impl Config {
         };
         let users = user_folder.as_ref().and_then(read_users).transpose()?;
 
-        let mut defaults = file.defaults(&document)?;
+        let mut defaults = file.defaults(&document, Authority::ProjectSettings)?;
         let has_task_rules = file.limits.settings() != LimitSettings::default()
             || file.defaults.is_some()
             || !file.tasks.is_empty();
@@ -116,7 +116,7 @@ impl Config {
                 if let Some(span) = task.or(own.contest.as_ref().map(Spanned::span)) {
                     return Err(users.error(span, "this belongs in a project's judge.toml"));
                 }
-                defaults = defaults.or(own.defaults(users)?);
+                defaults.extend(own.defaults(users, Authority::UserSettings)?);
                 weaker = own.baseline;
                 user::languages(&document, users)?
             }
@@ -142,26 +142,36 @@ impl Config {
         })
     }
 
-    pub fn check_task_names(&self, existing: &[String]) -> Result<()> {
-        self.document.check_names(
-            "task",
-            self.tasks.keys(),
-            &existing.iter().map(String::as_str).collect(),
-        )
+    /// The names of the `[tasks.NAME]` tables.
+    pub fn table_names(&self) -> impl Iterator<Item = &str> {
+        self.tasks.keys().map(|name| name.get_ref().as_str())
+    }
+
+    pub fn check_table_names(&self, existing: &BTreeSet<&str>) -> Result<()> {
+        self.document
+            .check_names("task", self.tasks.keys(), existing)
     }
 }
 
 impl File {
-    fn defaults(&self, document: &Document) -> Result<Settings> {
+    fn defaults(&self, document: &Document, authority: Authority) -> Result<Vec<Layer>> {
         let none = DefaultsTable::default();
         let table = self.defaults.as_ref().unwrap_or(&none);
-        let own = Settings {
+        let written = Settings {
             limits: self.limits.settings(),
             extra_time: table.extra_time,
             comparing: comparing(&table.compare, table.tolerance, table.ignore_case, document)?,
             ..Settings::default()
         };
-        Ok(own.or(table.preset.map(Preset::settings).unwrap_or_default()))
+        let name = &document.name;
+        let preset = (table.preset).map(|preset| {
+            (preset.settings()).stated_by(authority, format!("preset {preset} in {name}"))
+        });
+        Ok(Vec::from_iter(
+            [written.stated_by(authority, name)]
+                .into_iter()
+                .chain(preset),
+        ))
     }
 }
 

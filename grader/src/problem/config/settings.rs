@@ -1,13 +1,25 @@
-//! One layer of a task's rules, be it flags, a table of judge.toml, a file of tests or a preset.
+//! One layer of a task's rules, be it flags, a table of judge.toml, a package or a preset.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Language, Links};
-use crate::base::terms::LimitSettings;
-use crate::model::plan::{Comparison, Helper, Io, Task, TokenRules};
+use super::links::Links;
+use crate::base::terms::{LimitSettings, Scoring};
+use crate::model::language::Language;
+use crate::model::plan::{Authority, Comparison, Helper, Io, Source, TokenRules};
+use crate::shape::Shape;
+
+/// Settings, and who stated them.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub settings: Settings,
+    pub authority: Authority,
+    /// Where a person can find the settings: a file, a table or a flag.
+    pub place: String,
+}
 
 /// What is left open here is left to a weaker layer.
 #[derive(Clone, Debug, Default)]
@@ -20,14 +32,31 @@ pub struct Settings {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub comparing: Comparing,
-    /// Its cases mean nothing without an interactor.
+    /// The cases mean nothing without an interactor.
     pub interactive: Option<bool>,
-    pub checker: Option<Helper>,
-    pub interactor: Option<Helper>,
+    /// Every one must accept.
+    pub checkers: Option<Usable<Vec<Helper>>>,
+    pub interactor: Option<Usable<Helper>>,
+    pub output_only: Option<bool>,
+    pub scoring: Option<Scoring>,
     pub data: Vec<PathBuf>,
     pub flags: CompilerFlags,
     pub link: Links,
-    pub is_output_only: bool,
+    pub shape: Option<Arc<Shape>>,
+    pub generator: Option<Source>,
+    pub validator: Option<Source>,
+    pub reference: Option<Reference>,
+}
+
+/// A program that a problem calls for, or why the program cannot be run. That is no fault while a
+/// stronger layer replaces the program.
+pub type Usable<T> = Result<T, String>;
+
+/// The solution whose answers are trusted.
+#[derive(Clone, Debug)]
+pub enum Reference {
+    Variant(String),
+    File(PathBuf),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,35 +87,6 @@ pub struct Tolerance {
 pub struct CompilerFlags(pub BTreeMap<String, Vec<String>>);
 
 impl Settings {
-    /// These settings, with `weaker` filling the gaps. Data files and flags add up.
-    pub fn or(self, mut weaker: Self) -> Self {
-        if self.file.is_some() {
-            (weaker.input_file, weaker.output_file) = (None, None);
-        }
-        if self.input_file.is_some() || self.output_file.is_some() {
-            weaker.io = weaker.io.filter(|&io| io != Io::Stdio);
-        }
-        let is_replaced =
-            |old: &PathBuf| (self.data.iter()).any(|new| new.file_name() == old.file_name());
-        weaker.data.retain(|old| !is_replaced(old));
-        Self {
-            limits: self.limits.or(weaker.limits),
-            extra_time: self.extra_time.or(weaker.extra_time),
-            io: self.io.or(weaker.io),
-            file: self.file.or(weaker.file),
-            input_file: self.input_file.or(weaker.input_file),
-            output_file: self.output_file.or(weaker.output_file),
-            comparing: self.comparing.or(weaker.comparing),
-            interactive: self.interactive.or(weaker.interactive),
-            checker: self.checker.or(weaker.checker),
-            interactor: self.interactor.or(weaker.interactor),
-            data: [weaker.data, self.data].concat(),
-            flags: self.flags.after(weaker.flags),
-            link: self.link.or(weaker.link),
-            is_output_only: self.is_output_only || weaker.is_output_only,
-        }
-    }
-
     pub fn of_limits(limits: LimitSettings) -> Self {
         Self {
             limits,
@@ -94,29 +94,29 @@ impl Settings {
         }
     }
 
-    /// Whether a checker or an interactor decides the cases.
-    pub fn has_helper(&self) -> bool {
-        self.checker.is_some() || self.interactor.is_some()
+    pub fn stated_by(self, authority: Authority, place: impl Into<String>) -> Layer {
+        Layer {
+            settings: self,
+            authority,
+            place: place.into(),
+        }
     }
 
-    /// Gives the task these rules, all but the flags and links, which are its solutions' own.
-    pub fn apply_to(&self, task: Task) -> Task {
-        let task = Task {
-            limits: self.limits,
-            ignores_time_factors: self.extra_time == Some(false),
-            file: self.file.clone(),
-            input_file: self.input_file.clone(),
-            output_file: self.output_file.clone(),
-            data: self.data.clone(),
-            takes_answers: self.is_output_only,
-            ..task
-        };
-        task.with_kinds(
-            self.io.unwrap_or_default(),
-            self.comparing.comparison(),
-            Vec::from_iter(self.checker.clone()),
-            self.interactor.clone(),
-        )
+    /// Whether a checker or an interactor decides the cases.
+    pub fn has_helper(&self) -> bool {
+        self.checkers.is_some() || self.interactor.is_some()
+    }
+
+    /// The interactor, if there is one that can be run.
+    pub fn usable_interactor(&self) -> Option<&Helper> {
+        self.interactor.as_ref()?.as_ref().ok()
+    }
+
+    pub fn usable_checkers(&self) -> &[Helper] {
+        match &self.checkers {
+            Some(Ok(checkers)) => checkers,
+            _ => &[],
+        }
     }
 }
 
@@ -141,8 +141,8 @@ impl Comparing {
         let tokens = Comparison::Tokens(TokenRules {
             ignore_case: self.ignore_case == Some(true),
             exact_whitespace: false,
-            absolute_tolerance: self.tolerance.map(|own| own.absolute),
-            relative_tolerance: self.tolerance.map(|own| own.relative),
+            absolute_tolerance: self.tolerance.map(|error| error.absolute),
+            relative_tolerance: self.tolerance.map(|error| error.relative),
         });
         match self.mode {
             _ if self.needs_tokens() => tokens,
@@ -153,23 +153,32 @@ impl Comparing {
         }
     }
 
-    fn or(self, weaker: Self) -> Self {
-        if self.has_no_tokens() {
-            return self;
-        }
-        Self {
-            mode: self.mode.or(weaker.mode),
-            tolerance: self.tolerance.or(weaker.tolerance),
-            ignore_case: self.ignore_case.or(weaker.ignore_case),
-        }
-    }
-
-    fn has_no_tokens(self) -> bool {
+    pub fn has_no_tokens(self) -> bool {
         self.mode.is_some_and(|mode| mode != Mode::Tokens)
     }
 
-    fn needs_tokens(self) -> bool {
+    pub fn needs_tokens(self) -> bool {
         self.tolerance.is_some() || self.ignore_case == Some(true)
+    }
+}
+
+impl From<Comparison> for Comparing {
+    fn from(comparison: Comparison) -> Self {
+        let rules = match comparison {
+            Comparison::Exact => return Self::by(Mode::Exact),
+            Comparison::Usaco => return Self::by(Mode::Usaco),
+            Comparison::Lines => return Self::by(Mode::Lines),
+            Comparison::Tokens(rules) => rules,
+        };
+        let (absolute, relative) = (rules.absolute_tolerance, rules.relative_tolerance);
+        Self {
+            mode: Some(Mode::Tokens),
+            tolerance: absolute.or(relative).map(|_| Tolerance {
+                absolute: absolute.unwrap_or(0.0),
+                relative: relative.unwrap_or(0.0),
+            }),
+            ignore_case: rules.ignore_case.then_some(true),
+        }
     }
 }
 
@@ -183,7 +192,7 @@ impl Tolerance {
 }
 
 impl CompilerFlags {
-    /// A `-std=` goes only to the one of the two that it is a standard of.
+    /// A `-std=` goes only to the language that it is a standard of.
     pub fn for_c_and_cpp(words: impl IntoIterator<Item = String>) -> Self {
         let mut flags = Self::default();
         for word in words {
@@ -193,8 +202,8 @@ impl CompilerFlags {
                 None => &["c", "cpp"],
             };
             for &language in languages {
-                let own = flags.0.entry(language.to_owned()).or_default();
-                own.push(word.clone());
+                let list = flags.0.entry(language.to_owned()).or_default();
+                list.push(word.clone());
             }
         }
         flags
@@ -202,18 +211,17 @@ impl CompilerFlags {
 
     /// An added language that takes over `.cpp` or `.c`, such as Clang, takes their flags too.
     pub fn of(&self, language: &Language) -> Vec<String> {
-        let claims = |name: &&str| language.extensions.iter().any(|own| own == name);
+        let claims = |name: &&str| language.extensions.iter().any(|claimed| claimed == name);
         let kin = (["cpp", "c"].into_iter().find(claims)).filter(|&kin| kin != language.name);
         let names = kin.into_iter().chain([&*language.name]);
         let lists = names.filter_map(|name| self.0.get(name));
         lists.flatten().cloned().collect()
     }
 
-    /// A compiler heeds the last of two flags that disagree.
-    fn after(self, mut weaker: Self) -> Self {
-        for (language, words) in self.0 {
-            weaker.0.entry(language).or_default().extend(words);
+    pub fn append(&mut self, later: &Self) {
+        for (language, words) in &later.0 {
+            let list = self.0.entry(language.clone()).or_default();
+            list.extend_from_slice(words);
         }
-        weaker
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -9,13 +10,14 @@ use toml::Spanned;
 
 use super::groups::Groups;
 use super::values::{Amount, Expected, Flags, Linked, Paths, Size, Time};
-use super::{CompilerFlags, Config, LimitsTable, Links, Mode, Settings, comparing};
+use super::{
+    CompilerFlags, Config, Layer, LimitsTable, Links, Mode, Reference, Settings, comparing,
+};
 use crate::base::text::{printable_line, suggest};
 use crate::model::plan::{
-    Helper, Io, Protocol, Source, Task, parse_file_name, parse_whole_file_name,
+    Authority, Case, Helper, Io, Protocol, Solution, Source, parse_file_name, parse_whole_file_name,
 };
 use crate::shape::Shape;
-use std::sync::Arc;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table, [tasks.NAME]")]
@@ -65,35 +67,16 @@ struct HelperTable {
 }
 
 impl Config {
-    /// What only its table can say of a task. [`Settings::apply_to`] adds the rest.
-    pub fn task(&self, name: &str, root: &Path) -> Result<Task> {
-        let task = Task {
-            name: name.to_owned(),
-            ..Task::default()
-        };
-        let Some(table) = self.tasks.get(name) else {
-            return Ok(task);
+    /// The layer that the task's table is, if it has one.
+    pub fn table(&self, task: &str, root: &Path) -> Result<Option<Layer>> {
+        let Some(table) = self.tasks.get(task) else {
+            return Ok(None);
         };
         let program = |path: &Spanned<String>| self.program(path, root);
         let shape = |text: &Spanned<String>| {
             Shape::parse(text.get_ref())
                 .map(Arc::new)
                 .map_err(|why| self.document.error(text.span(), &why.to_string()))
-        };
-        Ok(Task {
-            scoring: table.groups.scoring(&self.document)?,
-            shape: table.input.as_ref().map(shape).transpose()?,
-            generator: table.generator.as_ref().map(program).transpose()?,
-            validator: table.validator.as_ref().map(program).transpose()?,
-            reference: table.reference.as_ref().map(|name| name.get_ref().clone()),
-            ..task
-        })
-    }
-
-    /// The layer that the task's own table is.
-    pub fn settings_of(&self, task: &str, root: &Path) -> Result<Settings> {
-        let Some(table) = self.tasks.get(task) else {
-            return Ok(Settings::default());
         };
         let tolerance = table.tolerance.as_ref().map(|own| *own.get_ref());
         let ignore_case = table.ignore_case.as_ref().map(|own| *own.get_ref());
@@ -118,7 +101,9 @@ impl Config {
         let data = table.data.as_ref().map(|paths| self.data(paths, root));
         let flags = table.flags.as_ref().map(|flags| self.flags(flags));
         let link = table.link.as_ref().map(|own| self.links(own, root));
-        Ok(Settings {
+        let checker = table.checker.as_ref().map(helper).transpose()?;
+        let reference = table.reference.as_ref().map(|name| name.get_ref().clone());
+        let settings = Settings {
             link: link.transpose()?.unwrap_or_default(),
             limits: limits.settings(),
             extra_time: table.extra_time,
@@ -128,12 +113,19 @@ impl Config {
             output_file: name(&table.output_file, parse_whole_file_name)?,
             comparing,
             interactive: table.interactive,
-            is_output_only: table.output_only().is_some(),
-            checker: table.checker.as_ref().map(helper).transpose()?,
-            interactor: table.interactor.as_ref().map(helper).transpose()?,
+            output_only: table.output_only().map(|_| true),
+            checkers: checker.map(|checker| Ok(vec![checker])),
+            interactor: table.interactor.as_ref().map(helper).transpose()?.map(Ok),
+            scoring: table.groups.scoring(&self.document)?,
+            shape: table.input.as_ref().map(shape).transpose()?,
+            generator: table.generator.as_ref().map(program).transpose()?,
+            validator: table.validator.as_ref().map(program).transpose()?,
+            reference: reference.map(Reference::Variant),
             data: data.transpose()?.unwrap_or_default(),
             flags: flags.transpose()?.unwrap_or_default(),
-        })
+        };
+        let place = format!("[tasks.{task}] in {}", self.document.name);
+        Ok(Some(settings.stated_by(Authority::TaskTable, place)))
     }
 
     pub fn tasks_with_packages(&self) -> impl Iterator<Item = &str> {
@@ -157,13 +149,22 @@ impl Config {
         self.tasks.get(task).is_some_and(TaskTable::has_helper)
     }
 
-    /// Call it with all of the task's solutions, before any is filtered out.
-    pub fn set_expectations(&self, task: &mut Task) -> Result<()> {
-        let Some(table) = self.tasks.get(task.name.as_str()) else {
+    /// Call it before any solution is filtered out. If these are all of the task's, the table may name no other.
+    pub fn set_expectations(
+        &self,
+        task: &str,
+        solutions: &mut [Solution],
+        are_all: bool,
+    ) -> Result<()> {
+        let Some(table) = self.tasks.get(task) else {
             return Ok(());
         };
-        let variants = task.solutions.iter().map(|own| &*own.name).collect();
-        let named = table.expect.keys().chain(&table.reference);
+        let variants = solutions.iter().map(|solution| &*solution.name).collect();
+        let named = table
+            .expect
+            .keys()
+            .chain(&table.reference)
+            .filter(|_| are_all);
         self.document.check_names("variant", named, &variants)?;
         for (name, expected) in &table.expect {
             let has_score = !table.groups.is_empty() || table.package.is_some();
@@ -172,7 +173,7 @@ impl Config {
                 return Err(self.document.error(name.span(), defect));
             }
         }
-        for solution in &mut task.solutions {
+        for solution in solutions {
             if let Some(expected) = table.expect.get(solution.name.as_str()) {
                 solution.expectation = expected.0.clone();
             }
@@ -181,9 +182,9 @@ impl Config {
     }
 
     /// Call it with all of the task's cases, before any is filtered out.
-    pub fn check_groups(&self, task: &Task) -> Result<()> {
-        let table = self.tasks.get(task.name.as_str());
-        table.map_or(Ok(()), |own| own.groups.check(&task.cases, &self.document))
+    pub fn check_groups(&self, task: &str, cases: &[Case]) -> Result<()> {
+        let table = self.tasks.get(task);
+        table.map_or(Ok(()), |own| own.groups.check(cases, &self.document))
     }
 
     fn links(&self, linked: &Spanned<Linked>, root: &Path) -> Result<Links> {

@@ -9,7 +9,7 @@ use crate::problem::config::Preset;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Problem {
+pub struct CompanionProblem {
     pub name: String,
     #[serde(default)]
     pub url: String,
@@ -45,7 +45,7 @@ pub struct Batch {
     pub size: usize,
 }
 
-impl Problem {
+impl CompanionProblem {
     pub fn limits(&self) -> LimitSettings {
         let whole =
             |limit: Option<f64>| limit.filter(|n| (1.0..=1e6).contains(n)).map(|n| n as u64);

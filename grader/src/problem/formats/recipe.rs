@@ -6,12 +6,16 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::reading::Reading;
 use super::sources::with_dependencies;
-use super::{Package, Reading, file_name};
 use crate::model::language::Languages;
 use crate::model::plan::{
     Call, Case, CaseOptions, InputStep, Outlet, RunKind, Solution, Task, TestRecipe,
 };
+use crate::problem::facts::Problem;
+use crate::problem::listing::name_of;
+use crate::problem::rules::Rules;
+use crate::problem::task::{self, Parts};
 use crate::store::Key;
 
 pub struct Test {
@@ -70,8 +74,8 @@ impl Test {
 }
 
 impl Tests {
-    /// Gives the package its cases. Call it once the task has its rules.
-    pub fn add_to(mut self, package: &mut Package, reading: Reading) -> Result<()> {
+    /// Gives the problem its cases. The tests are made under its own rules, which no flag may change.
+    pub fn add_to(mut self, mut problem: Problem, reading: Reading) -> Result<Problem> {
         match self.all.iter().find(|test| test.answer.is_none()) {
             Some(test) if self.main.is_none() => bail!(
                 "the answer of test {} can be neither found nor made: the package has no main solution",
@@ -83,29 +87,37 @@ impl Tests {
         let mut folder = PathBuf::new();
         if !self.all.iter().all(Test::is_whole) {
             let languages = reading.languages.with_built_in_flags();
-            let sources = self.sources(&package.task, &languages);
-            let key = self.key(&package.task, &sources, &languages)?;
+            let jury = self.jury(&problem)?;
+            let sources = self.sources(&jury, &languages);
+            let key = self.key(&jury, &sources, &languages)?;
             folder = reading.cache.place(key)?;
-            package.task.recipe = Some(Arc::new(self.recipe(&package.task, &folder, key)));
-            package.files.extend(sources);
+            problem.recipe = Some(Arc::new(self.recipe(jury, &folder, key)));
+            problem.files.extend(sources);
         }
-        package.task.cases = self.all.iter().map(|test| test.case(&folder)).collect();
-        Ok(())
+        problem.cases = self.all.iter().map(|test| test.case(&folder)).collect();
+        Ok(problem)
     }
 
-    fn recipe(&self, task: &Task, folder: &Path, key: Key) -> TestRecipe {
+    /// The task on which the main solution gives the answers. Nothing checks those.
+    fn jury(&self, problem: &Problem) -> Result<Task> {
+        let mut rules = Rules::of_problem_alone(problem);
+        if let (Some(Err(cause)), Some(_)) = (&rules.settings.interactor, &self.main) {
+            bail!("the answers can be neither found nor made: {cause}");
+        }
+        rules.settings.checkers = None;
+        let parts = Parts {
+            name: problem.name.clone(),
+            solutions: Vec::from_iter(self.main.clone()),
+            ..Parts::default()
+        };
+        task::build(parts, problem, &rules)
+    }
+
+    fn recipe(&self, jury: Task, folder: &Path, key: Key) -> TestRecipe {
         let mut recipe = TestRecipe {
             folder: folder.to_owned(),
             inputs: Vec::new(),
-            jury: Task {
-                name: task.name.clone(),
-                solutions: Vec::from_iter(self.main.clone()),
-                limits: task.limits,
-                run: task.run.clone(),
-                input_file: task.input_file.clone(),
-                output_file: task.output_file.clone(),
-                ..Task::default()
-            },
+            jury,
             resources: self.resources.clone(),
             hashes: BTreeMap::new(),
             identities: BTreeMap::new(),
@@ -163,7 +175,7 @@ impl Tests {
 
     /// It holds no path, so copies of a package share their tests, and shards agree.
     fn key(&self, task: &Task, sources: &[PathBuf], languages: &Languages) -> Result<Key> {
-        let content = |path: &PathBuf| Ok((file_name(path), Key::of_files(&[path], true)?));
+        let content = |path: &PathBuf| Ok((name_of(path), Key::of_files(&[path], true)?));
         let contents: std::io::Result<Vec<_>> = sources.iter().map(content).collect();
         let contents = contents.context("its tests can be neither found nor made")?;
         let placeless = |flags: &[String]| {
@@ -171,7 +183,7 @@ impl Tests {
         };
         let tests = self.all.iter().map(|test| {
             let call = test.call().map(|(call, outlet)| {
-                let program = (file_name(call.source.path()), placeless(&call.flags));
+                let program = (name_of(call.source.path()), placeless(&call.flags));
                 (program, &call.args, outlet)
             });
             (&test.stem, call, test.answer.is_some())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::text::{self, RealPath};
 use crate::build::scan::{c, python, rust};
 use crate::model::language::{Family, Languages};
-use crate::problem::solutions::entries;
+use crate::problem::listing::entries;
 
 /// The source, and all that it includes or imports from around it or from a folder that `-I` names.
 pub fn with_dependencies(source: &Path, flags: &[String], languages: &Languages) -> Vec<PathBuf> {

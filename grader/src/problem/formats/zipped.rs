@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Format;
 use crate::os::Cancel;
 use crate::problem::cases;
+use crate::problem::markers::Format;
 use crate::store::{Key, ProblemCache};
 
 /// The folder with the manifest, if `path` is a zip of one package.
@@ -42,5 +42,6 @@ fn root_among(files: &[PathBuf]) -> Option<&Path> {
     let manifests = files.iter().filter(is_manifest);
     let root = manifests.min_by_key(|own| own.iter().count())?.parent()?;
     let mut outside = files.iter().filter(|file| !file.starts_with(root));
-    (!outside.any(|file| is_manifest(&file) || cases::may_be_a_case(file))).then_some(root)
+    (!outside.any(|file| is_manifest(&file) || cases::meaning(file).may_be_a_case()))
+        .then_some(root)
 }

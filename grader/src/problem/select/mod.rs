@@ -1,233 +1,288 @@
 //! Turns a project and the command line's choices into a plan.
 
-mod folders;
-mod package;
+mod account;
+mod filter;
+mod found;
+mod grouping;
+mod naming;
+mod planner;
+mod search;
+mod selection;
+mod task_cases;
+mod task_index;
+#[cfg(test)]
+pub mod tests;
+mod variants;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::beside::Tests;
-use super::cargo::Workspaces;
-use super::filter::{Filter, narrow_cases};
-use super::formats::unread::Home;
-use super::project::{Kind, Project};
-use super::{answers, outsiders, rules};
-use crate::base::text;
-use crate::model::plan::{Plan, Task};
-use crate::os::Cancel;
-use crate::problem::config::{Preset, Settings};
-use crate::store::ProblemCache;
-
-#[derive(Clone, Default)]
-pub struct Selection {
-    pub filters: Vec<String>,
-    /// A folder of cases, or one input, that replaces the task's own.
-    pub cases_from: Option<PathBuf>,
-    pub case_patterns: Vec<String>,
-    /// What the flags say.
-    pub settings: Settings,
-    pub preset: Option<Preset>,
-    /// The source files are all for one problem, whatever their names.
-    pub are_variants: bool,
-    /// The command makes its own inputs, so a task need have no cases.
-    pub without_cases: bool,
-    /// No output will be judged, so a task need have no answers and no interactor either.
-    pub is_unjudged: bool,
-    /// A folder in which to remember what is slow to find.
-    pub cache: PathBuf,
-    /// A folder for cases that must be unpacked, which outlasts the plan.
-    pub scratch: PathBuf,
-    pub problems: Arc<ProblemCache>,
-    pub cancel: Cancel,
-}
-
-impl Selection {
-    fn makes_inputs(&self) -> bool {
-        self.without_cases && !self.is_unjudged
-    }
-
-    pub fn leave_unjudged(&mut self) {
-        (self.without_cases, self.is_unjudged) = (true, true);
-    }
-}
+use super::facts::{Lack, Problem};
+use super::formats::Package;
+use super::markers::{Home, RootKind};
+use super::project::Project;
+use super::task::{self, Parts};
+use crate::base::text::a_few;
+use crate::model::plan::{Authority, Diagnostics, Plan, RuleKey, Task};
+use account::Account;
+use filter::Filter;
+use grouping::{Group, Grouping, ProblemOrigin};
+use naming::TaskName;
+use planner::Planner;
+use search::Search;
+pub use selection::{Purpose, Selection};
+use task_cases::Narrowing;
+use task_index::TaskIndex;
+use variants::Chooser;
 
 pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
-    let outcome = plan_tasks(project, selection);
     // In a task whose format has no reader, that is the likely cause of what goes wrong.
-    let is_loose = project.kind == Kind::None && selection.cases_from.is_none();
-    let Some(home) = is_loose
+    let is_loose = project.kind == RootKind::None && selection.cases_from.is_none();
+    let home = is_loose
         .then(|| Home::unread_above(&project.root))
-        .flatten()
-    else {
-        return outcome;
-    };
-    let notice = home.notice();
-    let mut plan = outcome.map_err(|error| anyhow!("{error:#}\n{notice}"))?;
-    if !plan.notices.contains(&notice) {
-        plan.notices.push(notice);
+        .flatten();
+    match (
+        plan_tasks(project, selection),
+        home.map(|home| home.notice()),
+    ) {
+        (Err(error), Some(notice)) => Err(anyhow!("{error:#}\n{notice}")),
+        (outcome, notice) => outcome.map(|mut plan| {
+            plan.diagnostics.extend(notice);
+            plan
+        }),
     }
-    Ok(plan)
+}
+
+/// A task with no problem and no solution, for making an input by the flags alone.
+pub fn bare_task(project: &Project, selection: &Selection) -> Result<Task> {
+    let problem = Problem::default();
+    let rules = planner::resolve(project, selection, &problem, None, false);
+    task::build(Parts::default(), &problem, &rules)
 }
 
 fn plan_tasks(project: &Project, selection: &Selection) -> Result<Plan> {
-    let parse = |text: &String| Filter::parse(text, project, selection.cases_from.is_some());
+    let parse = |text: &String| Filter::parse(text, project, selection);
+    let mut filters: Vec<_> = selection.filters.iter().map(parse).collect::<Result<_>>()?;
+    let (mut plan, mut of_project) = (Plan::default(), Diagnostics::default());
+    let names = project.task_names(&mut of_project)?;
+    if filters.is_empty() {
+        plan.diagnostics = of_project;
+    }
+    let tasks = TaskIndex::new(project, &names);
+    let search = Search {
+        project,
+        selection,
+        tasks: &tasks,
+    };
+    let (mut grouping, walked, tables) = match package_at_hand(project, selection, &filters)? {
+        Some(package) => {
+            let mut grouping = Grouping::new(project, selection, &tasks);
+            grouping.groups.push(group_of_package(
+                package,
+                project,
+                &mut filters,
+                &mut plan.diagnostics,
+            ));
+            (grouping, Default::default(), Default::default())
+        }
+        None => {
+            let (grouping, walked) = search.groups(&mut filters)?;
+            let tables = search.tables_by_alias(&grouping.groups)?;
+            (grouping, walked, tables)
+        }
+    };
+    if !filters.is_empty() && !filters.iter().all(|filter| filter.folder().is_some()) {
+        grouping.without_tests.clear();
+    }
     let mut planner = Planner {
         project,
         selection,
-        filters: selection.filters.iter().map(parse).collect::<Result<_>>()?,
-        is_used: vec![false; selection.filters.len()],
-        known_names: Vec::new(),
+        chooser: Chooser::new(project, selection, filters),
+        narrowing: Narrowing::new(&selection.case_patterns),
+        finder: grouping.finder,
+        account: Account::default(),
         found: Vec::new(),
-        workspaces: Workspaces::new(&selection.cache),
-        plan: Plan::default(),
+        plan,
     };
-    match planner.package_at_hand()? {
-        Some(place) => planner.add_package(&place)?,
-        None => planner.add_folders()?,
+
+    let mut first_error = None;
+    for mut group in grouping.groups {
+        selection.cancel.check()?;
+        if !planner.chooser.may_want(&group) {
+            continue;
+        }
+        let name = group.name.full.clone();
+        let has_table = project.config.table_names().any(|table| table == name);
+        let table = tables
+            .get(&name)
+            .filter(|_| !has_table)
+            .copied()
+            .unwrap_or(&name);
+        if let ProblemOrigin::Beside(tests) = &group.origin {
+            (planner.account).settle(tests.stores.iter().map(|store| store.path().to_owned()));
+        }
+        let Err(error) = planner.add(&mut group, table) else {
+            continue;
+        };
+        selection.cancel.check()?;
+        planner.chooser.excuse_filters_of(&group);
+        let (name, diagnostics) = (&group.name.full, &mut planner.plan.diagnostics);
+        let is_asked_for = !group.files.is_empty() || selection.filters.contains(name);
+        match error.downcast_ref::<Lack>().filter(|_| !is_asked_for) {
+            Some(Lack::Tests(lack)) => diagnostics.note(format!("{name} is not judged: {lack}")),
+            Some(Lack::Helper(lack)) => diagnostics.note(lack),
+            None if selection.purpose.takes_many_tasks() => {
+                diagnostics.fail(name, &error);
+                first_error.get_or_insert(error);
+            }
+            None => return Err(with_notes_on_tests(error, diagnostics)),
+        }
     }
-    planner.check_filters()?;
-    planner.mention_idle_flags();
-    answers::assign(&mut planner.plan, &project.config.languages)?;
-    narrow_cases(&mut planner.plan, &selection.case_patterns)?;
-    Ok(planner.plan)
+
+    let Planner {
+        mut plan,
+        chooser,
+        narrowing,
+        finder,
+        account,
+        found,
+        ..
+    } = planner;
+    account.close(&finder, walked, &mut plan.diagnostics);
+    if let Some(error) =
+        first_error.filter(|_| plan.tasks.is_empty() && plan.diagnostics.errors().count() == 1)
+    {
+        return Err(with_notes_on_tests(error, &plan.diagnostics));
+    }
+    chooser.check_filters()?;
+    let has_errors = plan.diagnostics.errors().next().is_some();
+    if chooser.has_seen_solutions && !has_errors {
+        narrowing.check_patterns()?;
+    }
+    check_tasks(&plan, project, chooser.has_seen_solutions || has_errors)?;
+    ensure!(
+        selection.cases_from.is_none() || plan.tasks.len() <= found.len().max(1),
+        "--cases is for one task; name the task or a source file"
+    );
+    mention_idle_flags(&mut plan, project, selection);
+    plan.found = found::summary(&found, &plan.tasks, &grouping.without_tests);
+    Ok(plan)
 }
 
-/// Makes a source file one of the task's solutions, unless it is already, and returns its name.
-pub fn add_solution(
-    task: &mut Task,
-    file: &Path,
+/// The package whose own solutions may be judged, if the run is for those.
+fn package_at_hand(
     project: &Project,
     selection: &Selection,
-) -> Result<String> {
-    let filter = Filter::File(file.to_owned());
-    if let Some(known) = task
-        .solutions
-        .iter()
-        .find(|own| filter.selects(&task.name, own))
-    {
-        return Ok(known.name.clone());
-    }
-    let (languages, known) = (&project.config.languages, task.solutions.len());
-    outsiders::add(&mut task.solutions, &[file.to_owned()], languages)?;
-    let mut added = Task {
-        solutions: task.solutions.split_off(known),
-        ..task.clone()
+    filters: &[Filter],
+) -> Result<Option<Package>> {
+    let Some(from) = selection
+        .cases_from
+        .as_ref()
+        .filter(|_| project.kind != RootKind::Folders)
+    else {
+        return Ok(project.package());
     };
-    outsiders::leave_to_cargo(
-        &mut added.solutions[0],
-        &mut Workspaces::new(&selection.cache),
-    )?;
-    let settings = rules::rank(
-        (selection.settings.clone()).or(project.config.settings_of(&task.name, &project.root)?),
-        &mut Tests::default(),
-        project,
-        selection,
-    )?;
-    rules::equip_solutions(&mut added, &settings, languages)?;
-    task.solutions.append(&mut added.solutions);
-    Ok(task.solutions[known].name.clone())
+    let has_files = filters.iter().any(|filter| filter.file().is_some());
+    Ok(
+        match Package::at(from, &selection.problems, &selection.cancel)? {
+            Some(given) => (!has_files).then_some(given),
+            // A part of a package is read as plain cases, wherever the command is given.
+            None => project
+                .package()
+                .filter(|_| !from.starts_with(&project.root)),
+        },
+    )
 }
 
-struct Planner<'a> {
-    project: &'a Project,
-    selection: &'a Selection,
-    filters: Vec<Filter>,
-    is_used: Vec<bool>,
-    /// What a filter that matches nothing may have meant.
-    known_names: Vec<String>,
-    /// Words on the tests that were found beside the sources, for each such task.
-    found: Vec<String>,
-    workspaces: Workspaces<'a>,
-    plan: Plan,
+fn group_of_package(
+    package: Package,
+    project: &Project,
+    filters: &mut [Filter],
+    diagnostics: &mut Diagnostics,
+) -> Group {
+    if project.config.has_task_rules {
+        diagnostics.note(format!(
+            "{} brings its own rules, so judge.toml's [limits] and [tasks] do not apply",
+            package.format
+        ));
+    }
+    for filter in filters.iter_mut() {
+        if let Filter::Name { means_alias, .. } = filter {
+            *means_alias = true;
+        }
+    }
+    Group {
+        files: filters
+            .iter()
+            .filter_map(Filter::file)
+            .map(Path::to_owned)
+            .collect(),
+        // The package's name is known only once the package has been read.
+        ..Group::new(TaskName::default(), ProblemOrigin::Package(package))
+    }
 }
 
-impl Planner<'_> {
-    fn files(&self) -> Vec<PathBuf> {
-        let files = self.filters.iter().filter_map(Filter::file);
-        files.map(Path::to_owned).collect()
+/// What was passed over may be just the tests that are said to be missing.
+fn with_notes_on_tests(error: anyhow::Error, diagnostics: &Diagnostics) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(Lack::Tests(lack)) => Lack::Tests(format!("{lack}{}", lines(diagnostics))).into(),
+        _ => error,
     }
+}
 
-    /// Keeps the solutions that a filter selects, and adds the `files` that are none of them.
-    fn choose_solutions(&mut self, task: &mut Task, files: &[PathBuf]) -> Result<()> {
-        let (name, solutions, filters) = (&task.name, &mut task.solutions, &self.filters);
-        (self.known_names).extend(solutions.iter().map(|own| format!("{name}/{}", own.name)));
-        if !filters.is_empty() {
-            solutions.retain(|own| filters.iter().any(|filter| filter.selects(name, own)));
-        }
-        let mut new: Vec<PathBuf> = Vec::new();
-        for file in files {
-            let filter = Filter::File(file.clone());
-            if !new.contains(file) && !solutions.iter().any(|own| filter.selects(name, own)) {
-                new.push(file.clone());
-            }
-        }
-        outsiders::add(solutions, &new, &self.project.config.languages)?;
-        for (filter, is_used) in filters.iter().zip(&mut self.is_used) {
-            *is_used |= solutions.iter().any(|own| filter.selects(name, own));
-        }
-        let mut outsiders = solutions.iter_mut().filter(|own| own.filter.is_some());
-        outsiders.try_for_each(|own| outsiders::leave_to_cargo(own, &mut self.workspaces))
-    }
+fn lines(diagnostics: &Diagnostics) -> String {
+    let errors = diagnostics
+        .errors()
+        .filter(|_| diagnostics.errors().count() > 1);
+    let errors = errors.map(|error| format!("{}: {}", error.task, error.message));
+    let all = errors.chain(diagnostics.notes().map(str::to_owned));
+    all.map(|line| format!("\n{line}")).collect()
+}
 
-    /// A flag that changes nothing must not seem to have been heeded.
-    fn mention_idle_flags(&mut self) {
-        let (flags, tasks) = (&self.selection.settings, &self.plan.tasks);
-        let mut languages = (tasks.iter().flat_map(|task| &task.solutions))
-            .filter_map(|own| self.project.config.languages.of_source(&own.source));
-        if !flags.flags.0.is_empty() && languages.all(|own| flags.flags.of(own).is_empty()) {
-            let notice = "-I, -D, --std and --flags are for C and C++, and fit no solution here";
-            self.plan.notices.push(notice.to_owned());
-        }
-        let checked = tasks.iter().filter(|task| task.helpers().next().is_some());
-        let checked = Vec::from_iter(checked.map(|task| task.name.clone()));
-        if flags.comparing.is_set() && !checked.is_empty() {
-            let tasks = text::a_few(checked.into_iter());
-            (self.plan.notices).push(format!("the flags for comparing do not apply to {tasks}, where a checker or an interactor decides"));
-        }
+fn check_tasks(plan: &Plan, project: &Project, has_sources: bool) -> Result<()> {
+    if !plan.tasks.is_empty() {
+        return Ok(());
     }
+    let said = lines(&plan.diagnostics);
+    match project.kind {
+        _ if has_sources => bail!("nothing can be judged{said}"),
+        RootKind::None => bail!(
+            "no judge.toml or cases/ here or above, and no source with tests here or below; \
+             start a project with `grader init`, or judge one file with `grader FILE --cases DIR_OR_ZIP`{said}"
+        ),
+        _ => bail!("there is no solution to judge; `grader new TASK` starts one{said}"),
+    }
+}
 
-    fn check_filters(&self) -> Result<()> {
-        let has_project = self.project.kind != Kind::None;
-        if let Some(unused) = self.is_used.iter().position(|is_used| !is_used) {
-            let filter = &self.selection.filters[unused];
-            ensure!(
-                has_project || !matches!(self.filters[unused], Filter::Folder(..)),
-                "no source in {filter}, or up to two folders below it, has tests"
-            );
-            ensure!(
-                has_project || !self.known_names.is_empty(),
-                "there is no file {filter}, and no project here or above"
-            );
-            // A variant's name without its task, whose folder was therefore not read.
-            let is_variant_of =
-                |task: &&String| self.project.solutions_folder(task).join(filter).is_file();
-            let advice = self.known_names.iter().find(is_variant_of).map_or_else(
-                || text::suggest(filter, self.known_names.iter().map(String::as_str)),
-                |task| format!("; did you mean `{task}/{filter}`?"),
-            );
-            bail!("nothing matches `{filter}`{advice}");
-        }
-        let notices = String::from_iter(self.plan.notices.iter().map(|line| format!("\n{line}")));
-        ensure!(
-            has_project || !self.plan.tasks.is_empty() || !self.known_names.is_empty(),
-            "no judge.toml or cases/ here or above, and no source with tests here or up to two folders below; \
-             start a project with `grader init`, or judge one file with `grader FILE --cases DIR_OR_ZIP`"
-        );
-        let has_sources = self.known_names.iter().any(|name| name.contains('/'));
-        ensure!(
-            !has_sources || !self.plan.tasks.is_empty(),
-            "nothing can be judged{notices}"
-        );
-        ensure!(
-            !self.plan.tasks.is_empty(),
-            "there is no solution to judge; `grader new TASK` starts one{notices}"
-        );
-        ensure!(
-            self.selection.cases_from.is_none() || self.plan.tasks.len() <= self.found.len().max(1),
-            "--cases is for one task; name the task or a source file"
-        );
-        Ok(())
+/// A flag that changes nothing must not seem to have been heeded.
+fn mention_idle_flags(plan: &mut Plan, project: &Project, selection: &Selection) {
+    let (flags, tasks) = (&selection.settings, &plan.tasks);
+    let solutions = tasks.iter().flat_map(|task| &task.solutions);
+    let mut languages =
+        solutions.filter_map(|solution| project.config.languages.of_source(&solution.source));
+    if !flags.flags.0.is_empty() && languages.all(|language| flags.flags.of(language).is_empty()) {
+        (plan.diagnostics)
+            .note("-I, -D, --std and --flags are for C and C++, and fit no solution here");
     }
+    let names = |is_so: &dyn Fn(&Task) -> bool| {
+        let names = Vec::from_iter(
+            tasks
+                .iter()
+                .filter(|task| is_so(task))
+                .map(|task| task.name.clone()),
+        );
+        (!names.is_empty()).then(|| a_few(names.into_iter()))
+    };
+    let checked = names(&|task| flags.comparing.is_set() && task.helpers().next().is_some());
+    plan.diagnostics.extend(checked.map(|tasks| {
+        format!("the flags for comparing do not apply to {tasks}, where a checker or an interactor decides")
+    }));
+    let is_published = |task: &Task| task.applied.authority(RuleKey::Output) == Authority::Package;
+    let published = names(&|task| selection.preset.is_some() && is_published(task));
+    plan.diagnostics.extend(published.map(|tasks| {
+        format!(
+            "--preset gives {tasks} only its compiler flags, since a package brings its own rules"
+        )
+    }));
 }

@@ -28,7 +28,10 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// Drops the columns that no row fills.
-    pub(super) fn new<const N: usize>(titles: [&str; N], rows: Vec<[Cell<'a>; N]>) -> Self {
+    pub(in crate::report) fn new<const N: usize>(
+        titles: [&str; N],
+        rows: Vec<[Cell<'a>; N]>,
+    ) -> Self {
         let filled = |column: usize| rows.iter().any(|row| !matches!(row[column], Cell::Empty));
         let kept: [bool; N] = std::array::from_fn(filled);
         let keep = |row: [Cell<'a>; N]| {
@@ -109,6 +112,55 @@ pub fn summary<'a>(report: &Report, task: &[SolutionResult]) -> Table<'a> {
         titles,
         task.iter().zip(relative_times(task)).map(row).collect(),
     )
+}
+
+/// A row for each problem of an archive. `None` where each task is to have its own table.
+pub fn problems<'a>(report: &Report) -> Option<Table<'a>> {
+    let has_variants = wording::tasks(report).any(|task| task.len() > 1);
+    let row = |task: &[SolutionResult]| {
+        let troubled = task
+            .iter()
+            .find(|solution| wording::trouble(solution).is_some());
+        let passing = task
+            .iter()
+            .find(|solution| solution.verdict == Verdict::Accepted);
+        let shown = troubled.or(passing).unwrap_or(&task[0]);
+        let (met, limits) = (
+            task.iter().filter(|solution| solution.as_expected),
+            &shown.limits,
+        );
+        [
+            Cell::Name(shown.task.clone()),
+            Cell::Verdict(shown.verdict),
+            figure(has_variants.then(|| format!("{}/{}", met.count(), task.len()))),
+            Cell::Figure(format!("{}/{}", shown.passes(), shown.cases.len())),
+            figure(
+                shown
+                    .score
+                    .map(|score| wording::score(score, shown.max_score)),
+            ),
+            (shown.slowest_ms()).map_or(Cell::Empty, |ms| {
+                Cell::Share(duration(ms), ms / limits.time_ms)
+            }),
+            (shown.peak_kb()).map_or(Cell::Empty, |kb| {
+                Cell::Share(size(kb), kb as f64 / limits.memory_kb as f64)
+            }),
+        ]
+    };
+    let titles = [
+        "Problem",
+        "Verdict",
+        "As expected",
+        "Passed",
+        "Score",
+        "Slowest",
+        "Peak memory",
+    ];
+    let footnote = "A row has the figures of the first variant that is not as expected, or else of the first that passes.";
+    wording::is_archive(wording::tasks(report).count()).then(|| Table {
+        footnote: has_variants.then(|| footnote.to_owned()),
+        ..Table::new(titles, wording::tasks(report).map(row).collect())
+    })
 }
 
 pub fn groups<'a>(report: &Report, task: &[SolutionResult]) -> Option<Table<'a>> {

@@ -66,6 +66,11 @@ pub fn expected(solution: &SolutionResult) -> String {
     codes.join(" or ")
 }
 
+/// Past a contest's handful of problems, a table for each is more than anyone reads.
+pub fn is_archive(tasks: usize) -> bool {
+    tasks > 5
+}
+
 /// Whether all is well, and the run in one sentence.
 pub fn headline(report: &Report) -> (bool, String) {
     let all = &report.solutions;
@@ -79,6 +84,8 @@ pub fn headline(report: &Report) -> (bool, String) {
     }
     let faults = [
         report.interrupted.then(|| "Interrupted".to_owned()),
+        (!report.errors.is_empty())
+            .then(|| format!("{} could not be judged", count(report.errors.len(), "task"))),
         (errors > 0).then(|| format!("{} could not be judged", count(errors, "solution"))),
         (unmet > 0).then(|| format!("{culprits} did not meet expectations")),
         (regressed > 0).then(|| format!("{} against the baseline", count(regressed, "regression"))),
@@ -137,8 +144,10 @@ pub fn gaps(report: &Report) -> Vec<String> {
         }),
         (!report.complete).then(|| incomplete.to_owned()),
         shard,
-        (report.failures_waived && report.solutions.iter().any(must_fail))
-            .then(|| waived.to_owned()),
+        (report.solutions.iter().any(|solution| {
+            must_fail(solution) && (report.failures_waived || solution.failures_waived)
+        }))
+        .then(|| waived.to_owned()),
     ];
     gaps.into_iter().flatten().collect()
 }

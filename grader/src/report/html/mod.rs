@@ -45,6 +45,12 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
             @for caveat in wording::caveats(report) { p.caveat { (printable_line(caveat)) } }
         }
         main {
+            @for error in &report.errors {
+                section.trouble {
+                    h2 { (name(&error.task)) " " small { "is not judged" } }
+                    (text_block(&TextBlock::plain("The cause", &error.message)))
+                }
+            }
             @for solution in &report.solutions {
                 @if let Some(trouble) = wording::trouble(solution) {
                     section.trouble {
@@ -72,6 +78,8 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
             }
             @if let Some(growths) = &report.growth {
                 (growth::section(report, growths))
+            } @else if let Some(problems) = tables::problems(report) {
+                section { h2 { "Problems" } (table(&problems)) }
             } @else {
                 @for solutions in wording::tasks(report) { (task(report, solutions)) }
             }

@@ -5,6 +5,7 @@ use anstyle::Style;
 use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, layout, paint};
 use crate::base::terms::Verdict;
 use crate::base::text::printable_line;
+use crate::model::plan::TaskError;
 use crate::model::results::{Change, Report, SolutionResult, Timing};
 use crate::os::lock;
 use crate::report::figures::growth::findings;
@@ -26,6 +27,7 @@ impl Console {
             && report.baseline.is_none()
             && report.shard.is_none()
             && !report.interrupted
+            && report.errors.is_empty()
             && (solution.verdict != Verdict::Skipped || solution.has_unanswered_case())
         {
             let rerun = wording::trouble(solution).map(|_| rerun_line(report, solution));
@@ -34,6 +36,8 @@ impl Console {
         let mut blocks = Vec::new();
         if let Some(growths) = &report.growth {
             blocks.extend(self.growth(report, growths));
+        } else if let Some(problems) = tables::problems(report).filter(|_| self.is_brief()) {
+            blocks.push(self.table(&problems));
         } else if self.verbosity >= Verbosity::Tables {
             blocks.extend(wording::tasks(report).map(|task| self.task(report, task)));
         }
@@ -53,6 +57,7 @@ impl Console {
                 blocks.push(summary + &rerun_line(report, solution));
             }
         }
+        blocks.extend((!report.errors.is_empty()).then(|| self.task_errors(&report.errors)));
         let caveats = self.gaps(report);
         let (is_good, headline) = wording::headline(report);
         let headline = self.paragraph(0, if is_good { GOOD } else { BAD }, &format!("{headline}."));
@@ -71,6 +76,25 @@ impl Console {
             .filter(|_| self.verbosity > Verbosity::Quiet)
             .map(|caveat| self.paragraph(0, DIM, &caveat))
             .collect()
+    }
+
+    /// Ends a round of `--watch` in which nothing could be judged anew.
+    pub fn closing_errors(&self, errors: &[TaskError]) {
+        self.show_new_screen();
+        self.print(&self.task_errors(errors));
+    }
+
+    pub(super) fn task_errors(&self, errors: &[TaskError]) -> String {
+        let lines = |error: &TaskError| {
+            // Indented, so that no name with a newline in it can pass for a line of the grader's.
+            let (first, rest) = error
+                .message
+                .split_once('\n')
+                .unwrap_or((&error.message, ""));
+            let first = printable_line(format!("error: {} is not judged: {first}", error.task));
+            self.paragraph(0, BAD, &first) + &self.paragraph(2, Style::new(), rest)
+        };
+        errors.iter().map(lines).collect()
     }
 
     fn task(&self, report: &Report, task: &[SolutionResult]) -> String {

@@ -115,7 +115,7 @@ impl Console {
             heading: Some(format!("{name} {terms}\n")),
             ..Fold::default()
         };
-        if self.verbosity >= Verbosity::Normal {
+        if !self.is_terse() {
             self.print(&fold.heading.take().unwrap_or_default());
         }
         lock(&self.listing).fold = fold;
@@ -156,7 +156,7 @@ impl Console {
         if let Some(message) = case.message.as_ref().filter(|_| needs_message) {
             text += &self.paragraph(6, Style::new(), message);
         }
-        let is_terse = self.verbosity < Verbosity::Normal;
+        let is_terse = self.is_terse();
         let is_wanted = is_unexpected || !is_terse;
         let is_listed =
             is_in_full || is_wanted && fold.has_room_for(solution, case, || self.rows(&text));
@@ -200,7 +200,7 @@ impl Console {
             fold,
         } = &mut *listing;
         fold.has_ended = true;
-        if self.verbosity < Verbosity::Normal && solution.as_expected {
+        if self.is_terse() && solution.as_expected {
             return;
         }
         let mut text = fold.heading.take().unwrap_or_default();

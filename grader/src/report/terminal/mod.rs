@@ -6,6 +6,7 @@ mod explanation;
 mod growth;
 mod layout;
 mod live;
+mod plan;
 mod progress;
 mod stress;
 
@@ -15,6 +16,7 @@ use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::adapter::strip_str;
 use anstream::stream::RawStream;
@@ -25,6 +27,7 @@ use terminal_size::terminal_size_of;
 use crate::base::terms::Verdict;
 use crate::base::text::{LocatedLine, printable, printable_line};
 use crate::os::{self, lock};
+use crate::report::figures::wording;
 use progress::{Progress, ProgressLine};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -47,6 +50,8 @@ pub enum Verbosity {
 /// All text for people goes through here. Its methods escape what they are given.
 pub struct Console {
     verbosity: Verbosity,
+    /// The run has so many problems that each gets one row.
+    is_archive: AtomicBool,
     /// A report has taken standard output.
     uses_stderr: bool,
     /// Every case is listed with its details.
@@ -112,6 +117,7 @@ impl Console {
         });
         Self {
             verbosity,
+            is_archive: AtomicBool::default(),
             uses_stderr,
             shows_everything: false,
             shows_warnings: false,
@@ -128,6 +134,23 @@ impl Console {
 
     pub fn set_root(&self, root: &Path) {
         root.clone_into(&mut lock(&self.root));
+    }
+
+    pub fn set_task_count(&self, tasks: usize) {
+        self.is_archive
+            .store(wording::is_archive(tasks), Ordering::Relaxed);
+    }
+
+    /// Whether an archive's passes are left to its closing table.
+    fn is_brief(&self) -> bool {
+        self.is_archive.load(Ordering::Relaxed)
+            && self.verbosity == Verbosity::Normal
+            && !self.shows_everything
+    }
+
+    /// Whether a solution that is as expected gets no lines of its own.
+    fn is_terse(&self) -> bool {
+        self.verbosity < Verbosity::Normal || self.is_brief()
     }
 
     pub fn is_on_terminal(&self) -> bool {
@@ -216,7 +239,9 @@ impl Console {
     /// Tells of slow work that comes before the judging.
     fn step(&self, text: &str) {
         self.show_new_screen();
-        if self.verbosity >= Verbosity::Tables {
+        if self.is_brief() {
+            self.activity(text);
+        } else if self.verbosity >= Verbosity::Tables {
             let line = printable_line(text);
             self.write(&defused(&self.paragraph(0, DIM, &line)), true);
         }

@@ -16,6 +16,8 @@ use std::time::Duration;
 pub struct Rerun<'a> {
     /// The flags that `grader run` needs.
     pub flags: &'a [String],
+    /// A saved case lies where the task does not look.
+    pub saves_apart: bool,
     /// All that `gen` needs but the input's origin.
     pub for_gen: &'a [String],
 }
@@ -124,6 +126,13 @@ impl Console {
         };
         let path = self.path(&found.input_path);
         let (words, command) = match &found.case {
+            Some(_) if rerun.saves_apart => {
+                let flags = [&["--cases".to_owned(), path.clone()], rerun.flags].concat();
+                (
+                    format!("Saved outside the package as {path}, with its answer. To rerun it:"),
+                    run_command(found.filter.clone(), None, &flags),
+                )
+            }
             Some(case) => (
                 format!("Saved as {path}, with its answer. To rerun it:"),
                 run_command(found.filter.clone(), Some(case), rerun.flags),

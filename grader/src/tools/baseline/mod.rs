@@ -60,7 +60,7 @@ impl Baseline {
 
     /// The baseline's solutions and cases that are not in the report.
     pub fn departures(&self, report: &Report) -> Vec<Change> {
-        let present = by_name(report);
+        let present = Counterparts::new(report);
         let mut changes = Vec::new();
         for old in &self.0.solutions {
             let gone = |case: Option<&String>| Change {
@@ -69,7 +69,7 @@ impl Baseline {
                 regression: false,
                 message: "no longer there".to_owned(),
             };
-            let Some(new) = present.get(&old.full_name()) else {
+            let Some(new) = present.of(old) else {
                 changes.push(gone(None));
                 continue;
             };
@@ -97,10 +97,9 @@ impl Baseline {
                 thresholds,
                 compares_time,
             },
-            by_name(&self.0),
+            Counterparts::new(&self.0),
         );
-        let review =
-            |new: &SolutionResult| gate.differences(old.get(&new.full_name()).copied(), new);
+        let review = |new: &SolutionResult| gate.differences(old.of(new), new);
 
         let mut best = report.solutions.clone();
         let mut found: Vec<_> = best.iter().map(review).collect();
@@ -125,12 +124,34 @@ impl Baseline {
     }
 }
 
-fn by_name(report: &Report) -> HashMap<String, &SolutionResult> {
-    (report
-        .solutions
-        .iter()
-        .map(|solution| (solution.full_name(), solution)))
-    .collect()
+/// Finds a solution's counterpart in another report. A stored result may call a task by a shorter
+/// name, so a loose source is known by its path too.
+struct Counterparts<'a> {
+    by_name: HashMap<String, &'a SolutionResult>,
+    by_source: HashMap<&'a str, &'a SolutionResult>,
+}
+
+impl<'a> Counterparts<'a> {
+    fn new(report: &'a Report) -> Self {
+        let all = || report.solutions.iter();
+        let loose = all().filter(|solution| solution.filter.is_some());
+        Self {
+            by_name: all()
+                .map(|solution| (solution.full_name(), solution))
+                .collect(),
+            by_source: loose
+                .map(|solution| (&*solution.source, solution))
+                .collect(),
+        }
+    }
+
+    fn of(&self, solution: &SolutionResult) -> Option<&'a SolutionResult> {
+        let by_source = || self.by_source.get(&*solution.source);
+        self.by_name
+            .get(&solution.full_name())
+            .or_else(by_source)
+            .copied()
+    }
 }
 
 /// Runs the cases with these numbers one at a time, and keeps the lower figures.

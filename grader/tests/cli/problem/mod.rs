@@ -7,6 +7,7 @@ pub mod formats;
 mod gate;
 pub mod layouts;
 mod one_off;
+mod planning;
 mod settings;
 mod subtasks;
 mod unanswered;

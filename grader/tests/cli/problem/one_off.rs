@@ -56,6 +56,8 @@ fn a_built_in_limit_names_the_flag_that_raises_it() {
     let folder = download();
     let hog = "volatile char *p = malloc(40 << 20); for (int i = 0; i < 40 << 20; i += 4096) p[i] = 1; puts(\"3\");";
     folder.write("a.c", c_program("", hog));
+    folder.run(&["a.c", "--cases", "data"]).exits(0);
+    folder.write("a.c", c_program("/* TASK: a */", hog));
     folder
         .judge(&["a.c", "--cases", "data"])
         .gives("a.c", "MLE", "--memory 256MB");

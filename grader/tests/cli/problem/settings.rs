@@ -285,9 +285,4 @@ fn a_flag_that_cannot_be_heeded_is_refused() {
             .says(words);
     }
     folder.run(&["--instrument"]).exits(2).omits("similar");
-    let package = Project::copy_of("docs/examples/kattis-legacy");
-    package
-        .run(&["--ignore-case"])
-        .exits(2)
-        .says("brings its own rules");
 }

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, ensure};
 
 use super::files::{self, Entry, Kind};
-use super::problem::Problem;
-use super::yaml::Node;
+use super::manifest::Manifest;
 use super::{input_validators, validators};
+use crate::model::plan::Diagnostics;
 use crate::model::plan::{Case, CaseOptions, Comparison, Helper};
 use crate::problem::cases::links::LinkCounter;
+use crate::problem::yaml::Node;
 
 const KEYS: &str = "on_reject grading grader_flags accept_score reject_score range scoring \
     max_score score_aggregation require_pass static_validation_score static_validator_args args \
@@ -41,22 +42,26 @@ pub struct Folder {
 }
 
 struct Reader<'a> {
-    problem: &'a Problem,
+    problem: &'a Manifest,
     /// The folders at the top of `data/` that are read.
     tops: &'a [&'a str],
-    /// Empty where the default validator judges.
-    checkers: &'a [Helper],
-    notices: &'a mut Vec<String>,
+    /// Absent where the default validator judges, and empty if the package's own cannot be built.
+    checkers: Option<&'a [Helper]>,
+    diagnostics: &'a mut Diagnostics,
     data: Data,
     links: LinkCounter,
 }
 
-pub fn read(problem: &Problem, checkers: &[Helper], notices: &mut Vec<String>) -> Result<Data> {
+pub fn read(
+    problem: &Manifest,
+    checkers: Option<&[Helper]>,
+    diagnostics: &mut Diagnostics,
+) -> Result<Data> {
     let mut reader = Reader {
         problem,
         tops: &["sample", "secret"],
         checkers,
-        notices,
+        diagnostics,
         data: Data::default(),
         links: LinkCounter::default(),
     };
@@ -73,12 +78,12 @@ pub fn read(problem: &Problem, checkers: &[Helper], notices: &mut Vec<String>) -
 }
 
 /// The inputs that some input validator must reject.
-pub fn invalid_inputs(problem: &Problem) -> Result<Vec<Case>> {
+pub fn invalid_inputs(problem: &Manifest) -> Result<Vec<Case>> {
     let mut reader = Reader {
         problem,
         tops: &INVALID_INPUTS,
-        checkers: &[],
-        notices: &mut Vec::new(),
+        checkers: None,
+        diagnostics: &mut Diagnostics::default(),
         data: Data::default(),
         links: LinkCounter::default(),
     };
@@ -137,7 +142,7 @@ impl Reader<'_> {
         }
         if let Some(first) = orphans.first() {
             let (count, first) = (orphans.len(), first.display());
-            (self.notices).push(format!("ignored {count} .ans with no .in, such as {first}"));
+            (self.diagnostics).note(format!("ignored {count} .ans with no .in, such as {first}"));
         }
         items.sort_by_key(|&(stem, _)| stem);
         for (stem, entry) in items {
@@ -188,7 +193,7 @@ impl Reader<'_> {
 
     fn settings(&mut self, path: &Path) -> Result<Node> {
         let settings = Node::read(path, &self.problem.constants)?;
-        settings.note_unknown_keys(KEYS, self.notices)?;
+        settings.note_unknown_keys(KEYS, self.diagnostics)?;
         let grading = settings.get("grading");
         if grading.text()?.is_some_and(|grader| grader != "default") {
             return Err(grading.error("custom graders are not supported"));
@@ -238,13 +243,10 @@ impl Reader<'_> {
 
     /// Its place among the output validators.
     fn checker_named(&self, node: &Node) -> Result<Option<usize>> {
-        let Some(name) = node.text()?.filter(|_| !self.checkers.is_empty()) else {
+        let (Some(name), Some(checkers @ [_, ..])) = (node.text()?, self.checkers) else {
             return Ok(None);
         };
-        let place = self
-            .checkers
-            .iter()
-            .position(|own| own.source.is_named(&name));
+        let place = checkers.iter().position(|own| own.source.is_named(&name));
         let lack = || node.error(format!("there is no output validator `{name}`"));
         place.map(Some).ok_or_else(lack)
     }
@@ -256,7 +258,7 @@ impl Reader<'_> {
         mut args: Vec<String>,
     ) -> Result<()> {
         args.extend(node.words()?);
-        if self.checkers.is_empty() {
+        if self.checkers.is_none() {
             let rules = validators::default_rules(&args, self.problem.version);
             let rules = rules.map_err(|error| node.error(error))?;
             options.comparison = Some(Comparison::Tokens(rules));

@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use fast_glob::glob_match;
 
-use super::problem::{Problem, Version};
+use super::manifest::{Manifest, Version};
 use super::programs::Declared;
 use super::rules::{self, ANY, amend, rule};
-use super::yaml::Node;
 use crate::base::terms::{Expectation, Rule, Scoring, Verdict};
 use crate::model::plan::Case;
+use crate::problem::yaml::Node;
 
 /// The keys of an entry. Any other is a glob over cases.
 const KEYS: &str = "language entrypoint author authors model_solution permitted required score \
     message use_for_time_limit";
 
 pub struct Expectations<'a> {
-    problem: &'a Problem,
+    problem: &'a Manifest,
     cases: &'a [Case],
     scoring: Option<&'a Scoring>,
     entries: Vec<Entry>,
@@ -38,7 +38,7 @@ pub struct Expected {
 
 impl<'a> Expectations<'a> {
     pub fn read(
-        problem: &'a Problem,
+        problem: &'a Manifest,
         cases: &'a [Case],
         scoring: Option<&'a Scoring>,
     ) -> Result<Self> {

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::data;
 use super::files::{self, Entry, name_of};
 use super::programs::{Found, Programs};
-use super::yaml::Node;
 use crate::model::plan::{InputValidator, Protocol, Validation, ValidatorArgs};
+use crate::problem::yaml::Node;
 
 const FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 const OTHER_KINDS: [(&str, &str); 2] = [("ctd", "Checktestdata"), ("viva", "VIVA")];

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::problem::{Problem, Version};
+use super::manifest::{Manifest, Version};
 use super::python2;
 use crate::build::scan::python;
 use crate::model::language::{Language, Languages};
@@ -45,13 +45,13 @@ for path in sys.argv[1:]:
     except Exception: print(0)";
 
 pub struct Codes<'a> {
-    problem: &'a Problem,
+    problem: &'a Manifest,
     pub languages: &'a Languages,
     has_kattis_standard: OnceCell<bool>,
 }
 
 impl<'a> Codes<'a> {
-    pub fn new(problem: &'a Problem, languages: &'a Languages) -> Self {
+    pub fn new(problem: &'a Manifest, languages: &'a Languages) -> Self {
         Self {
             problem,
             languages,

@@ -5,7 +5,7 @@ mod expectations;
 mod files;
 mod input_validators;
 mod languages;
-mod problem;
+mod manifest;
 mod programs;
 mod python2;
 mod rules;
@@ -18,76 +18,73 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::yaml;
-use super::{Package, Replaced};
+use super::reading::usable;
 use crate::base::text::RealPath;
 use crate::model::language::Languages;
-use crate::model::plan::{Comparison, Io, RunKind, Solution, Task};
+use crate::model::plan::{Authority, Comparison, Diagnostics, Io, Solution};
+use crate::problem::config::{Comparing, Settings};
+use crate::problem::facts::Problem;
 use languages::Codes;
-use problem::Problem;
+use manifest::Manifest;
 use programs::{Declared, Programs, Submission};
 
 /// The time limit of a submit-answer problem that has no program to derive one from.
 const UNTIMED: Duration = Duration::from_secs(60);
 
-pub fn is_package(dir: &Path) -> bool {
-    dir.join("problem.yaml").is_file()
-}
-
-pub fn read(dir: &Path, languages: &Languages, replaced: Replaced) -> Result<Package> {
+pub fn read(dir: &Path, languages: &Languages, diagnostics: &mut Diagnostics) -> Result<Problem> {
     let dir = (dir.real_path()).with_context(|| format!("cannot read {}", dir.display()))?;
-    let mut notices = Vec::new();
-    let problem = Problem::read(&dir, &mut notices)?;
+    let manifest = Manifest::read(&dir, diagnostics)?;
     let programs = Programs {
-        problem: &problem,
-        codes: Codes::new(&problem, languages),
+        problem: &manifest,
+        codes: Codes::new(&manifest, languages),
     };
-    let mut checkers = match validators::read(&programs, &mut notices) {
-        // Only the package's own validator can give the later passes their inputs.
-        found if problem.passes.is_some() => found?,
-        found if problem.interactive => replaced.or_interactors(found)?,
-        found => replaced.or_checkers(found, false)?,
+    let found = validators::read(&programs, diagnostics);
+    let validators = usable(found.map(|all| Some(all).filter(|all| !all.is_empty())));
+    let custom = (validators.as_ref()).map(|found| found.as_deref().unwrap_or_default());
+    let data = data::read(&manifest, custom, diagnostics)?;
+    let scoring = scoring::read(&manifest, &data)?;
+    let solutions = submissions::read(&programs, &data.cases, scoring.as_ref(), diagnostics)?;
+
+    let mut settings = Settings {
+        extra_time: Some(false),
+        io: Some(Io::Stdio),
+        output_only: manifest.takes_answers.then_some(true),
+        scoring,
+        ..Settings::of_limits(manifest.limits)
     };
-    let data = data::read(&problem, &checkers, &mut notices)?;
-    let scoring = scoring::read(&problem, &data)?;
-    let solutions = submissions::read(&programs, &data.cases, scoring.as_ref(), &mut notices)?;
-    let task = Task {
+    match validators {
+        None => settings.comparing = Comparing::from(Comparison::Tokens(validators::DEFAULT_RULES)),
+        Some(found) if manifest.interactive => {
+            settings.interactor = Some(found.map(|mut only| only.remove(0)))
+        }
+        checkers => settings.checkers = checkers,
+    }
+    let is_untimed =
+        manifest.takes_answers && !solutions.iter().any(|solution| solution.sets_time_limit);
+    if is_untimed {
+        settings.limits.time.get_or_insert(UNTIMED);
+    }
+    Ok(Problem {
         name: files::name_of(&dir),
         cases: data.cases,
+        stated: vec![settings.stated_by(Authority::Package, "")],
         solutions,
-        limits: problem.limits,
-        derived_time: problem.derived_time,
-        ignores_time_factors: true,
-        scoring,
-        rules: problem.rules,
-        takes_answers: problem.takes_answers,
+        derived_time: manifest.derived_time.filter(|_| !is_untimed),
+        run_rules: manifest.rules,
+        most_passes: manifest.passes,
         validation: input_validators::read(&programs, data.defect),
-        ..Task::default()
-    };
-    let interactor = checkers.pop_if(|_| problem.interactive);
-    let comparison = Comparison::Tokens(validators::DEFAULT_RULES);
-    let mut task = task.with_kinds(Io::Stdio, comparison, checkers, interactor);
-    if task.takes_answers && !task.solutions.iter().any(|own| own.sets_time_limit) {
-        task.derived_time = None;
-        task.limits.time.get_or_insert(UNTIMED);
-    }
-    if let Some(most) = problem.passes {
-        let each = Box::new(task.run);
-        task.run = RunKind::MultiPass { each, most };
-    }
-    Ok(Package {
-        task,
-        notices,
-        ..Package::default()
+        adopt: Some(Box::new(move |solutions, languages| {
+            adopt(&manifest, solutions, languages)
+        })),
+        ..Problem::default()
     })
 }
 
 /// Makes a person's own files into programs as the package's submissions are, included files and all.
-pub fn adopt(dir: &Path, solutions: Vec<&mut Solution>, languages: &Languages) -> Result<()> {
-    let problem = Problem::read(dir, &mut Vec::new())?;
+fn adopt(manifest: &Manifest, solutions: Vec<&mut Solution>, languages: &Languages) -> Result<()> {
     let programs = Programs {
-        problem: &problem,
-        codes: Codes::new(&problem, languages),
+        problem: manifest,
+        codes: Codes::new(manifest, languages),
     };
     programs.equip(Vec::from_iter(solutions.into_iter().map(|solution| {
         Submission {

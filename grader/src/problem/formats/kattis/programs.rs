@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::files;
 use super::languages::Codes;
-use super::problem::Problem;
+use super::manifest::Manifest;
 use crate::base::text::slashed;
 use crate::model::language::{Family, Language};
 use crate::model::plan::{Bundle, Solution, Source};
@@ -16,7 +16,7 @@ use crate::model::plan::{Bundle, Solution, Source};
 type Files = BTreeMap<PathBuf, PathBuf>;
 
 pub struct Programs<'a> {
-    pub problem: &'a Problem,
+    pub problem: &'a Manifest,
     pub codes: Codes<'a>,
 }
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::problem::{Problem, Version};
-use super::yaml::Node;
+use super::manifest::{Manifest, Version};
 use crate::base::terms::Verdict::{self, *};
 use crate::base::terms::{LegacyGroup, Overall, Rule, Scoring, VerdictMode};
+use crate::problem::yaml::Node;
 
 /// The format has no verdict for memory or for output. Too much memory is a run-time error. A run
 /// that is stopped for its output could have ended as any failure where output is not capped.
@@ -18,7 +18,7 @@ const VERDICTS: [(&str, &[Verdict]); 4] = [
 pub const ANY: &str = "AC WA TLE RTE";
 
 /// What the format asks of a folder, if it defines it.
-pub fn of_folder(folder: &str, problem: &Problem, scoring: Option<&Scoring>) -> Option<Rule> {
+pub fn of_folder(folder: &str, problem: &Manifest, scoring: Option<&Scoring>) -> Option<Rule> {
     let legacy = |permitted, required| Rule {
         overall: Some(Overall::Suffices),
         ..rule(permitted, required)
@@ -39,7 +39,7 @@ pub fn of_folder(folder: &str, problem: &Problem, scoring: Option<&Scoring>) -> 
     })
 }
 
-fn partial(problem: &Problem, scoring: Option<&Scoring>) -> Rule {
+fn partial(problem: &Manifest, scoring: Option<&Scoring>) -> Rule {
     let overall = legacy_groups(scoring).first().map(|root| Overall::Partial {
         best: best_score(problem, root),
     });
@@ -50,7 +50,7 @@ fn partial(problem: &Problem, scoring: Option<&Scoring>) -> Rule {
 }
 
 /// Where the grader's flags forgive a failed case, it is the solution's verdict that must be AC.
-fn accepted(problem: &Problem, scoring: Option<&Scoring>) -> Rule {
+fn accepted(problem: &Manifest, scoring: Option<&Scoring>) -> Rule {
     let forgives = |group: &LegacyGroup| {
         group.accept_if_any_accepted || group.verdict_mode == VerdictMode::AlwaysAccept
     };
@@ -71,7 +71,7 @@ fn legacy_groups(scoring: Option<&Scoring>) -> &[LegacyGroup] {
     }
 }
 
-fn best_score(problem: &Problem, root: &LegacyGroup) -> Option<f64> {
+fn best_score(problem: &Manifest, root: &LegacyGroup) -> Option<f64> {
     let objective = problem.grading.get("objective").text();
     match objective.ok().flatten().as_deref() {
         Some("min") => root.min_score,

@@ -3,17 +3,17 @@
 use anyhow::Result;
 
 use super::data::{Data, Folder};
-use super::problem::{Problem, Version};
-use super::yaml::Node;
+use super::manifest::{Manifest, Version};
 use crate::base::terms::{LegacyGroup, ScoreMode, ScoredGroup, Scoring, SubtaskRule, VerdictMode};
-use crate::problem::formats::MOST_POINTS;
+use crate::problem::formats::reading::MOST_POINTS;
+use crate::problem::yaml::Node;
 
 const GRADER_KEYS: [&str; 2] = ["on_reject", "grader_flags"];
 const LEGACY_SCORE_KEYS: [&str; 3] = ["accept_score", "reject_score", "range"];
 const SCORE_KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
 
 /// The keys in use decide the scheme, since packages often lag behind their stated version.
-pub fn read(problem: &Problem, data: &Data) -> Result<Option<Scoring>> {
+pub fn read(problem: &Manifest, data: &Data) -> Result<Option<Scoring>> {
     let find = |keys: &[&str]| data.folders.iter().find_map(|folder| setting(folder, keys));
     let grader_key = find(&GRADER_KEYS);
     if !problem.scored {
@@ -34,7 +34,7 @@ fn setting(folder: &Folder, keys: &[&str]) -> Option<Node> {
         .find(Node::is_set)
 }
 
-fn legacy(problem: &Problem, data: &Data) -> Result<Scoring> {
+fn legacy(problem: &Manifest, data: &Data) -> Result<Scoring> {
     let group = |folder: &Folder| {
         let get = |key: &str| {
             let lineage = std::iter::successors(Some(folder), |f| Some(&data.folders[f.parent?]));

@@ -6,13 +6,14 @@ use super::expectations::Expectations;
 use super::files::{self, Kind};
 use super::programs::{Programs, Submission};
 use crate::base::terms::Scoring;
+use crate::model::plan::Diagnostics;
 use crate::model::plan::{Case, Solution, Source};
 
 pub fn read(
     programs: &Programs,
     cases: &[Case],
     scoring: Option<&Scoring>,
-    notices: &mut Vec<String>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Solution>> {
     let dir = programs.problem.dir.join("submissions");
     let mut expectations = Expectations::read(programs.problem, cases, scoring)?;
@@ -21,7 +22,7 @@ pub fn read(
         let entries = files::list(&folder.path)?;
         if !entries.is_empty() && !expectations.defines(&folder.name) {
             let path = folder.path.display();
-            notices.push(format!(
+            diagnostics.note(format!(
                 "ignored {path}, which is not a folder of the legacy format"
             ));
             continue;
@@ -39,7 +40,7 @@ pub fn read(
             });
         }
     }
-    notices.extend(expectations.unmatched());
+    diagnostics.extend(expectations.unmatched());
     let pairs = solutions.iter_mut().zip(declarations);
     programs.equip(Vec::from_iter(
         pairs.map(|(solution, declared)| Submission { solution, declared }),

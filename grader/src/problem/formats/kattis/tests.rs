@@ -1,5 +1,5 @@
 mod data;
-mod problem;
+mod manifest;
 mod programs;
 
 use std::sync::Arc;
@@ -8,7 +8,10 @@ use std::time::Duration;
 use super::*;
 use crate::base::terms::Verdict::*;
 use crate::base::terms::{MIB, Overall, ScoreMode, Scoring, SubtaskRule};
-use crate::model::plan::{CaseOptions, DerivedTime, Solution, Source, TokenRules};
+use crate::model::plan::{CaseOptions, DerivedTime, Solution, Source, Task, TokenRules};
+use crate::problem::markers::Format;
+use crate::problem::rules::Rules;
+use crate::problem::task::Parts;
 
 const NEW: &str = "problem_format_version: 2025-09\n";
 const NEW_SCORING: &str = "problem_format_version: 2025-09\ntype: scoring\n";
@@ -35,8 +38,32 @@ fn try_package(problem: &str, files: &[(&str, &str)]) -> Result<Package> {
             std::fs::write(path, text).unwrap();
         }
     }
-    assert!(is_package(&root) && !is_package(dir.path()));
-    read(&root, &languages(), Replaced::default())
+    assert!(Format::of(&root) == Some(Format::Kattis) && Format::of(dir.path()).is_none());
+    package_at(&root)
+}
+
+struct Package {
+    task: Task,
+    notices: Vec<String>,
+}
+
+/// As it is judged with no flags.
+fn package_at(root: &Path) -> Result<Package> {
+    let mut diagnostics = Diagnostics::default();
+    let problem = read(root, &languages(), &mut diagnostics)?;
+    let rules = Rules::of_problem_alone(&problem);
+    rules.check(&problem.name, &problem)?;
+    let parts = Parts {
+        name: problem.name.clone(),
+        cases: problem.cases.clone(),
+        solutions: problem.solutions.clone(),
+        scoring: rules.settings.scoring.clone(),
+        ..Parts::default()
+    };
+    Ok(Package {
+        task: crate::problem::task::build(parts, &problem, &rules)?,
+        notices: diagnostics.notes().map(str::to_owned).collect(),
+    })
 }
 
 fn task(problem: &str, files: &[(&str, &str)]) -> Task {
@@ -63,9 +90,7 @@ fn links_are_followed_and_a_broken_or_looping_one_is_named() {
     let error_with_link = |name: &str, target: &str| {
         _ = std::fs::remove_file(secret.join(name));
         crate::os::fake::symlink(target, secret.join(name)).unwrap();
-        read(dir.path(), &languages(), Replaced::default())
-            .err()
-            .map(|error| error.to_string())
+        package_at(dir.path()).err().map(|error| error.to_string())
     };
     assert!(
         error_with_link("1.in", "gone")

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::files::{self, Kind};
-use super::problem::{Problem, Version};
+use super::manifest::{Manifest, Version};
 use super::programs::{Found, Programs};
+use crate::model::plan::Diagnostics;
 use crate::model::plan::{Helper, Protocol, TokenRules};
 
 pub const DEFAULT_RULES: TokenRules = TokenRules {
@@ -17,7 +18,7 @@ pub const DEFAULT_RULES: TokenRules = TokenRules {
 };
 
 /// None where the default validator judges, and exactly one for an interactive or multi-pass problem.
-pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper>> {
+pub fn read(programs: &Programs, diagnostics: &mut Diagnostics) -> Result<Vec<Helper>> {
     let problem = programs.problem;
     let dir = problem.dir.display();
     let paths = paths(problem)?;
@@ -26,7 +27,7 @@ pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper
     if problem.version == Version::Legacy && !wanted {
         if !paths.is_empty() {
             let cause = "problem.yaml does not say `validation: custom`";
-            notices.push(format!("{dir}: ignored the output validators, as {cause}"));
+            diagnostics.note(format!("{dir}: ignored the output validators, as {cause}"));
         }
         return Ok(Vec::new());
     }
@@ -62,7 +63,7 @@ pub fn read(programs: &Programs, notices: &mut Vec<String>) -> Result<Vec<Helper
     Ok(validators)
 }
 
-fn paths(problem: &Problem) -> Result<Vec<PathBuf>> {
+fn paths(problem: &Manifest) -> Result<Vec<PathBuf>> {
     let single = problem.dir.join("output_validator");
     Ok(match &files::list(&single)?[..] {
         [] => {

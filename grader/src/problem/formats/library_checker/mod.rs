@@ -7,18 +7,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{
-    Format, Input, MOST_TESTS, OUTPUT_LIMIT, Package, Reading, Test, Tests, file_name, inside,
-};
+use super::reading::{MOST_TESTS, OUTPUT_LIMIT, Reading, inside, usable};
+use super::recipe::{Input, Test, Tests};
 use crate::base::terms::{LimitSettings, MIB};
 use crate::base::text::units::parse_time;
 use crate::base::text::{self, printable_line, typed};
+use crate::model::plan::Diagnostics;
 use crate::model::plan::{
-    Call, Case, Comparison, Helper, InputValidator, Io, Outlet, Protocol, Solution, Source, Task,
-    TokenRules, Validation,
+    Authority, Call, Case, Helper, InputValidator, Io, Outlet, Protocol, Solution, Source,
+    Validation,
 };
 use crate::problem::cases::{self, Answers};
-use crate::problem::solutions::entries;
+use crate::problem::config::{Comparing, Mode, Settings};
+use crate::problem::facts::Problem;
+use crate::problem::listing::{entries, name_of};
+use crate::problem::markers::Format;
 use crate::store::Key;
 use info::{Info, Label};
 
@@ -27,7 +30,7 @@ const MEMORY: u64 = 1024 * MIB;
 const HASHES: &str = "hash.json";
 const PARAMS: &str = "params.h";
 
-struct Problem<'a> {
+struct Reader<'a> {
     root: &'a Path,
     info: Info,
     reading: Reading<'a>,
@@ -35,66 +38,57 @@ struct Problem<'a> {
     include_flags: Vec<String>,
 }
 
-/// Other programs have an info.toml too.
-pub fn is_package(root: &Path) -> bool {
-    let manifest = root.join(Format::LibraryChecker.manifest());
-    manifest.is_file()
-        && (["gen", "sol"].iter().all(|own| root.join(own).is_dir())
-            || text::read_lossy(&manifest).is_ok_and(|text| text.contains("timelimit")))
-}
-
-pub fn read(root: &Path, reading: Reading) -> Result<Package> {
+pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Result<Problem> {
     let info = Info::read(&root.join(Format::LibraryChecker.manifest()))?;
     let time = parse_time(&format!("{}s", info.timelimit))
         .map_err(|why| anyhow!("info.toml: `timelimit` is wrong: {why}"))?;
     let mut shared = root.ancestors().take(4).map(|own| own.join("common"));
     let folders = [params_folder(root, &info, reading)?].into_iter();
     let folders = folders.chain(shared.find(|own| own.is_dir()));
-    let problem = Problem {
+    let reader = Reader {
         include_flags: folders.map(|own| format!("-I{}", own.display())).collect(),
         root,
         info,
         reading,
     };
 
-    let mut notices = Vec::new();
-    let main = problem.main_name()?;
-    let task = Task {
-        name: file_name(root),
-        solutions: problem.solutions(main.as_deref())?,
-        limits: LimitSettings {
+    let checkers = usable(reader.checker(diagnostics)).map(|found| Ok(vec![found?]));
+    let settings = Settings {
+        extra_time: Some(false),
+        io: Some(Io::Stdio),
+        comparing: if checkers.is_none() {
+            Comparing::by(Mode::Tokens)
+        } else {
+            Comparing::default()
+        },
+        checkers,
+        ..Settings::of_limits(LimitSettings {
             time: Some(time),
             memory: Some(MEMORY),
             output: Some(OUTPUT_LIMIT),
             ..LimitSettings::default()
-        },
-        ignores_time_factors: true,
-        validation: problem.validation()?,
-        ..Task::default()
+        })
     };
-    let checkers = problem.checker(&mut notices).map(Vec::from_iter);
-    let checkers = reading.replaced.or_checkers(checkers, false)?;
-    let comparison = Comparison::Tokens(TokenRules::default());
-    let mut package = Package {
-        task: task.with_kinds(Io::Stdio, comparison, checkers, None),
-        flags_for_graders: problem.include_flags.clone(),
+    let main = reader.main_name()?;
+    let problem = Problem {
+        name: name_of(root),
+        stated: vec![settings.stated_by(Authority::Package, "")],
+        solutions: reader.solutions(main.as_deref())?,
+        validation: reader.validation()?,
+        flags_for_graders: reader.include_flags.clone(),
         files: vec![root.join(HASHES)],
-        notices,
-        ..Package::default()
+        ..Problem::default()
     };
-    if problem.info.tests.is_empty() {
-        package.task.cases = problem.ready_cases(&mut package.notices)?;
-    } else {
-        let mut solutions = package.task.solutions.iter();
-        let tests = Tests {
-            main: solutions
-                .find(|own| Some(&own.name) == main.as_ref())
-                .cloned(),
-            ..problem.tests(&mut package.notices)?
-        };
-        tests.add_to(&mut package, reading)?;
+    if reader.info.tests.is_empty() {
+        let cases = reader.ready_cases(diagnostics)?;
+        return Ok(Problem { cases, ..problem });
     }
-    Ok(package)
+    let mut solutions = problem.solutions.iter();
+    let tests = Tests {
+        main: (solutions.find(|solution| Some(&solution.name) == main.as_ref())).cloned(),
+        ..reader.tests(diagnostics)?
+    };
+    tests.add_to(problem, reading)
 }
 
 /// The clone must not change, so params.h is written in the cache. Searching the folder that this
@@ -126,8 +120,8 @@ fn params_folder(root: &Path, info: &Info, reading: Reading) -> Result<PathBuf> 
     Ok(folder)
 }
 
-impl Problem<'_> {
-    fn tests(&self, notices: &mut Vec<String>) -> Result<Tests> {
+impl Reader<'_> {
+    fn tests(&self, diagnostics: &mut Diagnostics) -> Result<Tests> {
         let numbers = self.info.tests.iter().map(|own| own.number);
         let count = numbers.fold(0, usize::saturating_add);
         ensure!(
@@ -138,7 +132,7 @@ impl Problem<'_> {
         for generator in &self.info.tests {
             let program = self.file("gen", &generator.name)?;
             for index in 0..generator.number {
-                let name = format!("{}_{index:02}", file_name(&program.with_extension("")));
+                let name = format!("{}_{index:02}", name_of(&program.with_extension("")));
                 let shown = printable_line(&name);
                 ensure!(
                     names.insert(name.clone()),
@@ -158,7 +152,7 @@ impl Problem<'_> {
 
         let path = self.root.join(HASHES);
         if !path.exists() {
-            notices.push(format!(
+            diagnostics.note(format!(
                 "there is no {HASHES}, so the tests are not checked"
             ));
             return Ok(tests);
@@ -191,8 +185,8 @@ impl Problem<'_> {
     }
 
     /// Where info.toml lists no generator, those in `in/` and `out/` are all that there are.
-    fn ready_cases(&self, notices: &mut Vec<String>) -> Result<Vec<Case>> {
-        let cases = cases::find_in_halves(self.root, Answers::Required, notices)?;
+    fn ready_cases(&self, diagnostics: &mut Diagnostics) -> Result<Vec<Case>> {
+        let cases = cases::find_in_halves(self.root, Answers::Required, diagnostics)?;
         ensure!(
             !cases.is_empty(),
             "its tests can be neither found nor made: info.toml has no [[tests]], and in/ holds none"
@@ -200,11 +194,12 @@ impl Problem<'_> {
         Ok(cases)
     }
 
-    fn checker(&self, notices: &mut Vec<String>) -> Result<Option<Helper>> {
+    fn checker(&self, diagnostics: &mut Diagnostics) -> Result<Option<Helper>> {
         let named = self.info.checker.as_deref();
         let path = self.file("", named.unwrap_or("checker.cpp"))?;
         if named.is_none() && !path.exists() {
-            notices.push("there is no checker.cpp, so outputs are compared by tokens".to_owned());
+            diagnostics
+                .note("there is no checker.cpp, so outputs are compared by tokens".to_owned());
             return Ok(None);
         }
         Ok(Some(Helper {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, ensure};
 
 use super::testset::{Entry, points};
-use super::xml::Element;
 use crate::base::terms::{Scoring, Subtask, SubtaskRule};
+use crate::problem::xml::Element;
 
 /// The group of the tests that are in none.
 const UNGROUPED: &str = "tests";

@@ -4,36 +4,26 @@ mod groups;
 mod programs;
 mod solutions;
 mod testset;
-mod xml;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{Format, OUTPUT_LIMIT, Package, Reading, Tests, file_name};
+use super::reading::{OUTPUT_LIMIT, Reading, usable};
+use super::recipe::Tests;
 use crate::base::terms::LimitSettings;
+use crate::base::text::printable_line;
 use crate::base::text::units::{parse_size, parse_time};
-use crate::base::text::{self, printable_line};
-use crate::model::plan::{Comparison, Io, Task, TokenRules, parse_whole_file_name};
+use crate::model::plan::Diagnostics;
+use crate::model::plan::{Authority, Io, parse_whole_file_name};
+use crate::problem::config::{Comparing, Mode, Settings};
+use crate::problem::facts::Problem;
+use crate::problem::listing::name_of;
+use crate::problem::markers::Format;
+use crate::problem::xml::Element;
 use programs::Programs;
-use xml::Element;
 
-/// Other judges have a problem.xml too. One that is damaged still counts beside Polygon's folders,
-/// so that it gets its error.
-pub fn is_package(root: &Path) -> bool {
-    let manifest = root.join(Format::Polygon.manifest());
-    let is_polygons = |text: String| text.contains("short-name=") || text.contains("<time-limit>");
-    let has_folder = || {
-        ["files", "solutions"]
-            .iter()
-            .any(|own| root.join(own).is_dir())
-    };
-    let is_sound = || Element::read(&manifest).is_ok_and(|own| own.find("problem").is_some());
-    manifest.is_file()
-        && (text::read_lossy(&manifest).is_ok_and(is_polygons) || has_folder() && !is_sound())
-}
-
-pub fn read(root: &Path, reading: Reading) -> Result<Package> {
+pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Result<Problem> {
     let document = Element::read(&root.join(Format::Polygon.manifest()))?;
     let problem = document.require("problem")?;
     let judging = problem.require("judging")?;
@@ -41,11 +31,10 @@ pub fn read(root: &Path, reading: Reading) -> Result<Package> {
         judging.attribute("run-count").is_none_or(|own| own == "1"),
         judging.error("has a solution run more than once on a test, which is not supported")
     );
-    let mut notices = Vec::new();
-    let testset = choose_testset(judging, &mut notices)?;
+    let testset = choose_testset(judging, diagnostics)?;
     let programs = Programs::new(root, problem, reading.languages)?;
     let entries = testset::entries(testset, root, reading.keeps_folder_in_names)?;
-    notices.extend(testset::unlisted(&entries)?);
+    testset::mention_unlisted(&entries, diagnostics)?;
     let solutions = solutions::read(&programs, testset, &entries)?;
     let is_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     let has_main = solutions.main.is_some();
@@ -57,46 +46,49 @@ pub fn read(root: &Path, reading: Reading) -> Result<Package> {
         ..Tests::default()
     };
 
-    let (replaced, helpers) = (reading.replaced, |kind| {
-        programs.helper(kind).map(Vec::from_iter)
-    });
-    let interactor = replaced.or_interactors(helpers("interactor"))?.pop();
-    let checkers = replaced.or_checkers(helpers("checker"), interactor.is_some())?;
-    if checkers.is_empty() && interactor.is_none() {
-        notices.push("problem.xml names no checker, so outputs are compared by tokens".to_owned());
+    let checkers = usable(programs.helper("checker")).map(|found| Ok(vec![found?]));
+    let interactor = usable(programs.helper("interactor"));
+    let is_compared = checkers.is_none() && interactor.is_none();
+    if is_compared {
+        diagnostics.note("problem.xml names no checker, so outputs are compared by tokens");
     }
+    let input_file = file(judging, "input-file", "stdin")?;
+    let output_file = file(judging, "output-file", "stdout")?;
+    let settings = Settings {
+        extra_time: Some(false),
+        io: Some(match (&input_file, &output_file) {
+            (None, None) => Io::Stdio,
+            (Some(_), Some(_)) => Io::Files,
+            _ => Io::Auto,
+        }),
+        input_file,
+        output_file,
+        comparing: if is_compared {
+            Comparing::by(Mode::Tokens)
+        } else {
+            Comparing::default()
+        },
+        checkers,
+        interactor,
+        scoring: groups::read(testset, &entries)?,
+        link: programs.links.clone(),
+        ..Settings::of_limits(limits(testset)?)
+    };
     let name = problem.attribute("short-name");
     let name = name.and_then(|name| parse_whole_file_name(name).ok());
-    let task = Task {
-        name: name.unwrap_or_else(|| file_name(root)),
+    let problem = Problem {
+        name: name.unwrap_or_else(|| name_of(root)),
+        stated: vec![settings.stated_by(Authority::Package, "")],
         solutions: solutions.all,
-        limits: limits(testset)?,
-        ignores_time_factors: true,
-        input_file: file(judging, "input-file", "stdin")?,
-        output_file: file(judging, "output-file", "stdout")?,
         validation: programs.validation(),
-        scoring: groups::read(testset, &entries)?,
-        ..Task::default()
-    };
-    let io = match (&task.input_file, &task.output_file) {
-        (None, None) => Io::Stdio,
-        (Some(_), Some(_)) => Io::Files,
-        _ => Io::Auto,
-    };
-    let comparison = Comparison::Tokens(TokenRules::default());
-    let mut package = Package {
-        task: task.with_kinds(io, comparison, checkers, interactor),
         flags_for_graders: vec![programs.include_flag()],
-        links: programs.links,
-        notices,
-        ..Package::default()
+        ..Problem::default()
     };
-    tests.add_to(&mut package, reading)?;
-    Ok(package)
+    tests.add_to(problem, reading)
 }
 
 /// The others, such as `pretests`, are usually a part of it.
-fn choose_testset<'a>(judging: &'a Element, notices: &mut Vec<String>) -> Result<&'a Element> {
+fn choose_testset<'a>(judging: &'a Element, diagnostics: &mut Diagnostics) -> Result<&'a Element> {
     let all = judging.all("testset");
     let usual = all
         .iter()
@@ -104,7 +96,7 @@ fn choose_testset<'a>(judging: &'a Element, notices: &mut Vec<String>) -> Result
     let chosen = usual.map_or_else(|| judging.require("testset"), |own| Ok(*own))?;
     for other in all.into_iter().filter(|own| !std::ptr::eq(*own, chosen)) {
         let name = printable_line(other.attribute("name").unwrap_or_default());
-        notices.push(format!("the package's testset `{name}` is not judged"));
+        diagnostics.note(format!("the package's testset `{name}` is not judged"));
     }
     Ok(chosen)
 }

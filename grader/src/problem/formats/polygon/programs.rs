@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::xml::Element;
 use crate::base::terms::LimitSettings;
 use crate::model::language::{Family, Languages};
 use crate::model::plan::{Bundle, Call, Helper, InputValidator, Protocol, Source, Validation};
 use crate::problem::config::Links;
-use crate::problem::formats::{file_name, inside};
+use crate::problem::formats::reading::inside;
+use crate::problem::listing::name_of;
+use crate::problem::xml::Element;
 
 /// These serve the statement alone.
 const STATEMENT_RESOURCES: [&str; 4] = ["sty", "tex", "ftl", "css"];
@@ -50,8 +51,8 @@ impl<'a> Programs<'a> {
         let mut generators = HashMap::new();
         for source in problem.all("files/executables/executable/source") {
             let path = path_of(root, source)?;
-            generators.insert(file_name(&path.with_extension("")), source);
-            generators.insert(file_name(&path), source);
+            generators.insert(name_of(&path.with_extension("")), source);
+            generators.insert(name_of(&path), source);
         }
         // A solution in a language that cannot be linked is built without its grader, and fails aloud.
         graders.retain(|own| Links::by_extension(vec![own.clone()], languages).is_ok());
@@ -129,7 +130,7 @@ impl<'a> Programs<'a> {
 
     pub fn program(&self, element: &Element) -> Result<Program> {
         let path = path_of(self.root, element)?;
-        let (kind, name) = (element.attribute("type").unwrap_or(""), file_name(&path));
+        let (kind, name) = (element.attribute("type").unwrap_or(""), name_of(&path));
         let row = match kind {
             _ if kind.contains("pypy3") && self.is_installed("pypy") => Some("pypy"),
             _ if kind == "python.2" || kind.contains("pypy2") => Some("python2"),

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::programs::{Program, Programs};
 use super::testset::Entry;
-use super::xml::Element;
 use crate::base::terms::Verdict::{self, *};
 use crate::base::terms::{Expectation, Rule};
 use crate::model::plan::Solution;
-use crate::problem::formats::file_name;
+use crate::problem::listing::name_of;
+use crate::problem::xml::Element;
 
 const NOT_RUN: &str = "do-not-run";
 /// Polygon has no verdict for too much output: such a run is wrong, or would have run out of time.
@@ -60,7 +60,7 @@ pub fn read(programs: &Programs, testset: &Element, entries: &[Entry]) -> Result
         if !link.is_empty() && programs.is_c_or_cpp(source.path()) {
             flags.push(programs.include_flag());
         }
-        let mut name = file_name(source.path());
+        let mut name = name_of(source.path());
         if !names.insert(name.clone()) {
             name = named.required_attribute("path")?.to_owned();
         }

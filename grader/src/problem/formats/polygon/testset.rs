@@ -7,12 +7,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::programs::Programs;
-use super::xml::Element;
-use crate::base::text::{a_few, printable_line, typed};
-use crate::model::plan::{CaseOptions, Outlet, ValidatorArgs, parse_whole_file_name};
+use crate::base::text::{printable_line, typed};
+use crate::model::plan::{CaseOptions, Diagnostics, Outlet, ValidatorArgs, parse_whole_file_name};
 use crate::problem::cases::{CaseFile, Half, is_litter};
-use crate::problem::formats::{Input, MOST_POINTS, MOST_TESTS, Test, inside};
-use crate::problem::solutions;
+use crate::problem::formats::reading::{MOST_POINTS, MOST_TESTS, inside};
+use crate::problem::formats::recipe::{Input, Test};
+use crate::problem::listing;
+use crate::problem::xml::Element;
 
 /// A test as problem.xml describes it.
 pub struct Entry<'a> {
@@ -64,24 +65,25 @@ pub fn entries<'a>(
     (1..=count).map(entry).collect()
 }
 
-/// A notice on the inputs that lie among the tests, and are none of them.
-pub fn unlisted(tests: &[Entry]) -> Result<Option<String>> {
+/// Mentions the inputs that lie among the tests, and are none of them.
+pub fn mention_unlisted(tests: &[Entry], diagnostics: &mut Diagnostics) -> Result<()> {
     let listed = HashSet::<_>::from_iter(tests.iter().map(|own| &own.input));
     let Some(folder) = tests.first().and_then(|own| own.input.parent()) else {
-        return Ok(None);
+        return Ok(());
     };
-    let files = solutions::entries(folder)?.into_iter();
+    let files = listing::entries(folder)?.into_iter();
     let files = files.filter(|(name, path)| !is_litter(name) && !listed.contains(path));
     let halves = files.filter_map(|(_, path)| CaseFile::below(folder, path));
     let mut inputs = Vec::from_iter(
         halves
-            .filter(|own| own.role == Half::Input)
+            .filter(|own| own.half == Half::Input)
             .map(|own| own.path),
     );
     inputs.sort();
-    let inputs = a_few(inputs.iter().map(|path| printable_line(typed(path))));
-    Ok((!inputs.is_empty())
-        .then(|| format!("not judged, as problem.xml does not list them: {inputs}")))
+    diagnostics.pass_over(inputs, |files| {
+        format!("not judged, as problem.xml does not list them: {files}")
+    });
+    Ok(())
 }
 
 /// Those of a test or of a group.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::base::text::typed;
 use crate::model::plan::CargoBin;
-use crate::problem::cargo::{Target, ask_cargo};
+use crate::problem::solutions::cargo::{Target, ask_cargo};
 
 /// A package as the bin's build has it.
 pub struct Package {

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::check_name;
 use crate::model::plan::Case;
+use crate::model::plan::Diagnostics;
 use crate::os::Cancel;
 use crate::problem::cases::{self, Answers, Half, list};
 use crate::problem::config::Config;
@@ -24,7 +25,7 @@ pub fn import(
     task: &str,
     overwrite: bool,
     cancel: &Cancel,
-    notices: &mut Vec<String>,
+    diagnostics: &mut Diagnostics,
 ) -> Result<usize> {
     check_name("task", task)?;
     let folder = root.join("cases").join(task);
@@ -36,18 +37,21 @@ pub fn import(
         .with_context(|| format!("cannot write in {}", near.display()))?;
 
     let unpacked = stage.path().join("zip");
-    let answers = Answers::of(task, &Config::load(root, None)?);
+    let answers = Answers::given(Config::load(root, None)?.has_helper(task));
     let cases = if source.is_dir() {
-        cases::find(&cases::without_wrapper(source)?, answers, notices)?
+        cases::find(&cases::without_wrapper(source)?, answers, diagnostics)?
     } else {
         fs::create_dir(&unpacked)?;
-        cases::find(&cases::unpack(source, &unpacked, cancel)?, answers, notices)
-            .map_err(|error| anyhow!(cases::as_in_zip(&format!("{error:#}"), &unpacked, source)))?
+        cases::find(
+            &cases::unpack(source, &unpacked, cancel)?,
+            answers,
+            diagnostics,
+        )
+        .map_err(|error| anyhow!(cases::as_in_zip(&format!("{error:#}"), &unpacked, source)))?
     };
 
-    for notice in notices {
-        *notice = cases::as_in_zip(notice, &unpacked, source);
-    }
+    *diagnostics =
+        std::mem::take(diagnostics).reworded(|note| cases::as_in_zip(note, &unpacked, source));
     let Changes { copies, outdated } = changes(&cases, &folder, cancel)?;
     ensure!(
         overwrite || outdated.is_empty(),
@@ -80,8 +84,8 @@ struct Changes<'a> {
 fn changes<'a>(cases: &'a [Case], folder: &Path, cancel: &Cancel) -> Result<Changes<'a>> {
     let mut present: HashMap<_, Vec<PathBuf>> = HashMap::new();
     if folder.exists() {
-        for file in cases::files(folder, &mut Vec::new())? {
-            (present.entry((file.name, file.role)).or_default()).push(file.path);
+        for file in cases::files(folder, &mut Diagnostics::default())? {
+            (present.entry((file.name, file.half)).or_default()).push(file.path);
         }
     }
     let mut changes = Changes::default();

@@ -9,7 +9,7 @@ fn import(root: &Path, source: &Path, task: &str, overwrite: bool) -> Result<usi
         task,
         overwrite,
         &Cancel::default(),
-        &mut Vec::new(),
+        &mut Default::default(),
     )
 }
 

@@ -10,7 +10,7 @@ use crate::base::terms::MIB;
 use crate::base::text::{self, printable_line};
 use crate::model::plan::parse_whole_file_name;
 use crate::problem::config::{JUDGE_TOML, gives_extra_time};
-use crate::problem::formats::companion::Problem;
+use crate::problem::formats::companion::CompanionProblem;
 use crate::problem::is_letter;
 use crate::tools::scaffold::toml_file::TomlFile;
 use crate::tools::scaffold::writer::{ProjectWriter, Step};
@@ -47,9 +47,9 @@ pub struct Inbox<'a> {
     arrivals: HashMap<String, usize>,
 }
 
-pub fn parse(json: &[u8]) -> Result<Problem> {
+pub fn parse(json: &[u8]) -> Result<CompanionProblem> {
     let json = str::from_utf8(json).context("the request is not UTF-8")?;
-    let problem: Problem = serde_json::from_str(json)
+    let problem: CompanionProblem = serde_json::from_str(json)
         .context("the request is not a problem from Competitive Companion")?;
     ensure!(
         problem.tests.len() <= MAX_SAMPLES,
@@ -76,7 +76,7 @@ impl<'a> Inbox<'a> {
     }
 
     /// Adds what the project lacks of this problem, and changes nothing that it has.
-    pub(super) fn add(&mut self, problem: &Problem) -> Result<Event> {
+    pub(super) fn add(&mut self, problem: &CompanionProblem) -> Result<Event> {
         let is_contest = self.template.is_some();
         let mut project = ProjectWriter::new(self.root);
         if is_contest && !project.has(JUDGE_TOML) {
@@ -137,7 +137,7 @@ impl<'a> Inbox<'a> {
 
     /// The problem's letter: from its title, as in `A. Sum` and `Problem B2 - Tree`, or else from
     /// its place in the contest.
-    fn letter(&mut self, problem: &Problem) -> Option<String> {
+    fn letter(&mut self, problem: &CompanionProblem) -> Option<String> {
         let batch = problem.batch.as_ref().filter(|batch| batch.size > 1);
         let place = batch.map(|batch| {
             let arrived = self.arrivals.entry(batch.id.clone()).or_default();
@@ -146,7 +146,7 @@ impl<'a> Inbox<'a> {
         });
         let title = problem
             .name
-            .strip_prefix("Problem ")
+            .strip_prefix("CompanionProblem ")
             .unwrap_or(&problem.name);
         let labels = [". ", " - ", ": ", ") "].map(|mark| Some(title.split_once(mark)?.0));
         match labels.into_iter().flatten().find(|label| is_letter(label)) {
@@ -162,7 +162,7 @@ impl<'a> Inbox<'a> {
 /// The first of `base`, `base-2`, ... that is this problem's already, or is nobody's.
 fn task_name(
     base: &str,
-    problem: &Problem,
+    problem: &CompanionProblem,
     project: &ProjectWriter,
     settings: &TomlFile,
 ) -> String {
@@ -182,7 +182,7 @@ fn task_name(
 }
 
 /// The title and the address, without the parts of the address that differ between visits.
-fn origin(problem: &Problem) -> String {
+fn origin(problem: &CompanionProblem) -> String {
     let (page, query) = problem.url.split_once('?').unwrap_or((&problem.url, ""));
     // On USACO's training pages `a` is the user's login, which must not be saved either.
     let varies = |pair: &&str| {
@@ -197,7 +197,7 @@ fn origin(problem: &Problem) -> String {
 }
 
 /// The `NAME` of `NAME.in` and `NAME.out`, if every file that the problem uses fits that form.
-fn file(problem: &Problem) -> Option<&str> {
+fn file(problem: &CompanionProblem) -> Option<&str> {
     let [input, output] =
         [&problem.input, &problem.output].map(|stream| stream.file_name.as_deref());
     let (name, _) = input.or(output)?.rsplit_once('.')?;
@@ -207,7 +207,7 @@ fn file(problem: &Problem) -> Option<&str> {
 }
 
 /// The task's table, and notes on what it could not say.
-fn table(problem: &Problem, is_contest: bool) -> (Table, Vec<String>) {
+fn table(problem: &CompanionProblem, is_contest: bool) -> (Table, Vec<String>) {
     let (mut table, mut notes, limits) = (Table::new(), Vec::new(), problem.limits());
     let time = limits.time.map(|time| match time.subsec_millis() {
         0 => format!("{}s", time.as_secs()),

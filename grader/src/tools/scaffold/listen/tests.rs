@@ -48,7 +48,7 @@ fn a_task_is_added_below_the_users_settings() {
         let found = cases::find(
             &dir.path().join("cases/a-bobs-sum"),
             Answers::Required,
-            &mut Vec::new(),
+            &mut Default::default(),
         )
         .unwrap();
         assert!(found.iter().map(|case| &case.name).eq(["sample-1"]));

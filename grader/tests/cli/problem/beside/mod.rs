@@ -100,7 +100,7 @@ fn a_zip_is_opened_only_for_its_own_source() {
     );
     folder
         .run(&[])
-        .exits(0)
+        .exits(2)
         .says("B is not judged: cannot unpack");
     folder.run(&["B.c"]).exits(2).says("cannot unpack");
 }
@@ -124,13 +124,13 @@ fn a_folder_for_each_problem_is_named_by_the_folder() {
     let all = folder.judge(&[]).exits(0).says("none for r1/c/main.c");
     assert_eq!(
         judged(&all),
-        "r1-a/main.c: sample-1; b/b.c: 1; r2-a/main.c: sample-1"
+        "r1-a/main.c: sample-1; r1-b/b.c: 1; r2-a/main.c: sample-1"
     );
     assert_eq!(
         judged(&folder.judge(&["-C", "r1/a", "main.c"]).exits(0)),
         "a/main.c: sample-1"
     );
-    assert_eq!(judged(&folder.judge(&["r1/b/"]).exits(0)), "b/b.c: 1");
+    assert_eq!(judged(&folder.judge(&["r1/b/"]).exits(0)), "r1-b/b.c: 1");
 }
 
 #[test]
@@ -373,7 +373,7 @@ fn tools_and_a_folder_called_src_do_not_confuse_a_problem() {
     }
     assert_eq!(
         judged(&folder.judge(&[]).exits(0)),
-        "sum/brute_sum.c: 1; sum/sum.c: 1"
+        "src-p-sum/brute_sum.c: 1; src-p-sum/sum.c: 1"
     );
 }
 

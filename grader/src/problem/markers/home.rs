@@ -1,0 +1,130 @@
+//! Problems whose cases are judged without their rules. Each is named, with what is being ignored.
+
+use std::path::{Path, PathBuf};
+
+use super::{Format, cms, dmoj};
+use crate::base::text::{printable_line, shell_word, typed};
+use crate::problem::yaml::Node;
+
+/// The folders in which the formats keep their cases.
+const CASE_FOLDERS: [&str; 6] = ["tests", "data", "in", "input", "att", "gen"];
+
+/// The problem that some cases belong to.
+pub struct Home {
+    pub root: PathBuf,
+    owner: Owner,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Package(Format),
+    Cms,
+    Dmoj,
+}
+
+impl Home {
+    /// The problem whose root this is.
+    pub fn at(folder: &Path) -> Option<Self> {
+        let owner = (Format::of(folder).map(Owner::Package))
+            .or_else(|| cms::is_at(folder).then_some(Owner::Cms))
+            .or_else(|| dmoj::is_at(folder).then_some(Owner::Dmoj))?;
+        let root = folder.to_owned();
+        Some(Self { root, owner })
+    }
+
+    /// The problem that a case or a folder of them is, or lies in.
+    pub fn of(cases: &Path) -> Option<Self> {
+        let is_for_cases = |own: &&Path| CASE_FOLDERS.iter().any(|name| own.ends_with(name));
+        let above = cases.ancestors().take(4).filter(is_for_cases);
+        let near = [cases]
+            .into_iter()
+            .chain(cases.parent().filter(|_| cases.is_file()));
+        near.chain(above.filter_map(Path::parent))
+            .find_map(Self::at)
+    }
+
+    /// The nearest at or above a folder whose format has no reader.
+    pub fn unread_above(folder: &Path) -> Option<Self> {
+        let mut homes = folder.ancestors().take(3).filter_map(Self::at);
+        homes.find(|own| !matches!(own.owner, Owner::Package(_)))
+    }
+
+    /// Whether a file of this name may mark a problem.
+    pub fn is_marked_by(name: &str) -> bool {
+        let mut manifests = Format::ALL.map(Format::manifest).into_iter();
+        manifests.any(|own| own == name) || cms::MANIFESTS.contains(&name) || name == dmoj::MANIFEST
+    }
+
+    /// Whether a folder holds the problem's programs, whose neighbours only look like cases.
+    pub fn is_for_programs(&self, folder: &Path) -> bool {
+        let names: &[&str] = match self.owner {
+            Owner::Package(Format::LibraryChecker) => &["gen", "sol"],
+            Owner::Cms => &["gen", "sol", "check", "cor", "bin"],
+            _ => &[],
+        };
+        names.iter().any(|name| folder == self.root.join(name))
+    }
+
+    /// Whether its tools would pass over this half of a case, if it had no other.
+    pub fn is_aside(&self, file: &Path) -> bool {
+        self.owner == Owner::Cms && !file.starts_with(self.root.join("input"))
+    }
+
+    /// Whether its checker reads an answer, whatever the settings lead one to expect.
+    pub fn needs_answers(&self) -> bool {
+        matches!(
+            self.owner,
+            Owner::Package(Format::Polygon | Format::LibraryChecker)
+        )
+    }
+
+    /// How to come by the answers that are missing.
+    pub fn advice_on_answers(&self) -> Option<String> {
+        match self.owner {
+            _ if self.needs_answers() => Some(format!(
+                "its main solution makes them if the whole package is given: --cases {}",
+                self.shown()
+            )),
+            Owner::Cms => Some("run task-maker or cmsMake to make them".to_owned()),
+            _ => None,
+        }
+    }
+
+    pub fn notice(&self) -> String {
+        let root = self.shown();
+        let (name, manifest, ignored) = match self.owner {
+            Owner::Package(format) => {
+                return format!(
+                    "{root} is {format}, and here its limits, its checker and any tests that must be generated are ignored; \
+                     `--cases {root}`, or a task's `package` in judge.toml, applies them"
+                );
+            }
+            Owner::Cms => (
+                "CMS or task-maker",
+                cms::manifest(&self.root),
+                cms::ignored as Lister,
+            ),
+            Owner::Dmoj => (
+                "DMOJ",
+                self.root.join(dmoj::MANIFEST),
+                dmoj::ignored as Lister,
+            ),
+        };
+        let ignored = Node::read(&manifest, &[]).and_then(|own| ignored(&self.root, &own));
+        let ignored = ignored.map_or_else(
+            |error| format!("all of it, as it cannot be read ({error:#}); --time, --memory and --checker give its rules"),
+            |all| all.join("; "),
+        );
+        printable_line(format!(
+            "{} describes a task for {name}, which is read only for its cases. Ignored: {ignored}",
+            typed(&manifest)
+        ))
+    }
+
+    fn shown(&self) -> String {
+        printable_line(shell_word(&typed(&self.root)))
+    }
+}
+
+/// Says what a manifest holds, each with the flag or the key that supplies it.
+type Lister = fn(&Path, &Node) -> anyhow::Result<Vec<String>>;

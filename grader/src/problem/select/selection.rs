@@ -1,0 +1,63 @@
+//! What the command line asks for.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::os::Cancel;
+use crate::problem::config::{Preset, Settings};
+use crate::store::ProblemCache;
+
+#[derive(Clone, Default)]
+pub struct Selection {
+    pub purpose: Purpose,
+    pub filters: Vec<String>,
+    /// A package, a folder of cases or one input, which replaces the task's own cases.
+    pub cases_from: Option<PathBuf>,
+    pub case_patterns: Vec<String>,
+    /// What the flags say.
+    pub settings: Settings,
+    pub preset: Option<Preset>,
+    /// A folder in which to keep what is slow to find, and cases that have no other home.
+    pub cache: PathBuf,
+    /// A folder for cases that must be unpacked, which outlasts the plan.
+    pub scratch: PathBuf,
+    pub problems: Arc<ProblemCache>,
+    pub cancel: Cancel,
+}
+
+/// What a command will do with the plan.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Judge,
+    /// It only shows what would be judged, so Cargo need not be asked how a source is built.
+    List,
+    /// It times variants on the task's cases.
+    Compare,
+    /// It times variants on inputs of its own.
+    Grow,
+    /// It makes inputs, and any variant of a project's task may give their answers.
+    Search,
+    /// It judges no output, so a task needs no answers and no interactor.
+    Run,
+}
+
+impl Purpose {
+    pub(super) fn makes_inputs(self) -> bool {
+        matches!(self, Self::Grow | Self::Search)
+    }
+
+    pub(super) fn needs_cases(self) -> bool {
+        matches!(self, Self::Judge | Self::List | Self::Compare)
+    }
+
+    /// The source files are all for one problem, whatever their names.
+    pub(super) fn takes_variants(self) -> bool {
+        matches!(self, Self::Compare | Self::Grow)
+    }
+
+    /// Where one task cannot be read, the others are still worth having.
+    pub(super) fn takes_many_tasks(self) -> bool {
+        matches!(self, Self::Judge | Self::List)
+    }
+}
