@@ -89,7 +89,8 @@ fn add_halves(halves: &[&CaseFile], collector: &mut Collector) -> Result<()> {
             answers.retain(is_ans);
         }
         for (half, paths) in [(Half::Input, &inputs), (Half::Answer, &answers)] {
-            ensure!(paths.len() < 2, cases::too_many(name, half, paths));
+            let shown = || Vec::from_iter(paths.iter().map(|path| text::typed(path).into()));
+            ensure!(paths.len() < 2, cases::too_many(name, half, &shown()));
             paths
                 .iter()
                 .try_for_each(|path| text::ensure_regular(path))?;

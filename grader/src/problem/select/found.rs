@@ -40,6 +40,24 @@ pub fn places(tests: &OwnTests) -> String {
     }))
 }
 
+/// As [`places`], with a folder standing for the several files in it.
+pub fn folders(tests: &OwnTests) -> String {
+    let mut stores = tests.stores.iter().filter(|store| store.holds_inputs());
+    let are_files = stores
+        .clone()
+        .all(|store| matches!(store, TestStore::File(_)));
+    let mut parents = Vec::from_iter(stores.clone().filter_map(|store| store.path().parent()));
+    parents.dedup();
+    match are_files && stores.nth(1).is_some() {
+        true => a_few(
+            parents
+                .into_iter()
+                .map(|folder| format!("{}/", typed(folder))),
+        ),
+        false => places(tests),
+    }
+}
+
 /// One line, however many problems there are. `found` has words on each.
 pub fn summary(found: &[String], tasks: &[Task], without_tests: &[PathBuf]) -> Option<String> {
     let what = match found.len() {

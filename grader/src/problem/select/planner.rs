@@ -151,7 +151,7 @@ impl Planner<'_> {
             reference,
             cases,
             case_places: match &group.origin {
-                ProblemOrigin::Beside(tests) => found::places(tests),
+                ProblemOrigin::Beside(tests) => found::folders(tests),
                 _ => {
                     let places = package
                         .iter()
