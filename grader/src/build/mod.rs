@@ -32,6 +32,7 @@ mod sources;
 mod standard;
 mod target;
 mod toolchain;
+mod warm;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -54,6 +55,7 @@ pub use program::{DataFile, Program};
 pub use sources::{content as source_content, hash_source};
 pub use target::{Built, Target};
 pub use toolchain::Toolchains;
+pub use warm::ServerKind;
 
 pub struct Builder<'a> {
     pub root: &'a Path,

@@ -12,7 +12,7 @@ use crate::engine::check::Mismatch;
 use crate::engine::judge::Finding;
 use crate::model::plan::{Case, CaseOptions};
 use crate::model::results::CaseResult;
-use crate::os::{Access, Execution, Live, Tracing};
+use crate::os::{Access, Coverage, Execution, Live, Tracing};
 
 /// A case as a run needs it, whether or not it is on disk.
 #[derive(Clone, Copy)]
@@ -34,6 +34,17 @@ pub struct Pass {
     pub(super) feedback: FeedbackFolder,
 }
 
+/// How a program is started.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Start {
+    #[default]
+    Cold,
+    /// In a runtime that is already up, if [`super::Engine::warm_up`] has provided one.
+    Warm,
+    /// Warm, and with coverage where the language has it. Such a run is slower.
+    Covered,
+}
+
 /// How a run differs from an ordinary one.
 #[derive(Clone, Copy, Default)]
 pub struct RunOverrides<'a> {
@@ -49,6 +60,7 @@ pub struct RunOverrides<'a> {
     /// There is no answer, so the output is not judged.
     pub is_unchecked: bool,
     pub live: Option<Live>,
+    pub start: Start,
 }
 
 /// A run that has been judged.
@@ -68,6 +80,10 @@ pub struct Attempt {
     pub(super) pass: Option<Pass>,
     /// False for a ready-made answer, which has no figures.
     pub(super) was_run: bool,
+    /// A warm run's figures are not for reports, and its failure counts only once a cold run has
+    /// failed too.
+    pub was_warm: bool,
+    pub coverage: Option<Coverage>,
 }
 
 impl<'a> CaseData<'a> {
@@ -113,6 +129,8 @@ impl Attempt {
             messages_found: None,
             pass: None,
             was_run: true,
+            was_warm: false,
+            coverage: None,
         }
     }
 

@@ -17,7 +17,7 @@ use crate::engine::check;
 use crate::engine::judge::{self, Conditions, Finding};
 use crate::model::plan::{CheckKind, FileNames, Helper, Io, Solution, Source, Task};
 use crate::os::{
-    self, Abilities, Access, Execution, Input, Job, Overflow, Refusal, Tracing, Worker,
+    self, Abilities, Access, Execution, Input, Job, Overflow, Refusal, Tracing, WarmServer, Worker,
 };
 
 /// A built solution, with all that is the same for each of its runs.
@@ -34,6 +34,7 @@ pub struct CaseRunner<'a> {
     checkers: Vec<BuiltHelper<'a>>,
     interactor: Option<BuiltHelper<'a>>,
     pub(super) machine: &'a Abilities,
+    pub(super) warm_server: Option<Arc<WarmServer>>,
 }
 
 /// Why a solution has no runner: CE with the compiler's words, or SKIP with its cause.
@@ -110,6 +111,7 @@ impl Engine<'_> {
             checkers,
             interactor,
             machine: &self.machine,
+            warm_server: None,
         }))
     }
 }
@@ -126,7 +128,7 @@ impl CaseRunner<'_> {
             Source::Answers(answers) => self.hand_in(worker, answers, case)?,
             _ => self.run_once(worker, case, overrides)?,
         };
-        if self.may_have_overflowed(&attempt.run) {
+        if self.may_have_overflowed(&attempt.run) && !attempt.was_warm {
             // Only a second run, traced, can tell a full stack from a stray pointer.
             self.trace(worker, case, &mut attempt.run);
             if attempt.finding.reason() != Some(Reason::Checker) {
@@ -193,13 +195,19 @@ impl CaseRunner<'_> {
         };
         let mut attempt = match &self.interactor {
             Some(interactor) => self.converse(worker, case, &job, interactor)?,
-            None => self.run_on_input(worker, case, job)?,
+            None => self.run_on_input(worker, case, job, overrides)?,
         };
         attempt.provided = files.into_iter().map(|file| file.place).collect();
         Ok(attempt)
     }
 
-    fn run_on_input(&self, worker: &mut dyn Worker, case: CaseData, job: Job) -> Result<Attempt> {
+    fn run_on_input(
+        &self,
+        worker: &mut dyn Worker,
+        case: CaseData,
+        job: Job,
+        overrides: RunOverrides,
+    ) -> Result<Attempt> {
         let io = self.task.io();
         let (input_name, output_name) = (&self.files.input, &self.files.output);
         let input = Some(Input {
@@ -208,7 +216,10 @@ impl CaseRunner<'_> {
             file_name: (io != Io::Stdio).then_some(input_name),
         });
         let job = Job { input, ..job };
-        let mut run = worker.run(&job)?;
+        let server = self.server_for(&job, overrides);
+        let warm_run = server.and_then(|server| worker.run_warm(server, &job));
+        let was_warm = warm_run.is_some();
+        let mut run = warm_run.map_or_else(|| worker.run(&job), Ok)?;
         self.count_all_output(&mut run, worker, &job)?;
         let file = match io != Io::Stdio && run.files.iter().any(|name| *name == **output_name) {
             true => worker.take_file(Role::Solution, output_name)?,
@@ -223,6 +234,8 @@ impl CaseRunner<'_> {
         let finding = self.fault(&run).unwrap_or(Finding::ACCEPTED);
         Ok(Attempt {
             used_stdout,
+            was_warm,
+            coverage: run.trace.coverage.take(),
             ..Attempt::new(run, finding)
         })
     }

@@ -33,6 +33,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod time_limit;
+mod warm;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -46,7 +47,7 @@ use crate::model::plan::{Plan, Task};
 use crate::os::{Abilities, Cancel, Platform, Sandbox};
 use crate::store::Workspace;
 pub use assignment::{Assignment, Request};
-pub use attempt::{Attempt, CaseData, RunOverrides};
+pub use attempt::{Attempt, CaseData, RunOverrides, Start};
 pub use case_runner::{CaseRunner, NotRun};
 pub use data_files::{files_of_case, merged};
 pub use events::{Event, Reporter, Silence};

@@ -15,10 +15,11 @@ use crate::problem::{self, Project, RootKind, Selection};
 use crate::store::write_atomically;
 
 /// The task `t`, whose case `n` has `n` as its input and its answer.
-struct Fixture {
-    folder: tempfile::TempDir,
+pub(super) struct Fixture {
+    pub folder: tempfile::TempDir,
     jobs: usize,
     cached: bool,
+    pub sandbox: SandboxMode,
     events: Mutex<Vec<String>>,
 }
 
@@ -34,11 +35,12 @@ impl Reporter for Fixture {
 }
 
 impl Fixture {
-    fn new(solutions: &[&str], cases: usize, settings: &str) -> Self {
+    pub fn new(solutions: &[&str], cases: usize, settings: &str) -> Self {
         let fixture = Self {
             folder: tempfile::tempdir().unwrap(),
             jobs: 1,
             cached: false,
+            sandbox: SandboxMode::Off,
             events: Mutex::default(),
         };
         // `gcc` is never started here, but it must be found on every system.
@@ -55,7 +57,7 @@ impl Fixture {
         fixture
     }
 
-    fn write(&self, path: &str, content: &str) {
+    pub fn write(&self, path: &str, content: &str) {
         write_atomically(&self.folder.path().join(path), content.as_bytes()).unwrap();
     }
 
@@ -70,7 +72,7 @@ impl Fixture {
         })
     }
 
-    fn with_engine<T>(&self, platform: &Fake, work: impl FnOnce(&Engine) -> T) -> T {
+    pub fn with_engine<T>(&self, platform: &dyn Platform, work: impl FnOnce(&Engine) -> T) -> T {
         let root = self.folder.path().real_path().unwrap();
         let workspace = Workspace::open(Some(&root)).unwrap();
         let project = Project {
@@ -89,7 +91,7 @@ impl Fixture {
         };
         let options = Options {
             jobs: self.jobs,
-            sandbox: SandboxMode::Off,
+            sandbox: self.sandbox,
             time_scale: 1.0,
             overtime: 1.0,
             build: Default::default(),

@@ -20,6 +20,7 @@ mod stack;
 mod stamp;
 #[cfg(unix)]
 mod unix;
+mod warm;
 #[cfg(windows)]
 mod windows;
 
@@ -41,6 +42,7 @@ pub use system::describe_error;
 pub use system::facilities::*;
 #[cfg(unix)]
 use unix as system;
+pub use warm::{Coverage, WarmCommand, WarmServer};
 #[cfg(windows)]
 use windows as system;
 

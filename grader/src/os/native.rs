@@ -57,6 +57,8 @@ impl Native {
             lacks,
             confines,
             can_trace,
+            // Only Linux's own back end does either.
+            has_warm_runs: can_trace,
             limits_stack: system::LIMITS_STACK,
             memory: system::total_memory(),
             largest_stack: system::largest_stack(),

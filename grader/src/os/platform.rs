@@ -1,10 +1,12 @@
 //! What the engine asks of a machine, real or fake.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::job::{Dialogue, Execution, Job, Status};
+use super::warm::WarmServer;
 use crate::base::streams::Captured;
 use crate::base::terms::Role;
 
@@ -19,6 +21,12 @@ pub trait Platform {
 /// the grader's or the machine's.
 pub trait Worker: Send {
     fn run(&mut self, job: &Job) -> Result<Execution>;
+
+    /// Runs a solution's job in a server for its program, under the same sandbox and limits. `None`
+    /// means that the job needs an ordinary run. All of a server's jobs take their input in one way.
+    fn run_warm(&mut self, _: &Arc<WarmServer>, _: &Job) -> Option<Execution> {
+        None
+    }
 
     /// Runs two programs, each reading what the other writes. `accepts` tells from the interactor's
     /// status whether the solution may run on after it.
@@ -47,6 +55,8 @@ pub struct Abilities {
     pub confines: bool,
     /// Whether [`Job::tracing`] can read a program's stacks and calls.
     pub can_trace: bool,
+    /// Whether [`Worker::run_warm`] can ever succeed.
+    pub has_warm_runs: bool,
     /// Whether a compiled program's stack is held to its own limit, and not only to that on memory.
     pub limits_stack: bool,
     /// The most memory that the machine grants in one piece.

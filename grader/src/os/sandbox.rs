@@ -29,6 +29,7 @@ pub struct Sandbox {
     not(target_os = "linux"),
     allow(dead_code, reason = "only Linux has a sandbox")
 )]
+#[derive(Clone)]
 pub struct Access {
     pub(super) readable: Vec<PathBuf>,
     /// A build's folder, in which the compiler may also write. A build may list any folder too,

@@ -17,7 +17,7 @@ use crate::base::text::RealPath;
 pub const IMPORT_PREFIX: &str = ".import";
 
 /// The folders that the grader makes in a workspace.
-const AREAS: [&str; 12] = [
+const AREAS: [&str; 13] = [
     "build",
     "cargo",
     "doctor",
@@ -29,6 +29,7 @@ const AREAS: [&str; 12] = [
     "shared",
     "tmp",
     "tools",
+    "warm",
     "written",
 ];
 

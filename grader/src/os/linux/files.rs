@@ -14,15 +14,24 @@ pub const NAMED_INPUT: &str = "/proc/self/fd/20";
 
 /// A copy in memory that can be read, sought, mapped and opened again, but never changed.
 pub fn sealed_copy(mut content: impl Read) -> io::Result<File> {
-    let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-    let mut copy = File::from(rustix::fs::memfd_create("input", flags)?);
+    let mut copy = in_memory()?;
     io::copy(&mut content, &mut copy)?;
     rustix::fs::fcntl_add_seals(
         &copy,
         SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
     )?;
     // Before Linux 6.7, a sealed file takes MAP_SHARED only through a read-only descriptor.
-    File::open(format!("/proc/self/fd/{}", copy.as_raw_fd()))
+    read_only(&copy)
+}
+
+pub fn in_memory() -> io::Result<File> {
+    let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
+    Ok(rustix::fs::memfd_create("input", flags)?.into())
+}
+
+/// Opens a file again, with an offset of its own.
+pub fn read_only(file: &File) -> io::Result<File> {
+    File::open(format!("/proc/self/fd/{}", file.as_raw_fd()))
 }
 
 /// Lets a program that prints much run on while its output is drained. Best effort.

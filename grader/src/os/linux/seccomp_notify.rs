@@ -17,8 +17,8 @@ enum Decision {
     Refuse(Refusal),
 }
 
-/// Answers one waiting call.
-pub fn answer(listener: BorrowedFd) -> Option<Refusal> {
+/// Answers one waiting call. `may_fork` is a process that has leave for one fork, which uses it up.
+pub fn answer(listener: BorrowedFd, may_fork: &mut Option<pid_t>) -> Option<Refusal> {
     // SAFETY: the structure is plain integers, and the kernel requires it to be zeroed.
     let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
     let listener = listener.as_raw_fd();
@@ -26,8 +26,10 @@ pub fn answer(listener: BorrowedFd) -> Option<Refusal> {
     if unsafe { ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &raw mut call) } != 0 {
         return None;
     }
+    let is_caller = |pid: &mut pid_t| *pid as u32 == call.pid;
     let (errno, refusal) = match decide(call.pid, call.data.nr.into(), call.data.args) {
         Decision::Allow => (0, None),
+        Decision::Refuse(Refusal::Process) if may_fork.take_if(is_caller).is_some() => (0, None),
         Decision::FallBack => (ENOSYS, None),
         Decision::Refuse(refusal @ Refusal::Allocation(_)) => (ENOMEM, Some(refusal)),
         Decision::Refuse(refusal @ Refusal::Call(_)) => (ENOSYS, Some(refusal)),

@@ -29,6 +29,17 @@ pub trait Launcher: Send {
 
     fn launch(&mut self, launch: &Launch) -> Result<()>;
 
+    /// A probe for the run that was just launched, from a launcher that sends no [`Event::Running`].
+    fn probe(&self) -> Option<Box<dyn Probe>> {
+        None
+    }
+
+    /// Turns a new launcher into one whose first launch starts a server, and whose later launches
+    /// are that server's runs.
+    fn for_server(self: Box<Self>, _forks: bool) -> Option<Box<dyn Launcher>> {
+        None
+    }
+
     /// Asks for the run to end. [`Event::Ended`] follows, as it does after any run.
     fn kill(&self) -> Result<()>;
 
@@ -77,6 +88,8 @@ pub struct Launch<'a> {
     pub folder: &'a Path,
     pub stdio: [Handle<'a>; 3],
     pub named_input: Option<Handle<'a>>,
+    /// The socket on which a server takes its requests.
+    pub channel: Option<Handle<'a>>,
     /// A pseudo-terminal among the streams, which the program may open again as `/dev/stdin`.
     #[cfg_attr(
         not(target_os = "linux"),

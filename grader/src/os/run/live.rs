@@ -62,7 +62,7 @@ pub fn run(runner: &mut Runner, job: &Job, live: Live) -> Result<Execution> {
         joins_stderr: is_joined,
         terminal: terminal.as_ref().map(Terminal::path),
         takes_terminal: takes_keys,
-        core: None,
+        ..Streams::default()
     };
     let cancel = runner.cancel.clone();
     let mut process = Process::start(runner, job, streams, output)?;

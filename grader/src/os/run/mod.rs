@@ -9,21 +9,25 @@ mod monitor;
 mod process;
 mod runner;
 mod scratch;
+mod warm;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Cancel, Dialogue, Execution, Job, Status, Worker};
+use super::{Cancel, Dialogue, Execution, Job, Status, WarmServer, Worker};
 use crate::base::streams::Captured;
 use crate::base::terms::Role;
 pub use launcher::{Ending, Event, Launch, Launcher, Probe, StartLauncher, Usage, held_input};
 use runner::Runner;
+use warm::WarmServers;
 
 /// A solution and a helper each have a runner, since a dialogue runs both at once.
 pub struct Runners {
     solution: Runner,
     helper: Runner,
+    servers: WarmServers,
 }
 
 impl Runners {
@@ -47,7 +51,11 @@ impl Runners {
             solution.warm_up()?;
         }
         let helper = runner("help", Role::Helper);
-        Ok(Self { solution, helper })
+        Ok(Self {
+            solution,
+            helper,
+            servers: WarmServers::default(),
+        })
     }
 
     fn of(&mut self, role: Role) -> &mut Runner {
@@ -64,6 +72,10 @@ impl Worker for Runners {
             Some(live) => live::run(self.of(job.role), job, live),
             None => process::run(self.of(job.role), job),
         }
+    }
+
+    fn run_warm(&mut self, server: &Arc<WarmServer>, job: &Job) -> Option<Execution> {
+        self.servers.run(&mut self.solution, server, job)
     }
 
     fn converse(

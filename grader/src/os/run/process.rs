@@ -59,8 +59,21 @@ pub enum Channel {
 }
 
 pub fn run(runner: &mut Runner, job: &Job) -> Result<Execution> {
+    run_with(runner, job, system::output_pipe()?, None)
+}
+
+pub fn run_with(
+    runner: &mut Runner,
+    job: &Job,
+    stdout: (PipeReader, PipeWriter),
+    stderr: Option<(PipeReader, PipeWriter)>,
+) -> Result<Execution> {
+    let streams = Streams {
+        stderr,
+        ..Streams::default()
+    };
     let mut output = Captured::new(runner.scratch.spill_folder());
-    let mut process = Process::start(runner, job, Streams::default(), system::output_pipe()?)?;
+    let mut process = Process::start(runner, job, streams, stdout)?;
     while process.status().is_none() || !process.stdout.is_drained {
         let ready = match process.status() {
             None => wait(process.watched(true), process.patience())?,
@@ -84,10 +97,10 @@ impl<'a> Process<'a> {
     pub fn start(
         runner: &'a mut Runner,
         job: &'a Job,
-        streams: Streams,
+        mut streams: Streams,
         stdout: (PipeReader, PipeWriter),
     ) -> Result<Self> {
-        let stderr = system::output_pipe()?;
+        let stderr = streams.stderr.take().map_or_else(system::output_pipe, Ok)?;
         let errors = if streams.joins_stderr {
             &stdout.1
         } else {
@@ -103,11 +116,12 @@ impl<'a> Process<'a> {
             most_to_come: None,
             is_cut_off: false,
         };
+        let watch = |probe| Monitor::new(probe, job.limits, runner.file_budget);
         Ok(Self {
+            monitor: launcher.probe().map(watch),
             runner,
             job,
             launcher,
-            monitor: None,
             ending: None,
             stopped: None,
             stdout: pipe(stdout),

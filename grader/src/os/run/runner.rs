@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::io::{PipeReader, PipeWriter};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -29,6 +30,8 @@ pub struct Runner {
 pub struct Streams<'a> {
     /// Replaces the job's input.
     pub stdin: Option<Handle<'a>>,
+    /// The pipe for standard error, if it is not to be a new one.
+    pub stderr: Option<(PipeReader, PipeWriter)>,
     /// Standard error goes where standard output does.
     pub joins_stderr: bool,
     /// A pseudo-terminal among the streams, which the program may open again as `/dev/stdin`.
@@ -105,6 +108,7 @@ impl Runner {
             folder: self.scratch.path(),
             stdio: [stdin, stdout, stderr],
             named_input: input_name.and(input),
+            channel: None,
             terminal: streams.terminal,
             takes_terminal: streams.takes_terminal,
             core: streams.core,
@@ -112,8 +116,12 @@ impl Runner {
         Ok(launcher)
     }
 
+    pub fn new_launcher(&self) -> Result<Box<dyn Launcher>> {
+        (self.start)(self.role)
+    }
+
     fn take_launcher(&mut self) -> Result<Box<dyn Launcher>> {
-        (self.launcher.take()).map_or_else(|| (self.start)(self.role), Ok)
+        (self.launcher.take()).map_or_else(|| self.new_launcher(), Ok)
     }
 
     /// A confined program sees nothing of the user's environment.

@@ -7,6 +7,7 @@ mod spawn;
 mod stacks;
 mod trace;
 mod unwind;
+mod warm;
 
 use std::fs::File;
 use std::io;
@@ -48,6 +49,8 @@ pub struct LinuxLauncher {
     listener: Option<OwnedFd>,
     rules: Option<(Arc<Access>, FileRules)>,
     findings: Findings,
+    /// A warm server that may fork, once.
+    may_fork: Option<i32>,
     /// Addresses in the executable, which are looked up once the run is over.
     stacks: Vec<(Moment, Vec<u32>)>,
 }
@@ -66,6 +69,7 @@ impl LinuxLauncher {
             listener: None,
             rules: None,
             findings: Findings::default(),
+            may_fork: None,
             stacks: Vec::new(),
         })
     }
@@ -127,6 +131,10 @@ impl run::Launcher for LinuxLauncher {
         self.connection.launch(launch, rlimits, rules)
     }
 
+    fn for_server(self: Box<Self>, forks: bool) -> Option<Box<dyn run::Launcher>> {
+        Some(Box::new(warm::WarmLauncher::new(*self, forks).ok()?))
+    }
+
     fn kill(&self) -> Result<()> {
         self.connection.kill()
     }
@@ -172,7 +180,9 @@ impl run::Launcher for LinuxLauncher {
     }
 
     fn answer_call(&mut self) {
-        match self.calls().and_then(seccomp_notify::answer) {
+        let answer =
+            |listener: &OwnedFd| seccomp_notify::answer(listener.as_fd(), &mut self.may_fork);
+        match self.listener.as_ref().and_then(answer) {
             Some(refusal) => remember(&mut self.findings.refusals, refusal),
             // Every signal that the program sends is among the calls that are let through here.
             None => self.findings.was_signalled_by_others = false,

@@ -52,6 +52,19 @@ pub fn serve_if_launcher() {
     unsafe { libc::_exit(0) }
 }
 
+/// Lets unit tests run real programs: their executable becomes a launcher before the harness starts.
+#[cfg(test)]
+#[used]
+// SAFETY: the C library calls what is in this section before `main`, and the standard library's
+// own entry, which saves the arguments, has an earlier priority.
+#[unsafe(link_section = ".init_array")]
+static SERVE_IN_TESTS: extern "C" fn() = {
+    extern "C" fn serve() {
+        serve_if_launcher();
+    }
+    serve
+};
+
 pub fn errno_of(error: &anyhow::Error) -> Option<i32> {
     let of_std = error.downcast_ref().and_then(io::Error::raw_os_error);
     of_std.or(error.downcast_ref().copied().map(Errno::raw_os_error))

@@ -13,6 +13,9 @@ use crate::os::unix::NAMED_INPUT_FD;
 use crate::os::unix::launcher::wire::LaunchOrder;
 use crate::os::unix::limits::Rlimits;
 
+/// Where a warm server has its socket.
+const CHANNEL_FD: c_int = 21;
+
 pub struct Spawner {
     cookie: Cookie,
     /// Present when the launcher's filter has no listener.
@@ -108,6 +111,7 @@ impl Child<'_> {
             (stdout, 1),
             (stderr, 2),
             (&order.named_input, NAMED_INPUT_FD),
+            (&order.channel, CHANNEL_FD),
         ] {
             if let Some(source) = source {
                 // SAFETY: the child has its own descriptor table, and no source is a target.

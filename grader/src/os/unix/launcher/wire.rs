@@ -22,7 +22,7 @@ use crate::os::unix::kernel;
 use crate::os::unix::limits::Rlimits;
 use crate::os::{Moment, Tracing};
 
-const MOST_DESCRIPTORS: usize = 5;
+const MOST_DESCRIPTORS: usize = 6;
 const ANCILLARY_SPACE: usize = rustix::cmsg_space!(ScmRights(MOST_DESCRIPTORS));
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +64,7 @@ pub struct Terms {
     pub takes_terminal: bool,
     pub tracing: Option<Tracing>,
     has_named_input: bool,
+    has_channel: bool,
 }
 
 /// A [`Launch`] as it arrives.
@@ -78,6 +79,11 @@ pub struct LaunchOrder<'a> {
         allow(dead_code, reason = "only Linux has a sandbox")
     )]
     pub file_rules: Option<OwnedFd>,
+    #[cfg_attr(
+        not(target_os = "linux"),
+        allow(dead_code, reason = "only Linux has warm runs")
+    )]
+    pub channel: Option<OwnedFd>,
 }
 
 struct Received<'a, T> {
@@ -105,6 +111,7 @@ pub fn send_launch(
     }
     let mut descriptors = launch.stdio.to_vec();
     descriptors.extend(launch.named_input);
+    descriptors.extend(launch.channel);
     descriptors.extend(file_rules);
     let request = Request::Launch(Terms {
         arg_count: job.args.len(),
@@ -114,6 +121,7 @@ pub fn send_launch(
         takes_terminal: launch.takes_terminal,
         tracing: job.tracing,
         has_named_input: launch.named_input.is_some(),
+        has_channel: launch.channel.is_some(),
     });
     send(socket, &request, &strings, &descriptors)
 }
@@ -136,6 +144,7 @@ pub fn receive_order<'a>(
         strings: message.strings,
         stdio: std::array::from_fn(|_| descriptors.next()),
         named_input: terms.has_named_input.then(|| descriptors.next()).flatten(),
+        channel: terms.has_channel.then(|| descriptors.next()).flatten(),
         file_rules: descriptors.next(),
         terms,
     }))
