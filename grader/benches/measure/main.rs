@@ -10,6 +10,7 @@ mod race;
 mod shapes;
 mod speed;
 mod trust;
+mod warm;
 
 use anyhow::{Result, ensure};
 

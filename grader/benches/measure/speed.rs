@@ -228,7 +228,7 @@ pub fn stress_iterations() -> Result<()> {
             runners,
         )?;
     }
-    Ok(())
+    crate::warm::small_inputs()
 }
 
 pub fn watch_latency() -> Result<()> {
