@@ -49,7 +49,7 @@ def serve() -> None:
 
 def skip_teardown() -> None:
     """CPython takes longer to take itself apart than a small input takes. Only a finalizer could tell the difference."""
-    is_plain = has_succeeded and sys.stdout is sys.__stdout__ and not sys.stdout.closed
+    is_plain = has_succeeded and id(sys.stdout) == id(sys.__stdout__) and not sys.stdout.closed
     if is_plain and not any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects()))):
         sys.stdout.flush()
         sys.stderr.flush()

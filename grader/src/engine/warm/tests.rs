@@ -314,6 +314,16 @@ fn without_a_sandbox_a_run_that_leaves_a_process_ends_its_server() {
 }
 
 #[test]
+fn one_server_makes_the_runs_and_ends_with_the_engine() {
+    let subject = Subject::new("a.py", "import os\nprint(os.getppid(), end='')", "");
+    let attempts = subject.run(Start::Warm, "a a");
+    assert!(attempts.iter().all(|attempt| attempt.was_warm));
+    assert_eq!(seen(&attempts[0]), seen(&attempts[1]));
+    let server: u32 = seen(&attempts[0]).output.parse().unwrap();
+    assert!(!std::fs::exists(format!("/proc/{server}")).unwrap());
+}
+
+#[test]
 fn a_pass_that_is_near_a_limit_is_left_to_a_cold_run() {
     let code = "import time\nend = int(input()) / 1000\nwhile time.process_time() < end: pass";
     let subject = Subject::new("a.py", code, "time = 1");
