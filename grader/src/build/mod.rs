@@ -55,7 +55,7 @@ pub use program::{DataFile, Program};
 pub use sources::{content as source_content, hash_source};
 pub use target::{Built, Target};
 pub use toolchain::Toolchains;
-pub use warm::ServerKind;
+pub use warm::{ServerKind, WANTS_COVERAGE};
 
 pub struct Builder<'a> {
     pub root: &'a Path,

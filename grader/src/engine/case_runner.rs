@@ -35,6 +35,8 @@ pub struct CaseRunner<'a> {
     interactor: Option<BuiltHelper<'a>>,
     pub(super) machine: &'a Abilities,
     pub(super) warm_server: Option<Arc<WarmServer>>,
+    pub(super) covering_server: Option<Arc<WarmServer>>,
+    pub(super) build: BuildKind,
 }
 
 /// Why a solution has no runner: CE with the compiler's words, or SKIP with its cause.
@@ -112,6 +114,8 @@ impl Engine<'_> {
             interactor,
             machine: &self.machine,
             warm_server: None,
+            covering_server: None,
+            build,
         }))
     }
 }
