@@ -152,7 +152,11 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
             "the bundle is over the {limit} that {judge} takes"
         ));
     }
-    if let Some(cargo) = bundled.cargo.as_ref().filter(|own| !own.crates.is_empty()) {
+    if let Some(cargo) = bundled
+        .cargo
+        .as_ref()
+        .filter(|cargo| !cargo.crates.is_empty())
+    {
         let crates = Vec::from_iter(cargo.crates.iter().cloned()).join(", ");
         console.notice(&format!("the judge must have these crates: {crates}"));
     }
@@ -160,7 +164,7 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
         return;
     }
     if !bundled.left_out.is_empty() {
-        let headers = a_few(bundled.left_out.iter().map(|own| typed(own)));
+        let headers = a_few(bundled.left_out.iter().map(|header| typed(header)));
         console.say(
             DIM,
             &format!("Left out, since no judge takes that branch: {headers}."),
@@ -176,7 +180,7 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
     }
     let place = output.map_or(String::new(), |path| format!(" into {}", path.display()));
     let edition =
-        (bundled.cargo.as_ref()).map_or(String::new(), |own| format!(", Rust {}", own.edition));
+        (bundled.cargo.as_ref()).map_or(String::new(), |cargo| format!(", Rust {}", cargo.edition));
     let (bytes, kilobytes) = (thousands(size as u64), size as f64 / 1024.0);
     let proof = match cases {
         0 => "It compiles by itself".to_owned(),

@@ -163,7 +163,10 @@ fn prove(setup: &Setup, language: &Language) -> Result<String> {
         bail!("{name} cannot compile; {remedy}:\n{complaint}");
     }
     let case = &result.cases[0];
-    let stderr = case.details.as_ref().and_then(|own| own.stderr.as_ref());
+    let stderr = case
+        .details
+        .as_ref()
+        .and_then(|details| details.stderr.as_ref());
     let said = stderr
         .or(case.message.as_ref())
         .cloned()

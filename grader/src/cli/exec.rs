@@ -106,8 +106,8 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         .ok()
         .filter(|_| language.family() == Some(Family::Rust));
     let gdb = for_rust.unwrap_or(gdb);
-    let input = case.as_ref().map_or("what you type".to_owned(), |own| {
-        format!("test {}", own.name)
+    let input = case.as_ref().map_or("what you type".to_owned(), |case| {
+        format!("test {}", case.name)
     });
     shell.console.say(
         DIM,
@@ -134,11 +134,11 @@ fn chosen_case(task: &Task, name: Option<&str>, is_single: bool) -> Result<Optio
         "a case of {} is its interactor's input; leave the case out to play that side yourself",
         task.name
     );
-    let named = task.cases.iter().find(|own| Some(&*own.name) == name);
+    let named = task.cases.iter().find(|case| Some(&*case.name) == name);
     match (named, &task.cases[..]) {
         (Some(case), _) | (_, [case]) => Ok(Some(case.clone())),
         (_, several) => {
-            let names = a_few(several.iter().map(|own| own.name.clone()));
+            let names = a_few(several.iter().map(|case| case.name.clone()));
             bail!("--case matches {names}; name one")
         }
     }
@@ -155,7 +155,7 @@ fn run(engine: &Engine, runner: &CaseRunner, case: Option<&Case>, shell: &Shell)
     let held = held.context("cannot read standard input")?.flatten();
     let case = (case.map(CaseData::from)).or(held
         .as_deref()
-        .map(|own| CaseData::of_input(Content::bytes(own))));
+        .map(|bytes| CaseData::of_input(Content::bytes(bytes))));
     let files = task.files(runner.solution.usaco_name.as_deref());
     if case.is_none() && std::io::stdin().is_terminal() && is_talkative {
         let input = match task.io() {

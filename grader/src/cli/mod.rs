@@ -53,9 +53,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse_in_any_order(crate::os::arguments());
     let command = cli.command.unwrap_or(Command::Run(cli.run));
     let is_judging = matches!(command, Command::Run(_) | Command::Compare(_));
-    let zip = (cli.common.directory.as_ref()).filter(|own| is_judging && own.is_file());
+    let zip = (cli.common.directory.as_ref()).filter(|path| is_judging && path.is_file());
     let shell = Shell {
-        zip: zip.and_then(|own| own.real_path().ok()),
+        zip: zip.and_then(|path| path.real_path().ok()),
         console: console(&cli.common, &command),
         common: cli.common,
         typed: cli.typed,

@@ -38,12 +38,20 @@ pub fn new(name: &str, language: Option<&str>, shell: &Shell) -> Result<Exit> {
     let language = language
         .map(|name| language_named(name, languages))
         .transpose()?;
-    let language =
-        language.or_else(|| languages.with_extension(typed_extension?).map(|own| &**own));
+    let language = language.or_else(|| {
+        languages
+            .with_extension(typed_extension?)
+            .map(|language| &**language)
+    });
     let language = language.map(|language| {
-        let own = &language.extensions;
-        let typed = own.iter().find(|own| Some(own.as_str()) == typed_extension);
-        (language.name.as_str(), typed.unwrap_or(&own[0]).as_str())
+        let extensions = &language.extensions;
+        let typed = extensions
+            .iter()
+            .find(|known| Some(known.as_str()) == typed_extension);
+        (
+            language.name.as_str(),
+            typed.unwrap_or(&extensions[0]).as_str(),
+        )
     });
     let root = project.require_folders()?;
     let template = Template::for_task(root, &project.config, task, language)?;

@@ -103,7 +103,10 @@ impl Run {
             Some((index, count)) => Assignment::of_shard(plan, index, count),
             None => Assignment::all(plan),
         };
-        let runs = assignments.iter().map(|own| own.cases.len()).sum();
+        let runs = assignments
+            .iter()
+            .map(|assignment| assignment.cases.len())
+            .sum();
         Request {
             assignments,
             shard: (self.shard).map(|(index, count)| Shard { index, count, runs }),

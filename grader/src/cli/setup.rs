@@ -158,7 +158,7 @@ impl<'a> Setup<'a> {
     pub fn plan_of_one(&self) -> Result<Plan> {
         let plan = self.plan()?;
         let names = plan.tasks.iter().flat_map(|task| {
-            (task.solutions.iter()).map(|own| format!("{}/{}", task.name, own.name))
+            (task.solutions.iter()).map(|solution| format!("{}/{}", task.name, solution.name))
         });
         match Vec::from_iter(names) {
             names if names.len() == 1 => Ok(plan),

@@ -139,8 +139,8 @@ impl Rules {
         for folder in &self.include {
             // A shell leaves the `~` of `-I~/lib` as it is.
             let typed = folder.to_str().filter(|_| !folder.exists());
-            let folder = typed.map_or(folder.clone(), |own| {
-                crate::base::text::as_typed(own, Path::new(""))
+            let folder = typed.map_or(folder.clone(), |path| {
+                crate::base::text::as_typed(path, Path::new(""))
             });
             words.push(format!("-I{}", existing("-I", &folder)?.display()));
         }

@@ -32,10 +32,10 @@ pub struct ValidatorArgs {
 
 impl ValidatorArgs {
     pub fn of<'a>(&'a self, validator: &'a Source) -> impl Iterator<Item = &'a String> {
-        let own = self
+        let named = self
             .by_name
             .iter()
             .filter(|(name, _)| validator.is_named(name));
-        self.for_all.iter().chain(own.flat_map(|(_, args)| args))
+        self.for_all.iter().chain(named.flat_map(|(_, args)| args))
     }
 }

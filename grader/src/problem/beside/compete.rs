@@ -137,10 +137,11 @@ fn case_options(
         let notice = node.error("its own `timelimit` is not used, since a task has one time limit");
         collector.diagnostics.note(notice.to_string());
     }
-    let own = Some(comparing(&node.get("match"), suite, collector)?).filter(|own| own.is_set());
-    Ok(own.map(|own| {
+    let stated =
+        Some(comparing(&node.get("match"), suite, collector)?).filter(|stated| stated.is_set());
+    Ok(stated.map(|stated| {
         Arc::new(CaseOptions {
-            comparison: Some(own.comparison()),
+            comparison: Some(stated.comparison()),
             ..CaseOptions::default()
         })
     }))

@@ -22,7 +22,7 @@ type Archive = ZipArchive<BufReader<File>>;
 /// By its name, or else by how it starts.
 pub fn is_zip(path: &Path) -> bool {
     path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case("zip"))
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
         || Content::file(path)
             .head(4)
             .is_ok_and(|start| start == b"PK\x03\x04")
@@ -41,8 +41,8 @@ pub fn as_in_zip(text: &str, into: &Path, zip: &Path) -> String {
     for top in [list(&[into]), printable_line(typed(into))] {
         let follows_a_flag = |text: &str, at: usize| {
             let before = text[..at].trim_end_matches(['\'', '"']).strip_suffix(' ');
-            let word = before.and_then(|own| own.rsplit([' ', '(', '`']).next());
-            word.is_some_and(|own| own.starts_with("--"))
+            let word = before.and_then(|text| text.rsplit([' ', '(', '`']).next());
+            word.is_some_and(|word| word.starts_with("--"))
         };
         let inside = format!("{top}/");
         if (text.match_indices(&inside)).any(|(at, _)| follows_a_flag(&text, at)) {

@@ -124,14 +124,15 @@ pub fn holds_any(path: &Path) -> bool {
         .max_depth(4)
         .follow_links(true)
         .into_iter();
-    let entries =
-        walk.filter_entry(|own| own.depth() == 0 || !is_litter(&own.file_name().to_string_lossy()));
+    let entries = walk.filter_entry(|entry| {
+        entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
+    });
     let files = entries
         .take(MOST_ENTRIES)
         .flatten()
-        .filter(|own| own.file_type().is_file());
-    (files.filter_map(|own| CaseFile::below(top, own.into_path())))
-        .any(|own| own.half == Half::Input)
+        .filter(|entry| entry.file_type().is_file());
+    (files.filter_map(|entry| CaseFile::below(top, entry.into_path())))
+        .any(|file| file.half == Half::Input)
 }
 
 /// The cases below `dir`, in natural order. There is at least one.
@@ -145,7 +146,7 @@ pub fn ensure_some(cases: &[Case], dir: &Path) -> Result<()> {
     ensure!(
         !cases.is_empty(),
         "no cases in {shown}; {}",
-        Home::of(dir).map_or(format!("known layouts are {LAYOUTS}"), |own| own.notice())
+        Home::of(dir).map_or(format!("known layouts are {LAYOUTS}"), |home| home.notice())
     );
     Ok(())
 }
@@ -200,7 +201,7 @@ fn pair(
         if outputs.len() > inputs.len() || name.rsplit('/').next() == Some("a") {
             outputs.retain(|path| !is_compiled_program(path));
         }
-        let is_aside = |path: &PathBuf| home.is_some_and(|own| own.is_aside(path));
+        let is_aside = |path: &PathBuf| home.is_some_and(|home| home.is_aside(path));
         let needs_answer = answers.are_needed() || inputs.iter().any(is_aside);
         let is_lone = inputs.is_empty() || outputs.is_empty() && needs_answer;
         if is_lone || inputs.len() > 1 || outputs.len() > 1 {

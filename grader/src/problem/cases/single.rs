@@ -26,10 +26,10 @@ pub fn single(
         folder = folder.parent().unwrap_or(folder);
     }
     let name = match CaseFile::below(folder, input.to_owned()) {
-        Some(own) if own.half == Half::Answer => {
+        Some(file) if file.half == Half::Answer => {
             bail!("{shown} is an answer; give --cases its input")
         }
-        Some(own) => own.name,
+        Some(file) => file.name,
         None => input.file_stem().unwrap_or_default().display().to_string(),
     };
 
@@ -43,11 +43,11 @@ pub fn single(
     let halves = near
         .into_iter()
         .filter_map(|path| CaseFile::below(folder, path));
-    let own = halves.filter(|own| own.name == name && own.half == Half::Answer);
-    let own = own
-        .map(|own| own.path)
+    let matching = halves.filter(|file| file.name == name && file.half == Half::Answer);
+    let matching = matching
+        .map(|file| file.path)
         .filter(|path| path.is_file() && !is_compiled_program(path));
-    let mut found: Vec<PathBuf> = own.collect();
+    let mut found: Vec<PathBuf> = matching.collect();
     found.sort();
     ensure!(found.len() < 2, too_many(&name, Half::Answer, &found));
     let home = Home::of(input);

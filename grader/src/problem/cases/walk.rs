@@ -32,7 +32,7 @@ pub(super) fn files_in(
     let is_litter =
         |path: &Path| names::is_litter(&path.file_name().unwrap_or_default().to_string_lossy());
     let is_left_out = |entry: &DirEntry| {
-        let is_for_programs = home.is_some_and(|own| own.is_for_programs(entry.path()));
+        let is_for_programs = home.is_some_and(|home| home.is_for_programs(entry.path()));
         entry.depth() == 1 && is_for_programs || scope.left_out.contains(entry.path())
     };
     let is_asked_for = |path: &Path| {
@@ -77,7 +77,7 @@ pub(super) fn files_in(
             }
         };
         if entry.depth() > 1 && Home::is_marked_by(&entry.file_name().to_string_lossy()) {
-            let notice = (entry.path().parent().and_then(Home::at)).map(|own| own.notice());
+            let notice = (entry.path().parent().and_then(Home::at)).map(|home| home.notice());
             diagnostics.extend(notice);
         }
         match relative(entry.path()) {
@@ -101,11 +101,12 @@ pub(super) fn files_in(
             }
         }
     }
-    let halves = HashSet::<_>::from_iter(doubtful.iter().map(|own| (own.name.clone(), own.half)));
-    let is_paired = |own: &CaseFile| {
+    let halves =
+        HashSet::<_>::from_iter(doubtful.iter().map(|file| (file.name.clone(), file.half)));
+    let is_paired = |file: &CaseFile| {
         [Half::Input, Half::Answer]
             .iter()
-            .all(|&half| halves.contains(&(own.name.clone(), half)))
+            .all(|&half| halves.contains(&(file.name.clone(), half)))
     };
     let (paired, lone): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(is_paired);
     files.extend(paired);
@@ -113,7 +114,7 @@ pub(super) fn files_in(
         .into_values()
         .filter(|namesakes| namesakes.len() > 1)
         .flatten();
-    let mut unread = Vec::from_iter(unread.chain(lone.into_iter().map(|own| own.path)));
+    let mut unread = Vec::from_iter(unread.chain(lone.into_iter().map(|file| file.path)));
     unread.append(&mut misnamed);
     unread.sort();
     diagnostics.pass_over(unread, |files| {

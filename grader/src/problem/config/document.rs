@@ -77,8 +77,8 @@ impl Document {
         let before = self
             .text
             .get(..span.start)
-            .and_then(|own| own.rsplit('\n').next());
-        let column = before.map_or(0, |own| own.chars().count()) + 1;
+            .and_then(|text| text.rsplit('\n').next());
+        let column = before.map_or(0, |line| line.chars().count()) + 1;
         anyhow!(
             "{}:{number}:{column}: {message}\n{number:>5} | {}",
             self.name,
@@ -150,7 +150,7 @@ fn reword(message: &str) -> String {
         (Some("unknown field"), Some(key)) => {
             let home = HOMES
                 .iter()
-                .find(|(keys, _)| keys.split(' ').any(|own| own == key));
+                .find(|(keys, _)| keys.split(' ').any(|known| known == key));
             let advice = home.map_or_else(
                 || text::suggest(key, names),
                 |(_, table)| format!(" here; it goes under {table}"),

@@ -22,7 +22,7 @@ impl Groups {
 
     pub fn scoring(&self, document: &Document) -> Result<Option<Scoring>> {
         let (keys, subtasks): (Vec<_>, Vec<_>) = self.in_file_order().unzip();
-        let names = || subtasks.iter().map(|own| own.name.as_str());
+        let names = || subtasks.iter().map(|subtask| subtask.name.as_str());
         for (key, subtask) in keys.iter().zip(&subtasks) {
             let mut needed = subtask.depends_on.iter();
             if let Some(unknown) = needed.find(|name| !self.0.contains_key(name.as_str())) {
@@ -46,7 +46,7 @@ impl Groups {
         let names = CaseNames::new(cases.iter().map(|case| case.name.as_str()));
         for (key, subtask) in self.in_file_order() {
             let mut patterns = subtask.patterns().iter();
-            if let Some(idle) = patterns.find(|own| names.find(own).is_empty()) {
+            if let Some(idle) = patterns.find(|pattern| names.find(pattern).is_empty()) {
                 let advice = suggest(idle, BTreeSet::from_iter(names.names()));
                 let shown = printable_line(idle);
                 let defect = format!("no case or folder of cases matches `{shown}`{advice}");

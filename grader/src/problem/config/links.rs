@@ -21,7 +21,7 @@ pub struct Links(pub BTreeMap<&'static str, Vec<PathBuf>>);
 impl Links {
     /// C++ takes a grader in C too, unless it has one of its own.
     pub fn by_extension(files: Vec<PathBuf>, languages: &Languages) -> Result<Self, String> {
-        let own_language = |file: &Path| languages.of_file(file).and_then(|own| kin(own));
+        let own_language = |file: &Path| languages.of_file(file).and_then(|language| kin(language));
         let has_cpp = files.iter().any(|file| own_language(file) == Some("cpp"));
         let mut links = Self::default();
         for file in files {
@@ -38,7 +38,7 @@ impl Links {
             };
             takers
                 .into_iter()
-                .for_each(|own| links.add(own, file.clone()));
+                .for_each(|language| links.add(language, file.clone()));
         }
         Ok(links)
     }
@@ -49,7 +49,7 @@ impl Links {
     ) -> Result<Self, String> {
         let (names, mut links) = (LINKABLE.map(|(name, _)| name), Self::default());
         for (name, files) in rows {
-            let Some(language) = names.into_iter().find(|own| *own == name) else {
+            let Some(language) = names.into_iter().find(|known| *known == name) else {
                 let advice = suggest(name, names);
                 return Err(format!(
                     "`link` is for c, cpp, java and python, not `{name}`{advice}"
@@ -80,9 +80,10 @@ impl Links {
 
     pub fn contains(&self, file: &Path) -> bool {
         let mut all = self.0.values().flatten();
-        all.any(|own| {
-            own.real_path()
-                .is_ok_and(|own| file.real_path().ok() == Some(own))
+        all.any(|linked| {
+            linked
+                .real_path()
+                .is_ok_and(|real| file.real_path().ok() == Some(real))
         })
     }
 
@@ -95,7 +96,7 @@ impl Links {
 }
 
 fn kin(language: &Language) -> Option<&'static str> {
-    let has = |extension: &str| language.extensions.iter().any(|own| own == extension);
+    let has = |extension: &str| language.extensions.iter().any(|known| known == extension);
     let found =
         (LINKABLE.into_iter()).find(|&(name, extension)| language.name == name || has(extension));
     let python = language.is_built_in("pypy").then_some("python");
@@ -104,5 +105,8 @@ fn kin(language: &Language) -> Option<&'static str> {
 
 /// These serve C and C++ alike.
 fn is_header_or_object(file: &Path) -> bool {
-    is_header(file) || file.extension().is_some_and(|own| own == "o" || own == "a")
+    is_header(file)
+        || file
+            .extension()
+            .is_some_and(|extension| extension == "o" || extension == "a")
 }

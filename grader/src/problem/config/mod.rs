@@ -111,19 +111,19 @@ impl Config {
         let mut weaker = BaselineTable::default();
         let languages = match &users {
             Some(users) => {
-                let own: File = users.parse()?;
-                let task = own.tasks.keys().next().map(Spanned::span);
-                if let Some(span) = task.or(own.contest.as_ref().map(Spanned::span)) {
+                let user_file: File = users.parse()?;
+                let task = user_file.tasks.keys().next().map(Spanned::span);
+                if let Some(span) = task.or(user_file.contest.as_ref().map(Spanned::span)) {
                     return Err(users.error(span, "this belongs in a project's judge.toml"));
                 }
-                defaults.extend(own.defaults(users, Authority::UserSettings)?);
-                weaker = own.baseline;
+                defaults.extend(user_file.defaults(users, Authority::UserSettings)?);
+                weaker = user_file.baseline;
                 user::languages(&document, users)?
             }
             None => Languages::new(file.languages, &document)?,
         };
-        let share = |own: Option<Percentage>, weaker, default| {
-            own.or(weaker).map_or(default, |given| given.0)
+        let share = |stated: Option<Percentage>, weaker, default| {
+            stated.or(weaker).map_or(default, |given| given.0)
         };
         Ok(Self {
             defaults,

@@ -78,8 +78,8 @@ impl Config {
                 .map(Arc::new)
                 .map_err(|why| self.document.error(text.span(), &why.to_string()))
         };
-        let tolerance = table.tolerance.as_ref().map(|own| *own.get_ref());
-        let ignore_case = table.ignore_case.as_ref().map(|own| *own.get_ref());
+        let tolerance = table.tolerance.as_ref().map(|value| *value.get_ref());
+        let ignore_case = table.ignore_case.as_ref().map(|value| *value.get_ref());
         let comparing = comparing(&table.compare, tolerance, ignore_case, &self.document)?;
         if let Some((span, message)) = table.conflict() {
             return Err(self.document.error(span, message));
@@ -100,7 +100,7 @@ impl Config {
         };
         let data = table.data.as_ref().map(|paths| self.data(paths, root));
         let flags = table.flags.as_ref().map(|flags| self.flags(flags));
-        let link = table.link.as_ref().map(|own| self.links(own, root));
+        let link = table.link.as_ref().map(|linked| self.links(linked, root));
         let checker = table.checker.as_ref().map(helper).transpose()?;
         let reference = table.reference.as_ref().map(|name| name.get_ref().clone());
         let settings = Settings {
@@ -129,12 +129,19 @@ impl Config {
     }
 
     pub fn tasks_with_packages(&self) -> impl Iterator<Item = &str> {
-        let tables = self.tasks.iter().filter(|(_, own)| own.package.is_some());
+        let tables = self
+            .tasks
+            .iter()
+            .filter(|(_, table)| table.package.is_some());
         tables.map(|(name, _)| name.get_ref().as_str())
     }
 
     pub fn package_of(&self, task: &str, root: &Path) -> Result<Option<PathBuf>> {
-        let Some(typed) = self.tasks.get(task).and_then(|own| own.package.as_ref()) else {
+        let Some(typed) = self
+            .tasks
+            .get(task)
+            .and_then(|table| table.package.as_ref())
+        else {
             return Ok(None);
         };
         let path = rooted(typed.get_ref(), root);
@@ -184,7 +191,7 @@ impl Config {
     /// Call it with all of the task's cases, before any is filtered out.
     pub fn check_groups(&self, task: &str, cases: &[Case]) -> Result<()> {
         let table = self.tasks.get(task);
-        table.map_or(Ok(()), |own| own.groups.check(cases, &self.document))
+        table.map_or(Ok(()), |table| table.groups.check(cases, &self.document))
     }
 
     fn links(&self, linked: &Spanned<Linked>, root: &Path) -> Result<Links> {
@@ -224,7 +231,7 @@ impl Config {
         let Some(unknown) = by_language.0.keys().find(is_unknown) else {
             return Ok(by_language.clone());
         };
-        let known = self.languages.all().iter().map(|own| &*own.name);
+        let known = self.languages.all().iter().map(|language| &*language.name);
         let defect = format!(
             "there is no language `{unknown}`{}",
             suggest(unknown, known)
@@ -280,13 +287,16 @@ impl TaskTable {
     }
 
     fn output_only(&self) -> Option<&Spanned<bool>> {
-        self.output_only.as_ref().filter(|own| *own.get_ref())
+        self.output_only.as_ref().filter(|value| *value.get_ref())
     }
 
     /// A key that another would silently cancel.
     fn conflict(&self) -> Option<(std::ops::Range<usize>, &'static str)> {
-        let protocol = self.interactor.as_ref().map(|own| own.get_ref().protocol);
-        let ignore_case = self.ignore_case.as_ref().filter(|own| *own.get_ref());
+        let protocol = self
+            .interactor
+            .as_ref()
+            .map(|helper| helper.get_ref().protocol);
+        let ignore_case = self.ignore_case.as_ref().filter(|value| *value.get_ref());
         let named_file = self.input_file.as_ref().or(self.output_file.as_ref());
         let is_stdio = self
             .io

@@ -41,10 +41,10 @@ pub fn cases(
         if folder == root {
             return Ok(None);
         }
-        diagnostics.extend(Home::at(root).map(|own| own.notice()));
+        diagnostics.extend(Home::at(root).map(|home| home.notice()));
         return cases::find(&folder, answers, diagnostics).map(Some);
     }
-    diagnostics.extend(Home::at(root).map(|own| own.notice()));
+    diagnostics.extend(Home::at(root).map(|home| home.notice()));
 
     let (mut cases, mut seen, mut names) = (Vec::new(), HashSet::new(), HashSet::new());
     let find = |name: &String| -> Result<PathBuf> {
@@ -53,7 +53,7 @@ pub fn cases(
         Ok(path)
     };
     // A batch may repeat the cases of an earlier one.
-    for Files { input, answer } in files.into_iter().filter(|own| seen.insert(own.clone())) {
+    for Files { input, answer } in files.into_iter().filter(|pair| seen.insert(pair.clone())) {
         let (listed, manifest) = (input.unwrap_or_default(), || typed(&root.join(MANIFEST)));
         ensure!(
             answer.is_some() || !answers.are_needed(),
@@ -62,12 +62,12 @@ pub fn cases(
             printable_line(&listed)
         );
         let input = find(&listed).with_context(manifest)?;
-        let usual = CaseFile::below(&folder, input.clone()).map(|own| own.name);
+        let usual = CaseFile::below(&folder, input.clone()).map(|file| file.name);
         let numbered = format!("{listed}-{}", cases.len() + 1);
         let mut choices = usual.into_iter().chain([listed, numbered]);
         cases.push(Case {
             name: choices
-                .find(|own| names.insert(own.clone()))
+                .find(|name| names.insert(name.clone()))
                 .unwrap_or_default(),
             input,
             answer: answer

@@ -152,11 +152,12 @@ impl Tests {
     fn sources(&self, task: &Task, languages: &Languages) -> Vec<PathBuf> {
         let generators = self.all.iter().filter_map(Test::call);
         let mut programs =
-            Vec::from_iter(generators.map(|(own, _)| (own.source.path(), &own.flags)));
+            Vec::from_iter(generators.map(|(call, _)| (call.source.path(), &call.flags)));
         for main in self.main.iter() {
             programs.push((main.source.path(), &main.flags));
             programs.extend(main.link.iter().map(|file| (&**file, &main.flags)));
-            programs.extend((task.interactor()).map(|own| (own.source.path(), &own.flags)));
+            programs
+                .extend((task.interactor()).map(|helper| (helper.source.path(), &helper.flags)));
         }
         let mut seen = HashSet::new();
         programs.retain(|&(path, _)| seen.insert(path));
@@ -179,7 +180,7 @@ impl Tests {
         let contents: std::io::Result<Vec<_>> = sources.iter().map(content).collect();
         let contents = contents.context("its tests can be neither found nor made")?;
         let placeless = |flags: &[String]| {
-            Vec::from_iter(flags.iter().filter(|own| !own.starts_with("-I")).cloned())
+            Vec::from_iter(flags.iter().filter(|flag| !flag.starts_with("-I")).cloned())
         };
         let tests = self.all.iter().map(|test| {
             let call = test.call().map(|(call, outlet)| {
@@ -188,7 +189,7 @@ impl Tests {
             });
             (&test.stem, call, test.answer.is_some())
         });
-        let main = self.main.as_ref().map(|own| placeless(&own.flags));
+        let main = self.main.as_ref().map(|main| placeless(&main.flags));
         let is_interactive = matches!(task.run, RunKind::Interactive(_));
         let rules = (is_interactive, &task.input_file, &task.output_file);
         let tests = Vec::from_iter(tests);
@@ -196,11 +197,11 @@ impl Tests {
             .all
             .iter()
             .filter_map(Test::call)
-            .map(|(own, _)| &own.source))
-        .chain(self.main.iter().map(|own| &own.source))
-        .chain(task.interactor().map(|own| &own.source));
-        let rows = programs.filter_map(|own| languages.of_source(own));
-        let commands = rows.map(|own| (&own.name, (&own.tool, &own.compile, &own.run, &own.flags)));
+            .map(|(call, _)| &call.source))
+        .chain(self.main.iter().map(|main| &main.source))
+        .chain(task.interactor().map(|helper| &helper.source));
+        let rows = programs.filter_map(|source| languages.of_source(source));
+        let commands = rows.map(|row| (&row.name, (&row.tool, &row.compile, &row.run, &row.flags)));
         let commands = BTreeMap::from_iter(commands);
         Ok(Key::of((
             contents,

@@ -37,10 +37,15 @@ pub fn files(zip: &Path) -> Result<Vec<PathBuf>> {
 
 /// The folder of the highest manifest, unless another manifest or a case lies outside it.
 fn root_among(files: &[PathBuf]) -> Option<&Path> {
-    let is_manifest =
-        |file: &&PathBuf| Format::ALL.iter().any(|own| file.ends_with(own.manifest()));
+    let is_manifest = |file: &&PathBuf| {
+        Format::ALL
+            .iter()
+            .any(|format| file.ends_with(format.manifest()))
+    };
     let manifests = files.iter().filter(is_manifest);
-    let root = manifests.min_by_key(|own| own.iter().count())?.parent()?;
+    let root = manifests
+        .min_by_key(|manifest| manifest.iter().count())?
+        .parent()?;
     let mut outside = files.iter().filter(|file| !file.starts_with(root));
     (!outside.any(|file| is_manifest(&file) || cases::meaning(file).may_be_a_case()))
         .then_some(root)

@@ -28,7 +28,7 @@ pub fn is_at(root: &Path) -> bool {
     let has_folder = || {
         ["input", "gen", "sol"]
             .iter()
-            .any(|own| root.join(own).is_dir())
+            .any(|folder| root.join(folder).is_dir())
     };
     manifest.is_file() && (has_folder() || has_key(&manifest, &keys))
 }
@@ -36,13 +36,13 @@ pub fn is_at(root: &Path) -> bool {
 pub fn ignored(root: &Path, task: &Node) -> Result<Vec<String>> {
     let mut ignored = Vec::new();
     let time = task.get("time_limit").or(task.get("timeout")).number()?;
-    ignored.extend(time.map(|own| format!("the time limit (--time {own}s)")));
+    ignored.extend(time.map(|seconds| format!("the time limit (--time {seconds}s)")));
     let memory = task.get("memory_limit").or(task.get("memlimit")).number()?;
-    ignored.extend(memory.map(|own| format!("the memory limit (--memory {own}MB)")));
+    ignored.extend(memory.map(|megabytes| format!("the memory limit (--memory {megabytes}MB)")));
     // A key that is left out means a file, and one that is empty means the stream.
     let keys = task.entries()?;
     for (key, half) in [("infile", "input"), ("outfile", "output")] {
-        let name = match keys.iter().find(|(own, _)| own == key) {
+        let name = match keys.iter().find(|(known, _)| known == key) {
             Some((_, value)) => value.text()?.filter(|name| !name.is_empty()),
             None => Some(format!("{half}.txt")),
         };
@@ -67,7 +67,7 @@ pub fn ignored(root: &Path, task: &Node) -> Result<Vec<String>> {
     if task
         .get("output_only")
         .text()?
-        .is_some_and(|own| own.eq_ignore_ascii_case("true"))
+        .is_some_and(|value| value.eq_ignore_ascii_case("true"))
     {
         ignored
             .push("that it is output-only (give a folder of answers as the solution)".to_owned());
@@ -88,7 +88,7 @@ fn programs(root: &Path, folders: &[&str], stems: &[&str]) -> Result<Vec<String>
         let is_it = |path: &PathBuf| {
             stems
                 .iter()
-                .any(|own| path.file_stem() == Some(own.as_ref()))
+                .any(|stem| path.file_stem() == Some(stem.as_ref()))
         };
         found.extend(paths.filter(is_it).map(|path| shell_word(&typed(&path))));
     }

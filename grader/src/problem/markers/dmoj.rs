@@ -42,7 +42,7 @@ pub fn ignored(root: &Path, problem: &Node) -> Result<Vec<String>> {
     let grader = problem.get("signature_grader");
     let mut links = Vec::new();
     for file in [grader.get("entry").text()?, grader.get("header").text()?] {
-        links.extend(file.map(|own| format!("--link {}", shell_word(&typed(&root.join(own))))));
+        links.extend(file.map(|name| format!("--link {}", shell_word(&typed(&root.join(name))))));
     }
     ignored.extend((!links.is_empty()).then(|| format!("the grader ({})", links.join(" "))));
     for (key, words) in [
@@ -70,7 +70,7 @@ pub fn ignored(root: &Path, problem: &Node) -> Result<Vec<String>> {
 
 fn other_keys(node: &Node, known: &str) -> Result<BTreeSet<String>> {
     let keys = node.entries()?.into_iter().map(|(key, _)| key);
-    Ok((keys.filter(|key| known.split_whitespace().all(|own| own != key))).collect())
+    Ok((keys.filter(|key| known.split_whitespace().all(|known_key| known_key != key))).collect())
 }
 
 fn add_keys_of_cases(cases: &Node, keys: &mut BTreeSet<String>) -> Result<()> {

@@ -34,7 +34,7 @@ impl Home {
 
     /// The problem that a case or a folder of them is, or lies in.
     pub fn of(cases: &Path) -> Option<Self> {
-        let is_for_cases = |own: &&Path| CASE_FOLDERS.iter().any(|name| own.ends_with(name));
+        let is_for_cases = |folder: &&Path| CASE_FOLDERS.iter().any(|name| folder.ends_with(name));
         let above = cases.ancestors().take(4).filter(is_for_cases);
         let near = [cases]
             .into_iter()
@@ -46,13 +46,15 @@ impl Home {
     /// The nearest at or above a folder whose format has no reader.
     pub fn unread_above(folder: &Path) -> Option<Self> {
         let mut homes = folder.ancestors().take(3).filter_map(Self::at);
-        homes.find(|own| !matches!(own.owner, Owner::Package(_)))
+        homes.find(|home| !matches!(home.owner, Owner::Package(_)))
     }
 
     /// Whether a file of this name may mark a problem.
     pub fn is_marked_by(name: &str) -> bool {
         let mut manifests = Format::ALL.map(Format::manifest).into_iter();
-        manifests.any(|own| own == name) || cms::MANIFESTS.contains(&name) || name == dmoj::MANIFEST
+        manifests.any(|manifest| manifest == name)
+            || cms::MANIFESTS.contains(&name)
+            || name == dmoj::MANIFEST
     }
 
     /// Whether a folder holds the problem's programs, whose neighbours only look like cases.
@@ -110,7 +112,7 @@ impl Home {
                 dmoj::ignored as Lister,
             ),
         };
-        let ignored = Node::read(&manifest, &[]).and_then(|own| ignored(&self.root, &own));
+        let ignored = Node::read(&manifest, &[]).and_then(|yaml| ignored(&self.root, &yaml));
         let ignored = ignored.map_or_else(
             |error| format!("all of it, as it cannot be read ({error:#}); --time, --memory and --checker give its rules"),
             |all| all.join("; "),

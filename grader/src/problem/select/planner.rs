@@ -47,7 +47,7 @@ impl Planner<'_> {
             ProblemOrigin::Package(package) => (Some(package.clone()), None),
             _ => (None, project.config.table(table, &project.root)?),
         };
-        let own = resolve(
+        let own_rules = resolve(
             project,
             selection,
             &Problem::default(),
@@ -69,7 +69,7 @@ impl Planner<'_> {
             }
             None => self
                 .chooser
-                .gather(group, table, &own, &mut self.plan.diagnostics)?,
+                .gather(group, table, &own_rules, &mut self.plan.diagnostics)?,
         };
         let group = &*group;
         let keeps_peers =
@@ -80,7 +80,7 @@ impl Planner<'_> {
             reference,
         } = self
             .chooser
-            .choose(&group.name, solutions, &own, keeps_peers, diagnostics)?;
+            .choose(&group.name, solutions, &own_rules, keeps_peers, diagnostics)?;
         if solutions.is_empty() {
             return Ok(());
         }

@@ -63,9 +63,9 @@ fn matched(
         .follow_links(true)
         .sort_by_file_name()
         .into_iter();
-    for entry in
-        walk.filter_entry(|own| own.depth() == 0 || !is_litter(&own.file_name().to_string_lossy()))
-    {
+    for entry in walk.filter_entry(|entry| {
+        entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
+    }) {
         let path = entry?.into_path();
         if !path.is_file() || languages.of_file(&path).is_some() {
             continue;
@@ -126,7 +126,7 @@ impl<'a> Index<'a> {
             gists.dedup();
             gists
                 .into_iter()
-                .for_each(|own| by_gist.entry(own).or_default().push(case));
+                .for_each(|gist| by_gist.entry(gist).or_default().push(case));
         }
         let by_name = cases.iter().map(|case| (&*case.name, vec![case])).collect();
         Self { by_name, by_gist }

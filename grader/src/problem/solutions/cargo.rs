@@ -57,10 +57,10 @@ impl Package {
         let mut features = vec!["default".to_owned()];
         for Dependency {
             name,
-            features: own,
+            features: wanted,
         } in &self.dependencies
         {
-            features.extend(own.iter().map(|feature| format!("{name}/{feature}")));
+            features.extend(wanted.iter().map(|feature| format!("{name}/{feature}")));
         }
         let mut next = 0;
         while let Some(feature) = features.get(next) {
@@ -108,8 +108,12 @@ impl<'a> Workspaces<'a> {
 
     fn ask(&mut self, folder: &Path) -> Result<Vec<CargoBin>> {
         let manifest = folder.join("Cargo.toml");
-        let holds_it =
-            |own: &Metadata| own.packages.iter().any(|own| own.manifest_path == manifest);
+        let holds_it = |metadata: &Metadata| {
+            metadata
+                .packages
+                .iter()
+                .any(|package| package.manifest_path == manifest)
+        };
         let index = match self.asked.iter().position(holds_it) {
             Some(index) => index,
             None => {
@@ -120,8 +124,11 @@ impl<'a> Workspaces<'a> {
         let workspace = &self.asked[index];
         let mut bins = Vec::new();
         let packages = workspace.packages.iter();
-        for package in packages.filter(|own| own.manifest_path.starts_with(folder)) {
-            let targets = package.targets.iter().filter(|own| own.kind == ["bin"]);
+        for package in packages.filter(|package| package.manifest_path.starts_with(folder)) {
+            let targets = package
+                .targets
+                .iter()
+                .filter(|target| target.kind == ["bin"]);
             let enabled = package.default_features();
             bins.extend(targets.clone().map(|target| {
                 CargoBin {
@@ -133,7 +140,7 @@ impl<'a> Workspaces<'a> {
                     main: target.src_path.clone(),
                     is_alone: false,
                     lacks_feature: (target.required_features.iter())
-                        .find(|own| !enabled.contains(own))
+                        .find(|feature| !enabled.contains(feature))
                         .cloned(),
                 }
             }));

@@ -47,7 +47,7 @@ pub fn add(solutions: &mut Vec<Solution>, files: &[PathBuf], languages: &Languag
 /// Leaves a Rust file to the Cargo package whose bin it is, if there is one.
 pub fn leave_to_cargo(solution: &mut Solution, workspaces: &mut Workspaces) -> Result<()> {
     let file = match &solution.source {
-        Source::File(file) if file.extension().is_some_and(|own| own == "rs") => file,
+        Source::File(file) if file.extension().is_some_and(|extension| extension == "rs") => file,
         _ => return Ok(()),
     };
     let has_manifest = |folder: &&Path| folder.join("Cargo.toml").is_file();

@@ -31,8 +31,8 @@ pub fn check(text: &str, place: &str) -> Result<()> {
                 sizes.insert(anchor, text.len() as u64 + 1);
             }
             Event::Alias(anchor) => {
-                let own = sizes.get(&anchor).copied().unwrap_or(1);
-                (size, aliased) = (size + own, aliased + own);
+                let copied = sizes.get(&anchor).copied().unwrap_or(1);
+                (size, aliased) = (size + copied, aliased + copied);
             }
             _ => {}
         }

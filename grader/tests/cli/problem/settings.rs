@@ -219,8 +219,8 @@ fn a_preset_gives_its_judges_limits_comparison_and_standard() {
 fn a_persons_own_settings_rank_below_the_projects_and_are_mentioned() {
     let project = project(&c_program("", "puts(WORD);"), "YES\n");
     project.run(&[]).exits(1).omits("your own settings");
-    let own = "[limits]\ntime = 3\nmemory = 64\n[defaults]\nignore_case = true\n[languages.c]\nflags = ['-DWORD=\"yes\"']";
-    project.write_users("judge.toml", own).write(
+    let settings = "[limits]\ntime = 3\nmemory = 64\n[defaults]\nignore_case = true\n[languages.c]\nflags = ['-DWORD=\"yes\"']";
+    project.write_users("judge.toml", settings).write(
         "judge.toml",
         "[limits]\ntime = 2\n[languages.c]\ntime_factor = 2",
     );

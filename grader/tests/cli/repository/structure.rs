@@ -21,8 +21,8 @@ fn modules() -> BTreeMap<String, String> {
                 .unwrap_or_default(),
         );
         let name = top.file_stem().unwrap_or_default().to_str().unwrap();
-        let is_code =
-            path.extension().is_some_and(|own| own == "rs") && !path.ends_with("tests.rs");
+        let is_code = path.extension().is_some_and(|extension| extension == "rs")
+            && !path.ends_with("tests.rs");
         if is_code && !["lib", "main"].contains(&name) {
             let text = std::fs::read_to_string(&path).unwrap();
             let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
@@ -92,10 +92,10 @@ fn only_the_platform_and_the_table_of_languages_ask_which_system_this_is() {
             .iter()
             .flat_map(|start| code.split(start).skip(1));
         let mut conditions = conditions.map(|rest| rest.split(')').next().unwrap());
-        conditions.any(|own| {
+        conditions.any(|condition| {
             ["unix", "windows", "target_"]
                 .iter()
-                .any(|name| own.contains(name))
+                .any(|name| condition.contains(name))
         })
     };
     let asking = modules().into_iter().filter(|(_, code)| asks(code));

@@ -226,17 +226,17 @@ impl Reader<'_> {
         let args = settings.get("output_validator_args");
         let args = args.or(settings.get("output_validator_flags"));
         if args.is_set() && self.is_for_judging() {
-            let (own, first) = (
+            let (changed, first) = (
                 Arc::make_mut(&mut options),
                 self.problem.validator_flags.words()?,
             );
-            own.only_checker = self.checker_named(&args.get("name"))?;
+            changed.only_checker = self.checker_named(&args.get("name"))?;
             let words = if args.is_map() {
                 args.get("flags")
             } else {
                 args
             };
-            self.set_validator_args(own, &words, first)?;
+            self.set_validator_args(changed, &words, first)?;
         }
         Ok(options)
     }
@@ -246,7 +246,9 @@ impl Reader<'_> {
         let (Some(name), Some(checkers @ [_, ..])) = (node.text()?, self.checkers) else {
             return Ok(None);
         };
-        let place = checkers.iter().position(|own| own.source.is_named(&name));
+        let place = checkers
+            .iter()
+            .position(|checker| checker.source.is_named(&name));
         let lack = || node.error(format!("there is no output validator `{name}`"));
         place.map(Some).ok_or_else(lack)
     }

@@ -53,7 +53,7 @@ fn other_kind(path: &Path) -> Option<&'static str> {
         _ => name_of(path),
     };
     let extension = name.rsplit_once('.')?.1;
-    (OTHER_KINDS.iter()).find_map(|&(own, kind)| (own == extension).then_some(kind))
+    (OTHER_KINDS.iter()).find_map(|&(known, kind)| (known == extension).then_some(kind))
 }
 
 /// Words for all, a map from names to words, or the legacy map of `name` and `flags`.

@@ -63,9 +63,9 @@ impl Programs<'_> {
             .flat_map(|(_, bundle)| python_files(bundle));
         let mut suits = self.codes.suit_pypy(&Vec::from_iter(files)).into_iter();
         for (solution, mut bundle) in in_python {
-            let own = suits.by_ref().take(python_files(&bundle).count());
-            let own = Vec::from_iter(own);
-            if !own.is_empty() && !own.contains(&false) {
+            let answers = suits.by_ref().take(python_files(&bundle).count());
+            let answers = Vec::from_iter(answers);
+            if !answers.is_empty() && !answers.contains(&false) {
                 bundle.language = Some("pypy".into());
             }
             solution.source = self.simplest(bundle);
@@ -108,7 +108,7 @@ impl Programs<'_> {
         if let Some(folder) = path.parent().filter(|_| declared.is_guest) {
             let typed = crate::base::text::typed(path);
             ensure!(
-                files.values().any(|own| own == path),
+                files.values().any(|file| file == path),
                 "the package's include/ has a file that would replace {typed}; rename yours"
             );
             // It is built from a copy, and must still find the headers beside it.
@@ -155,7 +155,7 @@ impl Programs<'_> {
             origin: path.into(),
             entry: entry(code, &files, path),
             files: files.into_iter().collect(),
-            language: language.map(|own| own.name.clone()),
+            language: language.map(|language| language.name.clone()),
             constants: self.problem.constants.clone(),
             ..Bundle::default()
         }
@@ -165,7 +165,12 @@ impl Programs<'_> {
     fn simplest(&self, bundle: Bundle) -> Source {
         let path = &bundle.origin;
         let is_plain = matches!(&bundle.files[..], [(_, only)] if only == path)
-            && self.codes.languages.of_file(path).map(|own| &own.name) == bundle.language.as_ref()
+            && self
+                .codes
+                .languages
+                .of_file(path)
+                .map(|language| &language.name)
+                == bundle.language.as_ref()
             && (bundle.entry.as_ref()).is_none_or(|entry| *entry == files::name_of(path))
             && bundle.constants.is_empty()
             && bundle.flags.is_empty();
@@ -188,7 +193,8 @@ fn has_own_header(code: &str) -> bool {
 }
 
 fn is_python(place: &Path) -> bool {
-    (place.extension()).is_some_and(|own| ["py", "py2", "py3"].iter().any(|known| own == *known))
+    (place.extension())
+        .is_some_and(|extension| ["py", "py2", "py3"].iter().any(|known| extension == *known))
 }
 
 fn python_files(bundle: &Bundle) -> impl Iterator<Item = &Path> {

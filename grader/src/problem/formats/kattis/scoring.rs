@@ -70,7 +70,7 @@ fn legacy(problem: &Manifest, data: &Data) -> Result<Scoring> {
 
 fn points(node: &Node) -> Result<Option<f64>> {
     match node.number()? {
-        Some(own) if own.abs() > MOST_POINTS => {
+        Some(points) if points.abs() > MOST_POINTS => {
             Err(node.error(format!("is past the limit of {MOST_POINTS:e}")))
         }
         points => Ok(points),

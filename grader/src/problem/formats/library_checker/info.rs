@@ -111,7 +111,7 @@ impl Label {
         let required = expected.filter(|&status| status != Status::Ac);
         let rule = Rule {
             permitted: allowed
-                .flat_map(|(own, _)| own.verdicts())
+                .flat_map(|(status, _)| status.verdicts())
                 .copied()
                 .collect(),
             required: required.map_or(&[][..], Status::verdicts).to_vec(),

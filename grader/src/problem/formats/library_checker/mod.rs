@@ -42,11 +42,13 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
     let info = Info::read(&root.join(Format::LibraryChecker.manifest()))?;
     let time = parse_time(&format!("{}s", info.timelimit))
         .map_err(|why| anyhow!("info.toml: `timelimit` is wrong: {why}"))?;
-    let mut shared = root.ancestors().take(4).map(|own| own.join("common"));
+    let mut shared = root.ancestors().take(4).map(|folder| folder.join("common"));
     let folders = [params_folder(root, &info, reading)?].into_iter();
-    let folders = folders.chain(shared.find(|own| own.is_dir()));
+    let folders = folders.chain(shared.find(|folder| folder.is_dir()));
     let reader = Reader {
-        include_flags: folders.map(|own| format!("-I{}", own.display())).collect(),
+        include_flags: folders
+            .map(|folder| format!("-I{}", folder.display()))
+            .collect(),
         root,
         info,
         reading,
@@ -122,7 +124,7 @@ fn params_folder(root: &Path, info: &Info, reading: Reading) -> Result<PathBuf> 
 
 impl Reader<'_> {
     fn tests(&self, diagnostics: &mut Diagnostics) -> Result<Tests> {
-        let numbers = self.info.tests.iter().map(|own| own.number);
+        let numbers = self.info.tests.iter().map(|generator| generator.number);
         let count = numbers.fold(0, usize::saturating_add);
         ensure!(
             (1..=MOST_TESTS).contains(&count),
@@ -159,8 +161,10 @@ impl Reader<'_> {
         }
         tests.hashes = info::hashes(&path)?;
         let files = HashSet::<_>::from_iter(tests.all.iter().flat_map(Test::file_names));
-        let unlisted = files.iter().filter(|own| !tests.hashes.contains_key(*own));
-        let unmade = tests.hashes.keys().filter(|own| !files.contains(*own));
+        let unlisted = files
+            .iter()
+            .filter(|file| !tests.hashes.contains_key(*file));
+        let unmade = tests.hashes.keys().filter(|file| !files.contains(*file));
         if let Some(odd) = unlisted.chain(unmade).min() {
             let odd = printable_line(odd);
             bail!(
@@ -172,7 +176,10 @@ impl Reader<'_> {
     }
 
     fn input(&self, generator: &Path, name: &str, index: usize) -> Result<Input> {
-        if generator.extension().is_some_and(|own| own == "in") {
+        if generator
+            .extension()
+            .is_some_and(|extension| extension == "in")
+        {
             let path = generator.with_file_name(format!("{name}.in"));
             return existing(path).map(Input::Shipped);
         }
@@ -237,7 +244,10 @@ impl Reader<'_> {
     }
 
     fn solutions(&self, main: Option<&str>) -> Result<Vec<Solution>> {
-        let (main, mut names) = (main.map(|own| Label::accepted(own.into())), HashSet::new());
+        let (main, mut names) = (
+            main.map(|name| Label::accepted(name.into())),
+            HashSet::new(),
+        );
         let labels = main.iter().chain(&self.info.solutions);
         let solution = |label: &Label| {
             let path = self.file("sol", &label.name)?;
@@ -249,12 +259,15 @@ impl Reader<'_> {
                 ..Solution::new(label.name.clone(), Source::File(path))
             })
         };
-        (labels.filter(|own| names.insert(&own.name)).map(solution)).collect()
+        (labels
+            .filter(|label| names.insert(&label.name))
+            .map(solution))
+        .collect()
     }
 
     /// Those with which the problem's own script builds a program.
     fn flags(&self, source: &Path) -> Vec<String> {
-        let standard = match source.extension().and_then(|own| own.to_str()) {
+        let standard = match source.extension().and_then(|extension| extension.to_str()) {
             Some("cpp") => "-std=c++17",
             Some("c") => "-std=gnu17",
             _ => return Vec::new(),

@@ -27,12 +27,12 @@ pub fn read(testset: &Element, entries: &[Entry]) -> Result<Option<Scoring>> {
     let mut subtasks = Vec::new();
     for name in order {
         let tests = &members[name];
-        let weights = tests.iter().map(|own| (own.name.clone(), own.points));
+        let weights = tests.iter().map(|test| (test.name.clone(), test.points));
         let mut subtask = Subtask {
             name: name.to_owned(),
-            points: tests.iter().map(|own| own.points).sum(),
+            points: tests.iter().map(|test| test.points).sum(),
             rule: SubtaskRule::Sum,
-            cases: tests.iter().map(|own| own.name.clone()).collect(),
+            cases: tests.iter().map(|test| test.name.clone()).collect(),
             weights: BTreeMap::from_iter(weights),
             depends_on: Vec::new(),
         };
@@ -52,7 +52,7 @@ pub fn read(testset: &Element, entries: &[Entry]) -> Result<Option<Scoring>> {
     if let Err(place) = Subtask::in_order(&subtasks) {
         return Err(declared[&*subtasks[place].name].error("depends on itself"));
     }
-    let is_scored = subtasks.iter().any(|own| own.points > 0.0);
+    let is_scored = subtasks.iter().any(|subtask| subtask.points > 0.0);
     Ok(is_scored.then_some(Scoring::Subtasks(subtasks)))
 }
 

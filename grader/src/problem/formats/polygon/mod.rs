@@ -28,7 +28,9 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
     let problem = document.require("problem")?;
     let judging = problem.require("judging")?;
     ensure!(
-        judging.attribute("run-count").is_none_or(|own| own == "1"),
+        judging
+            .attribute("run-count")
+            .is_none_or(|count| count == "1"),
         judging.error("has a solution run more than once on a test, which is not supported")
     );
     let testset = choose_testset(judging, diagnostics)?;
@@ -92,9 +94,12 @@ fn choose_testset<'a>(judging: &'a Element, diagnostics: &mut Diagnostics) -> Re
     let all = judging.all("testset");
     let usual = all
         .iter()
-        .find(|own| own.attribute("name") == Some("tests"));
-    let chosen = usual.map_or_else(|| judging.require("testset"), |own| Ok(*own))?;
-    for other in all.into_iter().filter(|own| !std::ptr::eq(*own, chosen)) {
+        .find(|testset| testset.attribute("name") == Some("tests"));
+    let chosen = usual.map_or_else(|| judging.require("testset"), |testset| Ok(*testset))?;
+    for other in all
+        .into_iter()
+        .filter(|testset| !std::ptr::eq(*testset, chosen))
+    {
         let name = printable_line(other.attribute("name").unwrap_or_default());
         diagnostics.note(format!("the package's testset `{name}` is not judged"));
     }

@@ -41,10 +41,11 @@ impl<'a> Programs<'a> {
             let path = path_of(root, file)?;
             let extension = path.extension().unwrap_or_default();
             let assets = file.all("assets/asset");
-            if (assets.iter()).any(|own| own.attribute("name") == Some("solution")) {
+            if (assets.iter()).any(|asset| asset.attribute("name") == Some("solution")) {
                 ensure!(path.is_file(), missing(file));
                 graders.push(path);
-            } else if path.is_file() && STATEMENT_RESOURCES.iter().all(|own| extension != *own) {
+            } else if path.is_file() && STATEMENT_RESOURCES.iter().all(|known| extension != *known)
+            {
                 resources.push(path);
             }
         }
@@ -55,7 +56,7 @@ impl<'a> Programs<'a> {
             generators.insert(name_of(&path), source);
         }
         // A solution in a language that cannot be linked is built without its grader, and fails aloud.
-        graders.retain(|own| Links::by_extension(vec![own.clone()], languages).is_ok());
+        graders.retain(|grader| Links::by_extension(vec![grader.clone()], languages).is_ok());
         Ok(Self {
             root,
             problem,
@@ -72,11 +73,11 @@ impl<'a> Programs<'a> {
             return Ok(None);
         };
         ensure!(
-            asset.attribute("type").is_none_or(|own| own == "testlib"),
+            asset.attribute("type").is_none_or(|kind| kind == "testlib"),
             asset.error("is not of the type `testlib`, the only one that is supported")
         );
         let source = asset.require("source")?;
-        let exists = |own: &&Element| path_of(self.root, own).is_ok_and(|path| path.is_file());
+        let exists = |file: &&Element| path_of(self.root, file).is_ok_and(|path| path.is_file());
         let found = [source].into_iter().chain(asset.find("copy")).find(exists);
         let Program { source, flags, .. } = self.tool(found.unwrap_or(source))?;
         Ok(Some(Helper {
@@ -165,7 +166,7 @@ impl<'a> Programs<'a> {
 
     pub fn is_c_or_cpp(&self, path: &Path) -> bool {
         let language = self.languages.of_file(path);
-        language.is_some_and(|own| own.family() == Some(Family::C))
+        language.is_some_and(|language| language.family() == Some(Family::C))
     }
 
     fn tool(&self, element: &Element) -> Result<Program> {
@@ -179,7 +180,8 @@ impl<'a> Programs<'a> {
     }
 
     fn is_installed(&self, language: &str) -> bool {
-        (self.languages.named(language)).is_some_and(|own| which::which(&own.tool).is_ok())
+        (self.languages.named(language))
+            .is_some_and(|language| which::which(&language.tool).is_ok())
     }
 }
 
@@ -198,7 +200,7 @@ fn standard(kind: &str) -> Option<&str> {
     let compiler = kind.strip_prefix("cpp.")?;
     let year = compiler.rsplit_once("++").map_or("", |(_, year)| year);
     Some(match year {
-        _ if year.len() == 2 && year.bytes().all(|own| own.is_ascii_digit()) => year,
+        _ if year.len() == 2 && year.bytes().all(|byte| byte.is_ascii_digit()) => year,
         _ if compiler == "ms2017" => "17",
         _ => "11",
     })

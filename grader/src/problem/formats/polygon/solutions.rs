@@ -56,7 +56,7 @@ pub fn read(programs: &Programs, testset: &Element, entries: &[Entry]) -> Result
             lack,
         } = programs.program(named)?;
         let language = programs.languages.of_source(&source);
-        let link = language.map_or_else(Vec::new, |own| programs.links.of(own));
+        let link = language.map_or_else(Vec::new, |language| programs.links.of(language));
         if !link.is_empty() && programs.is_c_or_cpp(source.path()) {
             flags.push(programs.include_flag());
         }
@@ -97,13 +97,14 @@ fn expectation(solution: &Element, testset: &Element, entries: &[Entry]) -> Resu
             general = rule(extra)?;
             continue;
         };
-        let members = Vec::from_iter(left.extract_if(.., |own| own.group == Some(group)));
+        let members = Vec::from_iter(left.extract_if(.., |test| test.group == Some(group)));
         rules.extend(on(&members, rule(extra)?));
     }
     if !rules.is_empty() {
         let required = std::mem::take(&mut general.required);
         rules.extend(on(&left, general));
-        let is_permitted = |own: &Verdict| rules.iter().any(|rule| rule.permitted.contains(own));
+        let is_permitted =
+            |verdict: &Verdict| rules.iter().any(|rule| rule.permitted.contains(verdict));
         let permitted = Verdict::OF_A_RUN.into_iter().filter(is_permitted).collect();
         general = Rule {
             permitted,
@@ -117,7 +118,7 @@ fn expectation(solution: &Element, testset: &Element, entries: &[Entry]) -> Resu
 
 fn rule(tagged: &Element) -> Result<Rule> {
     let tag = tagged.required_attribute("tag")?;
-    let verdicts = match TAGS.iter().find(|(own, _)| *own == tag) {
+    let verdicts = match TAGS.iter().find(|(known, _)| *known == tag) {
         Some((_, verdicts)) => verdicts,
         None if tag == NOT_RUN => &Verdict::OF_A_RUN[..],
         None => return Err(tagged.error(format!("has the unknown tag `{tag}`"))),
@@ -126,7 +127,7 @@ fn rule(tagged: &Element) -> Result<Rule> {
 }
 
 fn on(tests: &[&Entry], rule: Rule) -> Option<Rule> {
-    let names = Vec::from_iter(tests.iter().map(|own| &*own.name));
+    let names = Vec::from_iter(tests.iter().map(|test| &*test.name));
     (!names.is_empty()).then(|| Rule {
         cases: Some(glob_of(&names)),
         ..rule

@@ -34,7 +34,7 @@ pub fn entries<'a>(
 ) -> Result<Vec<Entry<'a>>> {
     let listed = testset.all("tests/test");
     let stated = testset.find("test-count");
-    let count = stated.map_or(Ok(listed.len()), |own| own.number(own.text()))?;
+    let count = stated.map_or(Ok(listed.len()), |count| count.number(count.text()))?;
     ensure!(
         (1..=MOST_TESTS).contains(&count),
         testset.error(format!("has {count} tests, and may have 1 to {MOST_TESTS}"))
@@ -48,12 +48,12 @@ pub fn entries<'a>(
     let answers = Pattern::of(testset, "answer-path-pattern", "tests/%02d.a")?;
     let entry = |number: usize| {
         let (element, input) = (listed.get(number - 1).copied(), inputs.path(root, number)?);
-        let name = CaseFile::below(root, input.clone()).map(|own| own.name);
+        let name = CaseFile::below(root, input.clone()).map(|file| file.name);
         let name = name.unwrap_or_else(|| format!("{number:02}"));
         let short = name.strip_prefix("tests/").filter(|_| !keeps_folder);
         Ok(Entry {
             name: short.unwrap_or(&name).to_owned(),
-            group: element.and_then(|own| own.attribute("group")),
+            group: element.and_then(|test| test.attribute("group")),
             points: element.map(points).transpose()?.flatten().unwrap_or(0.0),
             answer: answers.path(root, number)?,
             testset: testset.attribute("name").unwrap_or("tests"),
@@ -67,8 +67,8 @@ pub fn entries<'a>(
 
 /// Mentions the inputs that lie among the tests, and are none of them.
 pub fn mention_unlisted(tests: &[Entry], diagnostics: &mut Diagnostics) -> Result<()> {
-    let listed = HashSet::<_>::from_iter(tests.iter().map(|own| &own.input));
-    let Some(folder) = tests.first().and_then(|own| own.input.parent()) else {
+    let listed = HashSet::<_>::from_iter(tests.iter().map(|test| &test.input));
+    let Some(folder) = tests.first().and_then(|test| test.input.parent()) else {
         return Ok(());
     };
     let files = listing::entries(folder)?.into_iter();
@@ -76,8 +76,8 @@ pub fn mention_unlisted(tests: &[Entry], diagnostics: &mut Diagnostics) -> Resul
     let halves = files.filter_map(|(_, path)| CaseFile::below(folder, path));
     let mut inputs = Vec::from_iter(
         halves
-            .filter(|own| own.half == Half::Input)
-            .map(|own| own.path),
+            .filter(|file| file.half == Half::Input)
+            .map(|file| file.path),
     );
     inputs.sort();
     diagnostics.pass_over(inputs, |files| {
@@ -88,10 +88,10 @@ pub fn mention_unlisted(tests: &[Entry], diagnostics: &mut Diagnostics) -> Resul
 
 /// Those of a test or of a group.
 pub fn points(element: &Element) -> Result<Option<f64>> {
-    let points = element.attribute("points").map(|own| element.number(own));
+    let points = element.attribute("points").map(|text| element.number(text));
     let points: Option<f64> = points.transpose()?;
     ensure!(
-        points.is_none_or(|own| (0.0..=MOST_POINTS).contains(&own)),
+        points.is_none_or(|points| (0.0..=MOST_POINTS).contains(&points)),
         element.error(format!("needs `points` from 0 to {MOST_POINTS:e}"))
     );
     Ok(points)
@@ -109,7 +109,7 @@ impl Entry<'_> {
         };
         // A generator may behave otherwise here, and its input then needs an answer of its own.
         let has_answer = self.answer.is_file() && (is_shipped || !has_main);
-        let group = self.group.into_iter().flat_map(|own| ["--group", own]);
+        let group = self.group.into_iter().flat_map(|group| ["--group", group]);
         let words = ["--testset", self.testset].into_iter().chain(group);
         let options = CaseOptions {
             validator_args: ValidatorArgs {
@@ -138,7 +138,7 @@ impl Entry<'_> {
             // Polygon's own scripts look under these names.
             Some(name) => {
                 let name = parse_whole_file_name(name).map_err(anyhow::Error::msg)?;
-                Outlet::File(["", "0", "00"].map(|own| format!("{own}{name}")).into())
+                Outlet::File(["", "0", "00"].map(|zeros| format!("{zeros}{name}")).into())
             }
         };
         Ok(Input::Generated(programs.call(command)?.into(), outlet))

@@ -38,16 +38,16 @@ fn judged(outcome: &Outcome) -> String {
         .as_array()
         .unwrap()
         .iter()
-        .map(|own| {
-            let cases = own["cases"]
+        .map(|solution| {
+            let cases = solution["cases"]
                 .as_array()
                 .unwrap()
                 .iter()
                 .map(|case| text(&case["name"]));
             format!(
                 "{}/{}: {}",
-                text(&own["task"]),
-                text(&own["name"]),
+                text(&solution["task"]),
+                text(&solution["name"]),
                 Vec::from_iter(cases).join(" ")
             )
         });
@@ -302,7 +302,9 @@ fn variants_are_compared_on_their_problems_tests() {
             .exits(0);
         assert_eq!(
             judged(&outcome),
-            variants.map(|own| format!("A/{own}: A_0")).join("; ")
+            variants
+                .map(|variant| format!("A/{variant}: A_0"))
+                .join("; ")
         );
     }
     assert_eq!(

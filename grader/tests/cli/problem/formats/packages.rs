@@ -17,8 +17,8 @@ fn files_below(folder: PathBuf) -> Vec<PathBuf> {
         .sort_by_file_name()
         .into_iter()
         .flatten();
-    let files = walk.filter(|own| own.file_type().is_file());
-    files.map(|own| own.into_path()).collect()
+    let files = walk.filter(|entry| entry.file_type().is_file());
+    files.map(|entry| entry.into_path()).collect()
 }
 
 fn cache(project: &Project) -> PathBuf {
@@ -50,7 +50,7 @@ fn tests_are_made_once_outside_the_package_and_again_when_they_must_be() {
     assert_eq!(files_below(project.root.clone()), before);
 
     let mut made = files_below(cache(&project)).into_iter();
-    fs::write(made.find(|own| own.ends_with("02.out")).unwrap(), "12\n").unwrap();
+    fs::write(made.find(|file| file.ends_with("02.out")).unwrap(), "12\n").unwrap();
     judge().says(MAKING);
     project.write("p/files/more.h", "int more;");
     judge().says(MAKING);

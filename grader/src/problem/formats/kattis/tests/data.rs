@@ -67,14 +67,14 @@ fn a_case_may_have_its_own_arguments_and_files() {
         ("data/secret/1.files/not-a-case.in", ""),
     ];
     let task = task(&format!("{NEW}constants: {{n: 7}}"), &files);
-    let (own, other) = (options(&task, "secret/1"), options(&task, "secret/z/1"));
+    let (first, other) = (options(&task, "secret/1"), options(&task, "secret/z/1"));
     assert_eq!((task.cases.len(), task.checkers().len()), (2, 1));
-    assert_eq!(own.checker_args, ["max", "7"]);
+    assert_eq!(first.checker_args, ["max", "7"]);
     assert_eq!(
-        [&own.solution_args, &other.solution_args],
+        [&first.solution_args, &other.solution_args],
         [&["b c"], &["a"]]
     );
-    assert!(own.files.is_some() && other.files.is_none());
+    assert!(first.files.is_some() && other.files.is_none());
 }
 
 #[test]

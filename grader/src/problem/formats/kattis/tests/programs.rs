@@ -125,7 +125,7 @@ gone/*: {authors: Someone}
     ];
     let package = try_package(NEW_SCORING, &files).unwrap();
     let solution = &package.task.solutions[0];
-    let [folder, own, group] = &solution.expectation.rules[..] else {
+    let [folder, by_name, group] = &solution.expectation.rules[..] else {
         panic!("{solution:?}");
     };
     assert!(folder.permitted.contains(&TimeLimit));
@@ -133,7 +133,7 @@ gone/*: {authors: Someone}
     assert!(bounds("secret/z/1") && !bounds("sample/1"));
     assert_eq!(folder.required, [WrongAnswer, OutputLimit]);
     assert_eq!(
-        (own.score, own.message.as_deref()),
+        (by_name.score, by_name.message.as_deref()),
         (Some((10.0, 20.0)), Some("odd"))
     );
     assert_eq!(
@@ -149,6 +149,8 @@ fn a_tie_between_languages_goes_as_in_problemtools() {
         let paths = names.map(|name| format!("output_validator/{name}"));
         let task = task(NEW, &paths.each_ref().map(|path| (path.as_str(), "")));
         let source = &task.checkers()[0].source;
-        assert!(matches!(source, Source::Bundle(own) if own.language.as_deref() == Some(meant)));
+        assert!(
+            matches!(source, Source::Bundle(bundle) if bundle.language.as_deref() == Some(meant))
+        );
     }
 }
