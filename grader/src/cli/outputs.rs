@@ -23,14 +23,14 @@ const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 const OPENING_BYTES: u64 = 512;
 
 /// A kind of report, and how to know an earlier one.
-struct Format {
+struct ReportFormat {
     render: fn(&Report) -> String,
     extensions: &'static [&'static str],
     /// Tells from the start of a file whether the grader wrote it.
     is_opening: fn(&str) -> bool,
 }
 
-const JSON: Format = Format {
+const JSON: ReportFormat = ReportFormat {
     render: json::render,
     extensions: &["json"],
     is_opening: |start| {
@@ -38,17 +38,17 @@ const JSON: Format = Format {
             || start.starts_with("{\n  \"stress_schema\"")
     },
 };
-const JUNIT: Format = Format {
+const JUNIT: ReportFormat = ReportFormat {
     render: junit::render,
     extensions: &["xml"],
     is_opening: |start| start.starts_with("<?xml") && start.contains("<testsuites name=\"grader\""),
 };
-const MARKDOWN: Format = Format {
+const MARKDOWN: ReportFormat = ReportFormat {
     render: markdown::render,
     extensions: &["md", "markdown"],
     is_opening: |start| start.starts_with("## ✓") || start.starts_with("## ✗"),
 };
-const HTML: Format = Format {
+const HTML: ReportFormat = ReportFormat {
     render: html::render,
     extensions: &["html", "htm"],
     is_opening: |start| start.starts_with("<!DOCTYPE html>") && start.contains("<title>grader: "),
@@ -79,7 +79,7 @@ impl<'a> JsonFile<'a> {
     }
 }
 
-impl Format {
+impl ReportFormat {
     fn check(&self, path: &Path) -> Result<()> {
         let shown = path.display();
         ensure!(
@@ -138,7 +138,7 @@ pub fn set_aside(path: &Path, why: &str, console: &Console) -> Result<()> {
 }
 
 impl Outputs {
-    fn requested(&self) -> impl Iterator<Item = (&Path, Format)> {
+    fn requested(&self) -> impl Iterator<Item = (&Path, ReportFormat)> {
         let all = [
             (&self.json, JSON),
             (&self.junit, JUNIT),
@@ -176,7 +176,7 @@ impl Outputs {
 
     pub fn save(&self, report: &Report, console: &Console) -> Result<Exit> {
         // One report that cannot be written must not cost the others.
-        let save = |(path, format): (&Path, Format)| {
+        let save = |(path, format): (&Path, ReportFormat)| {
             let place = match self.json.as_deref() == Some(path) {
                 true => place_for_result(path, report, console)?,
                 false => path.to_owned(),

@@ -16,7 +16,7 @@ pub const METADATA: &str = "metadata.json";
 const TELLTALE_KEY: &str = "sample_in_pattern";
 
 #[derive(Deserialize)]
-struct Metadata {
+struct TaskMetadata {
     judge: Option<Judge>,
     timeout_ms: Option<u32>,
 }
@@ -47,7 +47,7 @@ pub fn read(path: &Path, collector: &mut Collector) -> Result<()> {
     if !json.contains(TELLTALE_KEY) {
         return Ok(());
     }
-    let metadata: Metadata = serde_json::from_str(&json)
+    let metadata: TaskMetadata = serde_json::from_str(&json)
         .with_context(|| format!("{} is not as atcoder-tools saves it", typed(path)))?;
     let milliseconds = metadata.timeout_ms.filter(|&limit| limit > 0);
     let mut settings = Settings {

@@ -17,7 +17,7 @@ use crate::problem::listing::stem_of;
 use crate::problem::yaml::Node;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Type {
+enum SuiteType {
     Batch,
     Interactive,
     Unsubmittable,
@@ -32,9 +32,9 @@ enum Extension {
 pub fn read(path: &Path, collector: &mut Collector) -> Result<()> {
     let suite = Node::read_verbatim(path)?;
     let kind = suite.get("type").choice(&[
-        ("Batch", Type::Batch),
-        ("Interactive", Type::Interactive),
-        ("Unsubmittable", Type::Unsubmittable),
+        ("Batch", SuiteType::Batch),
+        ("Interactive", SuiteType::Interactive),
+        ("Unsubmittable", SuiteType::Unsubmittable),
     ])?;
     ensure!(
         kind.is_some(),
@@ -50,7 +50,7 @@ pub fn read(path: &Path, collector: &mut Collector) -> Result<()> {
         limits,
         comparing,
         extra_time: Some(false),
-        interactive: (kind == Some(Type::Interactive)).then_some(true),
+        interactive: (kind == Some(SuiteType::Interactive)).then_some(true),
         ..Settings::default()
     };
     collector.state(settings, path);

@@ -16,14 +16,14 @@ use crate::problem::listing::{name_of, stem_of};
 pub struct ProblemKey {
     /// The sources' folder.
     pub folder: PathBuf,
-    family: Family,
+    family: SourceFamily,
     /// The address that CPH saved, where sources of one name are for different problems.
     address: Option<String>,
     pub gets_unnamed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Family {
+enum SourceFamily {
     /// The problem that the folder is for, as of `main.cpp` and `brute.py`.
     Folder,
     /// As of `A.cpp` and `A_v2.py`.
@@ -74,13 +74,13 @@ pub struct Share {
 /// Lists each folder once, however many sources it holds. It goes by names, so it cannot fail.
 pub struct Finder<'a> {
     languages: &'a Languages,
-    folders: HashMap<PathBuf, Folder>,
+    folders: HashMap<PathBuf, SourceFolder>,
 }
 
-struct Folder {
+struct SourceFolder {
     survey: Survey,
     /// The names of sources that tests bear, by the problem that each name stands for.
-    families: HashMap<Family, BTreeSet<String>>,
+    families: HashMap<SourceFamily, BTreeSet<String>>,
     /// Sources such as `sol1` and `sol2` have tests of their own, and so are not one problem's.
     has_rival_plain_sources: bool,
 }
@@ -108,7 +108,7 @@ impl<'a> Finder<'a> {
             && folder.named(&family).next().is_none()
             && folder.probs(&family).is_empty()
         {
-            family = Family::Folder;
+            family = SourceFamily::Folder;
         }
         ProblemKey {
             folder: source.parent().unwrap_or(source).to_owned(),
@@ -133,7 +133,7 @@ impl<'a> Finder<'a> {
         let suites = (stores.iter()).filter(|store| matches!(store, TestStore::Compete(_)));
         let of_suites = Vec::from_iter(suites.map(|suite| suite.path().with_extension("")));
         stores.retain(|store| !of_suites.iter().any(|folder| folder == store.path()));
-        if key.family == Family::Folder {
+        if key.family == SourceFamily::Folder {
             stores.extend_from_slice(&survey.of_folder);
         }
         if key.gets_unnamed {
@@ -152,8 +152,8 @@ impl<'a> Finder<'a> {
             .find(|store| matches!(store, TestStore::Folder(_)));
         let name = match &key.family {
             _ if key.address.is_some() => Some(name_of(source)),
-            Family::Folder => None,
-            Family::Named(name) => Some(name.clone()),
+            SourceFamily::Folder => None,
+            SourceFamily::Named(name) => Some(name.clone()),
         };
         OwnTests {
             new_cases: CaseHome {
@@ -185,9 +185,10 @@ impl<'a> Finder<'a> {
             return Vec::new();
         };
         // `main.cpp` may be for any problem, and `1.in` may be anyone's unless problems go by numbers.
-        let may_own_any = problems.iter().any(|key| key.family == Family::Folder);
-        let is_numbered =
-            |key: &ProblemKey| matches!(&key.family, Family::Named(name) if is_anonymous(name));
+        let may_own_any = problems
+            .iter()
+            .any(|key| key.family == SourceFamily::Folder);
+        let is_numbered = |key: &ProblemKey| matches!(&key.family, SourceFamily::Named(name) if is_anonymous(name));
         let may_own_numbers = !problems.iter().all(is_numbered);
         let is_open = |stem: &str| {
             may_own_any
@@ -244,14 +245,14 @@ impl<'a> Finder<'a> {
         })
     }
 
-    fn folder_of(&mut self, source: &Path) -> &Folder {
+    fn folder_of(&mut self, source: &Path) -> &SourceFolder {
         let folder = source.parent().unwrap_or(source);
         let entry = self.folders.entry(folder.to_owned());
-        entry.or_insert_with(|| Folder::new(Survey::of(folder, self.languages)))
+        entry.or_insert_with(|| SourceFolder::new(Survey::of(folder, self.languages)))
     }
 }
 
-impl Folder {
+impl SourceFolder {
     fn new(survey: Survey) -> Self {
         let tested = survey.named.keys().chain(survey.probs.keys());
         let may_rival = |stem: &&str| {
@@ -292,27 +293,29 @@ impl Folder {
         }
     }
 
-    fn family(&self, stem: &str) -> Family {
+    fn family(&self, stem: &str) -> SourceFamily {
         let base = self.base(stem);
         let is_rival = self.has_rival_plain_sources && self.has_tests(base);
         match self.survey.kind(base) {
-            SourceKind::Plain if !is_rival || self.survey.is_folders_name(base) => Family::Folder,
-            _ => Family::Named(base.to_owned()),
+            SourceKind::Plain if !is_rival || self.survey.is_folders_name(base) => {
+                SourceFamily::Folder
+            }
+            _ => SourceFamily::Named(base.to_owned()),
         }
     }
 
-    fn stems(&self, family: &Family) -> impl Iterator<Item = &String> {
+    fn stems(&self, family: &SourceFamily) -> impl Iterator<Item = &String> {
         self.families.get(family).into_iter().flatten()
     }
 
-    fn named(&self, family: &Family) -> impl Iterator<Item = &TestStore> {
+    fn named(&self, family: &SourceFamily) -> impl Iterator<Item = &TestStore> {
         (self
             .stems(family)
             .filter_map(|stem| self.survey.named.get(stem)))
         .flatten()
     }
 
-    fn probs(&self, family: &Family) -> Vec<&Path> {
+    fn probs(&self, family: &SourceFamily) -> Vec<&Path> {
         let probs = self
             .stems(family)
             .filter_map(|stem| self.survey.probs.get(stem));

@@ -18,7 +18,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::listing::entries;
-use super::markers::Home;
+use super::markers::MarkedFolder;
 use crate::base::text::{a_few, printable_line};
 use crate::model::plan::Case;
 use crate::model::plan::Diagnostics;
@@ -55,13 +55,14 @@ impl Answers {
     }
 
     /// How to come by one that is missing, where the usual advice does not hold.
-    fn advice(self, home: Option<&Home>) -> Option<String> {
+    fn advice(self, marked: Option<&MarkedFolder>) -> Option<String> {
         let for_checker = || "add a .out file, since the package's checker reads one".to_owned();
-        (home.and_then(Home::advice_on_answers)).or((self == Self::ForChecker).then(for_checker))
+        (marked.and_then(MarkedFolder::advice_on_answers))
+            .or((self == Self::ForChecker).then(for_checker))
     }
 
-    fn within(self, home: Option<&Home>) -> Self {
-        match home.is_some_and(Home::needs_answers) {
+    fn within(self, marked: Option<&MarkedFolder>) -> Self {
+        match marked.is_some_and(MarkedFolder::needs_answers) {
             true => Self::Required,
             false => self,
         }
@@ -146,7 +147,8 @@ pub fn ensure_some(cases: &[Case], dir: &Path) -> Result<()> {
     ensure!(
         !cases.is_empty(),
         "no cases in {shown}; {}",
-        Home::of(dir).map_or(format!("known layouts are {LAYOUTS}"), |home| home.notice())
+        MarkedFolder::of(dir).map_or(format!("known layouts are {LAYOUTS}"), |marked| marked
+            .notice())
     );
     Ok(())
 }
@@ -158,9 +160,9 @@ pub fn find_in(
     scope: &Scope,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Case>> {
-    let home = Home::of(dir);
-    diagnostics.extend(home.as_ref().map(Home::notice));
-    pair(dir, answers, scope, home.as_ref(), diagnostics)
+    let marked = MarkedFolder::of(dir);
+    diagnostics.extend(marked.as_ref().map(MarkedFolder::notice));
+    pair(dir, answers, scope, marked.as_ref(), diagnostics)
 }
 
 /// Those in the folders of `dir` that are named as `in/` and `out/` are.
@@ -181,14 +183,14 @@ fn pair(
     dir: &Path,
     answers: Answers,
     scope: &Scope,
-    home: Option<&Home>,
+    marked: Option<&MarkedFolder>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Case>> {
     // With no helper to judge it, a named case without an answer only has its output shown.
     let may_be_shown = answers == Answers::Required;
-    let answers = answers.within(home);
+    let answers = answers.within(marked);
     let mut by_name: HashMap<String, [Vec<PathBuf>; 2]> = HashMap::new();
-    for file in walk::files_in(dir, scope, home, diagnostics)? {
+    for file in walk::files_in(dir, scope, marked, diagnostics)? {
         by_name.entry(file.name).or_default()[file.half as usize].push(file.path);
     }
     let mut by_name = Vec::from_iter(by_name);
@@ -201,7 +203,7 @@ fn pair(
         if outputs.len() > inputs.len() || name.rsplit('/').next() == Some("a") {
             outputs.retain(|path| !is_compiled_program(path));
         }
-        let is_aside = |path: &PathBuf| home.is_some_and(|home| home.is_aside(path));
+        let is_aside = |path: &PathBuf| marked.is_some_and(|marked| marked.is_aside(path));
         let needs_answer = answers.are_needed() || inputs.iter().any(is_aside);
         let is_lone = inputs.is_empty() || outputs.is_empty() && needs_answer;
         if is_lone || inputs.len() > 1 || outputs.len() > 1 {
@@ -232,7 +234,7 @@ fn pair(
     let lone_inputs = cases.iter().filter(|case| case.answer.is_none());
     let lone_inputs = lone_inputs.filter(|case| !may_be_shown || !scope.named.contains(&case.name));
     let mut lone_inputs = Vec::from_iter(lone_inputs.map(|case| &case.input));
-    let advice = answers.advice(home);
+    let advice = answers.advice(marked);
     if !answers.are_needed() {
         // Where no case has one, the checker is taken to need none.
         let is_odd = lone_inputs.len() < cases.len() || advice.is_some();

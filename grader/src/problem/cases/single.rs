@@ -8,7 +8,7 @@ use super::{Answers, CaseFile, Half, is_compiled_program, list, role_of, too_man
 use crate::model::plan::Case;
 use crate::model::plan::Diagnostics;
 use crate::problem::listing::entries;
-use crate::problem::markers::Home;
+use crate::problem::markers::MarkedFolder;
 
 pub fn single(
     input: &Path,
@@ -50,16 +50,16 @@ pub fn single(
     let mut found: Vec<PathBuf> = matching.collect();
     found.sort();
     ensure!(found.len() < 2, too_many(&name, Half::Answer, &found));
-    let home = Home::of(input);
+    let marked = MarkedFolder::of(input);
     ensure!(
         !found.is_empty()
-            || !answers.within(home.as_ref()).are_needed()
+            || !answers.within(marked.as_ref()).are_needed()
             || answers == Answers::Required && named.contains(&name),
         "{shown} is not a zip, or an input with an answer beside it; {}",
-        (answers.advice(home.as_ref()).as_deref())
+        (answers.advice(marked.as_ref()).as_deref())
             .unwrap_or("add a .out file, or pass --checker or --interactor")
     );
-    diagnostics.extend(home.as_ref().map(Home::notice));
+    diagnostics.extend(marked.as_ref().map(MarkedFolder::notice));
     Ok(Case {
         name,
         input: input.to_owned(),

@@ -12,7 +12,7 @@ use super::{CaseFile, Half, Scope, list, polygon_tests};
 use crate::base::text::slashed;
 use crate::model::plan::Diagnostics;
 use crate::problem::cases::links::LinkCounter;
-use crate::problem::markers::Home;
+use crate::problem::markers::MarkedFolder;
 
 /// Every input and answer below `dir`, unpaired and in no order. Files that only look like
 /// cases get a notice.
@@ -23,7 +23,7 @@ pub fn files(dir: &Path, diagnostics: &mut Diagnostics) -> Result<Vec<CaseFile>>
 pub(super) fn files_in(
     dir: &Path,
     scope: &Scope,
-    home: Option<&Home>,
+    marked: Option<&MarkedFolder>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<CaseFile>> {
     let metadata = fs::metadata(dir).with_context(|| format!("cannot read {}", list(&[dir])))?;
@@ -32,7 +32,7 @@ pub(super) fn files_in(
     let is_litter =
         |path: &Path| names::is_litter(&path.file_name().unwrap_or_default().to_string_lossy());
     let is_left_out = |entry: &DirEntry| {
-        let is_for_programs = home.is_some_and(|home| home.is_for_programs(entry.path()));
+        let is_for_programs = marked.is_some_and(|marked| marked.is_for_programs(entry.path()));
         entry.depth() == 1 && is_for_programs || scope.left_out.contains(entry.path())
     };
     let is_asked_for = |path: &Path| {
@@ -76,8 +76,9 @@ pub(super) fn files_in(
                 continue;
             }
         };
-        if entry.depth() > 1 && Home::is_marked_by(&entry.file_name().to_string_lossy()) {
-            let notice = (entry.path().parent().and_then(Home::at)).map(|home| home.notice());
+        if entry.depth() > 1 && MarkedFolder::is_marked_by(&entry.file_name().to_string_lossy()) {
+            let notice =
+                (entry.path().parent().and_then(MarkedFolder::at)).map(|marked| marked.notice());
             diagnostics.extend(notice);
         }
         match relative(entry.path()) {

@@ -57,7 +57,7 @@ pub struct Thresholds {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+struct ConfigFile {
     contest: Option<Spanned<bool>>,
     limits: LimitsTable,
     defaults: Option<DefaultsTable>,
@@ -98,7 +98,7 @@ impl Config {
     /// A root with no judge.toml gets the user's settings, or else the built-in ones.
     pub fn load(root: &Path, user_folder: Option<PathBuf>) -> Result<Self> {
         let document = Document::read(root, JUDGE_TOML.to_owned())?.unwrap_or_default();
-        let file: File = document.parse()?;
+        let file: ConfigFile = document.parse()?;
         let read_users = |folder: &PathBuf| {
             Document::read(folder, folder.join(JUDGE_TOML).display().to_string()).transpose()
         };
@@ -111,7 +111,7 @@ impl Config {
         let mut weaker = BaselineTable::default();
         let languages = match &users {
             Some(users) => {
-                let user_file: File = users.parse()?;
+                let user_file: ConfigFile = users.parse()?;
                 let task = user_file.tasks.keys().next().map(Spanned::span);
                 if let Some(span) = task.or(user_file.contest.as_ref().map(Spanned::span)) {
                     return Err(users.error(span, "this belongs in a project's judge.toml"));
@@ -153,7 +153,7 @@ impl Config {
     }
 }
 
-impl File {
+impl ConfigFile {
     fn defaults(&self, document: &Document, authority: Authority) -> Result<Vec<Layer>> {
         let none = DefaultsTable::default();
         let table = self.defaults.as_ref().unwrap_or(&none);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toml::{Table, Value};
 
-use super::{Document, File, Languages};
+use super::{ConfigFile, Document, Languages};
 
 /// Holds their judge.toml and `templates/`. It need not exist.
 pub fn user_folder() -> Option<PathBuf> {
@@ -17,7 +17,8 @@ pub fn user_folder() -> Option<PathBuf> {
 
 /// The languages as both files change them, with the project's keys winning one by one.
 pub fn languages(project: &Document, user: &Document) -> Result<Languages> {
-    let of = |document: &Document| Languages::new(document.parse::<File>()?.languages, document);
+    let of =
+        |document: &Document| Languages::new(document.parse::<ConfigFile>()?.languages, document);
     let rows_of = |document: &Document| match document.parse::<Table>()?.remove("languages") {
         Some(Value::Table(rows)) => anyhow::Ok(rows),
         _ => Ok(Table::new()),

@@ -10,7 +10,7 @@ use crate::base::text::{printable_line, typed};
 use crate::model::plan::{Case, Diagnostics};
 use crate::os::Cancel;
 use crate::problem::cases::{self, Answers, CaseFile};
-use crate::problem::markers::Home;
+use crate::problem::markers::MarkedFolder;
 use crate::problem::markers::dmoj::{MANIFEST, is_at};
 use crate::problem::yaml::Node;
 
@@ -36,15 +36,15 @@ pub fn cases(
         cases::extract(&zip, &folder, cancel)?;
     }
     let mut files = Vec::new();
-    list(&problem, &Files::default(), "test_cases", &mut files)?;
+    list(&problem, &CaseFiles::default(), "test_cases", &mut files)?;
     if files.is_empty() {
         if folder == root {
             return Ok(None);
         }
-        diagnostics.extend(Home::at(root).map(|home| home.notice()));
+        diagnostics.extend(MarkedFolder::at(root).map(|marked| marked.notice()));
         return cases::find(&folder, answers, diagnostics).map(Some);
     }
-    diagnostics.extend(Home::at(root).map(|home| home.notice()));
+    diagnostics.extend(MarkedFolder::at(root).map(|marked| marked.notice()));
 
     let (mut cases, mut seen, mut names) = (Vec::new(), HashSet::new(), HashSet::new());
     let find = |name: &String| -> Result<PathBuf> {
@@ -53,7 +53,7 @@ pub fn cases(
         Ok(path)
     };
     // A batch may repeat the cases of an earlier one.
-    for Files { input, answer } in files.into_iter().filter(|pair| seen.insert(pair.clone())) {
+    for CaseFiles { input, answer } in files.into_iter().filter(|pair| seen.insert(pair.clone())) {
         let (listed, manifest) = (input.unwrap_or_default(), || typed(&root.join(MANIFEST)));
         ensure!(
             answer.is_some() || !answers.are_needed(),
@@ -82,14 +82,14 @@ pub fn cases(
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Files {
+struct CaseFiles {
     input: Option<String>,
     answer: Option<String>,
 }
 
 /// A case inherits from its batch, and that from the problem.
-fn list(node: &Node, inherited: &Files, key: &str, found: &mut Vec<Files>) -> Result<()> {
-    let files = Files {
+fn list(node: &Node, inherited: &CaseFiles, key: &str, found: &mut Vec<CaseFiles>) -> Result<()> {
+    let files = CaseFiles {
         input: node.get("in").text()?.or(inherited.input.clone()),
         answer: node.get("out").text()?.or(inherited.answer.clone()),
     };

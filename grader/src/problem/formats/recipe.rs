@@ -18,24 +18,24 @@ use crate::problem::rules::Rules;
 use crate::problem::task::{self, Parts};
 use crate::store::Key;
 
-pub struct Test {
+pub struct PackageTest {
     pub name: String,
     /// The files that are made for it are `STEM.in` and `STEM.out`.
     pub stem: String,
-    pub input: Input,
+    pub input: TestInput,
     /// Absent when the main solution must give it.
     pub answer: Option<PathBuf>,
     pub options: Option<Arc<CaseOptions>>,
 }
 
-pub enum Input {
+pub enum TestInput {
     Shipped(PathBuf),
     Generated(Box<Call>, Outlet),
 }
 
 #[derive(Default)]
-pub struct Tests {
-    pub all: Vec<Test>,
+pub struct PackageTests {
+    pub all: Vec<PackageTest>,
     pub main: Option<Solution>,
     /// Files that any of the programs may read.
     pub resources: Vec<PathBuf>,
@@ -43,15 +43,15 @@ pub struct Tests {
     pub hashes: BTreeMap<String, String>,
 }
 
-impl Test {
+impl PackageTest {
     pub fn file_names(&self) -> [String; 2] {
         ["in", "out"].map(|extension| format!("{}.{extension}", self.stem))
     }
 
     fn call(&self) -> Option<(&Call, &Outlet)> {
         match &self.input {
-            Input::Generated(call, outlet) => Some((call, outlet)),
-            Input::Shipped(_) => None,
+            TestInput::Generated(call, outlet) => Some((call, outlet)),
+            TestInput::Shipped(_) => None,
         }
     }
 
@@ -64,8 +64,8 @@ impl Test {
         Case {
             name: self.name.clone(),
             input: match &self.input {
-                Input::Shipped(path) => path.clone(),
-                Input::Generated(..) => input,
+                TestInput::Shipped(path) => path.clone(),
+                TestInput::Generated(..) => input,
             },
             answer: Some(self.answer.clone().unwrap_or(answer)),
             options: self.options.clone(),
@@ -73,7 +73,7 @@ impl Test {
     }
 }
 
-impl Tests {
+impl PackageTests {
     /// Gives the problem its cases. The tests are made under its own rules, which no flag may change.
     pub fn add_to(mut self, mut problem: Problem, reading: Reading) -> Result<Problem> {
         match self.all.iter().find(|test| test.answer.is_none()) {
@@ -85,7 +85,7 @@ impl Tests {
             None => self.main = None,
         }
         let mut folder = PathBuf::new();
-        if !self.all.iter().all(Test::is_whole) {
+        if !self.all.iter().all(PackageTest::is_whole) {
             let languages = reading.languages.with_built_in_flags();
             let jury = self.jury(&problem)?;
             let sources = self.sources(&jury, &languages);
@@ -150,7 +150,7 @@ impl Tests {
 
     /// Every file that what is made depends on, in an order that is the same on every machine.
     fn sources(&self, task: &Task, languages: &Languages) -> Vec<PathBuf> {
-        let generators = self.all.iter().filter_map(Test::call);
+        let generators = self.all.iter().filter_map(PackageTest::call);
         let mut programs =
             Vec::from_iter(generators.map(|(call, _)| (call.source.path(), &call.flags)));
         for main in self.main.iter() {
@@ -162,7 +162,7 @@ impl Tests {
         let mut seen = HashSet::new();
         programs.retain(|&(path, _)| seen.insert(path));
         let inputs = self.all.iter().filter_map(|test| match &test.input {
-            Input::Shipped(path) if !test.is_whole() => Some(path.clone()),
+            TestInput::Shipped(path) if !test.is_whole() => Some(path.clone()),
             _ => None,
         });
         let mut seen = HashSet::new();
@@ -196,7 +196,7 @@ impl Tests {
         let programs = (self
             .all
             .iter()
-            .filter_map(Test::call)
+            .filter_map(PackageTest::call)
             .map(|(call, _)| &call.source))
         .chain(self.main.iter().map(|main| &main.source))
         .chain(task.interactor().map(|helper| &helper.source));

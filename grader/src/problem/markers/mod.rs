@@ -3,9 +3,9 @@
 mod cms;
 pub mod dmoj;
 mod format;
-mod home;
+mod marked;
 mod root;
 
 pub use format::Format;
-pub use home::Home;
+pub use marked::MarkedFolder;
 pub use root::{JUDGE_TOML, RootKind};

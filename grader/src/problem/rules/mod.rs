@@ -34,7 +34,7 @@ pub struct Rules {
     pub settings: Settings,
     pub applied: AppliedRules,
     /// The parts of the comparison that flags and the task's table state.
-    own_comparing: Comparing,
+    chosen_comparing: Comparing,
     /// What would be in force without the flags that may change a verdict.
     without_flags: Ranked,
     is_in_project: bool,
@@ -43,15 +43,15 @@ pub struct Rules {
 impl Rules {
     pub fn resolve(problem: &Problem, around: Circumstances) -> Self {
         let layers = layers(problem, &around);
-        let is_own =
+        let is_users_choice =
             |layer: &&Layer| matches!(layer.authority, Authority::Flag | Authority::TaskTable);
-        let own_layers = Vec::from_iter(layers.iter().filter(is_own).cloned());
+        let chosen_layers = Vec::from_iter(layers.iter().filter(is_users_choice).cloned());
         let without_flags = Vec::from_iter(layers.iter().filter_map(without_flags));
         let Ranked { settings, applied } = rank(layers);
         Self {
             settings,
             applied,
-            own_comparing: rank(own_layers).settings.comparing,
+            chosen_comparing: rank(chosen_layers).settings.comparing,
             without_flags: rank(without_flags),
             is_in_project: around.is_in_project,
         }
@@ -124,7 +124,7 @@ impl Rules {
 
     /// The comparison for a case that has one of its own, over which flags and the task's table still win.
     pub fn comparison_over(&self, stated: Comparison) -> Comparison {
-        if !self.own_comparing.is_set() {
+        if !self.chosen_comparing.is_set() {
             return stated;
         }
         let layer = |comparing| {
@@ -134,7 +134,7 @@ impl Rules {
             };
             settings.stated_by(Authority::Default, "")
         };
-        let layers = vec![layer(self.own_comparing), layer(stated.into())];
+        let layers = vec![layer(self.chosen_comparing), layer(stated.into())];
         rank(layers).settings.comparing.comparison()
     }
 

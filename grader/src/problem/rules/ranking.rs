@@ -43,7 +43,7 @@ pub fn rank(mut layers: Vec<Layer>) -> Ranked {
 /// Drops from a weaker layer what a stronger one makes meaningless under another key.
 fn cancel(stronger: &Layer, weaker: &mut Layer, is_interactive: bool) {
     let came_with_problem = matches!(weaker.authority, Authority::Package | Authority::Tests);
-    let is_own = matches!(stronger.authority, Authority::Flag | Authority::TaskTable);
+    let is_users_choice = matches!(stronger.authority, Authority::Flag | Authority::TaskTable);
     let (strong, weak) = (&stronger.settings, &mut weaker.settings);
     // A package is the whole truth about its judge, and says nothing of a person's compiler.
     if stronger.authority == Authority::Package {
@@ -65,7 +65,7 @@ fn cancel(stronger: &Layer, weaker: &mut Layer, is_interactive: bool) {
     let interactor = strong.usable_interactor();
     let decides_instead = strong.comparing.is_set() && !is_interactive
         || interactor.is_some_and(|helper| helper.protocol == Protocol::Kattis);
-    if is_own && came_with_problem && decides_instead {
+    if is_users_choice && came_with_problem && decides_instead {
         weak.checkers = None;
     }
     if strong.shape.is_some() {

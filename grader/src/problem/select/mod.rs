@@ -20,7 +20,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::facts::{Lack, Problem};
 use super::formats::Package;
-use super::markers::{Home, RootKind};
+use super::markers::{MarkedFolder, RootKind};
 use super::project::Project;
 use super::task::{self, Parts};
 use crate::base::text::a_few;
@@ -30,7 +30,7 @@ use filter::Filter;
 use grouping::{Group, Grouping, ProblemOrigin};
 use naming::TaskName;
 use planner::Planner;
-use search::Search;
+use search::SourceSearch;
 pub use selection::{Purpose, Selection};
 use task_cases::Narrowing;
 use task_index::TaskIndex;
@@ -40,7 +40,7 @@ pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
     // In a task whose format has no reader, that is the likely cause of what goes wrong.
     let is_loose = project.kind == RootKind::None && selection.cases_from.is_none();
     let home = is_loose
-        .then(|| Home::unread_above(&project.root))
+        .then(|| MarkedFolder::unread_above(&project.root))
         .flatten();
     match (
         plan_tasks(project, selection),
@@ -70,7 +70,7 @@ fn plan_tasks(project: &Project, selection: &Selection) -> Result<Plan> {
         plan.diagnostics = of_project;
     }
     let tasks = TaskIndex::new(project, &names);
-    let search = Search {
+    let search = SourceSearch {
         project,
         selection,
         tasks: &tasks,

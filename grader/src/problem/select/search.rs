@@ -14,13 +14,13 @@ use crate::problem::beside::{self, Contents, Reach};
 use crate::problem::markers::RootKind;
 use crate::problem::project::Project;
 
-pub struct Search<'a> {
+pub struct SourceSearch<'a> {
     pub project: &'a Project,
     pub selection: &'a Selection,
     pub tasks: &'a TaskIndex<'a>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> SourceSearch<'a> {
     /// Returns the groups, and what else lies in the folders that were asked for as a whole.
     pub fn groups(&self, filters: &mut [Filter]) -> Result<(Grouping<'a>, Contents)> {
         let (project, selection) = (self.project, self.selection);

@@ -57,7 +57,7 @@ fn matched(
     languages: &Languages,
     strays: &mut Vec<PathBuf>,
 ) -> Result<BTreeMap<String, PathBuf>> {
-    let index = Index::of(cases);
+    let index = CaseIndex::of(cases);
     let mut files = BTreeMap::new();
     let walk = WalkDir::new(folder)
         .follow_links(true)
@@ -107,13 +107,13 @@ fn matched(
     Ok(files)
 }
 
-struct Index<'a> {
+struct CaseIndex<'a> {
     by_name: HashMap<&'a str, Vec<&'a Case>>,
     /// By the gist of each name, with all, some or none of its folders.
     by_gist: HashMap<String, Vec<&'a Case>>,
 }
 
-impl<'a> Index<'a> {
+impl<'a> CaseIndex<'a> {
     fn of(cases: &'a [Case]) -> Self {
         let mut by_gist = HashMap::<_, Vec<_>>::new();
         for case in cases {
@@ -192,7 +192,7 @@ mod tests {
             name: name.into(),
             ..Case::default()
         });
-        let index = Index::of(&cases);
+        let index = CaseIndex::of(&cases);
         for (place, meant) in [
             ("output_000.txt", &["0"][..]),
             ("output/output7.txt", &["7"]),

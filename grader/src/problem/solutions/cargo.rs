@@ -23,11 +23,11 @@ pub struct Workspaces<'a> {
 #[derive(Deserialize)]
 struct Metadata {
     workspace_root: PathBuf,
-    packages: Vec<Package>,
+    packages: Vec<CargoPackage>,
 }
 
 #[derive(Deserialize)]
-struct Package {
+struct CargoPackage {
     name: String,
     manifest_path: PathBuf,
     targets: Vec<Target>,
@@ -51,7 +51,7 @@ struct Dependency {
     features: Vec<String>,
 }
 
-impl Package {
+impl CargoPackage {
     /// The features that a plain `cargo build` turns on, a dependency's as `name/feature`.
     fn default_features(&self) -> Vec<String> {
         let mut features = vec!["default".to_owned()];

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::files::{self, Entry, Kind};
+use super::files::{self, EntryKind, PackageEntry};
 use super::manifest::Manifest;
 use super::{input_validators, validators};
 use crate::model::plan::Diagnostics;
@@ -26,12 +26,12 @@ const INVALID_INPUTS: [&str; 2] = ["invalid_input", "invalid_inputs"];
 pub struct Data {
     pub cases: Vec<Case>,
     /// Every folder, each before those inside it. The first is `data/` itself.
-    pub folders: Vec<Folder>,
+    pub folders: Vec<DataFolder>,
     /// What is wrong with the arguments for the input validators.
     pub defect: Option<String>,
 }
 
-pub struct Folder {
+pub struct DataFolder {
     /// The path below `data/`.
     pub name: String,
     pub parent: Option<usize>,
@@ -41,8 +41,8 @@ pub struct Folder {
     pub cases: usize,
 }
 
-struct Reader<'a> {
-    problem: &'a Manifest,
+struct DataReader<'a> {
+    manifest: &'a Manifest,
     /// The folders at the top of `data/` that are read.
     tops: &'a [&'a str],
     /// Absent where the default validator judges, and empty if the package's own cannot be built.
@@ -53,21 +53,21 @@ struct Reader<'a> {
 }
 
 pub fn read(
-    problem: &Manifest,
+    manifest: &Manifest,
     checkers: Option<&[Helper]>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Data> {
-    let mut reader = Reader {
-        problem,
+    let mut reader = DataReader {
+        manifest,
         tops: &["sample", "secret"],
         checkers,
         diagnostics,
         data: Data::default(),
         links: LinkCounter::default(),
     };
-    let dir = problem.dir.join("data");
+    let dir = manifest.dir.join("data");
     let mut options = CaseOptions::default();
-    reader.set_validator_args(&mut options, &problem.validator_flags, Vec::new())?;
+    reader.set_validator_args(&mut options, &manifest.validator_flags, Vec::new())?;
     reader.folder(&dir, String::new(), None, &Arc::new(options))?;
     ensure!(
         (reader.data.cases.iter()).any(|case| case.name.starts_with("secret/")),
@@ -78,9 +78,9 @@ pub fn read(
 }
 
 /// The inputs that some input validator must reject.
-pub fn invalid_inputs(problem: &Manifest) -> Result<Vec<Case>> {
-    let mut reader = Reader {
-        problem,
+pub fn invalid_inputs(manifest: &Manifest) -> Result<Vec<Case>> {
+    let mut reader = DataReader {
+        manifest,
         tops: &INVALID_INPUTS,
         checkers: None,
         diagnostics: &mut Diagnostics::default(),
@@ -88,7 +88,7 @@ pub fn invalid_inputs(problem: &Manifest) -> Result<Vec<Case>> {
         links: LinkCounter::default(),
     };
     reader.folder(
-        &problem.dir.join("data"),
+        &manifest.dir.join("data"),
         String::new(),
         None,
         &Arc::default(),
@@ -97,7 +97,7 @@ pub fn invalid_inputs(problem: &Manifest) -> Result<Vec<Case>> {
     defect.map_or(Ok(cases), |defect| Err(anyhow!(defect)))
 }
 
-impl Reader<'_> {
+impl DataReader<'_> {
     fn is_for_judging(&self) -> bool {
         self.tops != INVALID_INPUTS
     }
@@ -119,7 +119,7 @@ impl Reader<'_> {
 
         let prefix = parent.map_or_else(String::new, |_| format!("{name}/"));
         let (index, first_case) = (self.data.folders.len(), self.data.cases.len());
-        self.data.folders.push(Folder {
+        self.data.folders.push(DataFolder {
             name,
             parent,
             has_settings_file: file.is_some(),
@@ -132,11 +132,11 @@ impl Reader<'_> {
             let has_input = |stem| named.contains_key(&*format!("{stem}.in"));
             match (entry.kind, entry.name.rsplit_once('.')) {
                 _ if parent.is_none() && !self.tops.contains(&&*entry.name) => {}
-                (Kind::Folder, Some((stem, "files"))) if has_input(stem) => {}
-                (Kind::Folder, _) => items.push((&*entry.name, entry)),
+                (EntryKind::Folder, Some((stem, "files"))) if has_input(stem) => {}
+                (EntryKind::Folder, _) => items.push((&*entry.name, entry)),
                 (_, Some((stem, "in"))) => items.push((stem, entry)),
                 (_, Some((stem, "ans"))) if !has_input(stem) => orphans.push(&entry.path),
-                (Kind::BrokenLink, None) => ensure_present(entry)?,
+                (EntryKind::BrokenLink, None) => ensure_present(entry)?,
                 _ => {}
             }
         }
@@ -147,7 +147,7 @@ impl Reader<'_> {
         items.sort_by_key(|&(stem, _)| stem);
         for (stem, entry) in items {
             let name = format!("{prefix}{stem}");
-            if entry.kind == Kind::Folder {
+            if entry.kind == EntryKind::Folder {
                 self.folder(&entry.path, name, Some(index), &options)?;
             } else {
                 let beside = |extension: &str| named.get(&*format!("{stem}.{extension}")).copied();
@@ -161,13 +161,13 @@ impl Reader<'_> {
     fn case<'e>(
         &mut self,
         name: String,
-        input: &Entry,
-        beside: impl Fn(&str) -> Option<&'e Entry>,
+        input: &PackageEntry,
+        beside: impl Fn(&str) -> Option<&'e PackageEntry>,
         inherited: &Arc<CaseOptions>,
     ) -> Result<()> {
         let answer = beside("ans");
         ensure!(
-            answer.is_some() || self.problem.interactive || !self.is_for_judging(),
+            answer.is_some() || self.manifest.interactive || !self.is_for_judging(),
             "{} has no .ans file beside it",
             input.path.display()
         );
@@ -192,7 +192,7 @@ impl Reader<'_> {
     }
 
     fn settings(&mut self, path: &Path) -> Result<Node> {
-        let settings = Node::read(path, &self.problem.constants)?;
+        let settings = Node::read(path, &self.manifest.constants)?;
         settings.note_unknown_keys(KEYS, self.diagnostics)?;
         let grading = settings.get("grading");
         if grading.text()?.is_some_and(|grader| grader != "default") {
@@ -228,7 +228,7 @@ impl Reader<'_> {
         if args.is_set() && self.is_for_judging() {
             let (changed, first) = (
                 Arc::make_mut(&mut options),
-                self.problem.validator_flags.words()?,
+                self.manifest.validator_flags.words()?,
             );
             changed.only_checker = self.checker_named(&args.get("name"))?;
             let words = if args.is_map() {
@@ -261,7 +261,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         args.extend(node.words()?);
         if self.checkers.is_none() {
-            let rules = validators::default_rules(&args, self.problem.version);
+            let rules = validators::default_rules(&args, self.manifest.version);
             let rules = rules.map_err(|error| node.error(error))?;
             options.comparison = Some(Comparison::Tokens(rules));
         } else {
@@ -271,10 +271,10 @@ impl Reader<'_> {
     }
 }
 
-fn ensure_present(entry: &Entry) -> Result<()> {
+fn ensure_present(entry: &PackageEntry) -> Result<()> {
     let path = entry.path.display();
     ensure!(
-        entry.kind != Kind::BrokenLink,
+        entry.kind != EntryKind::BrokenLink,
         "{path} is a link to nothing"
     );
     Ok(())

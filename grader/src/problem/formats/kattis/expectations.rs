@@ -17,20 +17,20 @@ const KEYS: &str = "language entrypoint author authors model_solution permitted 
     message use_for_time_limit";
 
 pub struct Expectations<'a> {
-    problem: &'a Manifest,
+    manifest: &'a Manifest,
     cases: &'a [Case],
     scoring: Option<&'a Scoring>,
-    entries: Vec<Entry>,
+    entries: Vec<GlobSettings>,
     unmatched_cases: BTreeSet<String>,
 }
 
-struct Entry {
+struct GlobSettings {
     glob: String,
     settings: Node,
     matched: bool,
 }
 
-pub struct Expected {
+pub struct SubmissionTerms {
     pub expectation: Expectation,
     pub sets_time_limit: bool,
     pub declared: Declared,
@@ -38,20 +38,20 @@ pub struct Expected {
 
 impl<'a> Expectations<'a> {
     pub fn read(
-        problem: &'a Manifest,
+        manifest: &'a Manifest,
         cases: &'a [Case],
         scoring: Option<&'a Scoring>,
     ) -> Result<Self> {
-        let yaml = Node::read(&problem.dir.join("submissions/submissions.yaml"), &[])?;
+        let yaml = Node::read(&manifest.dir.join("submissions/submissions.yaml"), &[])?;
         let entry = |(key, settings): (String, Node)| {
-            Ok(Entry {
+            Ok(GlobSettings {
                 glob: glob(&key, &settings)?,
                 settings,
                 matched: false,
             })
         };
         Ok(Self {
-            problem,
+            manifest,
             cases,
             scoring,
             entries: yaml
@@ -65,16 +65,16 @@ impl<'a> Expectations<'a> {
 
     /// Whether submissions in this folder are judged. Only the legacy format has a closed list.
     pub fn defines(&self, folder: &str) -> bool {
-        self.problem.version != Version::Legacy
-            || rules::of_folder(folder, self.problem, self.scoring).is_some()
+        self.manifest.version != Version::Legacy
+            || rules::of_folder(folder, self.manifest, self.scoring).is_some()
     }
 
     /// `name` is `<folder>/<file>`.
-    pub fn of(&mut self, folder: &str, name: &str) -> Result<Expected> {
+    pub fn of(&mut self, folder: &str, name: &str) -> Result<SubmissionTerms> {
         let by_folder =
-            rules::of_folder(folder, self.problem, self.scoring).unwrap_or_else(|| rule(ANY, ""));
+            rules::of_folder(folder, self.manifest, self.scoring).unwrap_or_else(|| rule(ANY, ""));
         // Before 2025-09, only accepted submissions count towards the time limit.
-        let mut bounds = vec![folder == "accepted" || self.problem.version == Version::V2025];
+        let mut bounds = vec![folder == "accepted" || self.manifest.version == Version::V2025];
         let mut rules = vec![by_folder];
         let mut declared = Declared::default();
 
@@ -129,10 +129,10 @@ impl<'a> Expectations<'a> {
             rules.push(says_nothing);
         }
         ensure!(
-            self.problem.scored || rules.iter().all(|rule| rule.score.is_none()),
+            self.manifest.scored || rules.iter().all(|rule| rule.score.is_none()),
             "submissions.yaml expects a score of {name}, but the problem's type is not scoring"
         );
-        Ok(Expected {
+        Ok(SubmissionTerms {
             expectation: Expectation { rules },
             sets_time_limit,
             declared,

@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 
 use crate::problem::cases::links::LinkCounter;
 
-pub struct Entry {
+pub struct PackageEntry {
     pub name: String,
     pub path: PathBuf,
-    pub kind: Kind,
+    pub kind: EntryKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum EntryKind {
     File,
     Folder,
     BrokenLink,
@@ -26,7 +26,7 @@ pub fn name_of(path: &Path) -> String {
 }
 
 /// Sorted by name. A folder that does not exist is empty.
-pub fn list(dir: &Path) -> Result<Vec<Entry>> {
+pub fn list(dir: &Path) -> Result<Vec<PackageEntry>> {
     let cannot_read = |path: &Path| format!("cannot read {}", path.display());
     let mut entries = Vec::new();
     if !dir.is_dir() {
@@ -40,12 +40,12 @@ pub fn list(dir: &Path) -> Result<Vec<Entry>> {
         }
         // A loop of links ends here too, with the system's own error.
         let kind = match path.metadata() {
-            Ok(metadata) if metadata.is_dir() => Kind::Folder,
-            Ok(_) => Kind::File,
-            Err(error) if error.kind() == ErrorKind::NotFound => Kind::BrokenLink,
+            Ok(metadata) if metadata.is_dir() => EntryKind::Folder,
+            Ok(_) => EntryKind::File,
+            Err(error) if error.kind() == ErrorKind::NotFound => EntryKind::BrokenLink,
             Err(error) => return Err(error).with_context(|| cannot_read(&path)),
         };
-        entries.push(Entry { name, path, kind });
+        entries.push(PackageEntry { name, path, kind });
     }
     entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(entries)
@@ -57,11 +57,11 @@ pub fn below(dir: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut folders = vec![(PathBuf::new(), dir.to_owned())];
     while let Some((place, folder)) = folders.pop() {
         links.enter(&folder)?;
-        for Entry { name, path, kind } in list(&folder)? {
+        for PackageEntry { name, path, kind } in list(&folder)? {
             match kind {
-                Kind::File => files.push((place.join(name), path)),
-                Kind::Folder => folders.push((place.join(name), path)),
-                Kind::BrokenLink => {}
+                EntryKind::File => files.push((place.join(name), path)),
+                EntryKind::Folder => folders.push((place.join(name), path)),
+                EntryKind::BrokenLink => {}
             }
         }
     }

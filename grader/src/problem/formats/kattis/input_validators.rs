@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::data;
-use super::files::{self, Entry, name_of};
-use super::programs::{Found, Programs};
+use super::files::{self, PackageEntry, name_of};
+use super::programs::{ProgramFinder, ProgramSearch};
 use crate::model::plan::{InputValidator, Protocol, Validation, ValidatorArgs};
 use crate::problem::yaml::Node;
 
@@ -14,34 +14,36 @@ const FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 const OTHER_KINDS: [(&str, &str); 2] = [("ctd", "Checktestdata"), ("viva", "VIVA")];
 
 /// `defect` is one that was found in the validators' arguments.
-pub fn read(programs: &Programs, defect: Option<String>) -> Validation {
+pub fn read(programs: &ProgramFinder, defect: Option<String>) -> Validation {
     let mut validation = Validation::default();
     let failure = add_all(programs, &mut validation).err();
     validation.defect = defect.or(failure.map(|error| format!("{error:#}")));
     validation
 }
 
-fn add_all(programs: &Programs, validation: &mut Validation) -> Result<()> {
+fn add_all(programs: &ProgramFinder, validation: &mut Validation) -> Result<()> {
     for folder in FOLDERS {
-        for Entry { name, path, .. } in files::list(&programs.problem.dir.join(folder))? {
+        for PackageEntry { name, path, .. } in files::list(&programs.manifest.dir.join(folder))? {
             let found = match other_kind(&path) {
-                Some(kind) => Found::Unbuildable(format!("{kind} scripts are not supported")),
+                Some(kind) => {
+                    ProgramSearch::Unbuildable(format!("{kind} scripts are not supported"))
+                }
                 None => programs.validator(&path)?,
             };
             match found {
-                Found::Program(source) => validation.validators.push(InputValidator {
+                ProgramSearch::Program(source) => validation.validators.push(InputValidator {
                     source,
                     flags: Vec::new(),
                     protocol: Protocol::Kattis,
                 }),
-                Found::Unbuildable(cause) => {
+                ProgramSearch::Unbuildable(cause) => {
                     (validation.not_run).push(format!("{folder}/{name} is not run: {cause}"))
                 }
-                Found::NoProgram => {}
+                ProgramSearch::NoProgram => {}
             }
         }
     }
-    validation.invalid_inputs = data::invalid_inputs(programs.problem)?;
+    validation.invalid_inputs = data::invalid_inputs(programs.manifest)?;
     Ok(())
 }
 

@@ -44,16 +44,16 @@ for path in sys.argv[1:]:
     try: compile(open(path, 'rb').read(), path, 'exec'); print(1)
     except Exception: print(0)";
 
-pub struct Codes<'a> {
-    problem: &'a Manifest,
+pub struct LanguageCodes<'a> {
+    manifest: &'a Manifest,
     pub languages: &'a Languages,
     has_kattis_standard: OnceCell<bool>,
 }
 
-impl<'a> Codes<'a> {
-    pub fn new(problem: &'a Manifest, languages: &'a Languages) -> Self {
+impl<'a> LanguageCodes<'a> {
+    pub fn new(manifest: &'a Manifest, languages: &'a Languages) -> Self {
         Self {
-            problem,
+            manifest,
             languages,
             has_kattis_standard: OnceCell::new(),
         }
@@ -154,10 +154,15 @@ impl<'a> Codes<'a> {
     /// A file that cannot be read is left for the build to report.
     fn is_python2(&self, path: &Path) -> bool {
         let code = crate::base::text::read_lossy(path).unwrap_or_default();
-        let allows = |code: &str| self.problem.languages.iter().any(|allowed| allowed == code);
+        let allows = |code: &str| {
+            self.manifest
+                .languages
+                .iter()
+                .any(|allowed| allowed == code)
+        };
         python2::by_shebang(&code).unwrap_or_else(|| {
             allows("python2") && !allows("python3")
-                || self.problem.version != Version::V2025 && python2::by_code(&code)
+                || self.manifest.version != Version::V2025 && python2::by_code(&code)
         })
     }
 }

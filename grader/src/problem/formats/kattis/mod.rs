@@ -24,9 +24,9 @@ use crate::model::language::Languages;
 use crate::model::plan::{Authority, Comparison, Diagnostics, Io, Solution};
 use crate::problem::config::{Comparing, Settings};
 use crate::problem::facts::Problem;
-use languages::Codes;
+use languages::LanguageCodes;
 use manifest::Manifest;
-use programs::{Declared, Programs, Submission};
+use programs::{Declared, ProgramFinder, Submission};
 
 /// The time limit of a submit-answer problem that has no program to derive one from.
 const UNTIMED: Duration = Duration::from_secs(60);
@@ -34,9 +34,9 @@ const UNTIMED: Duration = Duration::from_secs(60);
 pub fn read(dir: &Path, languages: &Languages, diagnostics: &mut Diagnostics) -> Result<Problem> {
     let dir = (dir.real_path()).with_context(|| format!("cannot read {}", dir.display()))?;
     let manifest = Manifest::read(&dir, diagnostics)?;
-    let programs = Programs {
-        problem: &manifest,
-        codes: Codes::new(&manifest, languages),
+    let programs = ProgramFinder {
+        manifest: &manifest,
+        codes: LanguageCodes::new(&manifest, languages),
     };
     let found = validators::read(&programs, diagnostics);
     let validators = usable(found.map(|all| Some(all).filter(|all| !all.is_empty())));
@@ -82,9 +82,9 @@ pub fn read(dir: &Path, languages: &Languages, diagnostics: &mut Diagnostics) ->
 
 /// Makes a person's own files into programs as the package's submissions are, included files and all.
 fn adopt(manifest: &Manifest, solutions: Vec<&mut Solution>, languages: &Languages) -> Result<()> {
-    let programs = Programs {
-        problem: manifest,
-        codes: Codes::new(manifest, languages),
+    let programs = ProgramFinder {
+        manifest,
+        codes: LanguageCodes::new(manifest, languages),
     };
     programs.equip(Vec::from_iter(solutions.into_iter().map(|solution| {
         Submission {

@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::files;
-use super::languages::Codes;
+use super::languages::LanguageCodes;
 use super::manifest::Manifest;
 use crate::base::text::slashed;
 use crate::model::language::{Family, Language};
 use crate::model::plan::{Bundle, Solution, Source};
 
 /// Each file's place in the program's folder, and where it comes from.
-type Files = BTreeMap<PathBuf, PathBuf>;
+type FilesByPlace = BTreeMap<PathBuf, PathBuf>;
 
-pub struct Programs<'a> {
-    pub problem: &'a Manifest,
-    pub codes: Codes<'a>,
+pub struct ProgramFinder<'a> {
+    pub manifest: &'a Manifest,
+    pub codes: LanguageCodes<'a>,
 }
 
 /// What is known of a program beyond its files, mostly from submissions.yaml.
@@ -36,7 +36,7 @@ pub struct Submission<'a> {
 }
 
 /// What lies at the place of a validator.
-pub enum Found {
+pub enum ProgramSearch {
     Program(Source),
     /// With the cause.
     Unbuildable(String),
@@ -44,7 +44,7 @@ pub enum Found {
     NoProgram,
 }
 
-impl Programs<'_> {
+impl ProgramFinder<'_> {
     /// Gives each its language, its flags and the package's included files.
     pub fn equip(&self, submissions: Vec<Submission>) -> Result<()> {
         let mut in_python = Vec::new();
@@ -80,7 +80,7 @@ impl Programs<'_> {
         };
         let mut files = own_files(path)?;
         let Some(code) = declared.language.or_else(|| self.detect(&files)) else {
-            if self.problem.takes_answers && path.is_dir() {
+            if self.manifest.takes_answers && path.is_dir() {
                 solution.source = Source::answers(path.clone());
                 solution.sets_time_limit = false;
             } else {
@@ -89,7 +89,7 @@ impl Programs<'_> {
             return Ok(None);
         };
         // A person's own file is judged whatever the package allows.
-        let allowed = &self.problem.languages;
+        let allowed = &self.manifest.languages;
         if !allowed.is_empty() && !allowed.contains(&code) && !declared.is_guest {
             solution.skip = Some(format!("problem.yaml does not allow the language {code}"));
         }
@@ -102,7 +102,7 @@ impl Programs<'_> {
         };
         solution.flags.splice(0..0, self.codes.flags(language));
         for folder in ["default", &code] {
-            let folder = self.problem.dir.join("include").join(folder);
+            let folder = self.manifest.dir.join("include").join(folder);
             files.extend(files::below(&folder)?);
         }
         if let Some(folder) = path.parent().filter(|_| declared.is_guest) {
@@ -121,42 +121,48 @@ impl Programs<'_> {
         Ok(Some(bundle))
     }
 
-    pub fn validator(&self, path: &Path) -> Result<Found> {
+    pub fn validator(&self, path: &Path) -> Result<ProgramSearch> {
         let files = own_files(path)?;
         if (["build", "run"].iter()).any(|script| path.join(script).is_file()) {
-            return Ok(Found::Program(Source::Bundle(
+            return Ok(ProgramSearch::Program(Source::Bundle(
                 self.bundle(path, files, None, ""),
             )));
         }
         let Some(code) = self.detect(&files) else {
             return Ok(match path.is_file() || files.is_empty() {
-                true => Found::NoProgram,
-                false => Found::Unbuildable("its language is not known".into()),
+                true => ProgramSearch::NoProgram,
+                false => ProgramSearch::Unbuildable("its language is not known".into()),
             });
         };
         let language = match self.codes.language(&code) {
             Ok(language) => language,
-            Err(lack) => return Ok(Found::Unbuildable(lack)),
+            Err(lack) => return Ok(ProgramSearch::Unbuildable(lack)),
         };
         let mut bundle = self.bundle(path, files, Some(language), &code);
         // A lone file that includes its neighbours can only be built where it is.
         if !crate::base::text::read_lossy(path).is_ok_and(|code| has_own_header(&code)) {
             bundle.flags = self.codes.flags(language);
         }
-        Ok(Found::Program(self.simplest(bundle)))
+        Ok(ProgramSearch::Program(self.simplest(bundle)))
     }
 
-    fn detect(&self, files: &Files) -> Option<String> {
+    fn detect(&self, files: &FilesByPlace) -> Option<String> {
         self.codes.detect(files.values().map(PathBuf::as_path))
     }
 
-    fn bundle(&self, path: &Path, files: Files, language: Option<&Language>, code: &str) -> Bundle {
+    fn bundle(
+        &self,
+        path: &Path,
+        files: FilesByPlace,
+        language: Option<&Language>,
+        code: &str,
+    ) -> Bundle {
         Bundle {
             origin: path.into(),
             entry: entry(code, &files, path),
             files: files.into_iter().collect(),
             language: language.map(|language| language.name.clone()),
-            constants: self.problem.constants.clone(),
+            constants: self.manifest.constants.clone(),
             ..Bundle::default()
         }
     }
@@ -181,11 +187,14 @@ impl Programs<'_> {
     }
 }
 
-fn own_files(path: &Path) -> Result<Files> {
+fn own_files(path: &Path) -> Result<FilesByPlace> {
     if path.is_dir() {
         return Ok(files::below(path)?.into_iter().collect());
     }
-    Ok(Files::from([(files::name_of(path).into(), path.into())]))
+    Ok(FilesByPlace::from([(
+        files::name_of(path).into(),
+        path.into(),
+    )]))
 }
 
 fn has_own_header(code: &str) -> bool {
@@ -203,7 +212,7 @@ fn python_files(bundle: &Bundle) -> impl Iterator<Item = &Path> {
 }
 
 /// The format's default entry point, which may be an included driver.
-fn entry(code: &str, files: &Files, origin: &Path) -> Option<String> {
+fn entry(code: &str, files: &FilesByPlace, origin: &Path) -> Option<String> {
     let has = |name: &String| files.contains_key(Path::new(name));
     if code == "java" {
         return has(&"Main.java".into()).then(|| "Main".into());

@@ -18,18 +18,18 @@ const VERDICTS: [(&str, &[Verdict]); 4] = [
 pub const ANY: &str = "AC WA TLE RTE";
 
 /// What the format asks of a folder, if it defines it.
-pub fn of_folder(folder: &str, problem: &Manifest, scoring: Option<&Scoring>) -> Option<Rule> {
+pub fn of_folder(folder: &str, manifest: &Manifest, scoring: Option<&Scoring>) -> Option<Rule> {
     let legacy = |permitted, required| Rule {
         overall: Some(Overall::Suffices),
         ..rule(permitted, required)
     };
-    let is_old = problem.version != Version::V2025;
+    let is_old = manifest.version != Version::V2025;
     Some(match folder {
-        "accepted" => accepted(problem, scoring),
+        "accepted" => accepted(manifest, scoring),
         "wrong_answer" if is_old => legacy("AC WA", "WA"),
         "time_limit_exceeded" if is_old => legacy("AC WA TLE", "TLE"),
         "run_time_error" if is_old => legacy(ANY, "RTE"),
-        "partially_accepted" if is_old => partial(problem, scoring),
+        "partially_accepted" if is_old => partial(manifest, scoring),
         "wrong_answer" => rule("AC WA", "WA"),
         "time_limit_exceeded" => rule("AC TLE", "TLE"),
         "run_time_error" => rule("AC RTE", "RTE"),
@@ -39,9 +39,9 @@ pub fn of_folder(folder: &str, problem: &Manifest, scoring: Option<&Scoring>) ->
     })
 }
 
-fn partial(problem: &Manifest, scoring: Option<&Scoring>) -> Rule {
+fn partial(manifest: &Manifest, scoring: Option<&Scoring>) -> Rule {
     let overall = legacy_groups(scoring).first().map(|root| Overall::Partial {
-        best: best_score(problem, root),
+        best: best_score(manifest, root),
     });
     Rule {
         overall,
@@ -50,14 +50,14 @@ fn partial(problem: &Manifest, scoring: Option<&Scoring>) -> Rule {
 }
 
 /// Where the grader's flags forgive a failed case, it is the solution's verdict that must be AC.
-fn accepted(problem: &Manifest, scoring: Option<&Scoring>) -> Rule {
+fn accepted(manifest: &Manifest, scoring: Option<&Scoring>) -> Rule {
     let forgives = |group: &LegacyGroup| {
         group.accept_if_any_accepted || group.verdict_mode == VerdictMode::AlwaysAccept
     };
     match legacy_groups(scoring) {
         groups @ [root, ..] if groups.iter().any(forgives) => Rule {
             overall: Some(Overall::Suffices),
-            score: best_score(problem, root).map(|best| (best, best)),
+            score: best_score(manifest, root).map(|best| (best, best)),
             ..rule("AC", "AC")
         },
         _ => rule("AC", ""),
@@ -71,8 +71,8 @@ fn legacy_groups(scoring: Option<&Scoring>) -> &[LegacyGroup] {
     }
 }
 
-fn best_score(problem: &Manifest, root: &LegacyGroup) -> Option<f64> {
-    let objective = problem.grading.get("objective").text();
+fn best_score(manifest: &Manifest, root: &LegacyGroup) -> Option<f64> {
+    let objective = manifest.grading.get("objective").text();
     match objective.ok().flatten().as_deref() {
         Some("min") => root.min_score,
         _ => root.max_score,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::data::{Data, Folder};
+use super::data::{Data, DataFolder};
 use super::manifest::{Manifest, Version};
 use crate::base::terms::{LegacyGroup, ScoreMode, ScoredGroup, Scoring, SubtaskRule, VerdictMode};
 use crate::problem::formats::reading::MOST_POINTS;
@@ -13,34 +13,35 @@ const LEGACY_SCORE_KEYS: [&str; 3] = ["accept_score", "reject_score", "range"];
 const SCORE_KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
 
 /// The keys in use decide the scheme, since packages often lag behind their stated version.
-pub fn read(problem: &Manifest, data: &Data) -> Result<Option<Scoring>> {
+pub fn read(manifest: &Manifest, data: &Data) -> Result<Option<Scoring>> {
     let find = |keys: &[&str]| data.folders.iter().find_map(|folder| setting(folder, keys));
     let grader_key = find(&GRADER_KEYS);
-    if !problem.scored {
-        return grader_key.map(|_| legacy(problem, data)).transpose();
+    if !manifest.scored {
+        return grader_key.map(|_| legacy(manifest, data)).transpose();
     }
     let scoring = match (grader_key.or(find(&LEGACY_SCORE_KEYS)), find(&SCORE_KEYS)) {
         (Some(old), Some(_)) => return Err(old.error("cannot be mixed with 2025-09 scoring keys")),
-        (Some(_), None) => legacy(problem, data)?,
-        (None, None) if problem.version == Version::Legacy => legacy(problem, data)?,
+        (Some(_), None) => legacy(manifest, data)?,
+        (None, None) if manifest.version == Version::Legacy => legacy(manifest, data)?,
         (None, _) => current(data)?,
     };
     Ok(Some(scoring))
 }
 
-fn setting(folder: &Folder, keys: &[&str]) -> Option<Node> {
+fn setting(folder: &DataFolder, keys: &[&str]) -> Option<Node> {
     keys.iter()
         .map(|key| folder.settings.get(key))
         .find(Node::is_set)
 }
 
-fn legacy(problem: &Manifest, data: &Data) -> Result<Scoring> {
-    let group = |folder: &Folder| {
+fn legacy(manifest: &Manifest, data: &Data) -> Result<Scoring> {
+    let group = |folder: &DataFolder| {
         let get = |key: &str| {
-            let lineage = std::iter::successors(Some(folder), |f| Some(&data.folders[f.parent?]));
+            let lineage =
+                std::iter::successors(Some(folder), |folder| Some(&data.folders[folder.parent?]));
             // Old packages set some of these for every group at once, in problem.yaml.
-            lineage.fold(problem.grading.get(key), |found, f| {
-                found.or(f.settings.get(key))
+            lineage.fold(manifest.grading.get(key), |found, folder| {
+                found.or(folder.settings.get(key))
             })
         };
         let on_reject = [
@@ -56,14 +57,14 @@ fn legacy(problem: &Manifest, data: &Data) -> Result<Scoring> {
             reject_score: points(&get("reject_score"))?.unwrap_or(0.0),
             ..LegacyGroup::default()
         };
-        if problem.scored {
+        if manifest.scored {
             [group.min_score, group.max_score] = range(&get("range"))?;
         }
         set_grader_flags(&mut group, &get("grader_flags"))?;
         Ok(group)
     };
     Ok(Scoring::KattisLegacy {
-        scored: problem.scored,
+        scored: manifest.scored,
         groups: data.folders.iter().map(group).collect::<Result<_>>()?,
     })
 }
@@ -146,7 +147,7 @@ fn current(data: &Data) -> Result<Scoring> {
 }
 
 fn scored_group(
-    folder: &Folder,
+    folder: &DataFolder,
     default_max: Option<f64>,
     default_aggregation: SubtaskRule,
     earlier: &[ScoredGroup],

@@ -3,20 +3,20 @@
 use anyhow::Result;
 
 use super::expectations::Expectations;
-use super::files::{self, Kind};
-use super::programs::{Programs, Submission};
+use super::files::{self, EntryKind};
+use super::programs::{ProgramFinder, Submission};
 use crate::base::terms::Scoring;
 use crate::model::plan::Diagnostics;
 use crate::model::plan::{Case, Solution, Source};
 
 pub fn read(
-    programs: &Programs,
+    programs: &ProgramFinder,
     cases: &[Case],
     scoring: Option<&Scoring>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Solution>> {
-    let dir = programs.problem.dir.join("submissions");
-    let mut expectations = Expectations::read(programs.problem, cases, scoring)?;
+    let dir = programs.manifest.dir.join("submissions");
+    let mut expectations = Expectations::read(programs.manifest, cases, scoring)?;
     let (mut solutions, mut declarations) = (Vec::new(), Vec::new());
     for folder in files::list(&dir)? {
         let entries = files::list(&folder.path)?;
@@ -31,7 +31,8 @@ pub fn read(
             let name = format!("{}/{}", folder.name, entry.name);
             let expected = expectations.of(&folder.name, &name)?;
             declarations.push(expected.declared);
-            let broken = (entry.kind == Kind::BrokenLink).then(|| "it is a link to nothing".into());
+            let broken =
+                (entry.kind == EntryKind::BrokenLink).then(|| "it is a link to nothing".into());
             solutions.push(Solution {
                 expectation: expected.expectation,
                 sets_time_limit: expected.sets_time_limit,

@@ -27,10 +27,10 @@ fn languages() -> Languages {
 }
 
 /// Writes and reads a package. A path that ends in `.case` stands for an input and its answer.
-fn try_package(problem: &str, files: &[(&str, &str)]) -> Result<Package> {
+fn try_package(manifest: &str, files: &[(&str, &str)]) -> Result<Package> {
     let dir = tempfile::tempdir().unwrap();
     let root = dir.path().join("sum");
-    let always = [("problem.yaml", problem), ("data/secret/z/1.case", "")];
+    let always = [("problem.yaml", manifest), ("data/secret/z/1.case", "")];
     for (path, text) in always.iter().chain(files) {
         for extension in [".in", ".ans"] {
             let path = root.join(path.replace(".case", extension));
@@ -66,8 +66,8 @@ fn package_at(root: &Path) -> Result<Package> {
     })
 }
 
-fn task(problem: &str, files: &[(&str, &str)]) -> Task {
-    try_package(problem, files).unwrap().task
+fn task(manifest: &str, files: &[(&str, &str)]) -> Task {
+    try_package(manifest, files).unwrap().task
 }
 
 fn options<'a>(task: &'a Task, case: &str) -> &'a Arc<CaseOptions> {

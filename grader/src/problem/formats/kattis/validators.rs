@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::files::{self, Kind};
+use super::files::{self, EntryKind};
 use super::manifest::{Manifest, Version};
-use super::programs::{Found, Programs};
+use super::programs::{ProgramFinder, ProgramSearch};
 use crate::model::plan::Diagnostics;
 use crate::model::plan::{Helper, Protocol, TokenRules};
 
@@ -18,28 +18,28 @@ pub const DEFAULT_RULES: TokenRules = TokenRules {
 };
 
 /// None where the default validator judges, and exactly one for an interactive or multi-pass problem.
-pub fn read(programs: &Programs, diagnostics: &mut Diagnostics) -> Result<Vec<Helper>> {
-    let problem = programs.problem;
-    let dir = problem.dir.display();
-    let paths = paths(problem)?;
-    let has_one = problem.interactive || problem.passes.is_some();
-    let wanted = problem.custom_validation || has_one;
-    if problem.version == Version::Legacy && !wanted {
+pub fn read(programs: &ProgramFinder, diagnostics: &mut Diagnostics) -> Result<Vec<Helper>> {
+    let manifest = programs.manifest;
+    let dir = manifest.dir.display();
+    let paths = paths(manifest)?;
+    let has_one = manifest.interactive || manifest.passes.is_some();
+    let wanted = manifest.custom_validation || has_one;
+    if manifest.version == Version::Legacy && !wanted {
         if !paths.is_empty() {
             let cause = "problem.yaml does not say `validation: custom`";
             diagnostics.note(format!("{dir}: ignored the output validators, as {cause}"));
         }
         return Ok(Vec::new());
     }
-    let mut limits = problem.validator_limits;
+    let mut limits = manifest.validator_limits;
     // What an interactor prints is the solution's input, which the format does not limit.
-    limits.output.take_if(|_| problem.interactive);
+    limits.output.take_if(|_| manifest.interactive);
     let mut validators = Vec::new();
     for path in &paths {
         let source = match programs.validator(path)? {
-            Found::Program(source) => source,
-            Found::NoProgram => continue,
-            Found::Unbuildable(cause) => bail!(
+            ProgramSearch::Program(source) => source,
+            ProgramSearch::NoProgram => continue,
+            ProgramSearch::Unbuildable(cause) => bail!(
                 "cannot build the output validator {}: {cause}",
                 path.display()
             ),
@@ -63,15 +63,15 @@ pub fn read(programs: &Programs, diagnostics: &mut Diagnostics) -> Result<Vec<He
     Ok(validators)
 }
 
-fn paths(problem: &Manifest) -> Result<Vec<PathBuf>> {
-    let single = problem.dir.join("output_validator");
+fn paths(manifest: &Manifest) -> Result<Vec<PathBuf>> {
+    let single = manifest.dir.join("output_validator");
     Ok(match &files::list(&single)?[..] {
         [] => {
-            let several = files::list(&problem.dir.join("output_validators"))?;
+            let several = files::list(&manifest.dir.join("output_validators"))?;
             several.into_iter().map(|entry| entry.path).collect()
         }
         // Drafts keep the program in a folder of its own, as the legacy format does.
-        [only] if only.kind == Kind::Folder => vec![only.path.clone()],
+        [only] if only.kind == EntryKind::Folder => vec![only.path.clone()],
         _ => vec![single],
     })
 }

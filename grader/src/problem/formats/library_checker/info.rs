@@ -21,26 +21,26 @@ pub struct Info {
     pub checker: Option<String>,
     pub verifier: Option<String>,
     #[serde(default)]
-    pub tests: Vec<Generator>,
+    pub tests: Vec<GeneratorEntry>,
     #[serde(default)]
-    pub solutions: Vec<Label>,
+    pub solutions: Vec<SolutionLabel>,
     #[serde(default)]
     params: Table,
 }
 
 #[derive(Deserialize)]
-pub struct Generator {
+pub struct GeneratorEntry {
     pub name: String,
     pub number: usize,
 }
 
 #[derive(Default, Deserialize)]
-pub struct Label {
+pub struct SolutionLabel {
     pub name: String,
     /// It has no `main`, and is built with the problem's grader.
     #[serde(default)]
     pub function: bool,
-    expect: Option<Status>,
+    expect: Option<LabelVerdict>,
     /// The old way to expect WA.
     #[serde(default)]
     wrong: bool,
@@ -54,7 +54,7 @@ pub struct Label {
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Status {
+enum LabelVerdict {
     Ac,
     Wa,
     Re,
@@ -90,7 +90,7 @@ impl Info {
     }
 }
 
-impl Label {
+impl SolutionLabel {
     pub fn accepted(name: String) -> Self {
         Self {
             name,
@@ -99,29 +99,29 @@ impl Label {
     }
 
     pub fn expectation(&self) -> Expectation {
-        let expected = self.expect.or(self.wrong.then_some(Status::Wa));
+        let expected = self.expect.or(self.wrong.then_some(LabelVerdict::Wa));
         let allowed = [
-            (Status::Ac, true),
-            (Status::Wa, self.allow_wa),
-            (Status::Tle, self.allow_tle),
-            (Status::Re, self.allow_re),
+            (LabelVerdict::Ac, true),
+            (LabelVerdict::Wa, self.allow_wa),
+            (LabelVerdict::Tle, self.allow_tle),
+            (LabelVerdict::Re, self.allow_re),
         ];
         let allowed = (allowed.into_iter())
             .filter(|&(status, is_allowed)| is_allowed || Some(status) == expected);
-        let required = expected.filter(|&status| status != Status::Ac);
+        let required = expected.filter(|&status| status != LabelVerdict::Ac);
         let rule = Rule {
             permitted: allowed
                 .flat_map(|(status, _)| status.verdicts())
                 .copied()
                 .collect(),
-            required: required.map_or(&[][..], Status::verdicts).to_vec(),
+            required: required.map_or(&[][..], LabelVerdict::verdicts).to_vec(),
             ..Rule::default()
         };
         Expectation { rules: vec![rule] }
     }
 }
 
-impl Status {
+impl LabelVerdict {
     /// The labels are checked by a script that limits neither memory nor output.
     fn verdicts(self) -> &'static [Verdict] {
         match self {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::reading::{MOST_TESTS, OUTPUT_LIMIT, Reading, inside, usable};
-use super::recipe::{Input, Test, Tests};
+use super::recipe::{PackageTest, PackageTests, TestInput};
 use crate::base::terms::{LimitSettings, MIB};
 use crate::base::text::units::parse_time;
 use crate::base::text::{self, printable_line, typed};
@@ -23,14 +23,14 @@ use crate::problem::facts::Problem;
 use crate::problem::listing::{entries, name_of};
 use crate::problem::markers::Format;
 use crate::store::Key;
-use info::{Info, Label};
+use info::{Info, SolutionLabel};
 
 /// The judge has one limit for every problem.
 const MEMORY: u64 = 1024 * MIB;
 const HASHES: &str = "hash.json";
 const PARAMS: &str = "params.h";
 
-struct Reader<'a> {
+struct ProblemReader<'a> {
     root: &'a Path,
     info: Info,
     reading: Reading<'a>,
@@ -45,7 +45,7 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
     let mut shared = root.ancestors().take(4).map(|folder| folder.join("common"));
     let folders = [params_folder(root, &info, reading)?].into_iter();
     let folders = folders.chain(shared.find(|folder| folder.is_dir()));
-    let reader = Reader {
+    let reader = ProblemReader {
         include_flags: folders
             .map(|folder| format!("-I{}", folder.display()))
             .collect(),
@@ -86,7 +86,7 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
         return Ok(Problem { cases, ..problem });
     }
     let mut solutions = problem.solutions.iter();
-    let tests = Tests {
+    let tests = PackageTests {
         main: (solutions.find(|solution| Some(&solution.name) == main.as_ref())).cloned(),
         ..reader.tests(diagnostics)?
     };
@@ -122,15 +122,15 @@ fn params_folder(root: &Path, info: &Info, reading: Reading) -> Result<PathBuf> 
     Ok(folder)
 }
 
-impl Reader<'_> {
-    fn tests(&self, diagnostics: &mut Diagnostics) -> Result<Tests> {
+impl ProblemReader<'_> {
+    fn tests(&self, diagnostics: &mut Diagnostics) -> Result<PackageTests> {
         let numbers = self.info.tests.iter().map(|generator| generator.number);
         let count = numbers.fold(0, usize::saturating_add);
         ensure!(
             (1..=MOST_TESTS).contains(&count),
             "info.toml has {count} tests, and may have 1 to {MOST_TESTS}"
         );
-        let (mut tests, mut names) = (Tests::default(), HashSet::new());
+        let (mut tests, mut names) = (PackageTests::default(), HashSet::new());
         for generator in &self.info.tests {
             let program = self.file("gen", &generator.name)?;
             for index in 0..generator.number {
@@ -142,7 +142,7 @@ impl Reader<'_> {
                 );
                 let input = (self.input(&program, &name, index))
                     .with_context(|| format!("the test {shown} can be neither found nor made"))?;
-                tests.all.push(Test {
+                tests.all.push(PackageTest {
                     stem: name.clone(),
                     name,
                     input,
@@ -160,7 +160,7 @@ impl Reader<'_> {
             return Ok(tests);
         }
         tests.hashes = info::hashes(&path)?;
-        let files = HashSet::<_>::from_iter(tests.all.iter().flat_map(Test::file_names));
+        let files = HashSet::<_>::from_iter(tests.all.iter().flat_map(PackageTest::file_names));
         let unlisted = files
             .iter()
             .filter(|file| !tests.hashes.contains_key(*file));
@@ -175,20 +175,20 @@ impl Reader<'_> {
         Ok(tests)
     }
 
-    fn input(&self, generator: &Path, name: &str, index: usize) -> Result<Input> {
+    fn input(&self, generator: &Path, name: &str, index: usize) -> Result<TestInput> {
         if generator
             .extension()
             .is_some_and(|extension| extension == "in")
         {
             let path = generator.with_file_name(format!("{name}.in"));
-            return existing(path).map(Input::Shipped);
+            return existing(path).map(TestInput::Shipped);
         }
         let call = Call {
             flags: self.flags(generator),
             source: Source::File(existing(generator.to_owned())?),
             args: vec![index.to_string()],
         };
-        Ok(Input::Generated(call.into(), Outlet::Stdout))
+        Ok(TestInput::Generated(call.into(), Outlet::Stdout))
     }
 
     /// Where info.toml lists no generator, those in `in/` and `out/` are all that there are.
@@ -245,11 +245,11 @@ impl Reader<'_> {
 
     fn solutions(&self, main: Option<&str>) -> Result<Vec<Solution>> {
         let (main, mut names) = (
-            main.map(|name| Label::accepted(name.into())),
+            main.map(|name| SolutionLabel::accepted(name.into())),
             HashSet::new(),
         );
         let labels = main.iter().chain(&self.info.solutions);
-        let solution = |label: &Label| {
+        let solution = |label: &SolutionLabel| {
             let path = self.file("sol", &label.name)?;
             let grader = self.root.join("grader/grader.cpp");
             Ok(Solution {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, ensure};
 
-use super::testset::{Entry, points};
+use super::testset::{ListedTest, points};
 use crate::base::terms::{Scoring, Subtask, SubtaskRule};
 use crate::problem::xml::Element;
 
@@ -12,7 +12,7 @@ use crate::problem::xml::Element;
 const UNGROUPED: &str = "tests";
 
 /// There is no score where nothing is worth points.
-pub fn read(testset: &Element, entries: &[Entry]) -> Result<Option<Scoring>> {
+pub fn read(testset: &Element, entries: &[ListedTest]) -> Result<Option<Scoring>> {
     let mut declared = HashMap::new();
     for group in testset.all("groups/group") {
         declared.insert(group.required_attribute("name")?, group);

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::reading::{OUTPUT_LIMIT, Reading, usable};
-use super::recipe::Tests;
+use super::recipe::PackageTests;
 use crate::base::terms::LimitSettings;
 use crate::base::text::printable_line;
 use crate::base::text::units::{parse_size, parse_time};
@@ -21,7 +21,7 @@ use crate::problem::facts::Problem;
 use crate::problem::listing::name_of;
 use crate::problem::markers::Format;
 use crate::problem::xml::Element;
-use programs::Programs;
+use programs::NamedSources;
 
 pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Result<Problem> {
     let document = Element::read(&root.join(Format::Polygon.manifest()))?;
@@ -34,18 +34,18 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
         judging.error("has a solution run more than once on a test, which is not supported")
     );
     let testset = choose_testset(judging, diagnostics)?;
-    let programs = Programs::new(root, problem, reading.languages)?;
+    let programs = NamedSources::new(root, problem, reading.languages)?;
     let entries = testset::entries(testset, root, reading.keeps_folder_in_names)?;
     testset::mention_unlisted(&entries, diagnostics)?;
     let solutions = solutions::read(&programs, testset, &entries)?;
     let is_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     let has_main = solutions.main.is_some();
-    let test = |entry: &testset::Entry| entry.test(&programs, has_main, is_percent);
-    let tests = Tests {
+    let test = |entry: &testset::ListedTest| entry.test(&programs, has_main, is_percent);
+    let tests = PackageTests {
         all: entries.iter().map(test).collect::<Result<_>>()?,
         main: solutions.main,
         resources: programs.resources.clone(),
-        ..Tests::default()
+        ..PackageTests::default()
     };
 
     let checkers = usable(programs.helper("checker")).map(|found| Ok(vec![found?]));

@@ -16,7 +16,7 @@ use crate::problem::xml::Element;
 /// These serve the statement alone.
 const STATEMENT_RESOURCES: [&str; 4] = ["sty", "tex", "ftl", "css"];
 
-pub struct Programs<'a> {
+pub struct NamedSources<'a> {
     pub root: &'a Path,
     pub problem: &'a Element,
     pub languages: &'a Languages,
@@ -27,14 +27,14 @@ pub struct Programs<'a> {
     generators: HashMap<String, &'a Element>,
 }
 
-pub struct Program {
+pub struct NamedSource {
     pub source: Source,
     pub flags: Vec<String>,
     /// Why its file cannot be built, if it cannot.
     pub lack: Option<String>,
 }
 
-impl<'a> Programs<'a> {
+impl<'a> NamedSources<'a> {
     pub fn new(root: &'a Path, problem: &'a Element, languages: &'a Languages) -> Result<Self> {
         let (mut resources, mut graders) = (Vec::new(), Vec::new());
         for file in problem.all("files/resources/file") {
@@ -79,7 +79,7 @@ impl<'a> Programs<'a> {
         let source = asset.require("source")?;
         let exists = |file: &&Element| path_of(self.root, file).is_ok_and(|path| path.is_file());
         let found = [source].into_iter().chain(asset.find("copy")).find(exists);
-        let Program { source, flags, .. } = self.tool(found.unwrap_or(source))?;
+        let NamedSource { source, flags, .. } = self.tool(found.unwrap_or(source))?;
         Ok(Some(Helper {
             source,
             flags,
@@ -98,11 +98,13 @@ impl<'a> Programs<'a> {
         ];
         for source in paths.iter().flat_map(|path| self.problem.all(path)) {
             match self.tool(source) {
-                Ok(Program { source, flags, .. }) => validation.validators.push(InputValidator {
-                    source,
-                    flags,
-                    protocol: Protocol::Testlib,
-                }),
+                Ok(NamedSource { source, flags, .. }) => {
+                    validation.validators.push(InputValidator {
+                        source,
+                        flags,
+                        protocol: Protocol::Testlib,
+                    })
+                }
                 Err(error) => validation.defect = Some(error.to_string()),
             }
         }
@@ -129,7 +131,7 @@ impl<'a> Programs<'a> {
         })
     }
 
-    pub fn program(&self, element: &Element) -> Result<Program> {
+    pub fn program(&self, element: &Element) -> Result<NamedSource> {
         let path = path_of(self.root, element)?;
         let (kind, name) = (element.attribute("type").unwrap_or(""), name_of(&path));
         let row = match kind {
@@ -152,7 +154,7 @@ impl<'a> Programs<'a> {
             None => Source::File(path),
         };
         let flags = Vec::from_iter(standard(kind).map(|year| format!("-std=gnu++{year}")));
-        Ok(Program {
+        Ok(NamedSource {
             source,
             flags,
             lack,
@@ -169,7 +171,7 @@ impl<'a> Programs<'a> {
         language.is_some_and(|language| language.family() == Some(Family::C))
     }
 
-    fn tool(&self, element: &Element) -> Result<Program> {
+    fn tool(&self, element: &Element) -> Result<NamedSource> {
         let mut program = self.program(element)?;
         let path = program.source.path();
         ensure!(path.is_file(), missing(element));

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::programs::{Program, Programs};
-use super::testset::Entry;
+use super::programs::{NamedSource, NamedSources};
+use super::testset::ListedTest;
 use crate::base::terms::Verdict::{self, *};
 use crate::base::terms::{Expectation, Rule};
 use crate::model::plan::Solution;
@@ -41,16 +41,20 @@ const TAGS: [(&str, &[Verdict]); 11] = [
 ];
 
 #[derive(Default)]
-pub struct Solutions {
+pub struct TaggedSolutions {
     pub all: Vec<Solution>,
     pub main: Option<Solution>,
 }
 
-pub fn read(programs: &Programs, testset: &Element, entries: &[Entry]) -> Result<Solutions> {
-    let (mut solutions, mut names) = (Solutions::default(), HashSet::new());
+pub fn read(
+    programs: &NamedSources,
+    testset: &Element,
+    entries: &[ListedTest],
+) -> Result<TaggedSolutions> {
+    let (mut solutions, mut names) = (TaggedSolutions::default(), HashSet::new());
     for element in programs.problem.all("assets/solutions/solution") {
         let named = element.require("source")?;
-        let Program {
+        let NamedSource {
             source,
             mut flags,
             lack,
@@ -85,7 +89,11 @@ pub fn read(programs: &Programs, testset: &Element, entries: &[Entry]) -> Result
 }
 
 /// An extra tag replaces the solution's own on one group, or on a whole testset.
-fn expectation(solution: &Element, testset: &Element, entries: &[Entry]) -> Result<Expectation> {
+fn expectation(
+    solution: &Element,
+    testset: &Element,
+    entries: &[ListedTest],
+) -> Result<Expectation> {
     let (mut general, mut rules) = (rule(solution)?, Vec::new());
     let mut left = Vec::from_iter(entries);
     for extra in solution.all("extra-tags/extra-tag") {
@@ -126,7 +134,7 @@ fn rule(tagged: &Element) -> Result<Rule> {
     Ok(Expectation::listed(verdicts).rules.swap_remove(0))
 }
 
-fn on(tests: &[&Entry], rule: Rule) -> Option<Rule> {
+fn on(tests: &[&ListedTest], rule: Rule) -> Option<Rule> {
     let names = Vec::from_iter(tests.iter().map(|test| &*test.name));
     (!names.is_empty()).then(|| Rule {
         cases: Some(glob_of(&names)),

@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::programs::Programs;
+use super::programs::NamedSources;
 use crate::base::text::{printable_line, typed};
 use crate::model::plan::{CaseOptions, Diagnostics, Outlet, ValidatorArgs, parse_whole_file_name};
 use crate::problem::cases::{CaseFile, Half, is_litter};
 use crate::problem::formats::reading::{MOST_POINTS, MOST_TESTS, inside};
-use crate::problem::formats::recipe::{Input, Test};
+use crate::problem::formats::recipe::{PackageTest, TestInput};
 use crate::problem::listing;
 use crate::problem::xml::Element;
 
 /// A test as problem.xml describes it.
-pub struct Entry<'a> {
+pub struct ListedTest<'a> {
     pub name: String,
     pub group: Option<&'a str>,
     pub points: f64,
@@ -31,7 +31,7 @@ pub fn entries<'a>(
     testset: &'a Element,
     root: &Path,
     keeps_folder: bool,
-) -> Result<Vec<Entry<'a>>> {
+) -> Result<Vec<ListedTest<'a>>> {
     let listed = testset.all("tests/test");
     let stated = testset.find("test-count");
     let count = stated.map_or(Ok(listed.len()), |count| count.number(count.text()))?;
@@ -44,14 +44,14 @@ pub fn entries<'a>(
         listed.is_empty() || listed.len() == count,
         testset.error(format!("counts {count} tests, and lists {}", listed.len()))
     );
-    let inputs = Pattern::of(testset, "input-path-pattern", "tests/%02d")?;
-    let answers = Pattern::of(testset, "answer-path-pattern", "tests/%02d.a")?;
+    let inputs = PathPattern::of(testset, "input-path-pattern", "tests/%02d")?;
+    let answers = PathPattern::of(testset, "answer-path-pattern", "tests/%02d.a")?;
     let entry = |number: usize| {
         let (element, input) = (listed.get(number - 1).copied(), inputs.path(root, number)?);
         let name = CaseFile::below(root, input.clone()).map(|file| file.name);
         let name = name.unwrap_or_else(|| format!("{number:02}"));
         let short = name.strip_prefix("tests/").filter(|_| !keeps_folder);
-        Ok(Entry {
+        Ok(ListedTest {
             name: short.unwrap_or(&name).to_owned(),
             group: element.and_then(|test| test.attribute("group")),
             points: element.map(points).transpose()?.flatten().unwrap_or(0.0),
@@ -66,7 +66,7 @@ pub fn entries<'a>(
 }
 
 /// Mentions the inputs that lie among the tests, and are none of them.
-pub fn mention_unlisted(tests: &[Entry], diagnostics: &mut Diagnostics) -> Result<()> {
+pub fn mention_unlisted(tests: &[ListedTest], diagnostics: &mut Diagnostics) -> Result<()> {
     let listed = HashSet::<_>::from_iter(tests.iter().map(|test| &test.input));
     let Some(folder) = tests.first().and_then(|test| test.input.parent()) else {
         return Ok(());
@@ -97,11 +97,16 @@ pub fn points(element: &Element) -> Result<Option<f64>> {
     Ok(points)
 }
 
-impl Entry<'_> {
-    pub fn test(&self, programs: &Programs, has_main: bool, is_percent: bool) -> Result<Test> {
+impl ListedTest<'_> {
+    pub fn test(
+        &self,
+        programs: &NamedSources,
+        has_main: bool,
+        is_percent: bool,
+    ) -> Result<PackageTest> {
         let is_shipped = self.input.is_file();
         let input = match is_shipped {
-            true => Input::Shipped(self.input.clone()),
+            true => TestInput::Shipped(self.input.clone()),
             false => self.generated(programs).with_context(|| {
                 let path = printable_line(typed(&self.input));
                 format!("the test {path} can be neither found nor made")
@@ -119,7 +124,7 @@ impl Entry<'_> {
             full_points: Some(if is_percent { 100.0 } else { self.points }),
             ..CaseOptions::default()
         };
-        Ok(Test {
+        Ok(PackageTest {
             name: self.name.clone(),
             stem: format!("{:02}", self.number),
             input,
@@ -128,7 +133,7 @@ impl Entry<'_> {
         })
     }
 
-    fn generated(&self, programs: &Programs) -> Result<Input> {
+    fn generated(&self, programs: &NamedSources) -> Result<TestInput> {
         let attribute = |name| self.element?.attribute(name);
         let Some(command) = attribute("cmd") else {
             bail!("problem.xml gives no command for it");
@@ -141,18 +146,18 @@ impl Entry<'_> {
                 Outlet::File(["", "0", "00"].map(|zeros| format!("{zeros}{name}")).into())
             }
         };
-        Ok(Input::Generated(programs.call(command)?.into(), outlet))
+        Ok(TestInput::Generated(programs.call(command)?.into(), outlet))
     }
 }
 
 /// A path with one `%d`, which may have a width.
-struct Pattern<'a> {
+struct PathPattern<'a> {
     before: &'a str,
     width: usize,
     after: &'a str,
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> PathPattern<'a> {
     fn of(testset: &'a Element, name: &str, usual: &'a str) -> Result<Self> {
         let element = testset.find(name);
         let text = element.map_or(usual, Element::text);

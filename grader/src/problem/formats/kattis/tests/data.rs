@@ -91,11 +91,11 @@ fn legacy_scoring_is_inherited_key_by_key() {
         ("submissions/accepted/a.c", ""),
         ("submissions/partially_accepted/a.c", ""),
     ];
-    for problem in [
+    for manifest in [
         "type: scoring",
         "problem_format_version: 2023-07-draft\ntype: scoring",
     ] {
-        let task = task(problem, &files);
+        let task = task(manifest, &files);
         let Some(Scoring::KattisLegacy {
             scored: true,
             groups,

@@ -52,7 +52,7 @@ fn what_cannot_be_judged_is_refused_by_name() {
     });
     let expects = |text| ("submissions/submissions.yaml", text);
     let twice = "output_validator_args: [float_tolerance, 1, float_absolute_tolerance, 1]";
-    for (problem, file, cause) in [
+    for (manifest, file, cause) in [
         (
             "type: [scoring, multi-pass]",
             plain,
@@ -131,7 +131,7 @@ fn what_cannot_be_judged_is_refused_by_name() {
             "not a scored group",
         ),
     ] {
-        let error = try_package(problem, &[file, ("submissions/accepted/a.c", "")]).err();
+        let error = try_package(manifest, &[file, ("submissions/accepted/a.c", "")]).err();
         let error = error.map(|error| format!("{error:#}")).unwrap_or_default();
         assert!(error.contains(cause), "{cause}: {error}");
     }

@@ -8,8 +8,8 @@ fn validators_are_used_when_the_version_says_so() {
         ("output_validators/v/v.cc", ""),
         ("output_validators/README.md", ""),
     ];
-    let used = |problem| {
-        let task = task(problem, &files);
+    let used = |manifest| {
+        let task = task(manifest, &files);
         (task.checkers().len(), task.interactor().is_some())
     };
     assert_eq!(used(""), (0, false));

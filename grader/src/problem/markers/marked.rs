@@ -10,7 +10,7 @@ use crate::problem::yaml::Node;
 const CASE_FOLDERS: [&str; 6] = ["tests", "data", "in", "input", "att", "gen"];
 
 /// The problem that some cases belong to.
-pub struct Home {
+pub struct MarkedFolder {
     pub root: PathBuf,
     owner: Owner,
 }
@@ -22,7 +22,7 @@ enum Owner {
     Dmoj,
 }
 
-impl Home {
+impl MarkedFolder {
     /// The problem whose root this is.
     pub fn at(folder: &Path) -> Option<Self> {
         let owner = (Format::of(folder).map(Owner::Package))
@@ -45,8 +45,8 @@ impl Home {
 
     /// The nearest at or above a folder whose format has no reader.
     pub fn unread_above(folder: &Path) -> Option<Self> {
-        let mut homes = folder.ancestors().take(3).filter_map(Self::at);
-        homes.find(|home| !matches!(home.owner, Owner::Package(_)))
+        let mut marked_folders = folder.ancestors().take(3).filter_map(Self::at);
+        marked_folders.find(|marked| !matches!(marked.owner, Owner::Package(_)))
     }
 
     /// Whether a file of this name may mark a problem.
