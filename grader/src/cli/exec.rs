@@ -101,7 +101,7 @@ pub fn exec(args: &Exec, shell: &Shell) -> Result<Exit> {
         "gdb cannot debug {}, which is not compiled to machine code",
         language.name
     );
-    // This one starts gdb with the means to print Rust's collections.
+    // rust-gdb starts gdb with the means to print Rust's collections.
     let for_rust = which::which("rust-gdb")
         .ok()
         .filter(|_| language.family() == Some(Family::Rust));

@@ -19,7 +19,7 @@ pub struct ExplainFlags {
 
 impl ExplainFlags {
     pub fn is_wanted(&self, options: &Options, solutions: usize, shell: &Shell) -> bool {
-        // Whoever asks for checks wants their line, which the library's own message does not give.
+        // Whoever asks for checks wants the line at which one failed, and the library's message lacks that.
         let is_watched = shell.console.is_on_terminal() || options.build.has_checks();
         let is_usual = solutions == 1 && is_watched && !shell.common.quiet;
         !self.no_explain && (self.explain || is_usual)

@@ -33,7 +33,7 @@ use args::{Cli, Command, Common};
 enum Exit {
     /// Something was judged, and every solution met its expectation.
     Met = 0,
-    /// A solution did not, a baseline regressed, or stress found a failure.
+    /// A solution missed its expectation, a baseline regressed, or stress found a failure.
     Unmet = 1,
     CouldNotJudge = 2,
     Interrupted = 130,

@@ -19,7 +19,7 @@ use crate::store::{keep_previous, spare_name, write_atomically};
 
 /// Even an empty file with one of these extensions is half of a case.
 const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
-/// A report shows within this many bytes that it is one.
+/// This many bytes at the start of a file tell whether it is a report.
 const OPENING_BYTES: u64 = 512;
 
 /// A kind of report, and how to know an earlier one.

@@ -10,7 +10,7 @@ use crate::base::text::slashed;
 pub struct TypedFlags(Vec<TypedFlag>);
 
 struct TypedFlag {
-    /// The name of its field.
+    /// The name of the flag's field.
     id: String,
     words: Vec<String>,
 }

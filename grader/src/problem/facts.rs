@@ -14,14 +14,14 @@ use crate::model::plan::{Case, DerivedTime, RunRules, Solution, TestRecipe, Vali
 pub struct Problem {
     /// What a package calls itself.
     pub name: String,
-    /// Some may have no answer. A plain folder's cases are listed later, since the rules say
+    /// Some cases may have no answer. A plain folder's cases are listed later, since the rules say
     /// whether a missing answer is a fault there.
     pub cases: Vec<Case>,
     /// How to make those of the cases that do not exist yet.
     pub recipe: Option<Arc<TestRecipe>>,
     /// The settings that came with the problem, the strongest first.
     pub stated: Vec<Layer>,
-    /// Whose usual limits fill the gaps that all else leaves.
+    /// The judge whose usual limits apply where nothing else states one.
     pub judge: Option<Preset>,
     /// A package's own solutions.
     pub solutions: Vec<Solution>,

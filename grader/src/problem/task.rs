@@ -37,7 +37,8 @@ pub struct Parts {
 }
 
 pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
-    // The flags and the links go to the solutions. The rest of those left out are among the parts.
+    // Every field is named, so that a new one does not compile until it has been given a place.
+    // The ignored fields reach the task through `equip`, the parts, or the methods below.
     let Settings {
         limits,
         extra_time,

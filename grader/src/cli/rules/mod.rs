@@ -80,7 +80,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// Its paths start at the current folder, and come out absolute.
+    /// The paths in the flags start at the current folder, and come out absolute.
     pub fn settings(&self, limits: LimitSettings, languages: &Languages) -> Result<Settings> {
         let comparing = Comparing {
             mode: self.compare,
@@ -183,7 +183,7 @@ fn data(path: &Path) -> Result<PathBuf> {
     Ok(std::path::absolute(path)?)
 }
 
-/// A bare year is one of C++.
+/// A bare year names a standard of C++.
 fn parse_standard(text: &str) -> Result<String, String> {
     let text = text.to_lowercase();
     let year = text.trim_start_matches(|c: char| !c.is_ascii_digit());

@@ -21,7 +21,7 @@ pub use validation::{InputValidator, Validation, ValidatorArgs};
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// Each has at least one solution.
+    /// Each task has at least one solution.
     pub tasks: Vec<Task>,
     /// The runs from which the time limits of the tasks of these names must first be derived.
     pub calibrations: Vec<Task>,
@@ -46,7 +46,7 @@ pub struct Task {
     pub cases: Vec<Case>,
     /// Where the cases lie, in words.
     pub case_places: String,
-    /// It must be carried out before any of the cases is run.
+    /// The recipe must be carried out before any of the cases is run.
     pub recipe: Option<Arc<TestRecipe>>,
     pub solutions: Vec<Solution>,
     pub limits: LimitSettings,
@@ -84,7 +84,7 @@ pub struct Task {
 #[derive(Clone, Debug, Default)]
 pub struct CaseHome {
     pub folder: PathBuf,
-    /// The name that it must start with, in a folder of sources.
+    /// What the case's name must start with, in a folder of sources.
     pub owner: Option<String>,
     /// The task does not read the folder, so only `--cases` judges what is saved there.
     pub is_apart: bool,
@@ -101,11 +101,11 @@ impl CaseHome {
 
 #[derive(Clone, Debug)]
 pub enum RunKind {
-    /// It reads the case, and writes an output.
+    /// The solution reads the case, and writes an output.
     Batch(Io),
-    /// It talks to this interactor, which alone reads the case.
+    /// The solution talks to this interactor, which alone reads the case.
     Interactive(Box<Helper>),
-    /// It is run again on each new input that the task's Kattis helper writes, up to `most` times in all.
+    /// The solution is run again on each new input that the task's Kattis helper writes, up to `most` times in all.
     MultiPass { each: Box<RunKind>, most: usize },
 }
 
@@ -125,7 +125,7 @@ pub struct RunRules {
 #[derive(Clone, Debug)]
 pub enum CheckKind {
     Comparison(Comparison),
-    /// Every one must accept.
+    /// Every checker must accept the output.
     Checkers(Vec<Helper>),
     /// The interactor has decided already.
     Interactor,
@@ -169,7 +169,7 @@ impl Task {
         }
     }
 
-    /// Absent unless it is multi-pass.
+    /// Absent unless the task is multi-pass.
     pub fn most_passes(&self) -> Option<usize> {
         match self.run {
             RunKind::MultiPass { most, .. } => Some(most),
@@ -222,7 +222,7 @@ pub struct CaseOptions {
     pub comparison: Option<Comparison>,
     /// For the checker or the interactor.
     pub checker_args: Vec<String>,
-    /// The place of the one checker that decides, where not all do.
+    /// The index of the one checker that decides, where not all do.
     pub only_checker: Option<usize>,
     pub solution_args: Vec<String>,
     pub validator_args: ValidatorArgs,
@@ -238,21 +238,21 @@ pub struct Solution {
     pub name: String,
     pub source: Source,
     pub expectation: Expectation,
-    /// Flags have changed how it is judged, so a failure that is expected of it need not happen.
+    /// Flags have changed how the solution is judged, so its expected failure need not happen.
     pub waives_failures: bool,
-    /// No filter selects it, and it is in the plan only to give answers.
+    /// No filter selects the solution, which is in the plan only to give answers.
     pub is_bystander: bool,
     /// Its slowest run bounds a derived time limit from below.
     pub sets_time_limit: bool,
-    /// Why it is reported as SKIP and not run.
+    /// Why the solution is reported as SKIP and not run.
     pub skip: Option<String>,
     /// The `NAME` of `NAME.in` and `NAME.out`, if it has USACO's header.
     pub usaco_name: Option<String>,
-    /// The FILTER that selects it, when that is not its full name.
+    /// The FILTER that selects the solution, when that is not its full name.
     pub filter: Option<String>,
-    /// For its compiler, after those of its language.
+    /// The flags for the compiler, which follow those of the language.
     pub flags: Vec<String>,
-    /// The grader files and headers that it is built with, all for its language.
+    /// The grader files and headers that the solution is built with, all for its language.
     pub link: Vec<PathBuf>,
 }
 
@@ -297,7 +297,7 @@ pub fn parse_whole_file_name(name: &str) -> Result<String, String> {
 #[derive(Clone, Debug)]
 pub struct Helper {
     pub source: Source,
-    /// For its compiler, after those of its language.
+    /// The flags for the compiler, which follow those of the language.
     pub flags: Vec<String>,
     pub protocol: Protocol,
     /// Replaces the default limits for helpers.
@@ -314,7 +314,7 @@ pub struct Helper {
 pub enum Protocol {
     Testlib,
     Kattis,
-    /// The IOI's, for checkers only.
+    /// The protocol of the IOI's judge, which is for checkers only.
     Cms,
 }
 

@@ -30,7 +30,7 @@ pub struct InputStep {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub source: Source,
-    /// For its compiler, after those of its language.
+    /// The flags for the compiler, which follow those of the language.
     pub flags: Vec<String>,
     pub args: Vec<String>,
 }

@@ -18,7 +18,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// Its files are found once the cases are known.
+    /// The folder's files are found once the cases are known.
     pub fn answers(folder: PathBuf) -> Self {
         let files = BTreeMap::new();
         Self::Answers(Answers { folder, files })
@@ -56,9 +56,9 @@ pub struct Bundle {
     pub entry: Option<String>,
     /// `{{name}}` in a file is replaced by its value.
     pub constants: Vec<(String, String)>,
-    /// For a helper's compiler. A solution has its own.
+    /// The flags for a helper's compiler. A solution's are in `Solution::flags`.
     pub flags: Vec<String>,
-    /// It is built as a judge would build it, with none of the user's libraries in reach.
+    /// The program is built as a judge would build it, with none of the user's libraries in reach.
     pub is_alone: bool,
 }
 
@@ -73,7 +73,7 @@ pub struct CargoBin {
     pub siblings: Vec<String>,
     /// One of its `required-features` that is off by default.
     pub lacks_feature: Option<String>,
-    /// It stands for what a judge will build, and gets none of the user's `rustflags`.
+    /// The bin stands for what a judge will build, and gets none of the user's `rustflags`.
     pub is_alone: bool,
 }
 
@@ -81,6 +81,6 @@ pub struct CargoBin {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Answers {
     pub folder: PathBuf,
-    /// By the name of the case that each is for.
+    /// The outputs, by the name of the case that each is for.
     pub files: BTreeMap<String, PathBuf>,
 }

@@ -4,7 +4,7 @@ use super::{Case, Protocol, Source};
 
 #[derive(Clone, Debug, Default)]
 pub struct Validation {
-    /// Every one must accept every input.
+    /// Every validator must accept every input.
     pub validators: Vec<InputValidator>,
     /// A sentence on each validator that cannot be run.
     pub not_run: Vec<String>,
@@ -14,11 +14,11 @@ pub struct Validation {
     pub defect: Option<String>,
 }
 
-/// It gets the input on standard input, and accepts with 0 in testlib's protocol or 42 in Kattis's.
+/// A validator gets the input on standard input, and accepts with 0 in testlib's protocol or 42 in Kattis's.
 #[derive(Clone, Debug)]
 pub struct InputValidator {
     pub source: Source,
-    /// For its compiler, after those of its language.
+    /// The flags for the compiler, which follow those of the language.
     pub flags: Vec<String>,
     pub protocol: Protocol,
 }

@@ -10,7 +10,7 @@ use crate::model::plan::{Authority, Case, Diagnostics};
 use crate::problem::config::Settings;
 use crate::problem::facts::Problem;
 
-/// Another tool's script speaks no protocol of ours. This follows "the tests of A".
+/// Completes "the tests of A" in a message. Another tool's script speaks none of the grader's protocols.
 pub const FOREIGN_CHECKER: &str = "name a script that checks outputs, which is not run";
 
 pub struct Collector<'a> {

@@ -24,9 +24,9 @@ pub struct ProblemKey {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum SourceFamily {
-    /// The problem that the folder is for, as of `main.cpp` and `brute.py`.
+    /// Sources such as `main.cpp` and `brute.py`, which solve the problem that the folder is for.
     Folder,
-    /// As of `A.cpp` and `A_v2.py`.
+    /// Sources such as `A.cpp` and `A_v2.py`, which bear their problem's name.
     Named(String),
 }
 
@@ -51,13 +51,13 @@ pub struct OwnTests {
     /// Where a new test must lie to be found.
     pub new_cases: CaseHome,
     pub stores: Vec<TestStore>,
-    /// Files that bear its name, but may be another problem's.
+    /// Files that bear the problem's name, but may be another problem's.
     pub doubtful: Vec<PathBuf>,
     pub searched: Vec<PathBuf>,
 }
 
 impl OwnTests {
-    /// Its name has an extension, since a source of the same stem is for another problem.
+    /// Whether the problem's name has an extension, which it needs where a source of the same stem is for another problem.
     pub fn is_named_by_file(&self) -> bool {
         self.key.address.is_some()
     }
@@ -118,7 +118,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// `source` is any of those that have the key.
+    /// `source` may be any source that has the key.
     pub fn tests(&mut self, key: ProblemKey, source: &Path) -> OwnTests {
         let (folder, stem) = (self.folder_of(source), stem_of(source));
         let survey = &folder.survey;

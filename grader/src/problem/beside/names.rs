@@ -9,7 +9,7 @@ use crate::problem::cases::{Half, Meaning, meaning, role_of};
 const PLAIN_NAMES: [&str; 9] = [
     "main", "sol", "soln", "solution", "solve", "code", "program", "source", "submit",
 ];
-/// What they call another attempt at it, alone or after its name.
+/// What people call another attempt at it, alone or after its name.
 const VARIANT_WORDS: [&str; 13] = [
     "alt",
     "bf",
@@ -103,7 +103,7 @@ pub fn is_other_attempt(stem: &str) -> bool {
     VARIANT_WORDS.contains(&&*first_word(stem))
 }
 
-/// Whether it is `A_gen` or `test_A` to this `problem`.
+/// Whether `stem` names a tool for the problem, as `A_gen` and `test_A` do for `A`.
 pub fn is_tool_of(stem: &str, problem: &str) -> bool {
     let after = stem
         .strip_prefix(problem)
@@ -116,7 +116,7 @@ pub fn is_tool_of(stem: &str, problem: &str) -> bool {
         .is_some_and(|word| TOOL_WORDS.contains(&word))
 }
 
-/// `A`, `b`, `C2`.
+/// Whether the name is a contest's letter, such as `A`, `b` or `C2`.
 pub fn is_letter(name: &str) -> bool {
     matches!(name.as_bytes(), [letter] | [letter, b'1'..=b'9'] if letter.is_ascii_alphabetic())
 }

@@ -21,15 +21,15 @@ const MOST_ENTRIES_GLIMPSED: usize = 300;
 pub struct Survey {
     /// The sources' folder, or the one that holds their `src/`.
     pub home: PathBuf,
-    /// That of `home`.
+    /// The name of `home`.
     pub name: String,
     /// Tests that bear no source's name.
     pub unnamed: Vec<TestStore>,
     /// Tests that bear the folder's name, or that of no problem but the folder's.
     pub of_folder: Vec<TestStore>,
-    /// By the name of the source that they bear, less its extension.
+    /// Tests that bear a source's name, by that name less its extension.
     pub named: HashMap<String, Vec<TestStore>>,
-    /// CPH's files, likewise.
+    /// CPH's files, by the name of their source less its extension.
     pub probs: HashMap<String, Vec<PathBuf>>,
     /// Files that may be the tests of the source of each name, and are not taken for that.
     pub doubtful: HashMap<String, Vec<PathBuf>>,
@@ -42,7 +42,7 @@ pub struct Survey {
     pub sources: HashSet<String>,
     pub has_plain_source: bool,
     stems: Stems,
-    /// In lower case.
+    /// The names of the problems that the sources are for, in lower case.
     problems: BTreeSet<String>,
     /// The sources that `grader bundle` wrote.
     bundles: BTreeSet<String>,
@@ -172,7 +172,7 @@ impl Survey {
         }
     }
 
-    /// Such a folder is either divided among the sources by name, or one problem's as a whole.
+    /// A folder of tests is either divided among the sources by name, or one problem's as a whole.
     fn add_test_folder(&mut self, folder: &Path, languages: &Languages) {
         self.searched.push(folder.to_owned());
         let (claimed, rest): (Vec<_>, Vec<_>) =
@@ -360,7 +360,7 @@ fn is_bundle(source: &Path) -> bool {
     start.is_ok_and(|start| start == BUNDLE_MARK.as_bytes())
 }
 
-/// In order. A folder that cannot be listed holds nothing for anyone.
+/// Lists a folder in natural order. A folder that cannot be listed holds nothing for anyone.
 fn list(folder: &Path) -> Vec<FolderEntry> {
     let mut listing = entries(folder).unwrap_or_default();
     listing.retain(|(name, _)| !cases::is_litter(name));

@@ -19,7 +19,7 @@ const REMEDY: &str = "unpack it yourself and pass the folder";
 
 type Archive = ZipArchive<BufReader<File>>;
 
-/// By its name, or else by how it starts.
+/// Goes by the file's extension, or else by its first bytes.
 pub fn is_zip(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))

@@ -34,11 +34,11 @@ const ADD_AN_ANSWER: &str = "add a .out file, give the task a checker or an inte
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answers {
     Required,
-    /// A package's checker reads them.
+    /// A package's checker reads the answers.
     ForChecker,
     /// A checker or an interactor can decide alone.
     Optional,
-    /// The caller decides what becomes of a case without one.
+    /// The caller decides what becomes of a case without an answer.
     Unneeded,
 }
 
@@ -54,7 +54,7 @@ impl Answers {
         matches!(self, Self::Required | Self::ForChecker)
     }
 
-    /// How to come by one that is missing, where the usual advice does not hold.
+    /// How to come by an answer that is missing, where the usual advice does not hold.
     fn advice(self, marked: Option<&MarkedFolder>) -> Option<String> {
         let for_checker = || "add a .out file, since the package's checker reads one".to_owned();
         (marked.and_then(MarkedFolder::advice_on_answers))
@@ -95,7 +95,7 @@ pub struct Scope<'a> {
     pub left_out: &'a BTreeSet<PathBuf>,
     /// Takes a case's name and one of its files. Only a fault in such a case stops the run.
     pub is_asked_for: &'a dyn Fn(&str, &Path) -> bool,
-    /// A case that one of these names in full need have no answer.
+    /// The patterns of `--case`. A case that a pattern names in full needs no answer.
     pub named: &'a [String],
 }
 
@@ -165,7 +165,7 @@ pub fn find_in(
     pair(dir, answers, scope, marked.as_ref(), diagnostics)
 }
 
-/// Those in the folders of `dir` that are named as `in/` and `out/` are.
+/// The cases in the folders of `dir` that are named as `in/` and `out/` are.
 pub fn find_in_halves(
     dir: &Path,
     answers: Answers,
@@ -236,7 +236,7 @@ fn pair(
     let mut lone_inputs = Vec::from_iter(lone_inputs.map(|case| &case.input));
     let advice = answers.advice(marked);
     if !answers.are_needed() {
-        // Where no case has one, the checker is taken to need none.
+        // Where no case has an answer, the checker is taken to need none.
         let is_odd = lone_inputs.len() < cases.len() || advice.is_some();
         if answers == Answers::Optional && !lone_inputs.is_empty() && is_odd {
             diagnostics.note(format!(

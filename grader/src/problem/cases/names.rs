@@ -31,7 +31,7 @@ impl Meaning {
 const INPUT_WORDS: &[&str] = &["in", "inp", "input", "inputs"];
 const ANSWER_WORDS: &[&str] = &["out", "output", "outputs", "ans", "answer", "answers"];
 const BACKUP_EXTENSIONS: &[&str] = &["bak", "old", "orig", "save", "swp", "tmp"];
-/// Never a case, even inside `in/` or `out/`.
+/// A file with one of these extensions is never a case, even inside `in/` or `out/`.
 const OTHER_EXTENSIONS: &[&str] = &[
     "c", "cc", "class", "cpp", "db", "desc", "exe", "go", "h", "hpp", "html", "ini", "java", "md",
     "o", "pas", "pdf", "png", "py", "pyc", "rs", "sh", "tex", "toml", "xml", "yaml",

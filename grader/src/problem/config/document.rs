@@ -12,7 +12,7 @@ use super::JUDGE_TOML;
 use crate::base::terms::MIB;
 use crate::base::text;
 
-/// That is room for some 20,000 tasks, and the parser can need a hundred times as much memory.
+/// This leaves room for some 20,000 tasks, and the parser can need a hundred times as much memory.
 const LARGEST_FILE: u64 = 2 * MIB;
 
 /// Keys that are often put in the wrong table, and where they belong.
@@ -31,7 +31,7 @@ const HOMES: [(&str, &str); 4] = [
 
 #[derive(Default)]
 pub struct Document {
-    /// How errors refer to it.
+    /// How errors refer to the file.
     pub name: String,
     pub text: String,
 }

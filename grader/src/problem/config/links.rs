@@ -103,7 +103,7 @@ fn kin(language: &Language) -> Option<&'static str> {
     found.map(|(name, _)| name).or(python)
 }
 
-/// These serve C and C++ alike.
+/// Headers and objects serve C and C++ alike.
 fn is_header_or_object(file: &Path) -> bool {
     is_header(file)
         || file

@@ -39,7 +39,7 @@ pub struct Config {
     pub is_contest: bool,
     /// The person's own folder of settings and templates, unless it is turned off.
     pub user_folder: Option<PathBuf>,
-    /// Their own judge.toml, if one was read.
+    /// The user's own judge.toml, if one was read.
     pub user_file: Option<PathBuf>,
     /// The project's own file says how tasks are judged.
     pub has_task_rules: bool,

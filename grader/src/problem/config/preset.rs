@@ -37,7 +37,7 @@ const OTHER_SITES: [(&str, bool); 4] = [
 ];
 
 impl Preset {
-    /// That of the judge whose problem is at `url`.
+    /// The preset of the judge whose problem is at `url`.
     pub fn of_url(url: &str) -> Option<Self> {
         find_site(&SITES, url)
     }
@@ -55,7 +55,7 @@ impl Preset {
         }
     }
 
-    /// None ignores letter case, since every judge has problems in which it counts.
+    /// No preset ignores letter case, since every judge has problems in which it counts.
     pub fn settings(self) -> Settings {
         let (mode, flags): (_, &[&str]) = match self {
             Self::Usaco => (Mode::Usaco, &["-std=c++17"]),

@@ -34,7 +34,7 @@ pub struct Settings {
     pub comparing: Comparing,
     /// The cases mean nothing without an interactor.
     pub interactive: Option<bool>,
-    /// Every one must accept.
+    /// Every checker must accept an output.
     pub checkers: Option<Usable<Vec<Helper>>>,
     pub interactor: Option<Usable<Helper>>,
     pub output_only: Option<bool>,
@@ -82,7 +82,7 @@ pub struct Tolerance {
     pub relative: f64,
 }
 
-/// By the name of the language that they are for.
+/// A compiler's flags, by the name of their language.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CompilerFlags(pub BTreeMap<String, Vec<String>>);
 
@@ -132,7 +132,7 @@ impl Comparing {
         self != Self::default()
     }
 
-    /// Its mode has no tokens for its other parts to apply to.
+    /// Whether a tolerance or `ignore_case` is set beside a mode that has no tokens.
     pub fn is_at_odds(self) -> bool {
         self.has_no_tokens() && self.needs_tokens()
     }

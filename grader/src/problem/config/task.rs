@@ -156,7 +156,8 @@ impl Config {
         self.tasks.get(task).is_some_and(TaskTable::has_helper)
     }
 
-    /// Call it before any solution is filtered out. If these are all of the task's, the table may name no other.
+    /// This must be called before any solution is filtered out. If the task has no other solutions,
+    /// the table may name no others.
     pub fn set_expectations(
         &self,
         task: &str,
@@ -188,7 +189,7 @@ impl Config {
         Ok(())
     }
 
-    /// Call it with all of the task's cases, before any is filtered out.
+    /// This must be given all of the task's cases, before any is filtered out.
     pub fn check_groups(&self, task: &str, cases: &[Case]) -> Result<()> {
         let table = self.tasks.get(task);
         table.map_or(Ok(()), |table| table.groups.check(cases, &self.document))

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::{ConfigFile, Document, Languages};
 
-/// Holds their judge.toml and `templates/`. It need not exist.
+/// The folder of the user's own judge.toml and `templates/`, which need not exist.
 pub fn user_folder() -> Option<PathBuf> {
     let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
     let named = named.filter(|path| path.is_absolute());

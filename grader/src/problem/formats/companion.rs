@@ -38,7 +38,7 @@ pub struct Stream {
     pub file_name: Option<String>,
 }
 
-/// A contest's problems share one, and arrive in their order.
+/// A contest's problems share one batch, and arrive in their order.
 #[derive(Deserialize)]
 pub struct Batch {
     pub id: String,
@@ -51,7 +51,7 @@ impl CompanionProblem {
             |limit: Option<f64>| limit.filter(|n| (1.0..=1e6).contains(n)).map(|n| n as u64);
         let milliseconds = match (whole(self.time_limit), Preset::of_url(&self.url)) {
             // The extension gives every USACO contest problem the limit for Python and Java, and
-            // those languages get twice the task's here.
+            // the grader doubles the task's limit for those languages.
             (Some(4000), Some(Preset::Usaco)) => Some(2000),
             (stated, _) => stated,
         };

@@ -87,14 +87,14 @@ struct CaseFiles {
     answer: Option<String>,
 }
 
-/// A case inherits from its batch, and that from the problem.
+/// A case inherits from its batch, and a batch from the problem.
 fn list(node: &Node, inherited: &CaseFiles, key: &str, found: &mut Vec<CaseFiles>) -> Result<()> {
     let files = CaseFiles {
         input: node.get("in").text()?.or(inherited.input.clone()),
         answer: node.get("out").text()?.or(inherited.answer.clone()),
     };
     match node.get(key) {
-        // It holds patterns for the files' names.
+        // A map lists no cases, only patterns for the files' names.
         children if children.is_map() => {}
         children if children.is_set() => {
             for child in children.items()? {

@@ -28,7 +28,7 @@ pub use reading::Reading;
 #[derive(Clone)]
 pub struct Package {
     pub format: Format,
-    /// Absolute. That of a zip is in the cache.
+    /// An absolute path. A zip's root is its unpacked copy in the cache.
     pub root: PathBuf,
     pub zip: Option<PathBuf>,
 }

@@ -15,7 +15,7 @@ use crate::store::ProblemCache;
 /// Neither Polygon nor Library Checker states a limit on output.
 pub const OUTPUT_LIMIT: u64 = 256 * MIB;
 pub const MOST_TESTS: usize = 100_000;
-/// Of a test or a group, so that every sum is a number.
+/// The most that a test or a group may be worth, which keeps every sum finite.
 pub const MOST_POINTS: f64 = 1e12;
 
 /// What a reader works with.
@@ -28,7 +28,7 @@ pub struct Reading<'a> {
     pub keeps_folder_in_names: bool,
 }
 
-/// A checker or an interactor as a setting. One that cannot be had is no error yet.
+/// A checker or an interactor as a setting. A missing one is no error yet, since a flag may replace it.
 pub fn usable<T>(found: Result<Option<T>>) -> Option<Usable<T>> {
     found.map_err(|error| format!("{error:#}")).transpose()
 }

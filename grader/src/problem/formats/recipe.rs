@@ -98,7 +98,7 @@ impl PackageTests {
         Ok(problem)
     }
 
-    /// The task on which the main solution gives the answers. Nothing checks those.
+    /// The task on which the main solution gives the answers. No checker sees those answers.
     fn jury(&self, problem: &Problem) -> Result<Task> {
         let mut rules = Rules::of_problem_alone(problem);
         if let (Some(Err(cause)), Some(_)) = (&rules.settings.interactor, &self.main) {
@@ -148,7 +148,7 @@ impl PackageTests {
         recipe
     }
 
-    /// Every file that what is made depends on, in an order that is the same on every machine.
+    /// Every file on which the generated tests depend, in an order that is the same on every machine.
     fn sources(&self, task: &Task, languages: &Languages) -> Vec<PathBuf> {
         let generators = self.all.iter().filter_map(PackageTest::call);
         let mut programs =
@@ -174,7 +174,7 @@ impl PackageTests {
             .collect()
     }
 
-    /// It holds no path, so copies of a package share their tests, and shards agree.
+    /// The key holds no path, so copies of a package share their tests, and shards agree.
     fn key(&self, task: &Task, sources: &[PathBuf], languages: &Languages) -> Result<Key> {
         let content = |path: &PathBuf| Ok((name_of(path), Key::of_files(&[path], true)?));
         let contents: std::io::Result<Vec<_>> = sources.iter().map(content).collect();

@@ -9,7 +9,7 @@ use crate::base::text::{shell_word, typed};
 use crate::problem::yaml::{Node, has_key};
 
 pub const MANIFEST: &str = "init.yml";
-/// Each is read, or has words of its own in the notice.
+/// Each of these keys is read, or has words of its own in the notice.
 const KEYS_OF_PROBLEM: &str = "archive test_cases in out points checker signature_grader \
     interactive custom_judge generator";
 const KEYS_OF_CASE: &str = "batched in out points";

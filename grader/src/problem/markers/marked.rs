@@ -9,7 +9,7 @@ use crate::problem::yaml::Node;
 /// The folders in which the formats keep their cases.
 const CASE_FOLDERS: [&str; 6] = ["tests", "data", "in", "input", "att", "gen"];
 
-/// The problem that some cases belong to.
+/// A folder that a manifest marks as the root of another judge's problem.
 pub struct MarkedFolder {
     pub root: PathBuf,
     owner: Owner,
@@ -43,7 +43,7 @@ impl MarkedFolder {
             .find_map(Self::at)
     }
 
-    /// The nearest at or above a folder whose format has no reader.
+    /// The nearest problem, at or above `folder`, whose format has no reader.
     pub fn unread_above(folder: &Path) -> Option<Self> {
         let mut marked_folders = folder.ancestors().take(3).filter_map(Self::at);
         marked_folders.find(|marked| !matches!(marked.owner, Owner::Package(_)))
@@ -67,12 +67,12 @@ impl MarkedFolder {
         names.iter().any(|name| folder == self.root.join(name))
     }
 
-    /// Whether its tools would pass over this half of a case, if it had no other.
+    /// Whether the format's tools would pass over this half of a case, if it had no other.
     pub fn is_aside(&self, file: &Path) -> bool {
         self.owner == Owner::Cms && !file.starts_with(self.root.join("input"))
     }
 
-    /// Whether its checker reads an answer, whatever the settings lead one to expect.
+    /// Whether the problem's checker reads an answer, whatever the settings lead one to expect.
     pub fn needs_answers(&self) -> bool {
         matches!(
             self.owner,

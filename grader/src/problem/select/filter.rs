@@ -17,7 +17,7 @@ pub enum Filter {
     /// A task, a solution, or a glob over them.
     Name {
         pattern: String,
-        /// No task has such a name in full.
+        /// The pattern matches no task's full name, so it may stand for a shorter one.
         means_alias: bool,
     },
     /// A source file or a folder of answers, canonical.

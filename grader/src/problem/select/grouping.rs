@@ -18,9 +18,9 @@ use crate::problem::solutions::header;
 /// The sources of one task.
 pub struct Group {
     pub name: TaskName,
-    /// Those on the command line.
+    /// The sources that the command line names.
     pub files: Vec<PathBuf>,
-    /// Those that were only come across.
+    /// The sources that were only come across.
     pub unasked: Vec<PathBuf>,
     pub origin: ProblemOrigin,
 }

@@ -30,15 +30,15 @@ pub struct Selection {
 pub enum Purpose {
     #[default]
     Judge,
-    /// It only shows what would be judged, so Cargo need not be asked how a source is built.
+    /// The command only shows what would be judged, so Cargo need not be asked how a source is built.
     List,
-    /// It times variants on the task's cases.
+    /// The command times variants on the task's cases.
     Compare,
-    /// It times variants on inputs of its own.
+    /// The command times variants on inputs of its own.
     Grow,
-    /// It makes inputs, and any variant of a project's task may give their answers.
+    /// The command makes inputs, and any variant of a project's task may give their answers.
     Search,
-    /// It judges no output, so a task needs no answers and no interactor.
+    /// The command judges no output, so a task needs no answers and no interactor.
     Run,
 }
 

@@ -28,7 +28,7 @@ pub struct CaseSearch<'a> {
     pub selection: &'a Selection,
     pub group: &'a Group,
     pub problem: &'a Problem,
-    /// That which the problem was read from.
+    /// The package that the problem was read from.
     pub package: Option<&'a Package>,
     pub rules: &'a Rules,
     pub solutions: &'a [Solution],
@@ -38,11 +38,11 @@ pub struct CaseSearch<'a> {
 pub struct TaskCases {
     pub cases: Vec<Case>,
     pub recipe: Option<Arc<TestRecipe>>,
-    /// The package's own tests are not among them, so its groups mean nothing.
+    /// The package's own tests are not among the cases, so its groups mean nothing.
     pub replace_packages: bool,
     /// What a package says of checking an input that is none of its own.
     pub new_case_options: Option<Arc<CaseOptions>>,
-    /// The folders and files that they were read from, beyond the problem's own.
+    /// The folders and files that the cases were read from, beyond the problem's own.
     pub places: Vec<PathBuf>,
 }
 
@@ -97,7 +97,7 @@ impl CaseSearch<'_> {
         Ok(cases)
     }
 
-    /// Those of `--cases` replace the package's, and those of the task's folder follow them.
+    /// The cases of `--cases` replace the package's tests, and the cases in the task's folder follow them.
     fn of_package(&self, package: &Package, diagnostics: &mut Diagnostics) -> Result<TaskCases> {
         let (problem, selection) = (self.problem, self.selection);
         let is_given = selection.cases_from.as_deref() == Some(package.path());
@@ -171,7 +171,7 @@ impl CaseSearch<'_> {
         }
     }
 
-    /// Takes them from the task's folder, or from `--cases`.
+    /// Takes the cases from the task's folder, or from `--cases`.
     fn in_folder(&self, share: Option<&Share>, diagnostics: &mut Diagnostics) -> Result<TaskCases> {
         let (selection, task, answers) = (self.selection, &self.group.name.full, self.answers());
         let from =
@@ -226,7 +226,7 @@ impl CaseSearch<'_> {
 /// What `--case` keeps, over all the tasks.
 pub struct Narrowing<'a> {
     patterns: &'a [String],
-    /// Those of all the cases, whether they are kept or not.
+    /// The names of all the cases, whether they are kept or not.
     names: BTreeSet<String>,
 }
 

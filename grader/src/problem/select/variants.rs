@@ -32,7 +32,7 @@ pub struct Chooser<'a> {
 pub struct Chosen {
     /// Empty if no filter selects any.
     pub solutions: Vec<Solution>,
-    /// The name of the one whose answers are trusted.
+    /// The name of the solution whose answers are trusted.
     pub reference: Option<String>,
 }
 
@@ -118,7 +118,7 @@ impl<'a> Chooser<'a> {
         Ok(solutions)
     }
 
-    /// The solutions, and after them the files that are none of them.
+    /// The solutions, and after them the files that are not among them yet.
     pub fn with_files(
         &self,
         mut solutions: Vec<Solution>,
@@ -130,7 +130,7 @@ impl<'a> Chooser<'a> {
         Ok(solutions)
     }
 
-    /// With `keeps_peers`, those that no filter selects stay as bystanders.
+    /// With `keeps_peers`, the solutions that no filter selects stay as bystanders.
     pub fn choose(
         &mut self,
         task: &TaskName,
@@ -150,7 +150,7 @@ impl<'a> Chooser<'a> {
                 }
             }
         }
-        // A grader that lies among the solutions is none of them.
+        // A grader that lies among the solutions is not a solution.
         solutions.retain(|solution| !settings.link.contains(solution.source.path()));
         if solutions.iter().all(|solution| solution.is_bystander) {
             return Ok(Chosen::default());

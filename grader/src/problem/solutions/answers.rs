@@ -44,7 +44,7 @@ pub fn assign(
     Ok(())
 }
 
-/// A search for the task's cases must not take these for its answers.
+/// A search for the task's cases must not take the files in these folders for its answers.
 pub fn folders(solutions: &[Solution]) -> impl Iterator<Item = PathBuf> {
     let sources = solutions.iter().map(|solution| &solution.source);
     (sources.filter(|source| matches!(source, Source::Answers(_))))

@@ -37,7 +37,7 @@ pub struct DataFolder {
     pub parent: Option<usize>,
     pub has_settings_file: bool,
     pub settings: Node,
-    /// How many cases it holds, at any depth.
+    /// How many cases the folder holds, at any depth.
     pub cases: usize,
 }
 
@@ -241,7 +241,7 @@ impl DataReader<'_> {
         Ok(options)
     }
 
-    /// Its place among the output validators.
+    /// The index, among the output validators, of the one that `node` names.
     fn checker_named(&self, node: &Node) -> Result<Option<usize>> {
         let (Some(name), Some(checkers @ [_, ..])) = (node.text()?, self.checkers) else {
             return Ok(None);

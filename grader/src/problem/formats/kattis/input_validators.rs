@@ -13,7 +13,7 @@ use crate::problem::yaml::Node;
 const FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 const OTHER_KINDS: [(&str, &str); 2] = [("ctd", "Checktestdata"), ("viva", "VIVA")];
 
-/// `defect` is one that was found in the validators' arguments.
+/// `defect` is any error that was found in the validators' arguments.
 pub fn read(programs: &ProgramFinder, defect: Option<String>) -> Validation {
     let mut validation = Validation::default();
     let failure = add_all(programs, &mut validation).err();

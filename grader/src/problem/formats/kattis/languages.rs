@@ -36,7 +36,7 @@ const CODES: [(&str, &[&str]); 19] = [
 ];
 const USUAL_STANDARD: &str = "-std=gnu++20";
 const KATTIS_STANDARD: &str = "-std=gnu++23";
-/// PyPy seldom has these.
+/// Libraries that are seldom installed for PyPy.
 const CPYTHON_LIBRARIES: [&str; 2] = ["numpy", "scipy"];
 /// Prints a digit for each file: whether this interpreter can read it.
 const SYNTAX_CHECK: &str = "import sys

@@ -34,7 +34,7 @@ const LARGEST_LIMIT: f64 = 1e6;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Version {
     Legacy,
-    /// Packages of this time mix the keys and the folders of the other two.
+    /// Packages of this time mix the keys and the folders of the other two versions.
     Draft,
     V2025,
 }
@@ -44,11 +44,11 @@ pub struct Manifest {
     pub version: Version,
     pub scored: bool,
     pub interactive: bool,
-    /// The most that a multi-pass problem may have.
+    /// The most passes that a run may have, if the problem is multi-pass.
     pub passes: Option<usize>,
     pub takes_answers: bool,
     pub rules: RunRules,
-    /// It asks for an output validator in so many words.
+    /// The manifest says `validation: custom`.
     pub custom_validation: bool,
     pub validator_flags: Node,
     /// The legacy `grading` map.
@@ -159,7 +159,7 @@ fn passes(node: &Node) -> Result<usize> {
     }
 }
 
-/// From the files in which Kattis and DOMjudge keep it.
+/// Reads the time limit from the files in which Kattis and DOMjudge keep it.
 fn time_limit_beside(dir: &Path) -> Result<Option<f64>> {
     let seconds = |text: &str, path: &Path| {
         let seconds = text

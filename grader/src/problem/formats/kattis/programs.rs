@@ -25,7 +25,7 @@ pub struct ProgramFinder<'a> {
 pub struct Declared {
     pub language: Option<String>,
     pub entry: Option<String>,
-    /// It is a person's own file, and none of the package's.
+    /// The program is a person's own file, and not one of the package's.
     pub is_guest: bool,
 }
 
@@ -38,14 +38,14 @@ pub struct Submission<'a> {
 /// What lies at the place of a validator.
 pub enum ProgramSearch {
     Program(Source),
-    /// With the cause.
+    /// A program that cannot be built, and why.
     Unbuildable(String),
-    /// Such as a README.
+    /// Something else, such as a README.
     NoProgram,
 }
 
 impl ProgramFinder<'_> {
-    /// Gives each its language, its flags and the package's included files.
+    /// Gives each submission its language, its flags and the package's included files.
     pub fn equip(&self, submissions: Vec<Submission>) -> Result<()> {
         let mut in_python = Vec::new();
         for Submission { solution, declared } in submissions {
@@ -73,7 +73,7 @@ impl ProgramFinder<'_> {
         Ok(())
     }
 
-    /// `None` for one that is not to be built.
+    /// Returns `None` for a submission that is not to be built.
     fn submission(&self, solution: &mut Solution, declared: Declared) -> Result<Option<Bundle>> {
         let Source::File(path) = &solution.source else {
             return Ok(None);
@@ -111,7 +111,7 @@ impl ProgramFinder<'_> {
                 files.values().any(|file| file == path),
                 "the package's include/ has a file that would replace {typed}; rename yours"
             );
-            // It is built from a copy, and must still find the headers beside it.
+            // The program is built from a copy, and must still find the headers beside it.
             if files.len() > 1 && language.family() == Some(Family::C) {
                 solution.flags.push(format!("-iquote{}", folder.display()));
             }

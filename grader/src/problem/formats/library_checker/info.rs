@@ -37,7 +37,7 @@ pub struct GeneratorEntry {
 #[derive(Default, Deserialize)]
 pub struct SolutionLabel {
     pub name: String,
-    /// It has no `main`, and is built with the problem's grader.
+    /// The solution has no `main`, and is built with the problem's grader.
     #[serde(default)]
     pub function: bool,
     expect: Option<LabelVerdict>,

@@ -25,7 +25,7 @@ use crate::problem::markers::Format;
 use crate::store::Key;
 use info::{Info, SolutionLabel};
 
-/// The judge has one limit for every problem.
+/// The judge has the same memory limit for every problem.
 const MEMORY: u64 = 1024 * MIB;
 const HASHES: &str = "hash.json";
 const PARAMS: &str = "params.h";
@@ -34,7 +34,7 @@ struct ProblemReader<'a> {
     root: &'a Path,
     info: Info,
     reading: Reading<'a>,
-    /// Where its programs find `params.h`, and the headers that all problems share.
+    /// The flags by which the problem's programs find `params.h`, and the headers that all problems share.
     include_flags: Vec<String>,
 }
 
@@ -106,7 +106,7 @@ fn params_folder(root: &Path, info: &Info, reading: Reading) -> Result<PathBuf> 
             )
         }))
     };
-    // A compiler finds that one first.
+    // A compiler would find a params.h in the clone before the one in the cache.
     ensure!(
         !left.is_file() || defines(&text::read_lossy(&left)?) == defines(&header),
         "{} was written for an earlier info.toml; delete it",
@@ -191,7 +191,7 @@ impl ProblemReader<'_> {
         Ok(TestInput::Generated(call.into(), Outlet::Stdout))
     }
 
-    /// Where info.toml lists no generator, those in `in/` and `out/` are all that there are.
+    /// Where info.toml lists no generator, the tests are the files in `in/` and `out/`.
     fn ready_cases(&self, diagnostics: &mut Diagnostics) -> Result<Vec<Case>> {
         let cases = cases::find_in_halves(self.root, Answers::Required, diagnostics)?;
         ensure!(
@@ -265,7 +265,7 @@ impl ProblemReader<'_> {
         .collect()
     }
 
-    /// Those with which the problem's own script builds a program.
+    /// The flags with which the problem's own script builds a program.
     fn flags(&self, source: &Path) -> Vec<String> {
         let standard = match source.extension().and_then(|extension| extension.to_str()) {
             Some("cpp") => "-std=c++17",

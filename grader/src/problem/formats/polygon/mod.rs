@@ -89,7 +89,7 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
     tests.add_to(problem, reading)
 }
 
-/// The others, such as `pretests`, are usually a part of it.
+/// Prefers the testset `tests`, since others, such as `pretests`, usually repeat a part of it.
 fn choose_testset<'a>(judging: &'a Element, diagnostics: &mut Diagnostics) -> Result<&'a Element> {
     let all = judging.all("testset");
     let usual = all

@@ -13,7 +13,7 @@ use crate::problem::formats::reading::inside;
 use crate::problem::listing::name_of;
 use crate::problem::xml::Element;
 
-/// These serve the statement alone.
+/// Resources with these extensions serve only to typeset the statement.
 const STATEMENT_RESOURCES: [&str; 4] = ["sty", "tex", "ftl", "css"];
 
 pub struct NamedSources<'a> {
@@ -23,14 +23,14 @@ pub struct NamedSources<'a> {
     pub resources: Vec<PathBuf>,
     /// The resources that solutions are built with.
     pub links: Links,
-    /// By the name that a test's command calls each.
+    /// The generators, by the name that a test's command uses.
     generators: HashMap<String, &'a Element>,
 }
 
 pub struct NamedSource {
     pub source: Source,
     pub flags: Vec<String>,
-    /// Why its file cannot be built, if it cannot.
+    /// Why the file cannot be built, if it cannot.
     pub lack: Option<String>,
 }
 
@@ -89,7 +89,7 @@ impl<'a> NamedSources<'a> {
         }))
     }
 
-    /// A validator that cannot be found troubles only those who ask for it.
+    /// A validator that cannot be found is an error only under `--validate`.
     pub fn validation(&self) -> Validation {
         let mut validation = Validation::default();
         let paths = [
@@ -197,7 +197,7 @@ fn missing(element: &Element) -> anyhow::Error {
     element.error(format!("names {path}, which the package lacks"))
 }
 
-/// The year of C++ in a type such as `cpp.gcc11-64-winlibs-g++20`. Those without one are old.
+/// The year of C++ in a type such as `cpp.gcc11-64-winlibs-g++20`. A type without a year is old.
 fn standard(kind: &str) -> Option<&str> {
     let compiler = kind.strip_prefix("cpp.")?;
     let year = compiler.rsplit_once("++").map_or("", |(_, year)| year);

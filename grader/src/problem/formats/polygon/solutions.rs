@@ -142,7 +142,7 @@ fn on(tests: &[&ListedTest], rule: Rule) -> Option<Rule> {
     })
 }
 
-/// Reports show it, so names that count up in their last digit become one range.
+/// Reports show the glob, so names that count up in their last digit become one range.
 fn glob_of(names: &[&str]) -> String {
     let follows = |a: &&str, b: &&str| match (a.as_bytes(), b.as_bytes()) {
         ([start @ .., digit @ b'0'..=b'8'], [same @ .., next]) => {

@@ -39,7 +39,7 @@ pub fn entries<'a>(
         (1..=MOST_TESTS).contains(&count),
         testset.error(format!("has {count} tests, and may have 1 to {MOST_TESTS}"))
     );
-    // Old packages give only the number.
+    // Old packages give only the number of tests, and no list.
     ensure!(
         listed.is_empty() || listed.len() == count,
         testset.error(format!("counts {count} tests, and lists {}", listed.len()))
@@ -65,7 +65,7 @@ pub fn entries<'a>(
     (1..=count).map(entry).collect()
 }
 
-/// Mentions the inputs that lie among the tests, and are none of them.
+/// Mentions the inputs in the tests' folder that problem.xml does not list.
 pub fn mention_unlisted(tests: &[ListedTest], diagnostics: &mut Diagnostics) -> Result<()> {
     let listed = HashSet::<_>::from_iter(tests.iter().map(|test| &test.input));
     let Some(folder) = tests.first().and_then(|test| test.input.parent()) else {
@@ -86,7 +86,7 @@ pub fn mention_unlisted(tests: &[ListedTest], diagnostics: &mut Diagnostics) -> 
     Ok(())
 }
 
-/// Those of a test or of a group.
+/// The points of a test or of a group.
 pub fn points(element: &Element) -> Result<Option<f64>> {
     let points = element.attribute("points").map(|text| element.number(text));
     let points: Option<f64> = points.transpose()?;
