@@ -7,10 +7,11 @@ use anyhow::{Result, ensure};
 use super::args::Compare;
 use super::inputs::InputFlags;
 use crate::problem::Purpose;
+use crate::tools::inputs::Inputs;
 
 use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
-use crate::base::text::{slashed, thousands};
+use crate::base::text::{shell_line, slashed, thousands};
 use crate::engine::{Assignment, Engine, Request};
 use crate::model::plan::Task;
 use crate::tools::compare::{is_mostly_startup, time_variants};
@@ -26,7 +27,7 @@ pub fn compare(args: &Compare, shell: &Shell) -> Result<Exit> {
     let input_flags = shell.typed.of_group::<InputFlags>(&[]);
     ensure!(
         grows || input_flags.is_empty(),
-        "--input, --gen, --reference and --validator are for --grow or --size"
+        "--input, --narrow, --gen, --reference and --validator are for --grow or --size"
     );
     let asked = Asked {
         purpose: if grows {
@@ -79,7 +80,7 @@ fn startup_warning(args: &Compare, task: &Task) -> String {
     format!(
         "the top of this ranking is mostly start-up time, and may change on larger inputs; \
          `grader compare {} --grow{}` runs those",
-        shlex::try_join(words).unwrap_or_default(),
+        shell_line(words),
         if has_inputs { "" } else { " --input SHAPE" }
     )
 }
@@ -88,13 +89,8 @@ fn at_rising_sizes(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exi
     let console = &shell.console;
     let on_size = |size| console.activity(&format!("Running size {}", thousands(size)));
     let budget = args.budget.unwrap_or(GROWTH_BUDGET);
-    let report = growth::measure(
-        engine,
-        engine.only_task(),
-        args.size.clone(),
-        budget,
-        &on_size,
-    )?;
+    let inputs = Inputs::new(engine, engine.only_task(), args.inputs.narrow)?;
+    let report = growth::measure(engine, &inputs, args.size.clone(), budget, &on_size)?;
     console.end_activity();
     // The plan's own notices were given at the start.
     let notices = report

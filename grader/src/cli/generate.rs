@@ -7,7 +7,7 @@ use super::inputs::{InputFlags, random_seed};
 use super::outputs::to_stdout;
 use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
-use crate::engine::Attempt;
+use crate::engine::{Attempt, RunOverrides};
 use crate::model::plan::Plan;
 use crate::problem::{self, Purpose};
 use crate::shape::{InputRecipe, Lengths, Shape, Style, whole_number};
@@ -76,7 +76,7 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
         false => setup.plan_of_one_task()?,
     };
     let engine = setup.start(plan)?;
-    let inputs = Inputs::new(&engine, engine.only_task())?;
+    let inputs = Inputs::new(&engine, engine.only_task(), args.inputs.narrow)?;
     let reference = args
         .save
         .then(|| {
@@ -94,8 +94,10 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
     let Some(reference) = reference else {
         return to_stdout(&input.content().head(usize::MAX)?).map(|()| Exit::Met);
     };
+    inputs.vouch_for_reference(&reference)?;
     let name = &reference.solution.name;
-    let answer = (engine.pool).alone(|worker| Answer::of(&reference, worker, &input, None))?;
+    let answer = (engine.pool)
+        .alone(|worker| Answer::of(&reference, worker, &input, RunOverrides::default()))?;
     let answer = answer.map_err(|Attempt { finding, run, .. }| {
         let verdict = finding.verdict();
         anyhow!(
@@ -117,14 +119,16 @@ impl Generate {
     fn origin(&self, shape: Option<&Shape>, shell: &Shell) -> Result<InputRecipe> {
         let seed = self.seed.unwrap_or_else(random_seed);
         let sizes = shape.and_then(Shape::sizes);
-        let (least, most) = sizes.clone().map_or((0, u64::MAX), |own| own.into_inner());
+        let (least, most) = sizes
+            .clone()
+            .map_or((0, u64::MAX), |sizes| sizes.into_inner());
         let size = match (self.size, sizes) {
             (Some(Size::Number(size)), _) => size,
             (Some(Size::Max), Some(_)) => most,
             (Some(Size::Max), None) if shape.is_none() => {
                 bail!("a generator has no known bound; give --size a number")
             }
-            (None, Some(sizes)) if shape.is_some_and(|own| !own.grows()) => {
+            (None, Some(sizes)) if shape.is_some_and(|shape| !shape.grows()) => {
                 fastrand::Rng::with_seed(seed).u64(sizes)
             }
             _ => USUAL_SIZE.clamp(least, most),
@@ -138,7 +142,7 @@ impl Generate {
                 .console
                 .notice(&format!("size {size} is past the shape's bound, {most}"));
         }
-        let has_size = shape.is_none_or(|own| own.sizes().is_some());
+        let has_size = shape.is_none_or(|shape| shape.sizes().is_some());
         Ok(InputRecipe {
             seed,
             size,

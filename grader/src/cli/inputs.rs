@@ -17,6 +17,9 @@ pub struct InputFlags {
     /// The input in one line, such as 'n: 1..2e5; a[n]: 1..1e9'
     #[arg(long, value_name = "SHAPE")]
     pub input: Option<String>,
+    /// The shape allows less than the statement on purpose, so the cases need not fit it
+    #[arg(long)]
+    pub narrow: bool,
     /// The source of a program that prints an input, run as `gen SEED SIZE`
     #[arg(long = "gen", value_name = "FILE")]
     pub generator: Option<PathBuf>,

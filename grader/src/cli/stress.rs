@@ -16,16 +16,21 @@ use crate::base::text::units::parse_time;
 use crate::problem::Purpose;
 use crate::report::terminal::Rerun;
 use crate::shape::whole_number;
-use crate::tools::stress::{self, Event, Search};
+use crate::tools::stress::{self, Event, Settings};
+
+const SEARCH_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Stress {
     /// A task, task/variant or a source file
     #[arg(value_name = "TASK|FILE")]
     pub filter: String,
-    /// How many small inputs to try
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
-    pub runs: u32,
+    /// How long to search, beyond the builds and the hard inputs [default: 10s, unless --runs is given]
+    #[arg(long = "for", value_name = "T", value_parser = parse_time)]
+    pub duration: Option<Duration>,
+    /// Stop after this many small inputs
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub runs: Option<u32>,
     /// The first seed [default: random]
     #[arg(long, value_name = "S")]
     pub seed: Option<u64>,
@@ -33,7 +38,7 @@ pub struct Stress {
     #[arg(long, value_name = "N|MIN..MAX", value_parser = parse_range)]
     pub size: Option<RangeInclusive<u64>>,
     /// How long to go on shrinking
-    #[arg(long, value_name = "T", default_value = "30s", value_parser = parse_time)]
+    #[arg(long, value_name = "T", default_value = "5s", value_parser = parse_time)]
     pub budget: Duration,
     /// Save what was found as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
@@ -55,22 +60,19 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     let setup = Setup::new(asked, shell)?;
     let json = args.json.as_deref().map(JsonFile::new).transpose()?;
     let plan = setup.plan_of_one_task()?;
-    let search = Search {
+    let settings = Settings {
         first_seed: args.seed.unwrap_or_else(random_seed),
-        runs: args.runs as usize,
+        runs: args.runs.map(|runs| runs as usize),
+        time: args.duration.or(args.runs.is_none().then_some(SEARCH_TIME)),
         sizes: args.size.clone(),
         budget: args.budget,
+        is_narrow: args.inputs.narrow,
     };
     let console = &shell.console;
     let tell = |event: Event| console.stress_event(event);
     let engine = setup.start(plan)?;
     let task = engine.only_task();
-    let chosen = task
-        .solutions
-        .iter()
-        .filter(|solution| !solution.is_bystander);
-    let chosen = Vec::from_iter(chosen.map(|solution| solution.name.clone()));
-    let outcome = stress::stress(&engine, task, &chosen, &search, &tell)?;
+    let outcome = stress::stress(&engine, task, &settings, &tell)?;
     let rerun = Rerun {
         flags: &setup.options.flags,
         saves_apart: task.new_cases.is_apart,
@@ -87,7 +89,7 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
 fn words_for_gen(args: &Stress, shell: &Shell) -> Vec<String> {
     // With no shape of its own, the command takes the task's.
     let mut words = Vec::from_iter(args.inputs.input.is_none().then(|| args.filter.clone()));
-    words.extend(shell.typed.named(&["input", "validator"]));
+    words.extend(shell.typed.named(&["input", "narrow", "validator"]));
     words.extend(shell.typed.named(&["directory"]));
     words
 }

@@ -26,6 +26,7 @@ pub struct CaseRunner<'a> {
     pub solution: &'a Solution,
     pub program: Arc<Program>,
     pub limits: Limits,
+    pub io: Io,
     pub(super) files: FileNames,
     pub(super) access: Option<Arc<Access>>,
     pub(super) args: Vec<OsString>,
@@ -103,6 +104,7 @@ impl Engine<'_> {
             task,
             solution,
             limits: limits.enforced,
+            io: task.io(),
             files: task.files(solution.usaco_name.as_deref()),
             access: match task.rules.forbids_writing {
                 true => self.builder.sandbox.read_only_access(readable),
@@ -212,7 +214,7 @@ impl CaseRunner<'_> {
         job: Job,
         overrides: RunOverrides,
     ) -> Result<Attempt> {
-        let io = self.task.io();
+        let io = self.io;
         let (input_name, output_name) = (&self.files.input, &self.files.output);
         let input = Some(Input {
             content: case.input,

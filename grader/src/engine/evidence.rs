@@ -95,7 +95,7 @@ impl CaseRunner<'_> {
             reason.and_then(|reason| hints::built_in_limit(reason, self.task)),
             hints::refusals(run, language, self.task.rules).filter(|_| self.machine.confines),
             (self.missing_data(run))
-                .or_else(|| hints::wrong_files(run, self.task.io(), &self.files, &attempt.provided))
+                .or_else(|| hints::wrong_files(run, self.io, &self.files, &attempt.provided))
                 .filter(|_| is_own_doing),
             (attempt.mismatch.as_ref()).and_then(|mismatch| {
                 Some(Hint::OfMismatch(
@@ -127,12 +127,7 @@ impl CaseRunner<'_> {
         if self.program.language.is_native() && !self.machine.can_trace {
             run.trace.missing = self.absent_inputs(&provided);
         }
-        Ok(hints::wrong_files(
-            &run,
-            self.task.io(),
-            &self.files,
-            &provided,
-        ))
+        Ok(hints::wrong_files(&run, self.io, &self.files, &provided))
     }
 
     /// Stands in for a trace. A compiler drops the names in code that cannot run, so an input that an
@@ -140,7 +135,7 @@ impl CaseRunner<'_> {
     fn absent_inputs(&self, provided: &[PathBuf]) -> Vec<String> {
         let is_provided = |name: &str| {
             let name = name.trim_start_matches("./");
-            self.task.io() != Io::Stdio && name == self.files.input
+            self.io != Io::Stdio && name == self.files.input
                 || provided.iter().any(|place| place.as_os_str() == name)
         };
         let mut names = self.program.constant_paths().to_vec();
@@ -296,7 +291,7 @@ impl CaseRunner<'_> {
 
     /// What the solution's author should know even though the run passed.
     pub(super) fn notes_on_passing(&self, attempt: &Attempt) -> Vec<Note> {
-        let wants_files = self.solution.usaco_name.is_some() && self.task.io() == Io::Auto;
+        let wants_files = self.solution.usaco_name.is_some() && self.io == Io::Auto;
         let usaco_name = self
             .files
             .input

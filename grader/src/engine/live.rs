@@ -47,7 +47,7 @@ impl CaseRunner<'_> {
             Verdict::Accepted if attempt.run.stdout.len() > 0 => Vec::new(),
             Verdict::Accepted => Vec::from_iter(hints::wrong_files(
                 &attempt.run,
-                self.task.io(),
+                self.io,
                 &self.files,
                 &attempt.provided,
             )),
@@ -84,7 +84,7 @@ impl CaseRunner<'_> {
             ),
         );
         let mut line = shlex::try_join(given.iter().map(String::as_str))?;
-        if case.is_some() && self.task.io() != Io::Files {
+        if case.is_some() && self.io != Io::Files {
             line += &format!(" < {}", shlex::try_quote(&self.files.input)?);
         }
         let program = self.args.first().context("the program has no command")?;

@@ -102,9 +102,7 @@ pub fn run_command(filter: String, case: Option<&str>, flags: &[String]) -> Stri
     } else {
         [vec![filter], options].concat()
     };
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    let words = quoter.join(words.iter().map(String::as_str));
-    format!("grader run {}", words.expect("only a NUL cannot be quoted"))
+    format!("grader run {}", crate::base::text::shell_line(words))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::inputs::Answer;
 use crate::base::streams::Captured;
 use crate::base::terms::Limits;
-use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
+use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides, Start};
 use crate::os::Worker;
 
 pub struct Trial<'a> {
@@ -30,15 +30,25 @@ impl<'a> Trial<'a> {
         worker: &mut dyn Worker,
         authors: impl IntoIterator<Item = &'r CaseRunner<'r>>,
         time: Option<Duration>,
+        start: Start,
     ) -> Result<Vec<Attempt>> {
         self.answer = None;
         let mut failures = Vec::new();
         for author in authors {
             let stop_at = time.map(|time| Limits {
-                time,
+                time: time.min(author.limits.time),
                 ..author.limits
             });
-            match Answer::of(author, worker, self.input, stop_at)? {
+            match Answer::of(
+                author,
+                worker,
+                self.input,
+                RunOverrides {
+                    stop_at,
+                    start,
+                    ..RunOverrides::default()
+                },
+            )? {
                 Ok(answer) => {
                     self.answer = Some(answer);
                     break;

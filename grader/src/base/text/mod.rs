@@ -9,7 +9,8 @@ mod words;
 
 pub use located::LocatedLine;
 pub use paths::{
-    RealPath, as_typed, shell_word, shell_words, slashed, typed, typed_in, without_folder,
+    RealPath, as_typed, shell_line, shell_word, shell_words, slashed, typed, typed_in,
+    without_folder,
 };
 pub use printable::{clipped, printable, printable_line};
 pub use read::{ensure_regular, read, read_lossy, read_lossy_up_to, read_stream};

@@ -45,7 +45,16 @@ pub fn typed(path: &Path) -> String {
 
 /// Quotes the word, unless a shell would take it as one word already.
 pub fn shell_word(word: &str) -> String {
-    shlex::try_quote(word).unwrap_or(word.into()).into_owned()
+    let is_plain = |letter: char| !matches!(letter, '\'' | '\\') && !letter.is_control();
+    match shlex::try_quote(word).unwrap_or(word.into()) {
+        // The crate would break the quotes before each `^`, which no shell reads inside them.
+        quoted if quoted != word && word.chars().all(is_plain) => format!("'{word}'"),
+        quoted => quoted.into_owned(),
+    }
+}
+
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    Vec::from_iter(words.into_iter().map(|word| shell_word(word.as_ref()))).join(" ")
 }
 
 pub fn typed_in(here: &Path, path: &Path) -> String {

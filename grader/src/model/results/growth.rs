@@ -21,6 +21,9 @@ pub struct Growth {
     /// What the fit expects at a bound that the variant did not pass. This is no measurement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub projected_ms: Option<f64>,
+    /// The hard input that the variant failed at the bound, after it had passed a random one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hard_input: Option<String>,
     /// By rising size.
     pub points: Vec<Point>,
 }

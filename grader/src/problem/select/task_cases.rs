@@ -38,7 +38,7 @@ pub struct CaseSearch<'a> {
 pub struct TaskCases {
     pub cases: Vec<Case>,
     pub recipe: Option<Arc<TestRecipe>>,
-    /// The package's own tests are not among the cases, so its groups mean nothing.
+    /// The package's own tests are not all among the cases, so its groups mean nothing.
     pub replace_packages: bool,
     /// What a package says of checking an input that is none of its own.
     pub new_case_options: Option<Arc<CaseOptions>>,
@@ -133,7 +133,7 @@ impl CaseSearch<'_> {
         (found.cases.iter_mut()).for_each(|case| case.options.clone_from(&new_case_options));
         found.new_case_options = new_case_options;
         found.replace_packages = are_replaced || selection.purpose.makes_inputs();
-        if found.replace_packages {
+        if are_replaced {
             return Ok(found);
         }
 
@@ -142,6 +142,12 @@ impl CaseSearch<'_> {
             ..case.clone()
         };
         let mut cases = Vec::from_iter(problem.cases.iter().map(prefixed));
+        if selection.purpose.makes_inputs() {
+            // A search starts with the tests that are at hand, and waits for none to be made.
+            cases.retain(|case| {
+                case.input.is_file() && case.answer.iter().all(|answer| answer.is_file())
+            });
+        }
         let taken = HashSet::<_>::from_iter(cases.iter().map(|case| &case.name));
         if let Some(twin) = found.cases.iter().find(|case| taken.contains(&case.name)) {
             bail!(
@@ -152,7 +158,10 @@ impl CaseSearch<'_> {
         cases.append(&mut found.cases);
         // Typed input needs none of a package's tests.
         let runs_a_case = selection.purpose != Purpose::Run || !selection.case_patterns.is_empty();
-        let recipe = problem.recipe.clone().filter(|_| runs_a_case);
+        let recipe = problem
+            .recipe
+            .clone()
+            .filter(|_| runs_a_case && !selection.purpose.makes_inputs());
         Ok(TaskCases {
             cases,
             recipe,

@@ -5,11 +5,13 @@ use anstyle::Style;
 use super::{BAD, Console, DIM, GOOD, Verbosity, paint};
 use crate::base::terms::{KIB, Verdict};
 use crate::base::text::units::{show_size, show_time};
-use crate::base::text::{count, printable_line, thousands};
+use crate::base::text::{count, printable_line, shell_line, thousands};
 use crate::report::figures::text_block::TextBlock;
 use crate::report::figures::{NEAR, run_command};
 use crate::shape::InputRecipe;
-use crate::tools::stress::{Answers, Event, Excerpt, FailingInput, Outcome, Peak, Stage, Worst};
+use crate::tools::stress::{
+    Answers, Counts, Event, Excerpt, FailingInput, HardPass, Outcome, Peak, Stage, Technique, Worst,
+};
 use std::time::Duration;
 
 /// The arguments that a command must repeat.
@@ -35,7 +37,7 @@ impl Rerun<'_> {
         for (flag, value) in &valued {
             words.extend(value.iter().flat_map(|value| [*flag, value]));
         }
-        shlex::try_join(words).unwrap_or_default()
+        shell_line(words)
     }
 }
 
@@ -46,29 +48,32 @@ impl Console {
                 "with no reference and no second variant to trust, stress can find only crashes \
                  and broken limits",
             ),
-            Event::Began(search) => {
-                let (inputs, seed) = (count(search.runs, "input"), search.first_seed);
-                self.unless_quiet(DIM, &format!("Trying up to {inputs} with --seed {seed}"));
-                self.begin_judging(search.runs);
+            Event::OpponentDropped { name, fault } => {
+                self.notice(&format!("no answer is taken from {name}, which {fault}"))
             }
-            Event::BeganAtBounds {
-                inputs,
-                size,
-                is_sanitized,
-            } => {
-                let size = size
-                    .map(|size| format!(" at size {}", thousands(size)))
-                    .unwrap_or_default();
-                let how = if is_sanitized {
-                    ", under the sanitizers"
-                } else {
-                    ""
+            Event::Began(settings) => {
+                let inputs = settings.runs.map_or("inputs".to_owned(), |runs| {
+                    format!("up to {}", count(runs, "input"))
+                });
+                let time = settings
+                    .time
+                    .map(|time| format!(" for {}", show_time(time)));
+                let (time, seed) = (time.unwrap_or_default(), settings.first_seed);
+                self.unless_quiet(DIM, &format!("Trying {inputs}{time} with --seed {seed}"));
+            }
+            Event::Searching { inputs } => {
+                self.activity(&format!("Tried {}", count(inputs, "input")))
+            }
+            Event::BeganHard { inputs, size, pass } => {
+                let size = size.map(|size| format!(" at size {}", thousands(size)));
+                let hard = count(inputs, "hard input");
+                let words = match pass {
+                    HardPass::Limits => format!("Trying up to {hard}{}", size.unwrap_or_default()),
+                    HardPass::Sanitizers => format!("Trying {hard} under the sanitizers"),
+                    HardPass::Answers => format!("Checking the answers to {hard}"),
                 };
                 self.end_activity();
-                self.unless_quiet(
-                    DIM,
-                    &format!("Trying up to {}{size}{how}", count(inputs, "hard input")),
-                );
+                self.unless_quiet(DIM, &words);
                 self.begin_judging(inputs);
             }
             Event::SizeLowered { size, fault } => {
@@ -91,14 +96,10 @@ impl Console {
                 "a generator can only be asked for other inputs; \
                  with a shape in --input, this one could be shrunk further",
             ),
-            Event::InputTried => self.advance(),
-            Event::EveryInputWasTheSame => self.notice(
-                "every input was the same; the generator is run as \
-                 `gen SEED SIZE`, and should use SEED",
-            ),
+            Event::HardInputTried => self.advance(),
             Event::Found(found) => {
                 let (tried, origin, size) =
-                    (found.inputs_tried, found.origin, bytes(found.input_bytes));
+                    (found.inputs_tried, &found.origin, bytes(found.input_bytes));
                 let line = format!(
                     "{} on input {tried} ({origin}, {size}). Shrinking it.",
                     headline(found)
@@ -125,7 +126,9 @@ impl Console {
             return self.no_failure(outcome);
         };
         let path = self.path(&found.input_path);
+        let run_case = |case| run_command(found.filter.clone(), Some(case), rerun.flags);
         let (words, command) = match &found.case {
+            Some(case) if found.stage == Stage::Case => ("To rerun it:".to_owned(), run_case(case)),
             Some(_) if rerun.saves_apart => {
                 let flags = [&["--cases".to_owned(), path.clone()], rerun.flags].concat();
                 (
@@ -135,19 +138,23 @@ impl Console {
             }
             Some(case) => (
                 format!("Saved as {path}, with its answer. To rerun it:"),
-                run_command(found.filter.clone(), Some(case), rerun.flags),
+                run_case(case),
             ),
-            None if found.stage == Stage::Small || found.is_edited => {
-                let remedy = "With a reference it would be saved as a case.";
+            None if found.origin.technique == Technique::Hard && !found.is_edited => (
+                format!("The input is kept in {path}. To make it again:"),
+                rerun.gen_command(found.origin.recipe),
+            ),
+            None => {
+                let remedy = match outcome.answers {
+                    Answers::OfReference => "",
+                    _ if found.stage != Stage::Small => "",
+                    _ => " With a reference it would be saved as a case.",
+                };
                 return self.say(
                     Style::new(),
-                    &format!("The input is kept in {path}. {remedy}"),
+                    &format!("The input is kept in {path}.{remedy}"),
                 );
             }
-            None => (
-                format!("The input is kept in {path}. To make it again:"),
-                rerun.gen_command(found.origin),
-            ),
         };
         self.say(Style::new(), &words);
         // The command is not wrapped, so that it can be copied.
@@ -159,13 +166,14 @@ impl Console {
 
     fn no_failure(&self, outcome: &Outcome) {
         let (inputs, variants) = (
-            count(outcome.small_inputs + outcome.hard_inputs, "input"),
+            count(outcome.counts.inputs(), "input"),
             count(outcome.variants, "variant"),
         );
         self.unless_quiet(
             GOOD,
             &format!("No failure in {inputs}, each run on {variants}."),
         );
+        self.unless_quiet(Style::new(), &what_was_tried(&outcome.counts));
         for Worst {
             variant,
             cpu_ms,
@@ -195,8 +203,24 @@ impl Console {
             });
             line("largest", memory_kb, &|kb| show_size(kb as u64 * KIB));
         }
-        if let Some(caveat) = caveat(outcome) {
-            self.unless_quiet(Style::new(), &caveat);
+        let remarks = [
+            (outcome.lacks_hard_inputs).then_some(
+                "No input was made for the bounds, so this says little about the limits.",
+            ),
+            (outcome.has_one_output)
+                .then_some("Every output was the same, so the inputs may miss what matters."),
+        ];
+        for remark in caveat(outcome)
+            .as_deref()
+            .into_iter()
+            .chain(remarks.into_iter().flatten())
+        {
+            self.unless_quiet(Style::new(), remark);
+        }
+        if let Some(doubt) = &outcome.first_doubt {
+            self.notice(&format!(
+                "a doubtful input is not held against the solution; {doubt}"
+            ));
         }
     }
 
@@ -207,17 +231,27 @@ impl Console {
         let show = |caption: &str, text: &str| {
             self.print(&self.text_block(0, &TextBlock::plain(caption, text)))
         };
-        if found.stage == Stage::Small || found.verdict == Verdict::WrongAnswer {
+        if matches!(found.stage, Stage::Case | Stage::Small)
+            || found.verdict == Verdict::WrongAnswer
+        {
             let edited = found.is_edited.then_some("cut down from ");
             show(
                 &format!("Input ({}{})", edited.unwrap_or_default(), found.origin),
                 &found.input,
             );
-            for Excerpt { author, text } in &found.outputs {
-                show(&format!("Output of {author}"), text);
+            for Excerpt {
+                author,
+                text,
+                is_expected,
+            } in &found.outputs
+            {
+                match is_expected {
+                    true => show("Expected output", text),
+                    false => show(&format!("Output of {author}"), text),
+                }
             }
         } else {
-            let mixed = if found.origin.style.is_none() {
+            let mixed = if found.origin.has_recipe() && found.origin.recipe.style.is_none() {
                 ", mixed styles"
             } else {
                 ""
@@ -246,30 +280,64 @@ impl Console {
     }
 }
 
-/// What a pass does not show about the answers.
-fn caveat(outcome: &Outcome) -> Option<String> {
-    let small = outcome.small_inputs - outcome.small_inputs_checked;
-    let hard = outcome.hard_inputs - outcome.hard_inputs_checked;
-    Some(match outcome.answers {
-        Answers::OwnToChecker => format!(
-            "The checker had no answer but the solution's own{}; --reference FILE gives it one.",
-            if hard > 0 {
-                ", and saw no hard input"
-            } else {
-                ""
+fn what_was_tried(counts: &Counts) -> String {
+    let size = counts
+        .largest_size
+        .map(|size| format!("size {} and ", thousands(size)));
+    let mut words = format!(
+        "They were all different, up to {}{}, and {} had their answers checked.",
+        size.unwrap_or_default(),
+        bytes(counts.largest_bytes),
+        thousands(counts.checked() as u64)
+    );
+    if counts.cases > 0 {
+        words += &format!(
+            " The task's {} ran first.",
+            count(counts.cases, "small case")
+        );
+    }
+    if counts.rejected_inputs > 0 {
+        words += &format!(
+            " The validator rejected {} more.",
+            thousands(counts.rejected_inputs)
+        );
+    }
+    if counts.doubtful_inputs > 0 {
+        words += &format!(
+            " {} left out.",
+            match counts.doubtful_inputs {
+                1 => "1 doubtful input was".to_owned(),
+                inputs => format!("{} were", count(inputs, "doubtful input")),
             }
-        ),
-        Answers::OfAnother if small > 0 => format!(
-            "Answers were not checked on {}, since no other variant ran to its end.",
-            count(small + hard, "input")
-        ),
-        _ if hard == 0 => return None,
+        );
+    }
+    words
+}
+
+/// Why some answers were not checked.
+fn caveat(
+    Outcome {
+        counts, answers, ..
+    }: &Outcome,
+) -> Option<String> {
+    let unchecked = counts.inputs() - counts.checked();
+    Some(match answers {
+        Answers::OwnToChecker => {
+            "The checker had no answer but the solution's own; --reference FILE gives it one."
+                .to_owned()
+        }
+        _ if unchecked == 0 => return None,
         Answers::None => {
             "Answers were not checked; --reference FILE checks them against a brute force."
                 .to_owned()
         }
-        Answers::OfAnother => format!(
-            "Answers were not checked on {hard} of the hard inputs, which were beyond the reference."
+        Answers::OfPeers => format!(
+            "Answers were not checked on {}, since no other variant ran to its end.",
+            count(unchecked, "input")
+        ),
+        Answers::OfReference => format!(
+            "Answers were not checked on {}, which were beyond the reference.",
+            count(unchecked, "input")
         ),
     })
 }

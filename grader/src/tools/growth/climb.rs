@@ -3,26 +3,24 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
+use super::measure::{measure, steady};
 use super::schedule::{Climber, Sizes};
 use super::variant::Variant;
-use super::vote::Vote;
 use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::base::text::{count, thousands};
-use crate::engine::{CaseRunner, RunOverrides, Shown};
-use crate::model::results::{CaseResult, Point, case_of_size};
+use crate::engine::RunOverrides;
 use crate::os::Worker;
 use crate::shape::{InputRecipe, Lengths, Style, TooLarge};
 use crate::store::Key;
-use crate::tools::inputs::{AllRejected, Inputs};
+use crate::tools::inputs::{AllRejected, Inputs, Unmakeable};
 
 /// All sizes use one seed, so that a size names its input.
-const SEED: u64 = 1;
+pub const SEED: u64 = 1;
 /// Repeating the runs of one size may take one part in this many of the budget that is left.
 const REPEATS_SHARE: u32 = 40;
-const MOST_RUNS: usize = 5;
 const MOST_LATER_ROUNDS: usize = 3;
 /// A generator need not make inputs below this size.
 const TINY: u64 = 16;
@@ -66,10 +64,30 @@ impl<'a> Climb<'a> {
         for _ in 0..MOST_LATER_ROUNDS {
             self.settle_doubts(worker)?;
         }
+        self.ensure_outputs_were_seen(worker)?;
+        self.try_hard_inputs(worker)?;
         self.notices.extend(made.repeats.first().map(|&size| {
             let size = thousands(size);
             format!("sizes whose input is that of another size are left out, starting with {size}")
         }));
+        Ok(())
+    }
+
+    /// A program that writes to the wrong file agrees with any other that does.
+    fn ensure_outputs_were_seen(&self, worker: &mut dyn Worker) -> Result<()> {
+        for variant in &self.variants {
+            let (runner, passes) = (variant.runner, variant.growth.passes());
+            let is_silent = !variant.has_printed && runner.task.interactor().is_none();
+            if let Some(point) = passes.first().filter(|_| is_silent) {
+                let input = self.make(worker, point.size)?;
+                let hint = runner.wrong_files(worker, (&input).into())?;
+                let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
+                bail!(
+                    "{} printed nothing for any input{hint}",
+                    variant.growth.name
+                );
+            }
+        }
         Ok(())
     }
 
@@ -114,7 +132,9 @@ impl<'a> Climb<'a> {
     fn absence(&self, error: &anyhow::Error, size: u64, made: &Made) -> Absence {
         let is_chosen_here = matches!(self.course.sizes, Sizes::Between(_));
         let has_begun = !made.hashes.is_empty();
-        if is_chosen_here && (error.is::<AllRejected>() || !has_begun && size < TINY) {
+        if is_chosen_here
+            && (error.is::<AllRejected>() || error.is::<Unmakeable>() || !has_begun && size < TINY)
+        {
             Absence::Hole
         } else if error.is::<TooLarge>() || self.course.is_open_ended {
             Absence::Ceiling
@@ -237,80 +257,13 @@ impl<'a> Climb<'a> {
                 .filter(|variant| variant.is_due_at(size)),
         );
         let runners = Vec::from_iter(due.iter().map(|variant| variant.runner));
-        let Some(task) = runners.first().map(|runner| runner.task) else {
-            return Ok(());
-        };
         let at_size = || format!("at size {}", thousands(size));
-        let vote = Vote::hold(worker, &runners, input).with_context(at_size)?;
-        let name = case_of_size(size);
-        let mut cases =
-            Vec::from_iter(vote.attempts.iter().map(|attempt| attempt.result(&name, 0)));
-        steady(worker, &runners, input, &mut cases, allowance)?;
-
-        let answers = vote.count(Verdict::Accepted) + vote.count(Verdict::WrongAnswer);
-        let author = vote.author.map(|place| runners[place].solution);
-        let is_disputed = vote.is_tied;
-        for ((variant, attempt), mut case) in due.into_iter().zip(vote.attempts).zip(cases) {
-            let verdict = case.verdict;
-            let is_alone = verdict == Verdict::Accepted && answers == 1;
-            let point = Point {
-                size,
-                verdict,
-                cpu_ms: case.cpu_ms.unwrap_or_default(),
-                memory_kb: case.memory_kb.unwrap_or_default(),
-                unchecked: is_alone && task.helpers().next().is_none(),
-                disputed: is_disputed
-                    && matches!(verdict, Verdict::Accepted | Verdict::WrongAnswer),
-            };
-            if matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError) {
-                let evidence = (variant.runner).evidence(
-                    worker,
-                    input.into(),
-                    false,
-                    Shown::Failures,
-                    attempt,
-                );
-                let source = author
-                    .filter(|author| {
-                        verdict == Verdict::WrongAnswer && author.name != variant.growth.name
-                    })
-                    .map(|author| match is_disputed {
-                        true => format!(
-                            "the answer is that of {}, which may be the wrong one",
-                            author.name
-                        ),
-                        false => format!("the answer is that of {}", author.name),
-                    });
-                case.add_clauses(source);
-                case.add_clauses(evidence.hints);
-                case.details = Some(Box::new(evidence.details));
-            }
-            variant.record(point, case);
+        let runs = measure(worker, &runners, size, input, allowance).with_context(at_size)?;
+        for (variant, run) in due.into_iter().zip(runs) {
+            variant.record(run);
         }
         Ok(())
     }
-}
-
-/// Measures each runner's pass again, in turns, for up to `allowance` each.
-fn steady(
-    worker: &mut dyn Worker,
-    runners: &[&CaseRunner],
-    input: &Captured,
-    cases: &mut [CaseResult],
-    allowance: Duration,
-) -> Result<()> {
-    let mut spent = vec![Duration::ZERO; cases.len()];
-    for _ in 1..MOST_RUNS {
-        for ((runner, case), spent) in runners.iter().zip(&mut *cases).zip(&mut spent) {
-            let cost = Duration::from_secs_f64(case.wall_ms.unwrap_or_default() / 1000.0);
-            if case.verdict == Verdict::Accepted && *spent + cost <= allowance {
-                let start = Instant::now();
-                runner.measure_again(worker, input.into(), case)?;
-                *spent += start.elapsed();
-            }
-        }
-    }
-    Ok(())
 }
 
 /// A size shows in an input's length, or else as one of its numbers.

@@ -2,6 +2,8 @@
 
 mod climb;
 mod fit;
+mod hard;
+mod measure;
 mod schedule;
 mod variant;
 mod vote;
@@ -15,7 +17,7 @@ use crate::base::text::thousands;
 use crate::engine::{Assignment, Engine, Request};
 use crate::model::plan::Task;
 use crate::model::results::Report;
-use crate::tools::inputs::Inputs;
+use crate::tools::inputs::{Inputs, allow_any_io};
 use climb::{Climb, Course};
 pub use schedule::Sizes;
 use variant::{Variant, is_expected};
@@ -26,12 +28,12 @@ const TOP_WITHOUT_BOUND: u64 = 1_000_000;
 /// Measures the task's variants. Without `sizes`, it climbs from the least size to the bound.
 pub fn measure(
     engine: &Engine,
-    task: &Task,
+    inputs: &Inputs,
     sizes: Option<Sizes>,
     budget: Duration,
     on_size: &dyn Fn(u64),
 ) -> Result<Report> {
-    let inputs = Inputs::new(engine, task)?;
+    let task = inputs.task;
     let bounds = inputs.sizes();
     ensure!(
         bounds.is_some() || inputs.shape().is_none(),
@@ -56,15 +58,21 @@ pub fn measure(
     for solution in &task.solutions {
         runners.extend(engine.runner(task, solution)?);
     }
+    let references = runners
+        .iter_mut()
+        .filter(|runner| task.is_reference(runner.solution));
+    references.for_each(allow_any_io);
     runners.sort_by_key(|runner| {
         let is_reference = task.is_reference(runner.solution);
         (!is_reference, is_expected(runner, Verdict::WrongAnswer))
     });
+    let mut variants = Vec::from_iter(runners.iter().map(Variant::new));
+    hard::hold_to_cases(engine, inputs, &mut variants)?;
     let mut climb = Climb {
         course: &course,
-        inputs: &inputs,
+        inputs,
         on_size,
-        variants: runners.iter().map(Variant::new).collect(),
+        variants,
         notices: Vec::new(),
         start: Instant::now(),
     };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::fit::{Fit, is_in_doubt};
+use super::measure::Measured;
 use super::schedule::{Climber, expected_ms};
 use crate::base::streams::Captured;
 use crate::base::terms::{Expectation, Rule, Verdict};
@@ -27,6 +28,11 @@ pub struct Variant<'a> {
     pub growth: Growth,
     /// The least size that the budget had no room for.
     pub cut_at: Option<u64>,
+    /// The variant is wrong on this one of the task's own cases.
+    pub failed_case: Option<CaseResult>,
+    /// It is kept apart until the curve has been fitted, since it is of another kind of input.
+    pub hard_failure: Option<Measured>,
+    pub has_printed: bool,
     cases: BTreeMap<u64, CaseResult>,
 }
 
@@ -40,12 +46,15 @@ impl<'a> Variant<'a> {
             runner,
             growth,
             cut_at: None,
+            failed_case: None,
+            hard_failure: None,
+            has_printed: false,
             cases: BTreeMap::new(),
         }
     }
 
     pub fn climber(&self) -> Option<Climber<'_>> {
-        self.cut_at.is_none().then(|| Climber {
+        (self.cut_at.is_none() && self.failed_case.is_none()).then(|| Climber {
             growth: &self.growth,
             limit_ms: self.limit_ms(),
         })
@@ -57,7 +66,7 @@ impl<'a> Variant<'a> {
 
     pub fn is_due_at(&self, size: u64) -> bool {
         let failure = self.growth.first_failure().map(|point| point.size);
-        failure.into_iter().chain(self.cut_at).all(|end| size < end)
+        self.failed_case.is_none() && failure.into_iter().chain(self.cut_at).all(|end| size < end)
     }
 
     pub fn cost_ms(&self, size: u64) -> f64 {
@@ -72,11 +81,20 @@ impl<'a> Variant<'a> {
         }
     }
 
-    pub fn record(&mut self, point: Point, case: CaseResult) {
+    pub fn record(
+        &mut self,
+        Measured {
+            point,
+            case,
+            has_printed,
+        }: Measured,
+    ) {
+        self.has_printed |= has_printed;
         if point.verdict == Verdict::Accepted {
             self.saw_pass(point.cpu_ms);
         }
         let points = &mut self.growth.points;
+        points.retain(|other| other.size != point.size);
         points.insert(
             points.partition_point(|other| other.size < point.size),
             point,
@@ -115,16 +133,28 @@ impl<'a> Variant<'a> {
     }
 
     /// Fits the variant's growth, and fills in its result with a case for each size.
-    pub fn finish(self, result: &mut SolutionResult, bound: Option<u64>) -> Growth {
+    pub fn finish(mut self, result: &mut SolutionResult, bound: Option<u64>) -> Growth {
+        let fit = Fit::of(&self.growth);
+        if let Some(failure) = self.hard_failure.take() {
+            self.record(failure);
+        }
         let (permitted, mut growth) = (self.permitted(bound), self.growth);
-        let unmet = (self.cases.iter()).find(|(_, case)| !permitted.contains(&case.verdict));
-        let unmet = unmet.map(|(&size, case)| {
+        let sizes = (self.cases.into_iter())
+            .map(|(size, case)| (format!("at size {}", thousands(size)), case));
+        let own_case = self
+            .failed_case
+            .map(|case| (format!("on case {}", case.name), case));
+        let cases = Vec::from_iter(own_case.into_iter().chain(sizes));
+        let unmet = cases
+            .iter()
+            .find(|(_, case)| !permitted.contains(&case.verdict));
+        let unmet = unmet.map(|(place, case)| {
             let (verdict, message) = (case.verdict, case.message.as_deref().unwrap_or_default());
             let gist = message.lines().next().unwrap_or_default();
-            format!("{verdict} at size {}: {gist}", thousands(size))
+            format!("{verdict} {place}: {gist}")
         });
-        let numbered = |(case, number)| CaseResult { number, ..case };
-        result.cases = self.cases.into_values().zip(1..).map(numbered).collect();
+        let numbered = |((_, case), number)| CaseResult { number, ..case };
+        result.cases = cases.into_iter().zip(1..).map(numbered).collect();
         result.scoring = None;
         result.expectation = Expectation {
             rules: vec![Rule {
@@ -135,10 +165,10 @@ impl<'a> Variant<'a> {
         judge::conclude(result, true, false);
         result.unmet = unmet;
 
-        let fit = Fit::of(&growth);
         growth.largest_passing = growth.passes().last().map(|point| point.size);
         growth.fit = fit.as_ref().map(Fit::order);
-        let missed = bound.filter(|&bound| growth.largest_passing < Some(bound));
+        let missed = bound
+            .filter(|&bound| growth.largest_passing < Some(bound) && growth.hard_input.is_none());
         growth.projected_ms = fit.zip(missed).map(|(fit, bound)| fit.ms_at(bound));
         growth
     }

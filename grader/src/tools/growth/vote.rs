@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::variant::is_expected;
 use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
-use crate::engine::{Attempt, CaseRunner, RunOverrides};
+use crate::engine::{Attempt, CaseRunner, RunOverrides, Start};
 use crate::os::Worker;
 use crate::tools::trial::Trial;
 
@@ -53,7 +53,7 @@ impl Vote {
         let mut trial = Trial::new(input);
         let authors = runners[start..].iter().copied();
         let authors = authors.filter(|runner| runner.task.interactor().is_none());
-        let failures = trial.ask(worker, authors, None)?;
+        let failures = trial.ask(worker, authors, None, Start::Cold)?;
         let author = trial.answer.is_some().then_some(start + failures.len());
         let mut attempts = Vec::from_iter(runners.iter().map(|_| None));
         for (attempt, failure) in attempts[start..].iter_mut().zip(failures) {

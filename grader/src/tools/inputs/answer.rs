@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::base::streams::Captured;
-use crate::base::terms::{Limits, Verdict};
+use crate::base::terms::Verdict;
 use crate::engine::{Attempt, CaseRunner, RunOverrides};
 use crate::os::Worker;
 
@@ -19,12 +19,8 @@ impl Answer {
         author: &CaseRunner,
         worker: &mut dyn Worker,
         input: &Captured,
-        stop_at: Option<Limits>,
+        overrides: RunOverrides,
     ) -> Result<Result<Self, Attempt>> {
-        let overrides = RunOverrides {
-            stop_at,
-            ..RunOverrides::default()
-        };
         let attempt = author.perform(worker, input.into(), overrides)?;
         let author = author.solution.name.clone();
         Ok(match attempt.finding.verdict() {

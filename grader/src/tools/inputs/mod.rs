@@ -1,32 +1,35 @@
 //! Makes a task's inputs, from its shape or its generator, gets their answers, and keeps them as cases.
 
 mod answer;
+mod cases;
+mod hard;
 mod programs;
 mod saving;
 mod validation;
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use crate::base::streams::{Captured, Content};
+use crate::base::streams::Captured;
 use crate::base::terms::{LimitSettings, MIB};
 use crate::build::{BuildKind, Program, Target};
 use crate::engine::{CaseRunner, Engine, NotRun};
-use crate::model::plan::Task;
+use crate::model::plan::{Io, Task};
 use crate::os::Worker;
 use crate::shape::{InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
 use crate::store::Key;
 pub use answer::Answer;
+pub use cases::{FailedCase, Standing};
+pub use hard::hard_recipes;
 pub use programs::{ending, said};
 pub use validation::validate;
 
 /// A reference is often a brute force, so it gets more room than the task gives.
 const REFERENCE_TIME_FACTOR: u32 = 5;
 const REFERENCE_MEMORY: u64 = 1024 * MIB;
-/// Larger cases would take seconds to check, and smaller ones show a mistyped shape as well.
-const MOST_BYTES_CHECKED: u64 = 32 * MIB;
 /// Up to this size, an input is cheap enough to draw many times for a validator.
 const SMALL_SIZE: u64 = 1000;
 /// Sets the seeds of further tries far from those of other inputs.
@@ -34,10 +37,18 @@ const SEED_STEP: u64 = 1 << 40;
 
 pub struct Inputs<'a> {
     engine: &'a Engine<'a>,
-    task: &'a Task,
+    pub task: &'a Task,
     maker: Maker<'a>,
     validator: Option<Arc<Program>>,
     spill_folder: PathBuf,
+}
+
+/// A valid input.
+pub struct Made {
+    pub input: Captured,
+    pub recipe: InputRecipe,
+    /// How many inputs the validator rejected before this one.
+    pub rejections: u64,
 }
 
 enum Maker<'a> {
@@ -50,17 +61,26 @@ enum Maker<'a> {
     "the validator rejects all {tries} inputs that the shape gave for {origin}: it {objection}"
 )]
 pub struct AllRejected {
-    tries: u64,
+    pub tries: u64,
     origin: InputRecipe,
     objection: String,
+    /// The size of the last of them.
+    pub bytes: u64,
 }
 
 impl std::error::Error for AllRejected {}
 
+/// The shape's rules could not be met for this recipe, though they may be for another.
+#[derive(Debug, derive_more::Display)]
+pub struct Unmakeable(String);
+
+impl std::error::Error for Unmakeable {}
+
 impl<'a> Inputs<'a> {
-    pub fn new(engine: &'a Engine<'a>, task: &'a Task) -> Result<Self> {
-        if let Some(shape) = &task.shape {
-            check_cases(shape, task)?;
+    /// `is_narrow` says that the shape allows less than the task's cases need, on purpose.
+    pub fn new(engine: &'a Engine<'a>, task: &'a Task, is_narrow: bool) -> Result<Self> {
+        if let Some(shape) = task.shape.as_ref().filter(|_| !is_narrow) {
+            cases::check_shape(shape, task)?;
         }
         let build = |source| engine.helper_program(&Target::helper(source, &[]));
         let maker = match (&task.generator, &task.shape) {
@@ -105,16 +125,14 @@ impl<'a> Inputs<'a> {
 
     /// A valid input. Past the shape's bound, the validator is not asked.
     pub fn make(&self, worker: &mut dyn Worker, origin: InputRecipe) -> Result<Captured> {
-        let Maker::Shape(shape) = self.maker else {
+        if self.shape().is_none() {
             let input = self.generate(worker, origin)?;
-            return self
-                .vouch_for(worker, &input)
-                .with_context(|| format!("on {origin}"))
-                .map(|()| input);
-        };
-        let is_past = shape
-            .sizes()
-            .is_some_and(|sizes| origin.size > *sizes.end());
+            self.vouch_for(worker, &input)
+                .with_context(|| format!("on {origin}"))?;
+            return Ok(input);
+        } else if self.sizes().is_some_and(|sizes| origin.size > *sizes.end()) {
+            return self.generate(worker, origin);
+        }
         // Random lengths need few tries, since any other input can stand in. So does a style, which
         // mostly gives the same input again.
         let tries = match origin.style {
@@ -123,24 +141,41 @@ impl<'a> Inputs<'a> {
             None | Some(Style::Uniform | Style::Full) => 20,
             Some(_) => 3,
         };
-        let mut objection = String::new();
-        for seed in (0..tries).map(|step| origin.seed.wrapping_add(step * SEED_STEP)) {
-            let input = self.captured(&shape.generate(InputRecipe { seed, ..origin })?)?;
-            match if is_past {
-                None
-            } else {
-                self.objection(worker, &input)?
-            } {
-                None => return Ok(input),
-                Some(words) => objection = words,
+        let recipes = (0..tries).map(|step| InputRecipe {
+            seed: origin.seed.wrapping_add(step * SEED_STEP),
+            ..origin
+        });
+        Ok(self.first_valid(worker, recipes, |_, _| true)?.input)
+    }
+
+    /// `goes_on` is given the count of rejected inputs, and the size in bytes of the last.
+    fn first_valid(
+        &self,
+        worker: &mut dyn Worker,
+        recipes: impl Iterator<Item = InputRecipe>,
+        goes_on: impl Fn(u64, u64) -> bool,
+    ) -> Result<Made> {
+        let mut rejected: Option<AllRejected> = None;
+        for (recipe, rejections) in recipes.zip(0..) {
+            let input = self.generate(worker, recipe)?;
+            let Some(objection) = self.objection(worker, &input)? else {
+                return Ok(Made {
+                    input,
+                    recipe,
+                    rejections,
+                });
+            };
+            rejected = Some(AllRejected {
+                tries: rejections + 1,
+                origin: rejected.map_or(recipe, |earlier| earlier.origin),
+                objection,
+                bytes: input.len(),
+            });
+            if !goes_on(rejections + 1, input.len()) {
+                break;
             }
         }
-        Err(AllRejected {
-            tries,
-            origin,
-            objection,
-        }
-        .into())
+        Err(rejected.expect("there is at least one recipe").into())
     }
 
     /// What a generator made must be valid.
@@ -186,7 +221,10 @@ impl<'a> Inputs<'a> {
             ..LimitSettings::default()
         };
         match self.engine.custom_runner(task, solution, limits, build)? {
-            Ok(runner) => Ok(Some(runner)),
+            Ok(mut runner) => {
+                allow_any_io(&mut runner);
+                Ok(Some(runner))
+            }
             Err(NotRun { why, .. }) => {
                 bail!("{}/{} does not compile:\n{why}", task.name, solution.name)
             }
@@ -194,25 +232,18 @@ impl<'a> Inputs<'a> {
     }
 }
 
-fn check_cases(shape: &Shape, task: &Task) -> Result<()> {
-    let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
-    let mut cases = Vec::from_iter(&task.cases);
-    cases.sort_by_cached_key(|case| size(&case.input));
-    let mut total = 0;
-    for case in cases {
-        total += size(&case.input);
-        if total > MOST_BYTES_CHECKED {
-            break;
-        }
-        let text = Content::file(&case.input).text_if(true).head(usize::MAX)?;
-        shape.read(text).with_context(|| {
-            format!(
-                "case {} does not fit the shape, which may be mistyped",
-                case.name
-            )
-        })?;
+/// A brute force is never submitted, so it may use the standard streams where the task wants files.
+pub fn allow_any_io(reference: &mut CaseRunner) {
+    if reference.io == Io::Files {
+        reference.io = Io::Auto;
     }
-    Ok(())
+}
+
+pub fn stop_if(is_done: bool) -> ControlFlow<()> {
+    match is_done {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    }
 }
 
 pub fn digest(input: &Captured) -> Result<Key> {

@@ -2,20 +2,21 @@
 
 use anyhow::{Result, bail};
 
-use super::{Inputs, Maker};
+use super::{Inputs, Maker, Unmakeable};
 use crate::base::streams::Captured;
 use crate::base::terms::LimitSettings;
 use crate::build::Program;
 use crate::engine::helper_limits;
 use crate::engine::judge::helper_fault;
 use crate::os::{Crash, Execution, Status, Worker};
-use crate::shape::InputRecipe;
+use crate::shape::{InputRecipe, TooLarge};
 
 impl Inputs<'_> {
-    /// As [`Self::make`], but a generator's input is not checked.
+    /// The input as it is made, valid or not.
     pub fn generate(&self, worker: &mut dyn Worker, origin: InputRecipe) -> Result<Captured> {
-        let Maker::Generator(generator) = &self.maker else {
-            return self.make(worker, origin);
+        let generator = match &self.maker {
+            Maker::Shape(shape) => return self.of_shape(shape.generate(origin)),
+            Maker::Generator(generator) => generator,
         };
         let run = self.run_helper(worker, generator, &[origin.seed, origin.size], None)?;
         if !run.succeeded() {
@@ -24,6 +25,15 @@ impl Inputs<'_> {
             bail!("the generator printed nothing on {origin}; the input goes to standard output");
         }
         Ok(run.stdout)
+    }
+
+    /// Takes what a shape has made, or its reason for making nothing.
+    pub fn of_shape(&self, text: Result<Vec<u8>>) -> Result<Captured> {
+        match text {
+            Ok(text) => self.captured(&text),
+            Err(why) if why.is::<TooLarge>() => Err(why),
+            Err(why) => Err(Unmakeable(format!("{why:#}")).into()),
+        }
     }
 
     /// How the validator rejected the input, if it did. A failed `assert` is a way to reject, but

@@ -1,119 +1,131 @@
 //! Looks for an input on which a solution fails, and makes it small.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `streams`, `schedule` | Which input is tried next |
+//! | `round` | One input, from its answer to a verdict for each variant |
+//! | `search`, `hard` | Runs the inputs in parallel, and takes their rounds in order |
+//! | `reach`, `doubt` | What the reference can answer, and when a failure is not the solution's |
+//! | `tally` | What was tried, and whether that is enough for a pass |
+//! | `shrink`, `outcome` | What becomes of a failure |
 
-mod bounds;
+mod doubt;
 mod edits;
 mod events;
+mod hard;
+mod origin;
 mod outcome;
-mod pace;
+mod reach;
 mod round;
-mod sanitizers;
+mod schedule;
 mod search;
-mod series;
 mod setup;
 mod shrink;
+mod streams;
+mod tally;
 
-use anyhow::{Result, ensure};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use anyhow::Result;
 
 use crate::base::terms::Verdict;
 use crate::engine::Engine;
 use crate::model::plan::Task;
-pub use bounds::{Peak, Worst};
-pub use events::{Event, Listener};
+use crate::tools::inputs::hard_recipes;
+pub use events::{Event, HardPass, Listener};
+pub use origin::{Origin, Technique};
 pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
 use round::Failure;
-pub use search::Search;
+use schedule::{Quota, Schedule};
+use search::Search;
 use setup::StressSetup;
+pub use tally::{Counts, Peak, Worst};
 
-/// Tries small inputs, if their answers can be checked, and then a shape's hard inputs.
+/// Most wrong answers show this early, so these small inputs come before the hard ones.
+const OPENING: Quota = Quota {
+    inputs: Some(400),
+    time: Some(Duration::from_secs(3)),
+};
+
+pub struct Settings {
+    pub first_seed: u64,
+    /// How many small inputs to try.
+    pub runs: Option<usize>,
+    /// How long to search, beyond the builds, the task's cases and the hard inputs.
+    pub time: Option<Duration>,
+    /// The sizes that the user asked for.
+    pub sizes: Option<RangeInclusive<u64>>,
+    /// How long to go on shrinking.
+    pub budget: Duration,
+    /// The shape allows less than the task's cases need, on purpose.
+    pub is_narrow: bool,
+}
+
 pub fn stress(
     engine: &Engine,
     task: &Task,
-    chosen: &[String],
-    search: &Search,
+    settings: &Settings,
     tell: Listener,
 ) -> Result<Outcome> {
-    let setup = StressSetup::new(engine, task, chosen, engine.options.build, tell)?;
-    let mut outcome = Outcome::new(&setup);
-    let shape = setup.inputs.shape().filter(|_| search.sizes.is_none());
-    let hard = shape.map(|shape| bounds::hard_inputs(shape, search.first_seed));
-    if setup.checks_answers() || hard.is_none() {
-        if let Some((shape, hard)) = shape.zip(hard.as_ref()) {
-            // A shape that is too large is refused before any time goes into it.
-            shape.generate(hard[0])?;
-        } else if !setup.checks_answers() {
-            tell(Event::NothingToCompare);
-        }
-        tell(Event::Began(search));
-        let mut searched = search.run(&setup)?;
-        while setup.is_past_reference(searched.failure.as_ref(), search)? {
-            searched = search.run(&setup)?;
-        }
-        search.tell_of_limits(&setup);
-        (outcome.small_inputs, outcome.small_inputs_checked) = (searched.inputs, searched.checked);
-        if let Some(failure) = searched.failure {
-            setup.conclude(&mut outcome, failure, Stage::Small, search)?;
-            return Ok(outcome);
-        }
-    }
-    let Some(hard) = hard else {
-        return Ok(outcome);
+    let setup = StressSetup::new(engine, task, settings.is_narrow, tell)?;
+    let mut search = Search::new(&setup, settings);
+    let failure = match setup.failed_case()? {
+        Some(failure) => Some(failure),
+        None => find_failure(&mut search)?,
     };
-    let mut found = setup.at_bounds(&hard)?;
-    if setup.is_past_reference(found.failure.as_ref(), search)? {
-        found = setup.at_bounds(&hard)?;
-    }
-    (outcome.hard_inputs, outcome.hard_inputs_checked) = (found.inputs, found.checked);
-    match found.failure {
-        Some(failure) => setup.conclude(&mut outcome, failure, Stage::Hard, search)?,
+    let mut outcome = Outcome::new(&search);
+    match failure {
+        Some(failure) => outcome.failure = Some(conclude(&search, failure, &outcome)?),
         None => {
-            outcome.worst = found.worst;
-            setup.under_sanitizers(search, &mut outcome)?;
+            search.ensure_pass_means_something()?;
+            outcome.worst = search.tally.worst();
         }
     }
     Ok(outcome)
 }
 
-impl StressSetup<'_> {
-    /// Whether the failure rests on an answer that cannot be trusted. If so, no more answers are
-    /// asked for at its size.
-    fn is_past_reference(&self, failure: Option<&Failure>, search: &Search) -> Result<bool> {
-        let Some(failure) = failure else {
-            return Ok(false);
-        };
-        let Some(fault) = self.fault_of_reference(failure)? else {
-            return Ok(false);
-        };
-        let origin = failure.origin;
-        ensure!(
-            origin.size > search.least_size(self),
-            "on {origin}, the reference is itself at fault: {fault}"
-        );
-        self.pace.note_beyond(origin, Some(fault));
-        Ok(true)
+/// The cheapest likely finds come first. The hard inputs wait for no answer until they have all
+/// been held to the limits and the sanitizers, so that a slow reference delays neither.
+fn find_failure(search: &mut Search) -> Result<Option<Failure>> {
+    let (setup, settings) = (search.setup, search.settings);
+    let shape = setup.inputs.shape().filter(|_| settings.sizes.is_none());
+    let hard = shape.map(|shape| hard_recipes(shape, settings.first_seed));
+    let mut schedule = Schedule::new(setup, settings)?;
+    if hard.is_none() && !setup.checks_answers() {
+        (setup.tell)(Event::NothingToCompare);
     }
-
-    fn conclude(
-        &self,
-        outcome: &mut Outcome,
-        mut failure: Failure,
-        stage: Stage,
-        search: &Search,
-    ) -> Result<()> {
-        let is_wrong = failure.verdict() == Verdict::WrongAnswer;
-        // Any other failure at the bounds comes of the size, and `gen` makes its input again.
-        if is_wrong || stage == Stage::Small {
-            self.vouch_for_reference()?;
-            (self.tell)(Event::Found(&self.describe(&failure, stage, outcome)?));
-            failure = shrink::shrink(self, failure, search)?;
+    (setup.tell)(Event::Began(settings));
+    if let Some(hard) = hard {
+        let mut failure = match setup.checks_answers() {
+            true => search.explore(&mut schedule, OPENING)?,
+            false => None,
+        };
+        if failure.is_none() {
+            failure = search.try_hard_inputs(&hard)?;
         }
-        let hints = self.hints(&mut failure);
-        let mut found = self.describe(&failure, stage, outcome)?;
-        found
-            .message
-            .extend(hints.iter().map(|hint| format!("; {hint}")));
-        (self.tell)(Event::Shrunk(&found));
-        self.keep(&failure, is_wrong || stage == Stage::Small, &mut found)?;
-        outcome.failure = Some(found);
-        Ok(())
+        if failure.is_some() {
+            return Ok(failure);
+        }
     }
+    let failure = search.explore(&mut schedule, Quota::default())?;
+    search.tell_of_reach();
+    Ok(failure)
+}
+
+fn conclude(search: &Search, mut failure: Failure, so_far: &Outcome) -> Result<FailingInput> {
+    let (setup, stage) = (search.setup, failure.stage);
+    // Any other failure at the bounds comes of the size.
+    let is_shrunk =
+        stage == Stage::Small || stage == Stage::Hard && failure.verdict() == Verdict::WrongAnswer;
+    if is_shrunk {
+        (setup.tell)(Event::Found(&setup.describe(&failure, so_far)?));
+        failure = shrink::shrink(search, failure)?;
+    }
+    let hints = setup.hints(&mut failure);
+    let mut found = setup.describe(&failure, so_far)?;
+    (found.message).extend(hints.iter().map(|hint| format!("; {hint}")));
+    (setup.tell)(Event::Shrunk(&found));
+    setup.keep(&failure, is_shrunk, &mut found)?;
+    Ok(found)
 }

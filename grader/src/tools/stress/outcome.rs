@@ -3,14 +3,16 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::bounds::Worst;
+use super::origin::Origin;
 use super::round::Failure;
+use super::search::Search;
 use super::setup::StressSetup;
-use crate::base::streams::Captured;
+use super::tally::{Counts, Worst};
+use crate::base::streams::{Captured, Content};
 use crate::base::terms::Verdict;
 use crate::base::text;
 use crate::engine::judge::Hint;
-use crate::shape::InputRecipe;
+use crate::model::plan::Case;
 
 const SHOWN_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 40;
@@ -23,14 +25,18 @@ const SCHEMA: u32 = 1;
 pub struct Outcome {
     stress_schema: u32,
     pub variants: usize,
-    pub small_inputs: usize,
-    #[serde(skip)]
-    pub small_inputs_checked: usize,
-    pub hard_inputs: usize,
-    pub hard_inputs_checked: usize,
+    #[serde(flatten)]
+    pub counts: Counts,
     #[serde(skip)]
     pub answers: Answers,
-    pub sanitized_inputs: usize,
+    /// Why the first doubtful input was one.
+    #[serde(skip)]
+    pub first_doubt: Option<String>,
+    #[serde(skip)]
+    pub has_one_output: bool,
+    /// No input was made for the bounds, since the user or a generator chose the sizes.
+    #[serde(skip)]
+    pub lacks_hard_inputs: bool,
     pub worst: Vec<Worst>,
     pub failure: Option<FailingInput>,
 }
@@ -41,12 +47,14 @@ pub enum Answers {
     None,
     /// A checker was given the output as the answer too.
     OwnToChecker,
-    OfAnother,
+    OfPeers,
+    OfReference,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
+    Case,
     Small,
     Hard,
     Sanitized,
@@ -67,7 +75,7 @@ pub struct FailingInput {
     /// What selects the variant on a command line.
     #[serde(skip)]
     pub filter: String,
-    pub origin: InputRecipe,
+    pub origin: Origin,
     pub is_edited: bool,
     pub input: String,
     pub input_bytes: u64,
@@ -84,24 +92,28 @@ pub struct FailingInput {
 pub struct Excerpt {
     pub author: String,
     pub text: String,
+    /// The text is a case's own answer, and the author is its file.
+    #[serde(skip)]
+    pub is_expected: bool,
 }
 
 impl Outcome {
-    pub(super) fn new(setup: &StressSetup) -> Self {
+    pub(super) fn new(search: &Search) -> Self {
+        let (setup, tally) = (search.setup, &search.tally);
         let answers = match setup.task.checkers() {
-            _ if setup.reference.is_some() || setup.peers.len() > 1 => Answers::OfAnother,
+            _ if setup.reference.is_some() => Answers::OfReference,
+            _ if setup.has_opponent() => Answers::OfPeers,
             [] => Answers::None,
             _ => Answers::OwnToChecker,
         };
         Self {
             stress_schema: SCHEMA,
-            answers,
             variants: setup.variants.len(),
-            small_inputs: 0,
-            small_inputs_checked: 0,
-            hard_inputs: 0,
-            hard_inputs_checked: 0,
-            sanitized_inputs: 0,
+            counts: tally.counts.clone(),
+            answers,
+            first_doubt: tally.first_doubt.clone(),
+            has_one_output: tally.has_one_output() && setup.task.interactor().is_none(),
+            lacks_hard_inputs: search.hard.is_empty(),
             worst: Vec::new(),
             failure: None,
         }
@@ -110,51 +122,84 @@ impl Outcome {
 
 impl StressSetup<'_> {
     pub fn hints(&self, failure: &mut Failure) -> Vec<Hint> {
-        let (runner, case) = (&self.variants[failure.variant], (&failure.input).into());
+        let case = self
+            .case_of(failure)
+            .map_or((&failure.input).into(), Into::into);
+        let runner = &self.variants[failure.variant];
         (self.engine.pool).alone(|worker| runner.hints(worker, case, true, &mut failure.attempt))
     }
 
-    pub fn describe(
-        &self,
-        failure: &Failure,
-        stage: Stage,
-        so_far: &Outcome,
-    ) -> Result<FailingInput> {
+    /// The task's own case, if that is what failed.
+    fn case_of(&self, failure: &Failure) -> Option<&Case> {
+        let name = failure
+            .origin
+            .case
+            .as_ref()
+            .filter(|_| failure.stage == Stage::Case)?;
+        self.task.cases.iter().find(|case| case.name == *name)
+    }
+
+    pub fn describe(&self, failure: &Failure, so_far: &Outcome) -> Result<FailingInput> {
         let (run, finding) = (&failure.attempt.run, &failure.attempt.finding);
         let runner = &self.variants[failure.variant];
         let variant = &runner.solution.name;
-        let answer = (failure.answer.as_ref()).map(|answer| (&answer.author, answer.output()));
-        let outputs = (answer.into_iter().chain([(variant, &run.stdout)]))
-            .filter(|_| self.task.interactor().is_none());
-        let excerpt = |(author, output): (&String, _)| {
-            Ok(Excerpt {
-                author: author.clone(),
-                text: start_of(output)?,
-            })
-        };
+        let author = failure.answer.as_ref().map(|answer| &answer.author);
+        let author = author.filter(|author| *author != variant);
         let is_open = finding.verdict() == Verdict::WrongAnswer && self.reference.is_none();
         Ok(FailingInput {
             task: self.task.name.clone(),
             variant: variant.clone(),
             verdict: finding.verdict(),
             message: finding.to_string(),
-            disagrees_with: (answer.map(|(author, _)| author.clone()))
-                .filter(|author| is_open && author != variant),
-            stage,
-            inputs_tried: so_far.small_inputs + so_far.hard_inputs,
+            disagrees_with: author.filter(|_| is_open).cloned(),
+            stage: failure.stage,
+            inputs_tried: so_far.counts.inputs(),
             filter: (runner.solution.filter.clone())
                 .unwrap_or_else(|| format!("{}/{variant}", self.task.name)),
-            origin: failure.origin,
+            origin: failure.origin.clone(),
             is_edited: failure.is_edited,
-            input: start_of(&failure.input)?,
+            input: start_of(failure.input.content())?,
             input_bytes: failure.input.len(),
-            outputs: outputs.map(excerpt).collect::<Result<_>>()?,
+            outputs: self.outputs(failure)?,
             stderr: runner.telling_stderr(run),
             transcript: (failure.attempt.transcript.as_ref())
                 .map(|log| log.last_lines(SHOWN_DIALOGUE_LINES)),
             input_path: String::new(),
             case: None,
         })
+    }
+
+    fn outputs(&self, failure: &Failure) -> Result<Vec<Excerpt>> {
+        let variant = &self.variants[failure.variant].solution.name;
+        let excerpt = |author: &str, content, is_expected| {
+            anyhow::Ok(Excerpt {
+                author: author.to_owned(),
+                text: start_of(content)?,
+                is_expected,
+            })
+        };
+        let mut outputs = Vec::new();
+        if self.task.interactor().is_some() {
+            return Ok(outputs);
+        } else if let Some(path) = self.case_of(failure).and_then(|case| case.answer.as_ref()) {
+            outputs.push(excerpt(
+                &self.engine.builder.shown(path),
+                Content::file(path).text_if(true),
+                true,
+            )?);
+        } else if let Some(answer) = failure
+            .answer
+            .as_ref()
+            .filter(|answer| answer.author != *variant)
+        {
+            outputs.push(excerpt(&answer.author, answer.output().content(), false)?);
+        }
+        outputs.push(excerpt(
+            variant,
+            failure.attempt.run.stdout.content(),
+            false,
+        )?);
+        Ok(outputs)
     }
 
     /// With no answer to trust, only the input is kept.
@@ -164,6 +209,13 @@ impl StressSetup<'_> {
         may_be_case: bool,
         found: &mut FailingInput,
     ) -> Result<()> {
+        if let Some(case) = self.case_of(failure) {
+            (found.input_path, found.case) = (
+                self.engine.builder.shown(&case.input),
+                Some(case.name.clone()),
+            );
+            return Ok(());
+        }
         let Some(answer) = failure
             .answer
             .as_ref()
@@ -184,9 +236,9 @@ impl StressSetup<'_> {
     }
 }
 
-fn start_of(text: &Captured) -> Result<String> {
+fn start_of(text: Content) -> Result<String> {
     // A few bytes more, for `clipped` to find the end of a character.
-    let head = text.content().head(SHOWN_BYTES + 4)?;
+    let head = text.head(SHOWN_BYTES + 4)?;
     let lines = head.split_inclusive(|&byte| byte == b'\n');
     let length: usize = lines.take(SHOWN_LINES).map(<[u8]>::len).sum();
     Ok(text::clipped(&head, length.min(SHOWN_BYTES)))

@@ -1,47 +1,75 @@
 //! One input, from its answer to a verdict for each variant.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
+use super::doubt::{Doubt, NoAnswer};
+use super::origin::Origin;
+use super::outcome::Stage;
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
-use crate::base::terms::{Limits, Verdict};
-use crate::engine::{Attempt, CaseRunner, RunOverrides};
+use crate::base::terms::{KIB, Limits, Verdict};
+use crate::engine::{Attempt, CaseRunner, RunOverrides, Start};
 use crate::os::Worker;
-use crate::shape::InputRecipe;
-use crate::tools::inputs::{Answer, said};
+use crate::store::Key;
+use crate::tools::inputs::{Answer, digest};
 use crate::tools::trial::Trial;
 
 /// A smaller input must run this far past the time limit, or the saved case would pass by luck.
 const CLEAR_OVERRUN: f64 = 1.5;
+/// A larger input gains little from a runtime that is already up.
+const LARGEST_WARM: u64 = 64 * KIB;
+/// A warm run that takes one part in this many of the time limit is measured by an ordinary one.
+const NOTABLE_SHARE: u32 = 4;
 
-/// Why an input is tried.
+/// How one input is judged.
 #[derive(Clone, Copy)]
-pub enum Purpose<'a> {
-    Small,
-    /// A brute force is not meant for these sizes, so its first failure only stops it from being
-    /// asked for answers.
-    Hard {
-        wants_answers: &'a AtomicBool,
-    },
-    /// Only this same failure counts.
-    Shrinking(&'a Failure),
+pub struct Demand<'a> {
+    pub stage: Stage,
+    /// How long to wait for an answer. If this is absent, no answer is asked for.
+    pub patience: Option<Duration>,
+    /// Builds to run in place of the variants, each with its variant's index.
+    pub sanitized: &'a [(usize, CaseRunner<'a>)],
+    /// The variants have already run on this input, and a second run is needed only to judge an
+    /// output that differs from the answer.
+    pub earlier_runs: &'a [Figures],
+    /// Only this same failure counts. It is not confirmed, unless the run is cold anyway.
+    pub like: Option<&'a Failure>,
+    pub start: Start,
 }
 
+#[derive(Default)]
 pub struct Round {
-    pub origin: InputRecipe,
     /// A wrong output would have been noticed.
     pub is_checked: bool,
-    /// For a hard input, each variant's run up to the one that failed.
-    pub attempts: Vec<Attempt>,
+    /// The CPU time that the answer took, if there was one.
+    pub answer_time: Option<Duration>,
+    /// Why the reference gave no answer.
+    pub no_answer: Option<NoAnswer>,
+    /// Why the input was not held against the variants.
+    pub doubt: Option<Doubt>,
+    /// For each variant, up to the one that failed.
+    pub runs: Vec<Figures>,
     pub failure: Option<Failure>,
+}
+
+/// What is kept of a run that did not fail.
+#[derive(Clone, Copy)]
+pub struct Figures {
+    pub cpu: Duration,
+    pub memory: u64,
+    /// Only the figures of an ordinary run are for reports.
+    pub is_ordinary: bool,
+    /// The digest of the output, unless the output is empty.
+    pub output: Option<Key>,
 }
 
 /// A variant has failed in a way that is not expected of it.
 pub struct Failure {
-    pub origin: InputRecipe,
-    /// The input was edited after the generator made it.
+    pub origin: Origin,
+    pub stage: Stage,
+    /// The input was edited after it was made.
     pub is_edited: bool,
     pub input: Captured,
     pub answer: Option<Answer>,
@@ -50,35 +78,41 @@ pub struct Failure {
     pub attempt: Attempt,
 }
 
-/// The reference did not run to its end.
-#[derive(Debug, derive_more::Display)]
-#[display("{words}")]
-pub struct NoAnswer {
-    words: String,
-    /// Absent if the reference only ran out of time, memory or stack.
-    pub crash: Option<String>,
+impl Demand<'_> {
+    pub fn new(stage: Stage, patience: Option<Duration>, start: Start) -> Self {
+        Self {
+            stage,
+            patience,
+            sanitized: &[],
+            earlier_runs: &[],
+            like: None,
+            start,
+        }
+    }
 }
 
-impl std::error::Error for NoAnswer {}
-
-impl NoAnswer {
-    fn new(reference: &CaseRunner, Attempt { run, finding, .. }: &Attempt) -> Self {
-        let (name, verdict) = (&reference.solution.name, finding.verdict());
-        let words = format!("the reference, {name}, got {verdict}: {finding}");
-        let is_too_deep = run.stderr.contains("RecursionError");
-        match is_too_deep || matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit) {
-            true => Self { words, crash: None },
-            false => Self {
-                words: words + &said(run),
-                crash: Some(finding.to_string()),
-            },
-        }
+impl Figures {
+    fn of(attempt: &Attempt) -> Result<Self> {
+        let run = &attempt.run;
+        Ok(Self {
+            cpu: run.cpu,
+            memory: run.peak_memory,
+            is_ordinary: !attempt.was_warm,
+            output: (run.stdout.len() > 0)
+                .then(|| digest(&run.stdout))
+                .transpose()?,
+        })
     }
 }
 
 impl Failure {
     pub fn verdict(&self) -> Verdict {
         self.attempt.finding.verdict()
+    }
+
+    /// Whether an ordinary run of the variant was held to the answer of an ordinary run.
+    pub fn is_confirmed(&self) -> bool {
+        !self.attempt.was_warm && self.answer.iter().all(|answer| !answer.attempt.was_warm)
     }
 
     fn is_repeated_by(&self, attempt: &Attempt, answer: Option<&Answer>) -> bool {
@@ -96,34 +130,69 @@ impl Failure {
 }
 
 impl StressSetup<'_> {
-    /// Runs the variants up to the first that fails.
-    pub(super) fn judge(
+    /// Runs the variants up to the first that fails. A failure is confirmed by ordinary runs.
+    pub fn judge(
         &self,
         worker: &mut dyn Worker,
         input: Captured,
-        origin: InputRecipe,
-        purpose: Purpose,
+        origin: &Origin,
+        mut demand: Demand,
     ) -> Result<Round> {
-        let (mut trial, mut authors) = (Trial::new(&input), self.authors(purpose).iter());
-        self.ask_next(worker, &mut trial, &mut authors, purpose)?;
-        if let (Some(answer), Purpose::Small) = (&trial.answer, purpose) {
-            self.pace.note(origin, answer.attempt.run.cpu);
+        if input.len() > LARGEST_WARM {
+            demand.start = Start::Cold;
+        }
+        let mut round = self.judge_once(worker, input, origin, demand)?;
+        match round
+            .failure
+            .take_if(|failure| !failure.is_confirmed() && demand.like.is_none())
+        {
+            Some(failure) => self.judge_once(
+                worker,
+                failure.input,
+                origin,
+                Demand {
+                    start: Start::Cold,
+                    ..demand
+                },
+            ),
+            None => Ok(round),
+        }
+    }
+
+    fn judge_once(
+        &self,
+        worker: &mut dyn Worker,
+        input: Captured,
+        origin: &Origin,
+        demand: Demand,
+    ) -> Result<Round> {
+        let (mut trial, mut round) = (Trial::new(&input), Round::default());
+        let mut authors = self.authors(demand).iter();
+        round.no_answer = self.ask_next(worker, &mut trial, &mut authors, demand)?;
+        round.answer_time = trial.answer.as_ref().map(|answer| answer.attempt.run.cpu);
+        let needs_answer = demand.like.is_some() || !demand.earlier_runs.is_empty();
+        let is_doubtful = |why: &NoAnswer| why.is_crash() && demand.stage == Stage::Small;
+        if round
+            .no_answer
+            .as_ref()
+            .is_some_and(|why| needs_answer || is_doubtful(why))
+        {
+            return Ok(round);
         }
         loop {
-            let mut round = Round {
-                origin,
-                is_checked: self.can_check(&trial),
-                attempts: Vec::new(),
-                failure: None,
-            };
+            round.is_checked = self.can_check(&trial);
             let Some((variant, attempt)) =
-                self.first_to_fail(worker, &trial, purpose, &mut round)?
+                self.first_to_fail(worker, &trial, demand, &mut round)?
             else {
                 return Ok(round);
             };
-            if attempt.finding.verdict() != Verdict::JudgeError {
+            round.doubt = self.checker_doubts_answer(worker, &trial, &attempt)?;
+            if round.doubt.is_some() {
+                return Ok(round);
+            } else if attempt.finding.verdict() != Verdict::JudgeError {
                 round.failure = Some(Failure {
-                    origin,
+                    origin: origin.clone(),
+                    stage: demand.stage,
                     is_edited: false,
                     answer: trial.answer,
                     input,
@@ -133,18 +202,17 @@ impl StressSetup<'_> {
                 return Ok(round);
             }
             // A checker also gives up when the answer is at fault, as a peer's may be.
-            self.ask_next(worker, &mut trial, &mut authors, purpose)?;
+            self.ask_next(worker, &mut trial, &mut authors, demand)?;
             ensure!(trial.answer.is_some(), "JE: {}", attempt.finding);
         }
     }
 
     /// The programs that may give the answer, the most trusted first.
-    fn authors(&self, purpose: Purpose) -> &[CaseRunner<'_>] {
-        match purpose {
-            Purpose::Hard { wants_answers } if !wants_answers.load(Relaxed) => &[],
-            _ if self.reference.is_some() => self.reference.as_slice(),
-            Purpose::Hard { .. } if self.peers.len() == 1 => &[],
-            _ => &self.peers,
+    fn authors(&self, demand: Demand) -> &[CaseRunner<'_>] {
+        match &self.reference {
+            _ if demand.patience.is_none() || !self.checks_answers() => &[],
+            Some(reference) => std::slice::from_ref(reference),
+            None => &self.peers,
         }
     }
 
@@ -154,18 +222,17 @@ impl StressSetup<'_> {
         worker: &mut dyn Worker,
         trial: &mut Trial,
         authors: &mut std::slice::Iter<'r, CaseRunner<'r>>,
-        purpose: Purpose,
-    ) -> Result<()> {
-        if let Purpose::Hard { wants_answers } = purpose {
-            let time = Some(self.variants[0].limits.time);
-            let failures = trial.ask(worker, authors.next(), time)?;
-            wants_answers.fetch_and(failures.is_empty(), Relaxed);
-        } else if let [attempt] = &trial.ask(worker, authors, None)?[..]
-            && let Some(reference) = &self.reference
-        {
-            bail!(NoAnswer::new(reference, attempt));
-        }
-        Ok(())
+        demand: Demand,
+    ) -> Result<Option<NoAnswer>> {
+        let start = match demand.start {
+            Start::Cold => Start::Cold,
+            _ => Start::Warm,
+        };
+        // A peer is a solution too, and its own limits are patience enough.
+        let time = demand.patience.filter(|_| self.reference.is_some());
+        let failures = trial.ask(worker, authors, time, start)?;
+        let failed = self.reference.as_ref().zip(failures.first());
+        Ok(failed.map(|(reference, attempt)| NoAnswer::new(reference, attempt)))
     }
 
     fn can_check(&self, trial: &Trial) -> bool {
@@ -183,54 +250,91 @@ impl StressSetup<'_> {
         &self,
         worker: &mut dyn Worker,
         trial: &Trial,
-        purpose: Purpose,
+        demand: Demand,
         round: &mut Round,
     ) -> Result<Option<(usize, Attempt)>> {
-        let is_hard = matches!(purpose, Purpose::Hard { .. });
-        for (index, variant) in self.variants.iter().enumerate() {
-            let mut overrides = RunOverrides::default();
-            match purpose {
-                // Even the author is run, for its figures under the task's own limits.
-                Purpose::Hard { .. } => overrides.is_unchecked = !round.is_checked,
-                _ if !trial.could_fault(variant) => continue,
-                Purpose::Shrinking(like) if like.variant != index => continue,
-                Purpose::Shrinking(like) if like.verdict() == Verdict::TimeLimit => {
-                    let time = variant.limits.time.mul_f64(CLEAR_OVERRUN);
-                    overrides.stop_at = Some(Limits {
-                        time,
-                        ..variant.limits
-                    });
-                }
-                _ => {}
+        let runners = match demand.sanitized {
+            [] => Vec::from_iter(self.variants.iter().enumerate()),
+            sanitized => Vec::from_iter(sanitized.iter().map(|(index, runner)| (*index, runner))),
+        };
+        let answer = trial.answer.as_ref();
+        round.runs.clear();
+        for (index, variant) in runners {
+            if demand.like.is_some_and(|like| like.variant != index) {
+                continue;
+            } else if let Some(figures) = self.known_pass(trial, demand, index)? {
+                round.runs.push(figures);
+                continue;
             }
-            let attempt = trial.attempt(worker, variant, overrides)?;
-            if self.is_failure(variant, &attempt, trial.answer.as_ref(), purpose) {
+            let mut overrides = RunOverrides {
+                is_unchecked: !round.is_checked,
+                start: demand.start,
+                ..RunOverrides::default()
+            };
+            if demand
+                .like
+                .is_some_and(|like| like.verdict() == Verdict::TimeLimit)
+            {
+                let time = variant.limits.time.mul_f64(CLEAR_OVERRUN);
+                overrides.stop_at = Some(Limits {
+                    time,
+                    ..variant.limits
+                });
+            }
+            let mut attempt = trial.attempt(worker, variant, overrides)?;
+            let is_notable = attempt.run.cpu > variant.limits.time / NOTABLE_SHARE;
+            if attempt.was_warm && is_notable && attempt.finding.verdict() == Verdict::Accepted {
+                attempt = trial.attempt(
+                    worker,
+                    variant,
+                    RunOverrides {
+                        start: Start::Cold,
+                        ..overrides
+                    },
+                )?;
+            }
+            if is_failure(variant, &attempt, answer, demand) {
                 return Ok(Some((index, attempt)));
             }
-            round.attempts.extend(is_hard.then_some(attempt));
+            round.runs.push(Figures::of(&attempt)?);
         }
         Ok(None)
     }
 
-    /// A JE counts, whatever is expected or sought.
-    fn is_failure(
-        &self,
-        variant: &CaseRunner,
-        attempt: &Attempt,
-        answer: Option<&Answer>,
-        purpose: Purpose,
-    ) -> bool {
-        let verdict = attempt.finding.verdict();
-        let is_sought = match purpose {
-            Purpose::Small => true,
-            // Sanitizers cost time and memory, so under them a broken limit means nothing.
-            Purpose::Hard { .. } => {
-                !self.build.has_checks()
-                    || !matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit)
-            }
-            Purpose::Shrinking(like) => like.is_repeated_by(attempt, answer),
+    /// The figures of a run in which the variant has already printed the answer.
+    fn known_pass(&self, trial: &Trial, demand: Demand, index: usize) -> Result<Option<Figures>> {
+        let Some(answer) = trial
+            .answer
+            .as_ref()
+            .filter(|_| self.task.helpers().next().is_none())
+        else {
+            return Ok(None);
         };
-        verdict == Verdict::JudgeError
-            || is_sought && variant.solution.expectation.forbids("stress", verdict)
+        if !trial.could_fault(&self.variants[index]) {
+            return Figures::of(&answer.attempt).map(Some);
+        }
+        let Some(&earlier) = demand.earlier_runs.get(index) else {
+            return Ok(None);
+        };
+        Ok((earlier.output == Some(digest(answer.output())?)).then_some(earlier))
     }
+}
+
+/// A JE counts, whatever is expected or sought.
+fn is_failure(
+    variant: &CaseRunner,
+    attempt: &Attempt,
+    answer: Option<&Answer>,
+    demand: Demand,
+) -> bool {
+    let verdict = attempt.finding.verdict();
+    // Sanitizers cost time and memory, so under them a broken limit means nothing.
+    let is_excused = demand.stage == Stage::Sanitized
+        && matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
+    let is_sought = !is_excused
+        && demand
+            .like
+            .is_none_or(|like| like.is_repeated_by(attempt, answer));
+    verdict == Verdict::JudgeError
+        || is_sought && variant.solution.expectation.forbids("stress", verdict)
 }

@@ -2,30 +2,22 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::events::Listener;
-use super::pace::Pace;
-use crate::base::terms::{KIB, Verdict, covers};
+use super::events::{Event, Listener};
+use super::origin::Origin;
+use super::outcome::Stage;
+use super::round::Failure;
+use crate::base::streams::Content;
+use crate::base::terms::Verdict;
 use crate::build::BuildKind;
-use crate::engine::{Assignment, CaseRunner, Engine, RunOverrides};
-use crate::model::plan::{Case, Solution, Task};
-use crate::tools::inputs::Inputs;
-
-/// The reference is checked on this many of the task's cases, of up to this size.
-const MOST_VOUCHING_CASES: usize = 5;
-const LARGEST_VOUCHING_CASE: u64 = KIB;
-
-#[derive(Debug, derive_more::Display)]
-pub struct DoesNotCompile(String);
-
-impl std::error::Error for DoesNotCompile {}
+use crate::engine::{Assignment, CaseRunner, Engine, Start};
+use crate::model::plan::{Solution, Task};
+use crate::tools::inputs::{FailedCase, Inputs, Standing};
 
 pub struct StressSetup<'a> {
     pub engine: &'a Engine<'a>,
     pub task: &'a Task,
-    pub build: BuildKind,
     pub tell: Listener<'a>,
     pub inputs: Inputs<'a>,
-    pub pace: Pace,
     pub reference: Option<CaseRunner<'a>>,
     /// With no reference, the first of these that runs to its end gives the answer.
     pub peers: Vec<CaseRunner<'a>>,
@@ -34,36 +26,31 @@ pub struct StressSetup<'a> {
 }
 
 impl<'a> StressSetup<'a> {
-    /// `chosen` names the variants under test. The task's other variants may give answers.
     pub fn new(
         engine: &'a Engine<'a>,
         task: &'a Task,
-        chosen: &[String],
-        build: BuildKind,
+        is_narrow: bool,
         tell: Listener<'a>,
     ) -> Result<Self> {
-        let inputs = Inputs::new(engine, task)?;
-
-        let is_chosen = |solution: &Solution| chosen.contains(&solution.name);
+        let inputs = Inputs::new(engine, task, is_narrow)?;
+        let is_tested =
+            |solution: &Solution| !solution.is_bystander && !task.is_reference(solution);
         let needs_peers = task.reference.is_none() && task.interactor().is_none();
         let is_peer = |solution: &Solution| needs_peers && !may_be_wrong(solution);
         let needed = Assignment::of_task(task).filter(|Assignment { solution, .. }| {
-            is_chosen(solution) || task.is_reference(solution) || is_peer(solution)
+            is_tested(solution) || task.is_reference(solution) || is_peer(solution)
         });
-        engine.build_sources(
-            needed
-                .flat_map(|assignment| assignment.targets(build))
-                .collect(),
-        )?;
+        let targets = needed.flat_map(|assignment| assignment.targets(engine.options.build));
+        engine.build_sources(targets.collect())?;
 
-        let (reference, mut variants, mut peers) =
-            (inputs.reference_in(build)?, Vec::new(), Vec::new());
+        let (mut reference, mut variants, mut peers) =
+            (inputs.reference()?, Vec::new(), Vec::new());
         for solution in &task.solutions {
-            if is_chosen(solution) && !task.is_reference(solution) {
-                variants.extend(built(engine, task, solution, build)?);
+            if is_tested(solution) {
+                variants.extend(built(engine, task, solution)?);
             }
             if is_peer(solution) {
-                peers.extend(engine.custom_runner(task, solution, task.limits, build)?);
+                peers.extend(engine.runner(task, solution)?);
             }
         }
         ensure!(
@@ -71,17 +58,21 @@ impl<'a> StressSetup<'a> {
             "there is no variant to stress but the reference; `grader new {}/NAME` adds one",
             task.name
         );
-
+        if let Some(reference) = &reference {
+            inputs.vouch_for_reference(reference)?;
+        }
+        let mut peers = trusted(engine, &inputs, peers, tell)?;
         // The variants under test come last, so that another peer gives the answer and they are
         // held to it.
-        peers.sort_by_key(|peer| is_chosen(peer.solution));
+        peers.sort_by_key(|peer| !peer.solution.is_bystander);
+        for runner in variants.iter_mut().chain(&mut reference).chain(&mut peers) {
+            engine.warm_up(runner, Start::Warm)?;
+        }
         Ok(Self {
             engine,
             task,
-            build,
             tell,
             inputs,
-            pace: Pace::default(),
             reference,
             peers,
             variants,
@@ -90,46 +81,103 @@ impl<'a> StressSetup<'a> {
 
     /// Whether anything can tell that an answer is wrong.
     pub fn checks_answers(&self) -> bool {
-        self.reference.is_some() || self.peers.len() > 1 || self.task.helpers().next().is_some()
+        self.has_opponent() || self.task.helpers().next().is_some()
     }
 
-    /// A reference that fails the task's own small cases cannot convict anyone.
-    pub fn vouch_for_reference(&self) -> Result<()> {
-        let Some(reference) = &self.reference else {
-            return Ok(());
+    /// Whether some variant is held to the answers of another program.
+    pub fn has_opponent(&self) -> bool {
+        let is_another = |peer: &CaseRunner| {
+            (self.variants.iter()).any(|variant| variant.solution.name != peer.solution.name)
         };
+        self.reference.is_some() || self.peers.iter().any(is_another)
+    }
 
-        // The answers of saved cases came from a reference, so they prove nothing.
-        let suits = |case: &&Case| {
-            !["stress-*", "*_stress_*", "generated-*", "*_generated_*"]
-                .iter()
-                .any(|saved| covers(saved, &case.name))
-                && case.answer.is_some()
-                && (case.input.metadata()).is_ok_and(|file| file.len() <= LARGEST_VOUCHING_CASE)
-        };
-        for case in self
-            .task
-            .cases
-            .iter()
-            .filter(suits)
-            .take(MOST_VOUCHING_CASES)
-        {
-            let attempt = (self.engine.pool)
-                .alone(|worker| reference.attempt(worker, case.into(), RunOverrides::default()))?;
-            match attempt.finding.verdict() {
-                Verdict::Accepted => {}
-                Verdict::WrongAnswer => bail!(
-                    "the reference, {}, is itself wrong on case {}: {}",
-                    reference.solution.name,
-                    case.name,
-                    attempt.finding
-                ),
-                // A short input may still be beyond a brute force.
-                _ => break,
+    pub fn failed_case(&self) -> Result<Option<Failure>> {
+        for (variant, runner) in self.variants.iter().enumerate() {
+            if let Some(FailedCase { case, attempt }) =
+                self.inputs.failed_case(runner, self.reference.as_ref())?
+            {
+                let text = Content::file(&case.input).text_if(true).head(usize::MAX)?;
+                return Ok(Some(Failure {
+                    origin: Origin::of_case(&case.name),
+                    stage: Stage::Case,
+                    is_edited: false,
+                    input: self.inputs.captured(&text)?,
+                    answer: None,
+                    variant,
+                    attempt,
+                }));
             }
         }
-        Ok(())
+        Ok(None)
     }
+
+    /// A sanitized build for each variant of which that would tell more, by the variant's index.
+    pub fn sanitized_variants(&self) -> Result<Vec<(usize, CaseRunner<'a>)>> {
+        let Self { engine, task, .. } = *self;
+        let solutions = self
+            .variants
+            .iter()
+            .map(|variant| variant.solution)
+            .enumerate();
+        let solutions = Vec::from_iter(
+            solutions.filter(|(_, solution)| self.sanitizers_tell_more_of(solution)),
+        );
+        let target = |&(_, solution): &(usize, _)| {
+            crate::build::Target::solution(solution, BuildKind::Sanitized)
+        };
+        engine.build_sources(solutions.iter().map(target).collect())?;
+        let mut runners = Vec::new();
+        for (index, solution) in solutions {
+            match engine.custom_runner(task, solution, task.limits, BuildKind::Sanitized)? {
+                Ok(runner) => runners.push((index, runner)),
+                // The rest of the search stands, even on a machine that has no sanitizers.
+                Err(not_run) => (self.tell)(Event::NoSanitizers(&does_not_compile(
+                    task,
+                    solution,
+                    &not_run.why,
+                ))),
+            }
+        }
+        Ok(runners)
+    }
+
+    pub fn sanitizers_tell_more_of(&self, solution: &Solution) -> bool {
+        let language = self.engine.builder.language(&solution.source);
+        !self.engine.options.build.has_checks()
+            && language.is_some_and(|language| !language.sanitize_flags.is_empty())
+    }
+}
+
+/// Drops each bystander that fails the task's cases. A variant under test is judged on them anyway.
+fn trusted<'a>(
+    engine: &Engine,
+    inputs: &Inputs,
+    peers: Vec<CaseRunner<'a>>,
+    tell: Listener,
+) -> Result<Vec<CaseRunner<'a>>> {
+    let standings = engine
+        .pool
+        .map(&peers, |worker, peer| match peer.solution.is_bystander {
+            true => inputs.standing(worker, peer),
+            false => Ok(Standing::Trusted),
+        })?;
+    let mut trusted = Vec::new();
+    for (peer, standing) in peers.into_iter().zip(standings) {
+        let name = &peer.solution.name;
+        match standing {
+            Standing::Trusted => trusted.push(peer),
+            Standing::Untried => tell(Event::OpponentDropped {
+                name,
+                fault: "finished none of the task's cases",
+            }),
+            Standing::Faulty(fault) => tell(Event::OpponentDropped {
+                name,
+                fault: &fault,
+            }),
+        }
+    }
+    Ok(trusted)
 }
 
 /// `None` is a variant that is meant not to compile.
@@ -137,17 +185,17 @@ fn built<'a>(
     engine: &'a Engine,
     task: &'a Task,
     solution: &'a Solution,
-    build: BuildKind,
 ) -> Result<Option<CaseRunner<'a>>> {
     let is_meant = |verdict| solution.expectation.verdicts().contains(&verdict);
-    match engine.custom_runner(task, solution, task.limits, build)? {
+    match engine.runner(task, solution)? {
         Ok(runner) => Ok(Some(runner)),
         Err(not_run) if is_meant(not_run.verdict) => Ok(None),
-        Err(not_run) => bail!(DoesNotCompile(format!(
-            "{}/{} does not compile:\n{}",
-            task.name, solution.name, not_run.why
-        ))),
+        Err(not_run) => bail!(does_not_compile(task, solution, &not_run.why)),
     }
+}
+
+fn does_not_compile(task: &Task, solution: &Solution, why: &str) -> String {
+    format!("{}/{} does not compile:\n{why}", task.name, solution.name)
 }
 
 fn may_be_wrong(solution: &Solution) -> bool {

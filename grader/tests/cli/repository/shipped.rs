@@ -45,7 +45,7 @@ fn every_variant_meets_its_expectation() {
     project
         .run(&["stress", "checker/symmetry", "--runs", "10", "--seed", "1"])
         .exits(0)
-        .says("No failure in 12 inputs")
+        .says("No failure in 8 inputs")
         .says("on seed 1, size 13");
     project
         .run(&["compare", "tour", "--size", "2..9", "--budget=600s"])

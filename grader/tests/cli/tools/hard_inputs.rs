@@ -43,7 +43,7 @@ fn a_shape_with_no_size_is_given_none() {
     let (folder, shape) = (Project::empty(), r#"s[6]: "ab""#);
     let reads = r#"char s[9]; scanf("%s", s);"#;
     folder.write("A.c", c_program("", &format!("{reads} puts(s);")));
-    stress(&folder, shape, &["--time", "20"])
+    stress(&folder, shape, &["--time", "20", "--runs", "5"])
         .exits(0)
         .says("on seed ")
         .omits("size");
@@ -57,6 +57,10 @@ fn a_shape_with_no_size_is_given_none() {
     assert_eq!(again.exits(0).stdout, "bbbbbb\n");
 
     // No input is larger than another, so none is beyond a reference.
+    folder.write(
+        "B.c",
+        c_program("", &crashes.replace("abort()", "raise(SIGSEGV)")),
+    );
     stress(&folder, shape, &["--time", "20", "--reference", "B.c"])
         .exits(2)
         .says("the reference, B.c, got RE");
@@ -69,7 +73,7 @@ fn a_solution_that_reads_the_wrong_file_does_not_pass() {
         "A.c",
         summing(200_000, r#"freopen("input.txt", "r", stdin);"#),
     );
-    stress(&folder, ARRAY, &["--time", "20"])
+    stress(&folder, ARRAY, &["--time", "20", "--runs", "5"])
         .exits(2)
         .says("printed the same for every input")
         .says("--input-file input.txt");
@@ -83,7 +87,7 @@ fn a_solution_that_reads_the_wrong_file_does_not_pass() {
 fn a_reference_past_its_arrays_convicts_nobody() {
     let folder = Project::empty();
     folder.write("A.c", summing(200_000, ""));
-    let flags = ["--time", "20", "--reference", "brute.c", "--runs", "100"];
+    let flags = ["--time", "20", "--reference", "brute.c", "--runs", "200"];
     let overruns = summing(200_000, "int small[20];").replace(
         "long sum = 0;",
         "long sum = n > 20; small[n > 20 ? 20 : 0] = 1;",
@@ -97,9 +101,9 @@ fn a_reference_past_its_arrays_convicts_nobody() {
     }
     folder.write(
         "brute.c",
-        summing(200_000, "").replace("long sum", "if (n == 3) abort(); long sum"),
+        summing(200_000, "").replace("long sum", "if (n == 3) raise(SIGSEGV); long sum"),
     );
-    stress(&folder, ARRAY, &flags)
+    stress(&folder, "n: 1..2000; a[n]: 1..1e9", &flags)
         .exits(2)
         .says("the reference, brute.c, got RE");
 }
@@ -129,7 +133,7 @@ fn a_checker_with_no_reference_is_not_said_to_have_checked() {
     let flags = ["--time", "20", "--checker", "check.c", "--runs", "5"];
     stress(&folder, "n: 1..9; a[n]: 1..9", &flags)
         .exits(0)
-        .says("The checker had no answer but the solution's own, and saw no hard input");
+        .says("The checker had no answer but the solution's own");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod exec;
 mod explain;
 mod growth;
 mod hard_inputs;
+mod honest_passes;
 mod planted_faults;
 mod scaffold;
 mod shapes;

@@ -66,7 +66,7 @@ fn a_pass_gives_the_worst_figures_and_says_that_answers_were_not_checked() {
         &folder,
         "A.c",
         "n: 1..2000; a[n]: 1..1e9",
-        &["--time", "20"],
+        &["--time", "20", "--runs", "5"],
     )
     .exits(0);
     let json = &outcome.json;
@@ -75,7 +75,7 @@ fn a_pass_gives_the_worst_figures_and_says_that_answers_were_not_checked() {
     assert_eq!(json["sanitized_inputs"], json["hard_inputs"]);
     outcome
         .says("A.c: slowest")
-        .says("% of 16 MB")
+        .says("% of 256 MB")
         .says("Answers were not checked");
 }
 
@@ -134,7 +134,13 @@ fn hard_inputs_break_what_the_samples_do_not() {
             "signed integer overflow",
         ),
     ] {
-        let outcome = stress(&folder_with("A.c", &source), "A.c", shape, &[]).exits(1);
+        let outcome = stress(
+            &folder_with("A.c", &source),
+            "A.c",
+            shape,
+            &["--memory", if verdict == "MLE" { "16MB" } else { "256MB" }],
+        )
+        .exits(1);
         assert_eq!(outcome.json["failure"]["verdict"], verdict, "{words}");
         outcome.says(words).says("grader gen --input");
     }
@@ -249,8 +255,17 @@ fn a_generator_beside_a_shape_makes_the_inputs_and_the_shape_shrinks_them() {
         stress(&folder, "A.c", ARRAY, &flags).exits(1).json["failure"]["input"],
         "1\n501\n"
     );
+    let forget_findings = || {
+        let saved = folder.root.read_dir().unwrap().flatten();
+        for file in saved.filter(|file| file.file_name().to_string_lossy().starts_with("A_stress"))
+        {
+            std::fs::remove_file(file.path()).unwrap();
+        }
+    };
+    forget_findings();
     let flags = [&["stress", "A.c"], &flags[..]].concat();
     folder.run(&flags).exits(1).says("with a shape in --input");
+    forget_findings();
     folder.write("gen.c", c_program("", r#"puts("4");"#));
     folder
         .run(&[&flags[..], &["--input", ARRAY]].concat())

@@ -47,9 +47,26 @@ fn without(key: &str) -> String {
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
-/// The budget for shrinking is so long that no machine is too slow for it.
+/// The times for searching and shrinking are so long that no machine is too slow for them.
 fn stress(project: &Project, flags: &[&str]) -> Outcome {
-    project.run(&[&["stress", "t", "--seed", "1", "--budget", "600"], flags].concat())
+    project.run(
+        &[
+            &[
+                "stress", "t", "--seed", "1", "--budget", "600", "--for", "600",
+            ],
+            flags,
+        ]
+        .concat(),
+    )
+}
+
+/// Removes the cases that `stress` has saved, which would otherwise fail first.
+fn forget_findings(project: &Project) {
+    for file in project.root.join("cases/t").read_dir().unwrap().flatten() {
+        if file.file_name().to_string_lossy().starts_with("stress-") {
+            std::fs::remove_file(file.path()).unwrap();
+        }
+    }
 }
 
 /// The input that `stress` printed.
@@ -70,7 +87,12 @@ fn a_thousand_numbers_shrink_to_one_and_become_a_case() {
     let rerun = Vec::from_iter(rerun.split_whitespace().skip(1));
     project.judge(&rerun).exits(1).gives("bug.c", "WA", "97");
 
-    // The same input again, from a generator that ignores SIZE, adds no second case.
+    // The saved case now fails first, and the same input comes from a generator that ignores SIZE.
+    assert_eq!(
+        shrunk(stress(&project, &[]).says("Input (case stress-")),
+        "1\n97\n"
+    );
+    forget_findings(&project);
     project.write("cases/t/gen.c", generator(&format!("size = 1000; {ARRAY}")));
     assert_eq!(shrunk(stress(&project, &[])), "1\n97\n");
     assert_eq!(project.root.join("cases/t").read_dir().unwrap().count(), 4);
@@ -111,7 +133,9 @@ fn a_graph_shrinks_the_same_at_any_number_of_jobs() {
         for (long m = next(0, 100); m--;) { long u = next(1, n), v = next(u + 1, n); distinct += BUG || !seen[u][v]++; }
         end(); printf("%ld\n", distinct);"#;
     let project = task(graph, counts_distinct_edges);
-    let (alone, together) = (stress(&project, &["-j1"]), stress(&project, &["-j5"]));
+    let alone = stress(&project, &["-j1"]);
+    forget_findings(&project);
+    let together = stress(&project, &["-j5"]);
     assert_eq!(alone.stdout, together.stdout);
     assert_eq!(shrunk(alone), "2 2\n1 2\n1 2\n");
 }
@@ -153,7 +177,7 @@ fn a_tle_is_a_finding_unless_it_is_expected() {
     let project = task(r#"printf("%d\n", size);"#, spins);
     let flags = ["--size", "4", "--time", "200ms", "--runs", "1"];
     let found = stress(&project, &flags).says("t/bug.c gets TLE");
-    assert_eq!(shrunk(found.says("--time 0.2s")), "3\n");
+    assert_eq!(shrunk(found.says("--time 200ms")), "3\n");
 
     let expected = format!("{SETTINGS}expect = {{ 'bug.c' = 'TLE' }}");
     project.write("judge.toml", expected);
@@ -181,6 +205,7 @@ fn the_tasks_checker_and_files_are_used() {
     assert_eq!(shrunk(stress(&project, &[])), "7\n");
 
     // The checker refuses the first peer's output as an answer, which is not the checker's fault.
+    forget_findings(&project);
     project.write("judge.toml", without("reference") + rules);
     assert_eq!(shrunk(stress(&project, &[]).says("bug.c")), "7\n");
 
@@ -248,8 +273,9 @@ fn a_generator_need_not_go_below_the_sizes_asked_for() {
     assert_eq!(shrunk(stress(&project, &["--size", "500"])), "1\n97\n");
 
     project.write("cases/t/gen.c", generator(r#"puts("1\n5");"#));
-    let passed = stress(&project, &["--runs", "3"]).exits(0);
-    passed.says("every input was the same");
+    forget_findings(&project);
+    let repeated = stress(&project, &["--runs", "3"]).exits(2);
+    repeated.says("gave only 1 distinct input");
 }
 
 #[test]
@@ -259,8 +285,10 @@ fn an_interactive_task_is_stressed_through_its_interactor() {
 interactor = { program = 'cases/guess/interact.c', protocol = 'kattis' }
 generator = 'gen.c'
 reference = 'bisect.c'";
+    std::fs::remove_file(project.root.join("cases/guess/2.in")).unwrap();
     project
         .write("judge.toml", settings)
+        .write("cases/guess/1.in", "3\n")
         .write("gen.c", generator(r#"printf("%d\n", size);"#));
     project
         .run(&["stress", "guess", "--seed=1", "--budget=600"])

@@ -9,7 +9,7 @@ use crate::model::results::{Growth, Point, Report};
 const LEAD_RATIO: f64 = 1.4;
 const LEAD_MS: f64 = 0.5;
 
-/// Overtakings, then the answers that nothing checked, then the variants that did not run.
+/// Overtakings, then failures on hard inputs, then the answers that nothing checked, then the variants that did not run.
 pub fn remarks(report: &Report, growths: &[Growth]) -> Vec<String> {
     let overtakings = growths
         .iter()
@@ -27,7 +27,17 @@ pub fn remarks(report: &Report, growths: &[Growth]) -> Vec<String> {
         .filter(|solution| solution.why_not_run.is_some());
     let absent =
         absent.map(|solution| format!("{} did not run: {}.", solution.name, solution.verdict));
-    overtakings.chain(unchecked).chain(absent).collect()
+    let hard = growths.iter().filter_map(|growth| {
+        let (name, input) = (&growth.name, growth.hard_input.as_ref()?);
+        Some(format!(
+            "{name} passes random inputs, but not the hard one with {input}. Only random inputs were tried below the bound."
+        ))
+    });
+    overtakings
+        .chain(hard)
+        .chain(unchecked)
+        .chain(absent)
+        .collect()
 }
 
 /// The sizes between which a lead changed hands.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::tables::{Cell, Table};
 use super::{duration, filter_of, size};
 use crate::base::terms::Verdict;
-use crate::base::text::{count, thousands};
+use crate::base::text::{count, shell_line, thousands};
 use crate::model::results::{Growth, Order, Point, Report, SolutionResult};
 
 /// A longer table folds away the first sizes, where nothing but start-up was measured.
@@ -192,13 +192,7 @@ pub fn rerun_command(report: &Report, growths: &[Growth], solution: &SolutionRes
     };
     let filters = report.solutions.iter().map(filter_of);
     let words = Vec::from_iter(filters.chain(sizes).chain(report.flags.clone()));
-    let words = shlex::Quoter::new()
-        .allow_nul(true)
-        .join(words.iter().map(String::as_str));
-    format!(
-        "grader compare {}",
-        words.expect("only a NUL cannot be quoted")
-    )
+    format!("grader compare {}", shell_line(&words))
 }
 
 /// A projection deserves no more than two digits.

@@ -119,7 +119,7 @@ impl Shrinker<'_> {
             Ok(Some(_)) => Ok(None),
             // Validators often miss a rule, so the reference and the checker may rule an input out
             // too.
-            Ok(None) => (self.repeated_on(worker, input, best.origin))
+            Ok(None) => (self.repeated_on(worker, input, &best.origin))
                 .or_else(|_| setup.engine.pool.cancel.check().map(|()| None)),
             Err(error) => {
                 setup.engine.pool.cancel.check()?;

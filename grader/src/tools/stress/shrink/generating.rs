@@ -6,7 +6,7 @@ use super::Shrinker;
 use crate::os::Worker;
 use crate::shape::InputRecipe;
 use crate::tools::inputs::digest;
-use crate::tools::stress::{Event, Failure};
+use crate::tools::stress::{Event, Failure, Origin, Technique};
 
 /// Seeds to try at each size: before editing, in each bisection without it, and at the last size.
 const SEEDS_BEFORE_EDITING: usize = 3;
@@ -30,21 +30,20 @@ impl Shrinker<'_> {
                 break;
             }
         }
-        while self.try_seeds(LAST_SEEDS, self.best.origin.size)? {}
-        (self.setup.tell)(Event::ShapeWouldHelp);
+        while self.try_seeds(LAST_SEEDS, self.best.origin.recipe.size)? {}
         Ok(())
     }
 
     /// Halves the size for as long as failures are easy to come by.
     fn descend(&mut self) -> Result<()> {
-        while self.best.origin.size > 1
-            && self.try_seeds(SEEDS_BEFORE_EDITING, self.best.origin.size / 2)?
+        while self.best.origin.recipe.size > 1
+            && self.try_seeds(SEEDS_BEFORE_EDITING, self.best.origin.recipe.size / 2)?
         {}
         Ok(())
     }
 
     fn generator_heeds_size(&self) -> Result<bool> {
-        let origin = self.best.origin;
+        let origin = self.best.origin.recipe;
         let repeats_at = |size| {
             let generate = |worker: &mut dyn Worker| {
                 self.setup
@@ -62,7 +61,7 @@ impl Shrinker<'_> {
 
     /// Looks for the least size at which some seed fails.
     fn bisect(&mut self, seeds: usize) -> Result<()> {
-        let (mut low, mut high) = (1, self.best.origin.size);
+        let (mut low, mut high) = (1, self.best.origin.recipe.size);
         // The least size goes first, since it often fails, and costs least.
         let mut size = low;
         while low < high {
@@ -87,7 +86,7 @@ impl Shrinker<'_> {
                 InputRecipe {
                     seed,
                     size,
-                    ..this.best.origin
+                    ..this.best.origin.recipe
                 },
             ) {
                 Err(_) if size < this.least_size => {
@@ -101,12 +100,13 @@ impl Shrinker<'_> {
 
     fn try_origin(&self, worker: &mut dyn Worker, origin: InputRecipe) -> Result<Option<Failure>> {
         let input = self.setup.inputs.generate(worker, origin)?;
-        if (input.len(), origin.size) >= (self.best.input.len(), self.best.origin.size) {
+        if (input.len(), origin.size) >= (self.best.input.len(), self.best.origin.recipe.size) {
             return Ok(None);
         }
         self.unless_useless(input, |input| {
-            let judged = (self.setup.inputs.vouch_for(worker, &input))
-                .and_then(|()| self.repeated_on(worker, input, origin));
+            let judged = (self.setup.inputs.vouch_for(worker, &input)).and_then(|()| {
+                self.repeated_on(worker, input, &Origin::of_recipe(Technique::Random, origin))
+            });
             judged.with_context(|| format!("on {origin}"))
         })
     }

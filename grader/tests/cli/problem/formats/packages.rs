@@ -381,7 +381,13 @@ fn on_kattis_package(settings: &str) -> Project {
 #[test]
 fn stress_checks_an_output_with_the_packages_flags() {
     let stress = |project: &Project| {
-        project.write("brute.c", SUM_C.replace(r"%ld\n", r"%ld.1\n"));
+        project.write(
+            "brute.c",
+            SUM_C.replace(
+                r#""%ld\n", a + b"#,
+                r#""%ld%s\n", a + b, a + b == 3 ? "" : ".1""#,
+            ),
+        );
         let flags = [
             "--input",
             "a, b: 1..9",

@@ -1,0 +1,68 @@
+//! Keeps the inputs within what the reference can answer in good time.
+
+use std::time::Duration;
+
+use super::doubt::{Lapse, NoAnswer};
+
+/// Any brute force is written for sizes up to here.
+pub const SURELY_SMALL: u64 = 10;
+/// How much longer than its quickest answer the reference may take over another.
+const PATIENCE: Duration = Duration::from_millis(500);
+/// After this many crashes in a row above the largest size answered, the size is taken to be the cause.
+const MOST_CRASHES: usize = 8;
+
+#[derive(Default)]
+pub struct Reach {
+    quickest: Option<Duration>,
+    largest_answered: u64,
+    crashes_above: usize,
+    /// The largest size still to be tried, if some size has proved too much.
+    pub ceiling: Option<u64>,
+    /// How the reference failed above the ceiling, unless it was only too slow or too large.
+    pub fault: Option<String>,
+    pub needs_small_values: bool,
+}
+
+impl Reach {
+    /// Until the reference has answered once, there is no telling how long it needs to start.
+    pub fn patience(&self) -> Option<Duration> {
+        self.quickest.map(|quickest| 2 * quickest + PATIENCE)
+    }
+
+    pub fn quickest(&self) -> Duration {
+        self.quickest.unwrap_or_default()
+    }
+
+    pub fn note_time(&mut self, cpu: Duration) {
+        self.quickest = Some(self.quickest.map_or(cpu, |quickest| quickest.min(cpu)));
+    }
+
+    pub fn note_answer(&mut self, size: u64) {
+        if size > self.largest_answered {
+            (self.largest_answered, self.crashes_above) = (size, 0);
+        }
+    }
+
+    pub fn note_crash(&mut self, size: u64, why: &NoAnswer) {
+        if size > self.largest_answered.max(SURELY_SMALL) {
+            self.crashes_above += 1;
+        }
+        if self.crashes_above >= MOST_CRASHES {
+            self.lower_to(self.largest_answered.max(SURELY_SMALL), why);
+        }
+    }
+
+    /// The reference ran out of time at this size, or gave an answer that cannot be trusted.
+    pub fn note_beyond(&mut self, size: u64, why: &NoAnswer) {
+        self.lower_to(size.saturating_sub((size / 4).max(1)), why);
+    }
+
+    fn lower_to(&mut self, size: u64, why: &NoAnswer) {
+        if self.ceiling.is_none_or(|ceiling| size < ceiling) {
+            (self.ceiling, self.fault) = (
+                Some(size),
+                (why.kind != Lapse::RanOut).then(|| why.finding.clone()),
+            );
+        }
+    }
+}

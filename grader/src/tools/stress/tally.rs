@@ -1,0 +1,336 @@
+//! Counts what was tried, and says whether that is enough for a pass to mean something.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use serde::Serialize;
+
+use super::origin::Origin;
+use super::outcome::Stage;
+use super::round::{Figures, Round};
+use super::search::{Judged, Search, Tried};
+use super::setup::StressSetup;
+use crate::base::terms::{KIB, Limits};
+use crate::base::text::{count, thousands};
+use crate::shape::Style;
+use crate::store::Key;
+
+/// A generator that runs dry before this many inputs is broken, unless fewer were asked for.
+const FEWEST_INPUTS: usize = 20;
+/// An input that is this many times shorter than a rejected hard input does not stand for it.
+const FAR_SHORTER: u64 = 20;
+
+/// This is saved as JSON, so its fields keep their names. Each input is counted once.
+#[derive(Clone, Default, Serialize)]
+pub struct Counts {
+    pub cases: usize,
+    pub small_inputs: usize,
+    pub small_inputs_checked: usize,
+    pub hard_inputs: usize,
+    pub hard_inputs_checked: usize,
+    pub sanitized_inputs: usize,
+    pub rejected_inputs: u64,
+    pub doubtful_inputs: usize,
+    pub largest_size: Option<u64>,
+    pub largest_bytes: u64,
+}
+
+/// The most that one variant needed in an ordinary run.
+#[derive(Clone, Serialize)]
+pub struct Worst {
+    pub variant: String,
+    pub cpu_ms: Peak,
+    pub memory_kb: Peak,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Peak {
+    pub value: f64,
+    pub limit: f64,
+    pub origin: Origin,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub counts: Counts,
+    /// Every stream has stopped giving new inputs.
+    pub has_run_dry: bool,
+    pub first_doubt: Option<String>,
+    fault_of_reference: Option<String>,
+    seen: HashSet<Key>,
+    seen_hard: HashSet<Key>,
+    /// Why an input could not be had: the longest that was rejected, or else any that was not made.
+    obstacle: Option<(u64, String)>,
+    variants: Vec<Record>,
+}
+
+/// What one variant has done so far.
+struct Record {
+    name: String,
+    limits: Limits,
+    worst: Option<Worst>,
+    quickest: Duration,
+    /// Up to two different outputs, of which `None` is the empty one.
+    outputs: HashSet<Option<Key>>,
+    /// An input that it ran on, and that can be made again.
+    example: Option<Origin>,
+}
+
+impl Counts {
+    pub fn inputs(&self) -> usize {
+        self.small_inputs + self.hard_inputs
+    }
+
+    pub fn checked(&self) -> usize {
+        self.small_inputs_checked + self.hard_inputs_checked
+    }
+}
+
+impl Tally {
+    pub fn new(setup: &StressSetup) -> Self {
+        let records = setup.variants.iter().map(|variant| Record {
+            name: variant.solution.name.clone(),
+            limits: variant.limits,
+            worst: None,
+            quickest: Duration::MAX,
+            outputs: HashSet::new(),
+            example: None,
+        });
+        Self {
+            counts: Counts {
+                cases: setup.inputs.small_cases().len(),
+                ..Counts::default()
+            },
+            variants: records.collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn has_seen(&self, key: Key) -> bool {
+        self.seen.contains(&key)
+    }
+
+    /// Counts an input that was not judged. A later input with the same content may have begun
+    /// first, and then both were run, so this also drops what it has seen.
+    pub fn sift(&mut self, tried: Tried) -> Option<Box<Judged>> {
+        match tried {
+            Tried::Judged(judged) => return self.seen.insert(judged.key).then_some(judged),
+            Tried::Repeated => {}
+            Tried::Rejected(rejection)
+                if rejection.key.is_some_and(|key| !self.seen.insert(key)) => {}
+            Tried::Rejected(rejection) => {
+                self.counts.rejected_inputs += rejection.inputs;
+                if self
+                    .obstacle
+                    .as_ref()
+                    .is_none_or(|(bytes, _)| rejection.bytes > *bytes)
+                {
+                    self.obstacle = Some((rejection.bytes, rejection.words));
+                }
+            }
+            Tried::Unmade(why) => _ = self.obstacle.get_or_insert((0, format!("{why:#}"))),
+        }
+        None
+    }
+
+    /// As [`Self::sift`], but a hard input that has been a small one is kept, since it still needs
+    /// an ordinary run and the sanitizers.
+    pub fn sift_hard(&mut self, tried: Tried) -> Option<Box<Judged>> {
+        let Tried::Judged(mut judged) = tried else {
+            return self.sift(tried);
+        };
+        judged.is_counted = !self.seen.insert(judged.key);
+        self.seen_hard.insert(judged.key).then_some(judged)
+    }
+
+    /// The time that the variants took beyond their start.
+    pub fn work_of(&self, round: &Round) -> Duration {
+        let runs = round.runs.iter().zip(&self.variants);
+        runs.map(|(run, record)| run.cpu.saturating_sub(record.quickest))
+            .sum()
+    }
+
+    pub fn count(&mut self, judged: &Judged) {
+        let Judged {
+            origin,
+            stage,
+            bytes,
+            round,
+            ..
+        } = judged;
+        self.counts.rejected_inputs += judged.rejections;
+        if round.doubt.is_some() {
+            return self.count_doubt(judged);
+        }
+        let counts = &mut self.counts;
+        let (inputs, checked) = match stage {
+            Stage::Small => (&mut counts.small_inputs, &mut counts.small_inputs_checked),
+            _ => (&mut counts.hard_inputs, &mut counts.hard_inputs_checked),
+        };
+        *inputs += usize::from(!judged.is_counted);
+        *checked += usize::from(!judged.is_counted && round.is_checked);
+        counts.largest_bytes = counts.largest_bytes.max(*bytes);
+        // That style spends the size on the count of tests.
+        if origin.recipe.has_size && origin.recipe.style != Some(Style::ManyTests) {
+            counts.largest_size = counts.largest_size.max(Some(origin.recipe.size));
+        }
+        for (record, run) in self.variants.iter_mut().zip(&round.runs) {
+            record.add(run, origin);
+        }
+    }
+
+    /// For a hard input that has been counted unchecked.
+    pub fn count_answer(&mut self, judged: &Judged) {
+        self.counts.hard_inputs_checked += usize::from(judged.round.is_checked);
+        if judged.round.no_answer.is_none() {
+            self.count_doubt(judged);
+        }
+    }
+
+    fn count_doubt(
+        &mut self,
+        Judged {
+            origin,
+            round,
+            is_counted,
+            ..
+        }: &Judged,
+    ) {
+        if let Some(doubt) = round.doubt.as_ref().filter(|_| !is_counted) {
+            let words = format!("on {origin}, {}", doubt.words);
+            self.counts.doubtful_inputs += 1;
+            if doubt.is_fault_of_reference {
+                self.fault_of_reference.get_or_insert(words.clone());
+            }
+            self.first_doubt.get_or_insert(words);
+        }
+    }
+
+    pub fn worst(&self) -> Vec<Worst> {
+        self.variants
+            .iter()
+            .filter_map(|record| record.worst.clone())
+            .collect()
+    }
+
+    /// Whether each variant printed one and the same output for many inputs.
+    pub fn has_one_output(&self) -> bool {
+        self.counts.inputs() >= FEWEST_INPUTS
+            && self.variants.iter().all(|record| record.outputs.len() == 1)
+    }
+}
+
+impl Record {
+    fn add(&mut self, run: &Figures, origin: &Origin) {
+        self.quickest = self.quickest.min(run.cpu);
+        self.outputs
+            .extend(Some(run.output).filter(|_| self.outputs.len() < 2));
+        if origin.has_recipe() {
+            self.example.get_or_insert_with(|| origin.clone());
+        }
+        if !run.is_ordinary {
+            return;
+        }
+        let peak = |value, limit| Peak {
+            value,
+            limit,
+            origin: origin.clone(),
+        };
+        let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
+        let latest = Worst {
+            variant: self.name.clone(),
+            cpu_ms: peak(milliseconds(run.cpu), milliseconds(self.limits.time)),
+            memory_kb: peak((run.memory / KIB) as f64, (self.limits.memory / KIB) as f64),
+        };
+        let worst = self.worst.get_or_insert_with(|| latest.clone());
+        for (old, new) in [
+            (&mut worst.cpu_ms, latest.cpu_ms),
+            (&mut worst.memory_kb, latest.memory_kb),
+        ] {
+            if new.value > old.value {
+                *old = new;
+            }
+        }
+    }
+}
+
+impl Search<'_> {
+    /// A search that found nothing is an error, unless it could have found something.
+    pub fn ensure_pass_means_something(&self) -> Result<()> {
+        let Tally {
+            counts,
+            first_doubt,
+            obstacle,
+            ..
+        } = &self.tally;
+        let obstacle_words = obstacle
+            .as_ref()
+            .map_or("--for left no time for any", |(_, words)| words);
+        if let Some(fault) = &self.tally.fault_of_reference {
+            bail!("{fault}\nMend the reference, or have it `assert` that the input is legal");
+        } else if let Some(doubt) = first_doubt.as_ref().filter(|_| counts.checked() == 0) {
+            bail!("no answer could be checked: {doubt}");
+        }
+        ensure!(counts.inputs() > 0, "no input was tried: {obstacle_words}");
+        if let Some(reference) = self
+            .setup
+            .reference
+            .as_ref()
+            .filter(|_| counts.checked() == 0)
+        {
+            bail!(
+                "no answer could be checked, since the reference, {}, gave none in time",
+                reference.solution.name
+            );
+        }
+        self.ensure_outputs_were_seen()?;
+        if self.setup.inputs.shape().is_none() {
+            let (inputs, wanted) = (counts.inputs(), self.settings.runs.unwrap_or(usize::MAX));
+            ensure!(
+                !self.tally.has_run_dry || inputs >= wanted.min(FEWEST_INPUTS),
+                "the generator gave only {}; it is run as `gen SEED SIZE`, and should use SEED. If the task has no more inputs, pass --runs {inputs}",
+                count(inputs, "distinct input")
+            );
+        } else if self.settings.sizes.is_none() {
+            let bound = self.setup.inputs.sizes().map(|sizes| *sizes.end());
+            let is_far_shorter = obstacle
+                .as_ref()
+                .is_some_and(|(bytes, _)| *bytes > KIB.max(FAR_SHORTER * counts.largest_bytes));
+            ensure!(
+                counts.largest_size >= bound.map(|bound| bound - bound / 2) && !is_far_shorter,
+                "no input near the shape's bounds was tried, and the largest had {} bytes: {obstacle_words}\n\
+                 Put the rule in the shape with `where`, or pass --size to try only smaller inputs",
+                thousands(counts.largest_bytes)
+            );
+        }
+        Ok(())
+    }
+
+    /// A program that looks for its input in the wrong file agrees with any other that does.
+    fn ensure_outputs_were_seen(&self) -> Result<()> {
+        let setup = self.setup;
+        for (variant, record) in setup.variants.iter().zip(&self.tally.variants) {
+            let is_silent = record.outputs.contains(&None) && setup.task.interactor().is_none();
+            let is_unmoved =
+                record.outputs.len() == 1 && (is_silent || self.tally.counts.inputs() > 1);
+            let Some(example) = record.example.as_ref().filter(|_| is_unmoved) else {
+                continue;
+            };
+            let hint = setup.engine.pool.alone(|worker| {
+                let input = setup.inputs.generate(worker, example.recipe)?;
+                variant.wrong_files(worker, (&input).into())
+            })?;
+            let name = &record.name;
+            match hint {
+                Some(hint) if is_silent => bail!("{name} printed nothing for any input; {hint}"),
+                None if is_silent => bail!("{name} printed nothing for any input"),
+                Some(hint) if self.tally.counts.cases == 0 => {
+                    bail!("{name} printed the same for every input; {hint}")
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
