@@ -54,13 +54,15 @@ pub struct Round {
     pub failure: Option<Failure>,
 }
 
-/// What is kept of a run that did not fail.
+/// What is kept of a run that is no finding.
 #[derive(Clone, Copy)]
 pub struct Figures {
     pub cpu: Duration,
     pub memory: u64,
     /// Only the figures of an ordinary run are for reports.
     pub is_ordinary: bool,
+    /// False for a run that failed as it is expected to.
+    pub has_passed: bool,
     /// The digest of the output, unless the output is empty.
     pub output: Option<Key>,
 }
@@ -97,6 +99,7 @@ impl Figures {
         Ok(Self {
             cpu: run.cpu,
             memory: run.peak_memory,
+            has_passed: attempt.finding.verdict() == Verdict::Accepted,
             is_ordinary: !attempt.was_warm,
             output: (run.stdout.len() > 0)
                 .then(|| digest(&run.stdout))
@@ -313,7 +316,7 @@ impl StressSetup<'_> {
         if !trial.could_fault(&self.variants[index]) {
             return Figures::of(&answer.attempt).map(Some);
         }
-        let Some(&earlier) = demand.earlier_runs.get(index) else {
+        let Some(&earlier) = demand.earlier_runs.get(index).filter(|run| run.has_passed) else {
             return Ok(None);
         };
         Ok((earlier.output == Some(digest(answer.output())?)).then_some(earlier))

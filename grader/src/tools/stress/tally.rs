@@ -225,7 +225,7 @@ impl Record {
     fn add(&mut self, run: &Figures, origin: &Origin) {
         self.quickest = self.quickest.min(run.cpu);
         self.outputs
-            .extend(Some(run.output).filter(|_| self.outputs.len() < 2));
+            .extend(Some(run.output).filter(|_| run.has_passed && self.outputs.len() < 2));
         if origin.has_recipe() {
             self.example.get_or_insert_with(|| origin.clone());
         }
