@@ -35,7 +35,7 @@ const TRUST: [(&str, Section); 6] = [
     ("limits", trust::figures_and_limits),
     ("load", trust::verdicts_under_load),
     ("compare", trust::comparison_error_rates),
-    ("baseline", trust::unchanged_baselines),
+    ("baseline", trust::baselines),
     ("growth", growth::known_growth),
 ];
 

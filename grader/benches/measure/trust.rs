@@ -141,19 +141,22 @@ pub fn comparison_error_rates() -> Result<()> {
     Ok(())
 }
 
-pub fn unchanged_baselines() -> Result<()> {
-    let fixture = Fixture::new()?;
-    let repository = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    succeed(
-        fixture
-            .command("git", &["clone", "-q"])
-            .arg(repository)
-            .arg("."),
-    )?;
+pub fn baselines() -> Result<()> {
+    const RUNS: usize = 50;
+    let steps = steps_for(50.0)?;
+    let fixture = task(3, &working(steps))?;
     succeed(&mut fixture.grader(&["--json", "old.json"]))?;
-    let passes = (0..20)
-        .filter(|_| succeed(&mut fixture.grader(&["--baseline", "old.json"])).is_ok())
-        .count();
-    println!("\nThe shipped solutions pass --baseline, unchanged, in {passes} of 20 runs");
+    println!("\nHow often a 50 ms program passes --baseline, beside four busy loops for each core");
+    for (name, source, runs) in [
+        ("unchanged", working(steps), RUNS),
+        ("with a new comment", working(steps) + "// New.\n", RUNS),
+        // Each failure is confirmed for 10 s.
+        ("with 50% more work", working(1.5 * steps), RUNS / 5),
+    ] {
+        fixture.write("solutions/work/a.c", source)?;
+        let passes = |_: &usize| succeed(&mut fixture.grader(&["--baseline", "old.json"])).is_ok();
+        let count = under_load(|| Ok((0..runs).filter(passes).count()))?;
+        println!("  {name}: {count} of {runs}");
+    }
     Ok(())
 }

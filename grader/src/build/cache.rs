@@ -79,6 +79,7 @@ impl<'a> BuildCache<'a> {
             store::load(&self.folder.join("record"))?,
             self.builder.workspace,
         );
+        workspace.note_used(&self.folder);
         (record.recipe == recipe
             && record.dependencies.is_current(workspace)
             && record.tools.is_current(workspace))

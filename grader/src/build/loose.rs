@@ -152,7 +152,8 @@ impl Builder<'_> {
             Some(site) if role == Role::Solution => {
                 self.python_modules(loose, site, &toolchain.granted)
             }
-            _ => Modules::default(),
+            Some(site) => (self.python_modules(loose, site, &toolchain.granted)).left_in_place(),
+            None => Modules::default(),
         };
         let mut recipe = Recipe {
             source,

@@ -25,6 +25,7 @@ mod own_files;
 mod precompiled;
 mod program;
 mod python;
+mod reach;
 mod recipe;
 pub mod scan;
 mod scripts;
@@ -34,7 +35,7 @@ mod target;
 mod toolchain;
 mod warm;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::text::slashed;
@@ -52,6 +53,7 @@ pub use namesakes::Listings;
 pub use own_files::OwnFile;
 pub use precompiled::{WantedHeader, serve_if_precompiler};
 pub use program::{DataFile, Program};
+pub use reach::{Reach, Reaches, Trees};
 pub use sources::{content as source_content, hash_source};
 pub use target::{Built, Target};
 pub use toolchain::Toolchains;
@@ -65,6 +67,7 @@ pub struct Builder<'a> {
     pub sandbox: Sandbox,
     pub machine: Abilities,
     pub listings: Listings,
+    pub reaches: Reaches,
     pub cases: CaseFiles,
     pub wanted_header: WantedHeader,
 }
@@ -79,12 +82,6 @@ impl Builder<'_> {
     fn portable_flags(&self, flags: &[String]) -> Vec<String> {
         let root = self.root.to_string_lossy();
         flags.iter().map(|flag| flag.replace(&*root, "")).collect()
-    }
-
-    /// The files that the language's `read` lets its programs open.
-    pub fn granted_files(&self, language: &Language) -> Vec<PathBuf> {
-        let toolchain = self.toolchains.find(language);
-        toolchain.map_or_else(|_| Vec::new(), |toolchain| toolchain.granted_files.clone())
     }
 
     pub fn language(&self, source: &Source) -> Option<&Arc<Language>> {

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex};
 use super::admission::text_of;
 use super::recipe::Recipe;
 use super::scan::c;
-use super::{Builder, flags};
+use super::{Builder, flags, reach};
+use crate::model::language::Family;
 use crate::os::{self, lock};
 use crate::store::Key;
 
@@ -29,7 +30,7 @@ impl Listings {
 
 impl Builder<'_> {
     /// Covers the files in the folders that are searched, whose place there ends a dependency's
-    /// path or is asked for in the source.
+    /// path or is asked for in the source, and the variables that the source asks for.
     pub(super) fn namesakes(&self, recipe: &Recipe, dependencies: &[PathBuf]) -> Key {
         let mut folders = flags::searched_folders(&recipe.flags);
         folders.extend(recipe.source.path().parent().map(Path::to_owned));
@@ -46,6 +47,12 @@ impl Builder<'_> {
         let headers = Vec::from_iter(headers.into_iter().filter_map(|header| text_of(header)));
         let texts = (recipe.files.iter()).filter_map(|file| str::from_utf8(&file.content).ok());
         let texts = texts.chain(headers.iter().map(String::as_str));
+        // Rust's `env!` puts a variable into the program.
+        let is_rust = recipe.language.family() == Some(Family::Rust);
+        let embedding = texts
+            .clone()
+            .filter(|text| is_rust && text.contains("env!"));
+        let variables = Vec::from_iter(embedding.map(reach::variables_read_by));
         let asking = texts.filter(|text| text.contains(c::HAS_INCLUDE));
         let asked = Vec::from_iter(asking.flat_map(c::headers).map(|header| header.name));
         let paths = Vec::from_iter(
@@ -76,6 +83,6 @@ impl Builder<'_> {
                 );
             }
         }
-        Key::of(found)
+        Key::of((found, variables))
     }
 }

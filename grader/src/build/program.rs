@@ -74,6 +74,12 @@ impl Program {
             .map_or_else(|| text.to_owned(), |folder| without_folder(text, folder))
     }
 
+    /// Tells a program with no `key` from another, if it is all in its executable.
+    pub fn executables_key(&self) -> Option<Key> {
+        let key = || Key::of_files(&[&self.run.executable], false).ok();
+        self.language.is_native().then(key)?
+    }
+
     /// The C strings in its executable that could be relative paths.
     pub fn constant_paths(&self) -> &[String] {
         let read = || std::fs::read(&self.run.executable).unwrap_or_default();

@@ -48,7 +48,7 @@ impl Recipe<'_> {
     }
 
     /// A trusted script runs where it is, so that it can import its neighbours.
-    fn runs_in_place(&self) -> bool {
+    pub fn runs_in_place(&self) -> bool {
         self.role == Role::Helper
             && matches!(self.source, Source::File(_))
             && !self.language.is_jvm()
@@ -71,13 +71,6 @@ impl Recipe<'_> {
         (folder.into_iter().flat_map(around))
             .filter(|file| !is_solution(file))
             .chain(flags::linked_files(&self.flags))
-            .chain(
-                self.toolchain
-                    .granted_files
-                    .iter()
-                    .filter(|_| !lists_them)
-                    .cloned(),
-            )
             .collect()
     }
 
@@ -111,6 +104,7 @@ impl Recipe<'_> {
             (files, Key::of_path(&self.entry()), self.compiles_in_place()),
             (origins, modules.packages, reports_allocations),
             (Vec::from_iter(unlisted), Vec::from_iter(programs)),
+            builder.key_of_builds_reach(self),
         ))
     }
 

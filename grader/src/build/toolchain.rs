@@ -13,7 +13,6 @@ use crate::base::text::{RealPath, as_typed};
 use crate::model::language::Language;
 use crate::os::{self, stamp};
 use crate::store::{self, Key};
-use walkdir::WalkDir;
 
 /// What version managers consult to choose a tool.
 const CHOOSING_VARIABLES: [&str; 6] = [
@@ -46,8 +45,6 @@ pub struct Toolchain {
     pub readable: Vec<PathBuf>,
     /// What the language's `read` adds. It is in `readable` too.
     pub granted: Vec<PathBuf>,
-    /// The files below `granted`, which may be a user's library.
-    pub granted_files: Vec<PathBuf>,
     /// Present when the runtime is a Python interpreter.
     pub site: Option<Site>,
 }
@@ -125,10 +122,6 @@ impl Toolchains {
             runtime,
             programs,
             readable,
-            granted_files: granted
-                .iter()
-                .flat_map(|path| library_files(path, &self.root))
-                .collect(),
             granted,
             site,
         })
@@ -220,34 +213,4 @@ fn expand(pattern: &Path) -> Vec<PathBuf> {
     let matches = |name: &OsStr| fast_glob::glob_match(pattern, name.as_encoded_bytes());
     let matching = entries.filter(|entry| matches(&entry.file_name()));
     matching.map(|entry| entry.path()).collect()
-}
-
-/// Outside the project, a folder past these bounds is taken for a runtime, and is not hashed.
-fn library_files(path: &Path, root: &Path) -> Vec<PathBuf> {
-    const MOST_FILES: usize = 2000;
-    const MOST_BYTES: u64 = 32 * MIB;
-    let entries = WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
-    let files = entries
-        .map(|entry| entry.into_path())
-        .filter(|path| path.is_file());
-    if path.starts_with(root) {
-        return files.collect();
-    } else if os::is_system_path(path) {
-        return Vec::new();
-    }
-    let files = Vec::from_iter(files.take(MOST_FILES + 1));
-    let bytes: u64 = files
-        .iter()
-        .flat_map(|file| file.metadata())
-        .map(|file| file.len())
-        .sum();
-    if files.len() <= MOST_FILES && bytes <= MOST_BYTES {
-        files
-    } else {
-        Vec::new()
-    }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
@@ -17,7 +17,11 @@ use crate::build::{BuildKind, Built, DataFile, Target, hash_source};
 use crate::model::plan::RuleKey;
 use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, Solution, Task};
 use crate::model::results::SolutionResult;
+use crate::os;
 use crate::store::Key;
+
+/// Figures from another processor are not this machine's, and nor is a verdict that rests on them.
+static PROCESSOR: LazyLock<String> = LazyLock::new(os::cpu_model);
 
 /// Gives a program's key, if it has one.
 pub type Identify<'a> = &'a dyn Fn(&Target) -> Option<Key>;
@@ -65,20 +69,7 @@ impl Engine<'_> {
             has_all_cases: _,
             flags: _,
         } = self.options;
-        let with_language = |target: &Target| {
-            let language = self
-                .builder
-                .language(&target.source)
-                .map(|language| &**language);
-            let granted = language.map(|language| self.builder.granted_files(language));
-            let granted = (granted.iter().flatten())
-                .map(|file| (self.builder.shown(file), Key::of_files(&[file], false).ok()));
-            Some(Key::of((
-                identify(target)?,
-                language,
-                Vec::from_iter(granted),
-            )))
-        };
+        let with_surroundings = |target: &Target| self.with_surroundings(target, identify(target)?);
         // A reused failure brings its hint along, and the hint depends on who stated the rule.
         let options = (
             time_scale,
@@ -94,14 +85,44 @@ impl Engine<'_> {
             .map(|key| task.applied.authority(key)),
             task.is_timed_here,
         );
-        let rules = rules_key(task, solution, build, &with_language)?;
+        let rules = rules_key(task, solution, build, &with_surroundings)?;
         Some(Key::of((
             env!("GRADER_SOURCE_HASH"),
             options,
-            &self.machine.layers,
+            (&self.machine.layers, &*PROCESSOR),
             // A result says which of the expected messages it has.
             Vec::from_iter(solution.expectation.messages()),
             rules,
+        )))
+    }
+
+    /// Adds to a program's key how it is run, and what it can read as it runs.
+    fn with_surroundings(&self, target: &Target, program: Key) -> Option<Key> {
+        let language = self.builder.language(&target.source).map(|row| &**row);
+        // A program with no toolchain has no reach, and is not run.
+        Some(Key::of((
+            program,
+            language,
+            self.builder.key_of_reach(target),
+        )))
+    }
+
+    /// Covers all that decides what the solution costs on a case, except the machine and the limits.
+    fn build_hash(&self, task: &Task, solution: &Solution) -> Option<Key> {
+        let identify = |target: &Target| {
+            let program = match self.programs.get(target) {
+                Some(Built::Ready(program)) => program.key.or_else(|| program.executables_key())?,
+                Some(_) => return None,
+                None => self.builder.known(target)?.key,
+            };
+            self.with_surroundings(target, program)
+        };
+        let helper = |helper: &Helper| identify(&Target::helper(&helper.source, &helper.flags));
+        Some(Key::of((
+            identify(&self.target(solution))?,
+            run_key(&task.run, &helper)?,
+            keys_of_data(files_of_task(task).ok()?).ok()?,
+            (self.options.build, &self.machine.layers),
         )))
     }
 
@@ -122,6 +143,8 @@ impl Engine<'_> {
         for (assignment, result) in assignments.iter().zip(solutions) {
             let hash = self.source_hash(assignment.solution);
             result.source_hash = hash.map(|key| key.to_string()).unwrap_or_default();
+            let build = self.build_hash(assignment.task, assignment.solution);
+            result.build_hash = build.map(|key| key.to_string());
             let results = by_task.entry(&assignment.task.name).or_default();
             results.push(result);
         }

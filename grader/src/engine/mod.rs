@@ -41,7 +41,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::base::text::count;
-use crate::build::{BuildKind, Builder, CaseFiles, Listings, Toolchains, WantedHeader};
+use crate::build::{BuildKind, Builder, CaseFiles, Listings, Reaches, Toolchains, WantedHeader};
 use crate::model::language::Languages;
 use crate::model::plan::{Plan, Task};
 use crate::os::{Abilities, Cancel, Platform, Sandbox};
@@ -150,6 +150,7 @@ impl<'a> Engine<'a> {
                 sandbox: Sandbox::new(options.sandbox, secrets),
                 machine: machine.clone(),
                 listings: Listings::default(),
+                reaches: Reaches::default(),
                 cases: CaseFiles::of(&plan),
                 wanted_header: WantedHeader::default(),
             },

@@ -54,7 +54,8 @@ impl Engine<'_> {
     /// All the files that went into the programs built so far.
     pub fn files_of_programs(&self) -> Vec<PathBuf> {
         let mut files = BTreeSet::new();
-        for built in lock(&self.programs.0).values() {
+        for (target, built) in lock(&self.programs.0).iter() {
+            files.extend(self.builder.files_in_reach(target));
             if let Built::Ready(program) = built {
                 files.extend(
                     program
@@ -63,7 +64,6 @@ impl Engine<'_> {
                         .chain(&program.unlisted_files)
                         .cloned(),
                 );
-                files.extend(self.builder.granted_files(&program.language));
             }
         }
         files.into_iter().collect()

@@ -104,7 +104,9 @@ impl Engine<'_> {
     }
 
     fn look_up(&self, request: &Request, assignment: &Assignment, keys: RunKeys) -> Reuse {
-        let load = |key: Key| store::load(&self.results_folder(assignment).join(key.to_string()));
+        let folder = self.results_folder(assignment);
+        self.builder.workspace.note_used(&folder);
+        let load = |key: Key| store::load(&folder.join(key.to_string()));
         let cache: ResultCache = keys.solution.and_then(load).unwrap_or_default();
         let (mut stands, mut failures) = (Vec::new(), 0);
         let (mut is_whole, mut has_ended) = (true, false);

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::xxh3_64;
@@ -42,6 +43,11 @@ impl OwnedFolder {
     /// The file that the folder is kept for.
     pub fn owner(&self) -> Option<PathBuf> {
         load::<OsString>(&self.0.join(OWNER)).map(PathBuf::from)
+    }
+
+    pub fn was_used_within(&self, span: Duration) -> bool {
+        let used = self.0.metadata().and_then(|folder| folder.modified());
+        used.is_ok_and(|time| time.elapsed().unwrap_or_default() < span)
     }
 
     /// A link inside is removed, and never followed.

@@ -1,6 +1,6 @@
 //! What some files held at one moment, in a form that still serves after the project has moved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,19 @@ impl Snapshot {
     pub fn take(workspace: &Workspace, paths: &[PathBuf]) -> Self {
         let entry = |path: &PathBuf| FileState::new(path, workspace.portable(path));
         Self(paths.iter().map(entry).collect())
+    }
+
+    /// Brings the snapshot up to date and adds `more` to it. An untouched file is not read again.
+    pub fn renew(&mut self, workspace: &Workspace, more: impl IntoIterator<Item = PathBuf>) {
+        let mut added = BTreeSet::from_iter(more);
+        for entry in &mut self.0 {
+            let path = workspace.resolve(&entry.path);
+            added.remove(&path);
+            if !entry.is_untouched_at(&path) {
+                *entry = FileState::new(&path, &entry.path);
+            }
+        }
+        (self.0).append(&mut Self::take(workspace, &Vec::from_iter(added)).0);
     }
 
     /// Takes a snapshot of every file below a folder, with paths that start at the folder.
@@ -93,9 +106,12 @@ impl FileState {
         }
     }
 
+    fn is_untouched_at(&self, path: &Path) -> bool {
+        self.stamp.is_some() && self.stamp == os::stamp(path)
+    }
+
     fn holds_at(&self, path: &Path) -> bool {
-        let is_untouched = self.stamp.is_some() && self.stamp == os::stamp(path);
-        is_untouched || content(path) == self.content
+        self.is_untouched_at(path) || content(path) == self.content
     }
 }
 

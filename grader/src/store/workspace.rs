@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
@@ -12,6 +13,7 @@ use super::owned::{OWNER, OwnedFolder, children};
 use super::records::save;
 use super::tidy;
 use crate::base::text::RealPath;
+use crate::os::FolderLock;
 
 /// `import` gathers its files in a folder with this prefix, close to where they are to go.
 pub const IMPORT_PREFIX: &str = ".import";
@@ -109,6 +111,15 @@ impl Workspace {
         fs::create_dir_all(folder)?;
         save(&folder.join(OWNER), &self.portable(owner).as_os_str());
         Ok(())
+    }
+
+    /// The user's cache drops the folders that were used longest ago.
+    pub fn note_used(&self, folder: &Path) {
+        if self.project.is_none()
+            && let Ok(folder) = FolderLock::open(folder)
+        {
+            _ = folder.set_modified(SystemTime::now());
+        }
     }
 
     pub(super) fn has_owner(&self, folder: &OwnedFolder) -> bool {

@@ -13,7 +13,7 @@ use super::{Builder, flags};
 use crate::base::text::RealPath;
 use crate::build::scan::python::{self, Import, files_along, module_in};
 use crate::store::Key;
-pub use site::{SPEAKS_UTF8, Site, venv_settings};
+pub use site::{SPEAKS_UTF8, Site, holds_packages, venv_settings};
 
 /// PyPy sizes its nursery by the processor's cache, so memory would differ between machines.
 pub fn pypy_nursery() -> (&'static str, OsString) {
@@ -30,6 +30,24 @@ pub struct Modules {
     pub env: Vec<(&'static str, OsString)>,
     /// Covers which packages are installed.
     pub packages: Key,
+    /// The folders of the installed packages.
+    installed: Vec<PathBuf>,
+}
+
+impl Modules {
+    /// A helper runs where it is, so it depends on the same modules and needs no copies.
+    pub fn left_in_place(self) -> Self {
+        Self {
+            copies: Vec::new(),
+            readable: Vec::new(),
+            env: Vec::new(),
+            ..self
+        }
+    }
+
+    pub fn is_installed(&self, file: &Path) -> bool {
+        is_within(file, &self.installed)
+    }
 }
 
 struct ModuleSearch<'a> {
@@ -37,7 +55,6 @@ struct ModuleSearch<'a> {
     entry: &'a SourceFile,
     /// The folders of the user's modules that are searched before the installed ones.
     early: Vec<PathBuf>,
-    installed: Vec<PathBuf>,
     late: Vec<PathBuf>,
     /// What `read` lets a program open where it is.
     granted: &'a [PathBuf],
@@ -76,6 +93,7 @@ impl Builder<'_> {
         let names = Vec::from_iter(installed.iter().map(|folder| site::names(folder)));
         modules.packages = Key::of((site.key, names));
         modules.readable.extend_from_slice(&installed);
+        modules.installed = [&installed[..], &site.installed].concat();
 
         // In a project, a solution's neighbours are variants, which may well be called `bisect` or
         // `queue`.
@@ -89,7 +107,6 @@ impl Builder<'_> {
             builder: self,
             entry,
             early,
-            installed: [&installed[..], &site.installed].concat(),
             late,
             granted,
             modules,
@@ -144,7 +161,7 @@ impl ModuleSearch<'_> {
         if let Some(folder) = holder(&self.early) {
             return self.copy_along(&folder, Path::new(""), parts);
         }
-        if let Some(folder) = holder(&self.installed) {
+        if let Some(folder) = holder(&self.modules.installed) {
             // A module that was put there by hand has no version to change.
             for file in files_along(&folder, parts) {
                 self.note(file);
@@ -169,7 +186,7 @@ impl ModuleSearch<'_> {
             (file.to_str())
                 .is_some_and(|file| file.starts_with(&start) && site::is_extension_module(file))
         };
-        (self.installed.iter())
+        (self.modules.installed.iter())
             .any(|folder| self.builder.listings.of(folder).iter().any(is_library))
     }
 

@@ -152,6 +152,9 @@ fn join_solutions(files: &mut [(PathBuf, Report)]) -> Result<Vec<SolutionResult>
             if whole.limits != part.limits {
                 whole.notes.push(Note::ShardsHadOtherLimits);
             }
+            if whole.build_hash != part.build_hash {
+                whole.build_hash = None;
+            }
             whole.why_not_run = whole.why_not_run.take().or(part.why_not_run);
             whole.warnings = whole.warnings.take().or(part.warnings);
             whole.notes.extend(part.notes);

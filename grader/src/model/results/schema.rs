@@ -96,6 +96,9 @@ pub struct SolutionResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub filter: Option<String>,
     pub source_hash: String,
+    /// Covers the program as it was built and run: its sources, libraries, compiler and flags.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build_hash: Option<String>,
     pub language: String,
     pub limits: EffectiveLimits,
     pub expectation: Expectation,

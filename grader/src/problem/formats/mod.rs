@@ -8,7 +8,6 @@ mod library_checker;
 mod polygon;
 mod reading;
 mod recipe;
-mod sources;
 mod zipped;
 
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::reading::Reading;
-use super::sources::with_dependencies;
+use crate::build::{Reach, Trees};
 use crate::model::language::Languages;
 use crate::model::plan::{
     Call, Case, CaseOptions, InputStep, Outlet, RunKind, Solution, Task, TestRecipe,
@@ -88,8 +88,15 @@ impl PackageTests {
         if !self.all.iter().all(PackageTest::is_whole) {
             let languages = reading.languages.with_built_in_flags();
             let jury = self.jury(&problem)?;
-            let sources = self.sources(&jury, &languages);
-            let key = self.key(&jury, &sources, &languages)?;
+            let reaches = self.reaches(&jury, &languages);
+            let sources = self.sources(&reaches);
+            let mut key = self.key(&jury, &sources, &languages)?;
+            // Stored results hold the key, so it stays as it is where there is nothing to add.
+            let trees = Trees::default();
+            for reach in reaches.iter().filter(|reach| !reach.is_only_code()) {
+                let home = reach.code[0].parent().unwrap_or(&reach.code[0]);
+                key = Key::of((key, reach.key(&trees, home)));
+            }
             folder = reading.cache.place(key)?;
             problem.recipe = Some(Arc::new(self.recipe(jury, &folder, key)));
             problem.files.extend(sources);
@@ -148,26 +155,37 @@ impl PackageTests {
         recipe
     }
 
-    /// Every file on which the generated tests depend, in an order that is the same on every machine.
-    fn sources(&self, task: &Task, languages: &Languages) -> Vec<PathBuf> {
-        let generators = self.all.iter().filter_map(PackageTest::call);
-        let mut programs =
-            Vec::from_iter(generators.map(|(call, _)| (call.source.path(), &call.flags)));
-        for main in self.main.iter() {
-            programs.push((main.source.path(), &main.flags));
-            programs.extend(main.link.iter().map(|file| (&**file, &main.flags)));
-            programs
-                .extend((task.interactor()).map(|helper| (helper.source.path(), &helper.flags)));
+    /// What each program that makes tests can read. Only the main solution runs from a copy.
+    fn reaches(&self, task: &Task, languages: &Languages) -> Vec<Reach> {
+        let (mut reaches, mut seen) = (Vec::new(), HashSet::new());
+        let mut add = |source: &Path, flags: &[String], is_in_place| {
+            if seen.insert(source.to_owned()) {
+                let language = languages.of_file(source).map(|row| &**row);
+                reaches.push(Reach::of_source(source, flags, language, is_in_place));
+            }
+        };
+        for (call, _) in self.all.iter().filter_map(PackageTest::call) {
+            add(call.source.path(), &call.flags, true);
         }
-        let mut seen = HashSet::new();
-        programs.retain(|&(path, _)| seen.insert(path));
+        if let Some(main) = &self.main {
+            add(main.source.path(), &main.flags, false);
+            (main.link.iter()).for_each(|file| add(file, &main.flags, false));
+            if let Some(interactor) = task.interactor() {
+                add(interactor.source.path(), &interactor.flags, true);
+            }
+        }
+        reaches
+    }
+
+    /// The code and the data that the tests are made from, in an order that is the same on every machine.
+    fn sources(&self, reaches: &[Reach]) -> Vec<PathBuf> {
         let inputs = self.all.iter().filter_map(|test| match &test.input {
             TestInput::Shipped(path) if !test.is_whole() => Some(path.clone()),
             _ => None,
         });
         let mut seen = HashSet::new();
-        (programs.into_iter())
-            .flat_map(|(path, flags)| with_dependencies(path, flags, languages))
+        (reaches.iter())
+            .flat_map(|reach| reach.code.clone())
             .chain(self.resources.iter().cloned())
             .chain(inputs)
             .filter(|path| seen.insert(path.clone()))

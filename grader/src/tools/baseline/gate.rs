@@ -11,11 +11,27 @@ const TIME_NOISE_MS: f64 = 5.0;
 const LAUNCH_NOISE_MS: f64 = 0.5;
 const MEMORY_NOISE_KB: f64 = 1024.0;
 const SCORE_NOISE: f64 = 1e-9;
+/// The least threshold for the time of a source that has not changed, and whose build may have.
+const TIME_OF_SAME_SOURCE: f64 = 0.4;
 
 pub struct Gate {
     pub thresholds: Thresholds,
     /// Times from another processor say nothing about the code.
     pub compares_time: bool,
+    /// Each release hashes its builds in its own way.
+    pub compares_builds: bool,
+}
+
+/// How much is known to be as it was in the baseline.
+#[derive(Clone, Copy, PartialEq)]
+enum Sameness {
+    /// The program and its limits, so any change in its costs is the machine's doing.
+    Build,
+    /// The source. The baseline does not tell whether the compiler and the flags are the same too.
+    Source,
+    /// The source, but not the way in which it is built or run.
+    Rebuilt,
+    Edited,
 }
 
 #[derive(Default)]
@@ -45,6 +61,17 @@ struct Review<'a> {
 }
 
 impl Gate {
+    fn sameness(&self, old: &SolutionResult, new: &SolutionResult) -> Sameness {
+        let builds = (old.build_hash.as_ref()).zip(new.build_hash.as_ref());
+        match builds.filter(|_| self.compares_builds) {
+            _ if old.source_hash != new.source_hash => Sameness::Edited,
+            _ if old.limits != new.limits || old.language != new.language => Sameness::Rebuilt,
+            Some((old, new)) if old == new => Sameness::Build,
+            Some(_) => Sameness::Rebuilt,
+            None => Sameness::Source,
+        }
+    }
+
     pub fn differences(&self, old: Option<&SolutionResult>, new: &SolutionResult) -> Differences {
         let mut review = Review {
             gate: self,
@@ -62,10 +89,12 @@ impl Gate {
                 review.note(None, new.verdict == Verdict::CompileError, message);
             }
             Some(old) => {
-                let pairs = review.unchanged_cases(old);
-                review.verdicts(&pairs);
+                let (pairs, sameness) = (review.unchanged_cases(old), self.sameness(old, new));
+                review.verdicts(&pairs, sameness);
                 review.scores(old, &pairs);
-                review.costs(&pairs, old.source_hash != new.source_hash);
+                if sameness != Sameness::Build {
+                    review.costs(&pairs, sameness);
+                }
             }
         }
         review.found
@@ -98,12 +127,12 @@ impl<'a> Review<'a> {
         pairs
     }
 
-    fn verdicts(&mut self, pairs: &[Pair]) {
+    fn verdicts(&mut self, pairs: &[Pair], sameness: Sameness) {
         for &(before, now) in pairs.iter().filter(|(a, b)| a.verdict != b.verdict) {
             // A pass within noise of the limit may become a permitted TLE with no change in the code.
             let reach = before.cpu_ms.unwrap_or(0.0) * (1.0 + self.gate.thresholds.time);
             let is_chance = now.verdict == Verdict::TimeLimit
-                && reach >= self.new.limits.time_ms
+                && (reach >= self.new.limits.time_ms || sameness == Sameness::Build)
                 && self.new.as_expected;
             let is_worse = before.verdict == Verdict::Accepted && !is_chance;
             let message = format!("{} became {}", before.verdict, now.verdict);
@@ -137,10 +166,11 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn costs(&mut self, pairs: &[Pair], was_edited: bool) {
+    fn costs(&mut self, pairs: &[Pair], sameness: Sameness) {
         let Gate {
             thresholds,
             compares_time,
+            ..
         } = *self.gate;
         let instructions = Cost {
             name: "instructions",
@@ -162,7 +192,10 @@ impl<'a> Review<'a> {
             name: "time",
             unit: " ms",
             places: 1,
-            threshold: thresholds.time,
+            threshold: match sameness {
+                Sameness::Source => thresholds.time.max(TIME_OF_SAME_SOURCE),
+                _ => thresholds.time,
+            },
             noise: TIME_NOISE_MS,
             of: |case| case.cpu_ms,
         };
@@ -179,7 +212,7 @@ impl<'a> Review<'a> {
             ];
             for (grew, message) in drifts.into_iter().flatten() {
                 // When the same code does better, the baseline was measured in a slow moment.
-                if grew || was_edited {
+                if grew || sameness == Sameness::Edited {
                     self.note(case, grew, message);
                 }
                 self.found.suspects.extend(grew.then_some(pair.1.number));

@@ -91,14 +91,7 @@ impl Baseline {
         thresholds: Thresholds,
         report: &Report,
     ) -> Result<Vec<Change>> {
-        let compares_time = self.is_from_this_cpu();
-        let (gate, old) = (
-            Gate {
-                thresholds,
-                compares_time,
-            },
-            Counterparts::new(&self.0),
-        );
+        let (gate, old) = (self.gate(thresholds), Counterparts::new(&self.0));
         let review = |new: &SolutionResult| gate.differences(old.of(new), new);
 
         let mut best = report.solutions.clone();
@@ -117,6 +110,14 @@ impl Baseline {
             }
         }
         Ok(found.into_iter().flat_map(|found| found.changes).collect())
+    }
+
+    fn gate(&self, thresholds: Thresholds) -> Gate {
+        Gate {
+            thresholds,
+            compares_time: self.is_from_this_cpu(),
+            compares_builds: self.0.grader_version == env!("CARGO_PKG_VERSION"),
+        }
     }
 
     fn is_from_this_cpu(&self) -> bool {

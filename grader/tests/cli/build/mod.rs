@@ -6,5 +6,6 @@ mod languages;
 mod libraries;
 mod linking;
 mod precompiled;
+mod reach;
 mod runtimes;
 pub mod stale;

@@ -16,7 +16,7 @@ pub fn files_named(project: &Project, name: &str) -> Vec<PathBuf> {
     named.map(|entry| entry.into_path()).collect()
 }
 
-fn write_backdated(project: &Project, path: &str, content: &str) {
+pub fn write_backdated(project: &Project, path: &str, content: &str) {
     project.write(path, content);
     let file = File::options().write(true).open(project.root.join(path));
     file.unwrap()

@@ -144,6 +144,24 @@ fn instructions_are_counted_in_the_sandbox_and_gate_a_baseline() {
 }
 
 #[test]
+fn the_same_build_has_not_become_slower_and_another_may_have() {
+    let project = Project::sum();
+    let work = format!("\n#ifdef SLOW\n{FILL}\n#endif\n{SPIN}");
+    project
+        .write("judge.toml", "[limits]\ntime = 20\nmemory = '64MB'\n")
+        .write("solutions/sum/a.c", sum_after(&work));
+    let mut old = project.judge(&["run"]).exits(0).json;
+    // The baseline is from a moment when the machine was much faster.
+    old["solutions"][0]["cases"][0]["cpu_ms"] = 1.into();
+    project.write("old.json", old.to_string());
+    let args = ["run", "--baseline=old.json"];
+    project.run(&args).exits(0).says("Nothing changed");
+    let settings = project.read("judge.toml") + "[languages.c]\nflags = '-DSLOW'";
+    project.write("judge.toml", settings);
+    project.run(&args).exits(1).says("memory went from");
+}
+
+#[test]
 fn python_is_counted_too() {
     if lacks("valgrind") || lacks("python3") {
         return;

@@ -9,11 +9,15 @@ const GATE: Gate = Gate {
         memory: 0.1,
     },
     compares_time: true,
+    compares_builds: true,
 };
 
 fn passing(cases: usize, ms: f64, kb: u64) -> SolutionResult {
     let cases = (1..=cases).map(|number| sample::case(number, Accepted, ms, kb));
-    sample::solution("sum/a.c", Accepted, cases.collect())
+    SolutionResult {
+        build_hash: Some(format!("the build that takes {ms} ms and {kb} KB")),
+        ..sample::solution("sum/a.c", Accepted, cases.collect())
+    }
 }
 
 /// Each change's message, marked with `!` if it fails the gate.
@@ -36,6 +40,26 @@ fn a_cost_must_pass_both_its_threshold_and_its_noise() {
             "!memory went from 50000 to 60000 KB (+20.0%)"
         ]
     );
+}
+
+#[test]
+fn the_same_build_under_the_same_limits_costs_the_same() {
+    let (old, mut new) = (passing(1, 100.0, 1000), passing(1, 300.0, 9000));
+    new.build_hash = old.build_hash.clone();
+    assert_eq!(changes(&GATE, &old, &new), [""; 0]);
+    new.limits.memory_kb *= 2;
+    assert_eq!(changes(&GATE, &old, &new).len(), 2);
+}
+
+#[test]
+fn an_unchanged_source_of_an_unknown_build_may_drift_further() {
+    let mut old = passing(1, 100.0, 1000);
+    old.build_hash = None;
+    let mut new = passing(1, 135.0, 1000);
+    assert_eq!(changes(&GATE, &old, &new), [""; 0]);
+    assert_eq!(changes(&GATE, &old, &passing(1, 150.0, 1000)).len(), 1);
+    new.source_hash = "edited".to_owned();
+    assert_eq!(changes(&GATE, &old, &new).len(), 1);
 }
 
 #[test]
