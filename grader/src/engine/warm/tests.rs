@@ -3,6 +3,7 @@
 
 use crate::base::streams::Content;
 use crate::base::terms::Verdict::{self, *};
+use crate::build::BuildKind;
 use crate::engine::tests::Fixture;
 use crate::engine::{Attempt, CaseData, RunOverrides, Start};
 use crate::os::fake::{Fake, printing};
@@ -12,7 +13,10 @@ const PYTHONS: [(&str, &str); 2] = [("a.py", "python3"), ("a.pypy", "pypy3")];
 const TIGHT_LIMITS: &str = "[limits]\ntime = 1\nwall = 2\nmemory = '128MB'\noutput = '1MB'";
 
 /// A task with one solution.
-struct Subject(Fixture);
+struct Subject {
+    fixture: Fixture,
+    build: BuildKind,
+}
 
 /// What a person could tell of a run.
 #[derive(Debug, PartialEq)]
@@ -26,19 +30,26 @@ impl Subject {
         let mut fixture = Fixture::new(&[], 1, settings);
         fixture.sandbox = SandboxMode::Auto;
         fixture.write(&format!("solutions/t/{file}"), code);
-        Self(fixture)
+        let build = BuildKind::Plain;
+        Self { fixture, build }
     }
 
     /// Runs the solution on each word of `inputs` in turn, on one worker.
     fn run(&self, start: Start, inputs: &str) -> Vec<Attempt> {
-        let machine = Native::new(self.0.sandbox, self.0.folder.path(), &Cancel::default());
+        let machine = Native::new(
+            self.fixture.sandbox,
+            self.fixture.folder.path(),
+            &Cancel::default(),
+        );
         self.run_on(&machine.unwrap(), start, inputs)
     }
 
     fn run_on(&self, platform: &dyn Platform, start: Start, inputs: &str) -> Vec<Attempt> {
-        self.0.with_engine(platform, |engine| {
+        self.fixture.with_engine(platform, |engine| {
             let task = engine.only_task();
-            let runner = engine.runner(task, &task.solutions[0]).unwrap();
+            let runner = engine
+                .custom_runner(task, &task.solutions[0], task.limits, self.build)
+                .unwrap();
             let mut runner = runner.unwrap_or_else(|not_run| panic!("{}", not_run.why));
             engine.warm_up(&mut runner, start).unwrap();
             let overrides = RunOverrides {
@@ -143,7 +154,7 @@ else:
     for file in pythons() {
         let subject = Subject::new(file, code, "");
         subject
-            .0
+            .fixture
             .write("solutions/t/counter/__init__.py", "runs = 0");
         let inputs =
             "a bb ccc exit status message raise quick atexit finalizer closed wrapped thread a";
@@ -215,7 +226,7 @@ fn java_starts_afresh_and_ends_as_it_does_cold() {
 
     let hook = r#"public class Main { public static void main(String[] args) {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook"))); } }"#;
-    subject.0.write("solutions/t/Main.java", hook);
+    subject.fixture.write("solutions/t/Main.java", hook);
     assert_eq!(subject.runs_as_cold("a"), ["a"]);
 }
 
@@ -245,6 +256,23 @@ int main() {
 }
 
 #[test]
+fn sanitizers_still_check_a_warm_run() {
+    let code = r#"#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+    char *volatile block = calloc(3, 1);
+    printf("%d", block[getchar() - '0']);
+}"#;
+    let mut subject = Subject::new("a.c", code, "");
+    subject.build = BuildKind::Sanitized;
+    assert_eq!(subject.runs_as_cold("1 3 2"), [""; 0]);
+    assert_eq!(
+        seen(&subject.run(Start::Warm, "3")[0]).verdict,
+        RuntimeError
+    );
+}
+
+#[test]
 fn a_fork_is_held_to_its_limits_and_its_sandbox() {
     let code = r#"#include <stdio.h>
 #include <stdlib.h>
@@ -262,8 +290,8 @@ int main(void) {
     puts(word);
 }"#;
     let subject = Subject::new("a.c", "", TIGHT_LIMITS);
-    let answer = subject.0.folder.path().join("cases/t/1.out");
-    (subject.0).write(
+    let answer = subject.fixture.folder.path().join("cases/t/1.out");
+    subject.fixture.write(
         "solutions/t/a.c",
         &code.replace("ANSWER", &format!("{answer:?}")),
     );
@@ -309,7 +337,7 @@ fn without_a_sandbox_a_run_that_leaves_a_process_ends_its_server() {
     let code =
         "import os, time\nif input() == 'fork' and os.fork() == 0: time.sleep(999)\nprint('end')";
     let mut subject = Subject::new("a.py", code, "");
-    subject.0.sandbox = SandboxMode::Off;
+    subject.fixture.sandbox = SandboxMode::Off;
     assert_eq!(subject.runs_as_cold("a fork a"), ["fork"]);
 }
 
