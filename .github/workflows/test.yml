@@ -31,10 +31,10 @@ jobs:
       # The tests need orphans to be reaped, and must meet the grader's filter rather than Docker's.
       options: --init --security-opt seccomp=unconfined --security-opt apparmor=unconfined --cap-add SYS_PTRACE
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
@@ -51,7 +51,7 @@ jobs:
     runs-on: ${{ matrix.machine }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 --profile minimal --no-self-update

@@ -1,5 +1,6 @@
-//! Makes Apple's tools build what a judge's GCC would. Apple's `g++` is Clang, which has no
-//! `bits/stdc++.h`, and macOS gives a stack past 64 MB only to a program that was linked for one.
+//! Makes Apple's tools build what a judge's GCC would. macOS gives a stack past 64 MB only to a
+//! program that was linked for one. Apple's `g++` is Clang with its own library, which has no
+//! `bits/stdc++.h` on any system.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -45,8 +46,8 @@ pub fn arguments(
     folder: &Path,
 ) -> io::Result<Vec<OsString>> {
     let mut arguments = Vec::new();
-    let family = language.family().filter(|_| HAS_APPLE_TOOLS);
-    if !flags.iter().any(|flag| flag.contains("-stack_size")) {
+    let family = language.family();
+    if HAS_APPLE_TOOLS && !flags.iter().any(|flag| flag.contains("-stack_size")) {
         match family {
             Some(Family::C) => arguments.push(STACK.into()),
             Some(Family::Rust) => arguments.push(format!("-Clink-arg={STACK}").into()),
@@ -60,7 +61,7 @@ pub fn arguments(
 }
 
 /// This `bits/stdc++.h` is searched for last, so that GCC's or the user's comes first.
-fn supply_header(folder: &Path) -> io::Result<[OsString; 2]> {
+pub fn supply_header(folder: &Path) -> io::Result<[OsString; 2]> {
     let include = |name| format!("#if __has_include(<{name}>)\n#include <{name}>\n#endif\n");
     let header = String::from_iter(HEADERS.split(' ').map(include));
     let folder = folder.join(".supplied");

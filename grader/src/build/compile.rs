@@ -10,7 +10,7 @@ use super::go::{self, GoCache};
 use super::includes::{self, Includes};
 use super::precompiled::Precompiled;
 use super::recipe::{DEPENDENCIES, Recipe};
-use super::standard::Standard;
+use super::substitutes::Substitutes;
 use super::toolchain::compiler_limits;
 use super::{Builder, allocations, apple, cache, diagnostics, flags};
 use crate::base::streams::Log;
@@ -46,7 +46,7 @@ struct Compilation<'a> {
     includes: Option<Includes<'a>>,
     header: Option<Precompiled>,
     go_cache: Option<GoCache>,
-    standard: Option<Standard>,
+    substitutes: Substitutes,
     reports_allocations: bool,
 }
 
@@ -77,7 +77,7 @@ impl Builder<'_> {
             limits: compiler_limits(recipe.language.compile_time, COMPILER_MEMORY),
             includes: recipe.compiles_in_place().then(follow),
             header: self.precompiled(recipe),
-            standard: Standard::among(&recipe.flags),
+            substitutes: Substitutes::new(&recipe.flags, recipe.kind),
             reports_allocations: recipe.reports_allocations,
             go_cache: match lacks_own_cache && recipe.language.is_built_in("go") {
                 true => GoCache::for_build(recipe, worker)?,
@@ -112,9 +112,7 @@ impl Compilation<'_> {
         let access = (recipe.role == Role::Solution).then(confine).flatten();
         let command = recipe.command(self.compiler, &recipe.language.compile, self.folder);
         let mut args = command.args();
-        self.standard
-            .iter()
-            .for_each(|standard| standard.apply(&mut args));
+        self.substitutes.apply(&mut args);
         args.extend(self.header.iter().flat_map(|header| header.args.clone()));
         args.extend(apple::arguments(
             &recipe.language,
@@ -145,7 +143,7 @@ impl Compilation<'_> {
     fn mend(&mut self, failure: &Execution) -> bool {
         let includes = self.includes.as_mut().zip(denied_file(failure));
         includes.is_some_and(|(includes, file)| includes.extend(file))
-            || (self.standard.as_mut()).is_some_and(|standard| standard.step_back(failure))
+            || self.substitutes.step_back(failure)
             || (self
                 .header
                 .take_if(|header| header.may_have_caused(failure)))
@@ -237,10 +235,7 @@ impl Compilation<'_> {
             &words,
             os::ascii_argument(self.builder.root.as_ref()).as_ref(),
         );
-        Ok(match self.standard.as_ref().and_then(Standard::remark) {
-            Some(remark) => format!("{words}\n{remark}").trim().to_owned(),
-            None => words,
-        })
+        Ok((words + &self.substitutes.remarks()).trim().to_owned())
     }
 
     fn complaint(&self, execution: &Execution) -> Result<String> {

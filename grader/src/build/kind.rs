@@ -14,8 +14,11 @@ const MAPPING_IN_C: [&str; 3] = [
 const TRAPS: [&str; 3] = [
     "-g",
     "-fsanitize=signed-integer-overflow,shift,bounds",
-    "-fsanitize-undefined-trap-on-error",
+    TRAP_ON_ERROR,
 ];
+pub(super) const TRAP_ON_ERROR: &str = "-fsanitize-undefined-trap-on-error";
+/// Among any language's flags, this takes back the definitions of `ONLINE_JUDGE` before it.
+pub(super) const NOT_ONLINE_JUDGE: &str = "-UONLINE_JUDGE";
 
 /// Helpers are always built plainly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
@@ -63,7 +66,7 @@ impl BuildKind {
         }
         let owned = |words: &[&str]| Vec::from_iter(words.iter().map(|&word| word.to_owned()));
         let checks = language.sanitize_flags.clone();
-        match self {
+        let flags = settled(&match self {
             Self::Plain => flags,
             Self::Sanitized => [flags, checks].concat(),
             Self::Debug => [without_online_judge(&flags), language.debug_flags.clone()].concat(),
@@ -71,16 +74,20 @@ impl BuildKind {
             Self::Checked => [flags, checks, owned(mapping)].concat(),
             Self::FullyChecked => [flags, checks, owned(mapping), owned(full_checks)].concat(),
             Self::Trapping => [flags, owned(&TRAPS), owned(full_checks)].concat(),
+        });
+        match language.family() {
+            Some(Family::C) => as_on_x86(std::env::consts::ARCH, flags),
+            _ => flags,
         }
     }
 
     /// The command that runs a program.
-    pub(super) fn run_template(self, language: &Language) -> Vec<String> {
-        if self != Self::Debug {
+    pub(super) fn run_template(self, language: &Language, flags: &[String]) -> Vec<String> {
+        if self != Self::Debug && !flags.iter().any(|flag| flag == NOT_ONLINE_JUDGE) {
             return language.run.clone();
         }
         let mut words = without_online_judge(&language.run);
-        if language.is_jvm() {
+        if language.is_jvm() && self == Self::Debug {
             jvm::add_debug_options(&mut words);
         }
         words
@@ -108,6 +115,43 @@ impl BuildKind {
     }
 }
 
+/// Whether a flag chooses the standard of C or C++, or Rust's edition.
+pub fn names_standard(flag: &str) -> bool {
+    flag.starts_with("-std=") || flag.starts_with("--edition")
+}
+
+/// Drops the flags that later ones overrule. rustc refuses two editions, and cannot take a `--cfg` back.
+fn settled(flags: &[String]) -> Vec<String> {
+    let mut kept: Vec<String> = Vec::new();
+    for flag in flags {
+        let flag = match kept.pop_if(|earlier| earlier == "--edition") {
+            Some(_) => format!("--edition={flag}"),
+            None => flag.clone(),
+        };
+        if names_standard(&flag) {
+            kept.retain(|earlier| !names_standard(earlier));
+        } else if flag == NOT_ONLINE_JUDGE {
+            kept = without_online_judge(&kept);
+        }
+        kept.push(flag);
+    }
+    kept
+}
+
+/// Judges run on x86. Arm has an unsigned `char`, rounds `a * b + c` only once, and divides by zero
+/// without a fault.
+fn as_on_x86(processor: &str, flags: Vec<String>) -> Vec<String> {
+    if processor != "aarch64" {
+        return flags;
+    }
+    let mut first = vec!["-fsigned-char", "-ffp-contract=off"];
+    // The sanitizers report a division by zero themselves, and a trap would silence their messages.
+    if !flags.iter().any(|flag| flag.starts_with("-fsanitize=")) {
+        first.extend(["-fsanitize=integer-divide-by-zero", TRAP_ON_ERROR]);
+    }
+    first.into_iter().map(str::to_owned).chain(flags).collect()
+}
+
 /// Each compiler has its own way to define `ONLINE_JUDGE`, in one word or in two.
 fn without_online_judge(words: &[String]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
@@ -129,6 +173,35 @@ fn without_online_judge(words: &[String]) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    fn words(line: &str) -> Vec<String> {
+        line.split(' ').map(String::from).collect()
+    }
+
+    #[test]
+    fn a_later_flag_overrules_a_standard_or_the_judges_definition() {
+        let flags =
+            "--edition 2018 --cfg=online_judge -UONLINE_JUDGE --cfg=ONLINE_JUDGE --edition=2024";
+        assert_eq!(
+            super::settled(&words(flags)),
+            words("-UONLINE_JUDGE --cfg=ONLINE_JUDGE --edition=2024")
+        );
+    }
+
+    #[test]
+    fn on_arm_a_division_by_zero_traps_unless_a_sanitizer_reports_it() {
+        let on = |processor, flags| super::as_on_x86(processor, words(flags)).join(" ");
+        assert_eq!(on("x86_64", "-O2"), "-O2");
+        assert_eq!(
+            on("aarch64", "-O2"),
+            "-fsigned-char -ffp-contract=off -fsanitize=integer-divide-by-zero \
+             -fsanitize-undefined-trap-on-error -O2"
+        );
+        assert_eq!(
+            on("aarch64", "-fsanitize=undefined"),
+            "-fsigned-char -ffp-contract=off -fsanitize=undefined"
+        );
+    }
+
     #[test]
     fn only_the_judges_own_definition_goes() {
         let words = "-O2 -DONLINE_JUDGE -D ONLINE_JUDGE=1 --cfg online_judge --cfg=online_judge \

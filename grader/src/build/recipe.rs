@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::kind::BuildKind;
+use super::kind::{BuildKind, NOT_ONLINE_JUDGE};
 use super::program::{CommandTemplate, DataFile, Program};
 use super::python::{self, Modules};
 use super::sources::SourceFile;
@@ -196,9 +196,11 @@ impl Recipe<'_> {
                 folder.join(self.entry()),
             )
         };
+        // That flag has done its work, and most tools do not know it.
+        let flags = self.flags.iter().filter(|flag| *flag != NOT_ONLINE_JUDGE);
         let values = vec![
             ("tool", one(self.toolchain.tool.clone())),
-            ("flags", self.flags.iter().map(OsString::from).collect()),
+            ("flags", flags.map(OsString::from).collect()),
             ("source", sources),
             ("entry", one(entry)),
             ("dir", one(folder.to_owned())),
@@ -246,7 +248,7 @@ impl Recipe<'_> {
         program.env.extend_from_slice(&self.modules.env);
         program.unlisted_files = self.unlisted_files.clone();
         program.data_files = data_files.collect();
-        let template = self.kind.run_template(&self.language);
+        let template = self.kind.run_template(&self.language, &self.flags);
         program.run = self.command(&program.run.executable, &template, folder);
         if self.language.is_built_in("pypy") {
             program.env.push(python::pypy_nursery());

@@ -32,6 +32,7 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         shard: args.shard,
         spares_reused: !(args.validate || baseline.is_some() || explains),
         first_failure: args.first_failure,
+        outlasts_unmade_tests: true,
     };
     let engine = setup.start(plan)?;
     let request = args.request(&engine.plan);

@@ -41,9 +41,9 @@ impl BuiltHelper<'_> {
     ) -> Result<()> {
         let output = &mut attempt.run.stdout;
         let job = match self.helper.protocol {
-            Protocol::Testlib | Protocol::Cms => self.job(worker, case, output.path()?),
+            Protocol::Testlib | Protocol::Cms => self.checker_job(worker, case, output.path()?),
             Protocol::Kattis => {
-                (self.job(worker, case, Path::new(""))).reading(Some(output.content()))
+                (self.checker_job(worker, case, Path::new(""))).reading(Some(output.content()))
             }
         };
         let run = worker.run(&job)?;
@@ -51,16 +51,44 @@ impl BuiltHelper<'_> {
         let feedback = self.take_feedback(worker)?;
         let finding = self.ruling(HelperKind::Checker, case, &run, &feedback, &said)?;
         attempt.finding = points::weigh(finding, case, || {
-            let run = worker.run(&self.job(worker, case, Path::new("case.ans")))?;
+            let run = worker.run(&self.checker_job(worker, case, Path::new("case.ans")))?;
             (self.ruling(HelperKind::Checker, case, &run, &feedback, &|_| false)).map(Some)
         })?;
         attempt.feedback.push(feedback);
         Ok(())
     }
 
+    /// A testlib interactor refuses the arguments that its checker takes.
+    pub fn interactor_job<'j>(
+        &'j self,
+        worker: &dyn Worker,
+        case: CaseData<'j>,
+        result: &Path,
+    ) -> Job<'j> {
+        match self.helper.protocol {
+            Protocol::Kattis => self.checker_job(worker, case, result),
+            Protocol::Testlib | Protocol::Cms => self.job(worker, case, result),
+        }
+    }
+
+    fn checker_job<'j>(
+        &'j self,
+        worker: &dyn Worker,
+        case: CaseData<'j>,
+        output: &Path,
+    ) -> Job<'j> {
+        let mut job = self.job(worker, case, output);
+        let args = case
+            .options
+            .iter()
+            .flat_map(|options| &options.checker_args);
+        job.args.extend(args.map(OsString::from));
+        job
+    }
+
     /// The helper gets copies of the case, so that it cannot change the originals. Kattis's
     /// protocol does not name the `output`.
-    pub fn job<'j>(&'j self, worker: &dyn Worker, case: CaseData<'j>, output: &Path) -> Job<'j> {
+    fn job<'j>(&'j self, worker: &dyn Worker, case: CaseData<'j>, output: &Path) -> Job<'j> {
         let folder = worker.folder(Role::Helper);
         let file = |name: &str, content| Provided {
             place: name.into(),
@@ -84,14 +112,7 @@ impl BuiltHelper<'_> {
                 ["case.in", "case.ans", KATTIS_FEEDBACK].map(Path::new)
             }
         };
-        let mut args = Vec::from(paths.map(|path| folder.join(path).into_os_string()));
-        args.extend(
-            (case
-                .options
-                .iter()
-                .flat_map(|options| &options.checker_args))
-            .map(OsString::from),
-        );
+        let args = paths.map(|path| folder.join(path));
         Job {
             files,
             ..self.program.helper_job(self.limits, args)

@@ -212,6 +212,8 @@ fn rules_key(
         limits,
         is_timed_here: _,
         ignores_time_factors,
+        ignores_memory_allowances,
+        stacks,
         run,
         rules: run_rules,
         validation: _,
@@ -280,7 +282,8 @@ fn rules_key(
     // These are the files that `data` names.
     let data = keys_of_data(files_of_task(task).ok()?).ok()?;
     let files = (short_name, file, input_file, output_file, usaco_name, data);
-    let rules = (limits, ignores_time_factors, run, check, keeps_bytes);
+    let by_language = (ignores_time_factors, ignores_memory_allowances, stacks);
+    let rules = (limits, by_language, run, check, keeps_bytes);
     Some(Key::of((task_name, name, program, rules, files)))
 }
 

@@ -46,6 +46,10 @@ impl SolutionLimits {
             settings.wall = settings.wall.map(|wall| wall.mul_f64(time_scale));
             time_scale = 1.0;
         }
+        if let Some(&stack) = language.and_then(|language| task.stacks.get(&language.name)) {
+            let memory = settings.resolve(1.0).memory;
+            settings.stack.get_or_insert(stack.min(memory));
+        }
         let time_factor = (language.filter(|_| !task.ignores_time_factors))
             .map_or(1.0, |language| language.time_factor);
         let mut limits = settings.resolve(time_scale * time_factor);
@@ -59,7 +63,10 @@ impl SolutionLimits {
                 *size = *size * SANITIZED_MEMORY_FACTOR + SANITIZED_EXTRA_MEMORY;
             }
         }
-        let allowance = language.map_or(0, |language| language.memory_allowance);
+        // Judges let the JVM's heap grow to the limit, and its allowance only holds the JVM itself.
+        let allowance = language
+            .filter(|language| !task.ignores_memory_allowances || language.is_jvm())
+            .map_or(0, |language| language.memory_allowance);
         let mut enforced = limits;
         enforced.memory += allowance;
         if limits.stack >= limits.memory {

@@ -16,7 +16,7 @@ use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::engine::judge;
 use crate::model::results::{
-    CaseResult, Details, Machine, PLAN_HASH_METHOD, Report, SCHEMA, SolutionResult,
+    COMPILER_LACKS, CaseResult, Details, Machine, PLAN_HASH_METHOD, Report, SCHEMA, SolutionResult,
 };
 use crate::os;
 
@@ -155,6 +155,10 @@ impl Engine<'_> {
             .language(&solution.source)
             .map(|language| &**language);
         let not_run = subject.not_run_because();
+        // Warnings are seldom shown, and what a compiler had to do without should always be.
+        let said = subject.warnings(self).unwrap_or_default();
+        let (lacks, warnings): (Vec<_>, Vec<_>) =
+            (said.lines()).partition(|line| line.starts_with(COMPILER_LACKS));
         SolutionResult {
             task: task.name.clone(),
             name: solution.name.clone(),
@@ -163,7 +167,8 @@ impl Engine<'_> {
             as_expected: true,
             failures_waived: solution.waives_failures,
             why_not_run: not_run.map(|not_run| not_run.why.clone()),
-            warnings: subject.warnings(self),
+            warnings: (!warnings.is_empty()).then(|| warnings.join("\n")),
+            notes: Vec::from_iter(lacks.into_iter().map(|lack| lack.to_owned().into())),
             source: self.builder.shown(solution.source.path()),
             filter: solution.filter.clone(),
             language: language

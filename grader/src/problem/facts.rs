@@ -21,7 +21,7 @@ pub struct Problem {
     pub recipe: Option<Arc<TestRecipe>>,
     /// The settings that came with the problem, the strongest first.
     pub stated: Vec<Layer>,
-    /// The judge whose usual limits apply where nothing else states one.
+    /// The judge that the problem came from. Its preset applies where nothing else states a rule.
     pub judge: Option<Preset>,
     /// A package's own solutions.
     pub solutions: Vec<Solution>,

@@ -41,7 +41,10 @@ pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
     // The ignored fields reach the task through `equip`, the parts, or the methods below.
     let Settings {
         limits,
+        stacks,
         extra_time,
+        extra_memory,
+        preset: _,
         io,
         file,
         input_file,
@@ -87,6 +90,8 @@ pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
         derived_time: problem.derived_time,
         is_timed_here: false,
         ignores_time_factors: extra_time == Some(false),
+        ignores_memory_allowances: extra_memory == Some(false),
+        stacks: stacks.unwrap_or_default(),
         run: match problem.most_passes.filter(|_| !parts.is_unjudged) {
             Some(most) => RunKind::MultiPass {
                 each: Box::new(one_pass),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::test_maker;
+use crate::base::text::a_few;
 use crate::engine::{Assignment, Engine, Event, Request};
 use crate::store::ProblemCache;
 
@@ -14,10 +15,12 @@ pub struct Demand {
     /// Nothing reads a case whose result `--cached` reuses.
     pub spares_reused: bool,
     pub first_failure: bool,
+    /// If some of a package's tests cannot be made, those are JE and the others are still judged.
+    pub outlasts_unmade_tests: bool,
 }
 
 pub fn prepare<'a>(engine: Engine<'a>, demand: Demand, cache: &ProblemCache) -> Result<Engine<'a>> {
-    let engine = engine.with_time_limits()?;
+    let mut engine = engine.with_time_limits()?;
     for notice in engine.plan.diagnostics.notes() {
         let event = match engine.machine.lacks.iter().any(|lack| lack == notice) {
             true => Event::Lack(notice),
@@ -26,12 +29,16 @@ pub fn prepare<'a>(engine: Engine<'a>, demand: Demand, cache: &ProblemCache) -> 
         engine.reporter.report(event);
     }
     if engine.plan.tasks.iter().any(|task| task.recipe.is_some()) {
-        make_tests(&engine, demand, cache)?;
+        for notice in make_tests(&engine, demand, cache)? {
+            engine.reporter.report(Event::Notice(&notice));
+            engine.plan.diagnostics.note(notice);
+        }
     }
     Ok(engine)
 }
 
-fn make_tests(engine: &Engine, demand: Demand, cache: &ProblemCache) -> Result<()> {
+/// Returns a notice for each task that is left without some of its tests.
+fn make_tests(engine: &Engine, demand: Demand, cache: &ProblemCache) -> Result<Vec<String>> {
     let (index, count) = demand.shard.unwrap_or((1, 1));
     let request = Request {
         assignments: Assignment::of_shard(&engine.plan, index, count),
@@ -42,8 +49,22 @@ fn make_tests(engine: &Engine, demand: Demand, cache: &ProblemCache) -> Result<(
         true => engine.not_wholly_reused(&request)?,
         false => request.assignments.iter().collect(),
     };
+    let mut notices = Vec::new();
     for assignments in to_run.chunk_by(|a, b| a.shares_task_with(b)) {
-        test_maker::provide(engine, assignments[0].task, cache)?;
+        let task = assignments[0].task;
+        let Err(error) = test_maker::provide(engine, task, cache) else {
+            continue;
+        };
+        engine.pool.cancel.check()?;
+        let unmade = Vec::from_iter(test_maker::unmade(task).map(|case| case.name.clone()));
+        if !demand.outlasts_unmade_tests || unmade.len() == task.cases.len() {
+            return Err(error);
+        }
+        let unmade = a_few(unmade.into_iter());
+        notices.push(format!(
+            "{} cannot be judged on {unmade}: {error:#}",
+            task.name
+        ));
     }
-    Ok(())
+    Ok(notices)
 }

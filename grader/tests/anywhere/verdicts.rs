@@ -19,6 +19,41 @@ fn a_contestants_file_is_judged_on_the_samples_beside_it() {
 }
 
 #[test]
+fn arithmetic_is_that_of_the_judges_processors() {
+    let rounds = r#"volatile double tenth = 0.1, ten = 10; double a = tenth, b = ten;
+        puts(a * b - 1 == 0 ? "3" : "fused");"#;
+    let programs = [
+        (
+            "signs.c",
+            r#"volatile char byte = -1; printf("%d\n", 4 + byte);"#,
+        ),
+        ("rounds.c", rounds),
+        (
+            "divides.c",
+            r#"volatile int zero = 0; printf("%d\n", 3 + 7 / zero);"#,
+        ),
+    ];
+    (sum_with("", &programs).judge(&[]))
+        .gives("signs.c", "AC", "")
+        .gives("rounds.c", "AC", "")
+        .gives("divides.c", "RE", "");
+}
+
+/// On macOS this is Apple's compiler, even where the grader would prefer a GCC.
+#[test]
+fn clang_builds_a_contestants_file_with_and_without_checks() {
+    if cfg!(windows) || lacks("clang++") {
+        return;
+    }
+    let project = sum_with("languages.cpp.tool = 'clang++'", &[]);
+    let source = "#include <bits/stdc++.h>\nint main() { int a, b; std::cin >> a >> b; std::cout << a + b; }";
+    project.write("solutions/sum/a.cpp", source);
+    for flags in [&["--preset", "atcoder"][..], &["--debug"]] {
+        project.judge(flags).gives("a.cpp", "AC", "");
+    }
+}
+
+#[test]
 fn a_failure_is_named_by_its_kind() {
     let hog = "for (;;) { volatile char *more = malloc(1 << 20); \
         for (int at = 0; at < 1 << 20; at += 1024) more[at] = 1; }";

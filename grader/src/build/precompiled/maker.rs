@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::prelude::HEADER;
 use crate::build::scan;
-use crate::build::{admission, cache, flags};
+use crate::build::{admission, apple, cache, flags};
 use crate::os;
 use crate::store::{self, Key, SharedFolder};
 
@@ -113,9 +113,11 @@ fn make(folder: &Path, command: &[OsString]) -> Result<MadeHeader> {
     // GCC reads this stand-in for a second include, and whenever it turns the precompiled form down.
     store::write_atomically(&stand_in, format!("#include_next <{HEADER}>\n").as_bytes())?;
     let (compiler, args) = command.split_first().context("no command")?;
+    let supplied = apple::supply_header(folder)?;
     let began = std::time::SystemTime::now();
     let status = Command::new(compiler)
         .args(args)
+        .args(supplied)
         .current_dir(folder)
         .env_clear()
         .envs(os::basic_environment(folder))
@@ -126,7 +128,8 @@ fn make(folder: &Path, command: &[OsString]) -> Result<MadeHeader> {
     fs::rename(&unfinished, &product)?;
 
     let mut files = cache::parse_dependencies(&fs::read(folder.join(LISTING))?);
-    let has_changed = |file: &PathBuf| *file != source && cache::has_changed_since(began, file);
+    let has_changed =
+        |file: &PathBuf| !file.starts_with(folder) && cache::has_changed_since(began, file);
     ensure!(!files.iter().any(has_changed), "a header has changed");
     let mut sought = BTreeSet::new();
     for text in files.iter().filter_map(|file| admission::text_of(file)) {

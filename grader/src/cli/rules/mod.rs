@@ -19,7 +19,7 @@ const COMPILING: &str = "Compiling C and C++";
 #[command(next_help_heading = "Rules")]
 #[command(group = clap::ArgGroup::new("helper").multiple(true))]
 pub struct Rules {
-    /// The usual rules of usaco, codeforces, atcoder or cses
+    /// The usual rules of usaco, codeforces, atcoder, cses or kattis
     #[arg(long, value_name = "JUDGE", hide_possible_values = true)]
     pub preset: Option<Preset>,
     /// Compare outputs as exact, usaco, lines or tokens

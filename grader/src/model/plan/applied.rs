@@ -9,9 +9,11 @@ pub enum Authority {
     /// A file that an editor or a downloader keeps with the tests.
     Tests,
     PresetFlag,
+    /// The `preset` in a task's table.
+    TaskPreset,
     ProjectSettings,
     UserSettings,
-    /// The usual limits of the judge that the tests came from.
+    /// The usual rules of the judge that the tests came from.
     Judge,
     UsacoHeader,
     ProjectDefault,
@@ -39,6 +41,7 @@ pub enum RuleKey {
     Stack,
     Output,
     ExtraTime,
+    ExtraMemory,
     Io,
     File,
     InputFile,

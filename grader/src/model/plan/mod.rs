@@ -6,6 +6,7 @@ mod recipe;
 mod source;
 mod validation;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -56,6 +57,10 @@ pub struct Task {
     pub is_timed_here: bool,
     /// One time limit for every language, as in a Kattis package.
     pub ignores_time_factors: bool,
+    /// A runtime's own memory counts toward the limit.
+    pub ignores_memory_allowances: bool,
+    /// The stack limits of some languages, by name, for when `limits` has none.
+    pub stacks: BTreeMap<String, u64>,
     pub run: RunKind,
     pub rules: RunRules,
     /// The `NAME` of `NAME.in` and `NAME.out`, when settings give it.

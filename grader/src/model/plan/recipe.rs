@@ -33,6 +33,15 @@ pub struct Call {
     /// The flags for the compiler, which follow those of the language.
     pub flags: Vec<String>,
     pub args: Vec<String>,
+    /// The call whose output this one reads, as in `first | second`.
+    pub fed_by: Option<Box<Call>>,
+}
+
+impl Call {
+    /// This call, and then those before it in its pipeline.
+    pub fn pipeline(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |call| call.fed_by.as_deref())
+    }
 }
 
 /// Where a generator puts an input.

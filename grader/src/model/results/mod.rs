@@ -15,7 +15,7 @@ pub use explanation::{ExplainedLine, Explanation, Location};
 pub use growth::{Growth, Order, Point, case_of_size};
 pub use load::load;
 pub use merge::merge;
-pub use note::Note;
+pub use note::{COMPILER_LACKS, Note};
 pub use schema::*;
 
 #[cfg(test)]

@@ -37,6 +37,8 @@ pub enum Note {
     Saved(String),
 }
 
+/// How a build begins to say that it did without a standard or the sanitizers.
+pub const COMPILER_LACKS: &str = "this compiler lacks ";
 const NOT_RANKED: &str = "not ranked";
 
 impl Note {
@@ -53,7 +55,8 @@ impl Note {
 
     /// Whether the note is true of every solution in a language.
     pub fn is_on_language(&self) -> bool {
-        self.to_string() == Self::NoCountOnJvm.to_string()
+        let words = self.to_string();
+        words == Self::NoCountOnJvm.to_string() || words.starts_with(COMPILER_LACKS)
     }
 
     /// Whether the note says why `compare` left the solution out.

@@ -13,6 +13,8 @@ pub use super::files::remove;
 pub use super::kernel::{HAS_APPLE_TOOLS, cpu_model, hears_refused_calls, static_data_size};
 pub use super::machine::{describe_crash, os_release, prepare_process};
 
+/// The kernel counts CPU time exactly.
+pub const CPU_TIME_STEP: Duration = Duration::ZERO;
 /// What the dynamic loader and the C library need.
 pub const RUNTIME_PATHS: &[&str] = &[
     "/lib",

@@ -42,7 +42,7 @@ pub fn describe_crash(crash: Crash) -> String {
         libc::SIGFPE => ("SIGFPE", "arithmetic error, such as division by zero"),
         libc::SIGBUS => ("SIGBUS", "bad memory access"),
         libc::SIGILL => ("SIGILL", "illegal instruction"),
-        libc::SIGTRAP => ("SIGTRAP", "trap"),
+        libc::SIGTRAP => ("SIGTRAP", "trap, such as division by zero on Arm"),
         libc::SIGKILL => ("SIGKILL", "killed"),
         libc::SIGTERM => ("SIGTERM", "terminated"),
         libc::SIGINT => ("SIGINT", "interrupted"),

@@ -34,6 +34,8 @@ pub use super::tools::{basic_environment, find_tool, is_system_path, library_sea
 use crate::base::text::RealPath;
 
 pub const HAS_APPLE_TOOLS: bool = false;
+/// Windows charges a whole tick of its clock to whichever thread is running at the tick.
+pub const CPU_TIME_STEP: std::time::Duration = std::time::Duration::from_micros(15_625);
 pub const END_OF_INPUT_KEY: &str = "Ctrl-Z and Enter";
 pub const PROGRAM_NAME: &str = "program.exe";
 /// These three constants say what a sandbox would allow, and Windows has no sandbox.

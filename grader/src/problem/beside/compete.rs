@@ -102,7 +102,8 @@ fn comparing(node: &Node, suite: &Path, collector: &mut Collector) -> Result<Com
     if !node.is_map() {
         let mode = node.choice(&[
             ("Exact", Mode::Exact),
-            ("Lines", Mode::Lines),
+            // Its lines must be equal, trailing spaces and all.
+            ("Lines", Mode::Usaco),
             ("SplitWhitespace", Mode::Tokens),
         ])?;
         return Ok(mode.map(Comparing::by).unwrap_or_default());

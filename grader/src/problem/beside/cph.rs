@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::collector::{Collector, FOREIGN_CHECKER};
 use crate::base::text::{self, typed};
 use crate::model::plan::parse_whole_file_name;
-use crate::problem::config::{Settings, gives_extra_time};
+use crate::problem::config::{Preset, Settings, gives_extra_time};
 use crate::problem::formats::companion::{CompanionProblem, Stream};
 use crate::problem::listing::{name_of, stem_of};
 
@@ -131,9 +131,11 @@ pub fn read(path: &Path, written: &mut Written, collector: &mut Collector) -> Re
     let file = |stream: &Stream| parse_whole_file_name(stream.file_name.as_ref()?).ok();
     let script = additions.custom_checker_path.unwrap_or_default();
     let has_checker = !script.trim().is_empty() && problem.interactive != Some(true);
+    let judge = Preset::of_url(&problem.url);
+    collector.problem.judge = collector.problem.judge.or(judge);
     let settings = Settings {
         limits: problem.limits(),
-        extra_time: Some(gives_extra_time(&problem.url) == Some(true)),
+        extra_time: judge.is_none().then(|| gives_extra_time(&problem.url)),
         interactive: problem.interactive.filter(|&is_so| is_so),
         checkers: has_checker.then(|| Err(FOREIGN_CHECKER.to_owned())),
         input_file: file(&problem.input),

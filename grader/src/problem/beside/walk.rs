@@ -11,7 +11,7 @@ use crate::model::language::Languages;
 use crate::os::Cancel;
 use crate::problem::cases::{Half, Meaning, is_litter, meaning, role_of};
 use crate::problem::listing::{name_of, stem_of};
-use crate::problem::markers::RootKind;
+use crate::problem::markers::{MarkedFolder, RootKind};
 
 /// The largest archives of solutions have a tenth of this. A home folder may have more.
 const MOST_ENTRIES: u64 = 1_000_000;
@@ -97,7 +97,10 @@ pub fn contents(
                 found.sources.push(entry.into_path());
             }
         } else if reach == Reach::OneFolder {
-        } else if is_never_searched(path) || is_project && *path == top.join("solutions") {
+        } else if is_never_searched(path)
+            || MarkedFolder::is_for_attachments(path)
+            || is_project && *path == top.join("solutions")
+        {
             walk.skip_current_dir();
         } else if RootKind::of(path) != RootKind::None {
             walk.skip_current_dir();

@@ -228,6 +228,7 @@ fn pair(
         }
     }
 
+    marked.inspect(|marked| marked.sift_samples(&mut cases, diagnostics));
     diagnostics.pass_over(strays, |files| {
         format!("passed over {files}: a case is one input with one answer")
     });

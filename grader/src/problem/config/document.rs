@@ -16,17 +16,16 @@ use crate::base::text;
 const LARGEST_FILE: u64 = 2 * MIB;
 
 /// Keys that are often put in the wrong table, and where they belong.
-const HOMES: [(&str, &str); 4] = [
+const HOMES: [(&str, &str); 3] = [
     ("time wall memory stack output", "[limits] or [tasks.NAME]"),
     (
-        "compare tolerance ignore_case extra_time",
+        "compare tolerance ignore_case extra_time extra_memory preset",
         "[tasks.NAME] or [defaults]",
     ),
     (
         "package io file input_file output_file data link interactive output_only checker interactor input generator validator reference groups expect",
         "[tasks.NAME]",
     ),
-    ("preset", "[defaults]"),
 ];
 
 #[derive(Default)]

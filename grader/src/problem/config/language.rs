@@ -47,6 +47,11 @@ pub(super) struct Row {
 }
 
 impl Row {
+    pub(super) fn names_standard(&self) -> bool {
+        let mut flags = self.flags.iter().flat_map(|words| &words.0);
+        flags.any(|flag| crate::build::names_standard(flag))
+    }
+
     /// Whether the row defines a language by itself, and so takes nothing from the built-in one of
     /// its name. It does not if its commands need the built-in tool or flags.
     fn replaces(&self, built_in: &Language) -> bool {

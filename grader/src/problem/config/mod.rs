@@ -34,6 +34,8 @@ pub struct Config {
     /// What holds for every task that says nothing else: the project's layers, and then the user's.
     pub defaults: Vec<Layer>,
     pub languages: Languages,
+    /// The languages to which `[languages]` gives a standard or an edition.
+    pub chosen_standards: Vec<String>,
     pub thresholds: Thresholds,
     /// The root is a contest's folder, with sources such as `A.cpp` in it.
     pub is_contest: bool,
@@ -81,6 +83,7 @@ struct LimitsTable {
 struct DefaultsTable {
     preset: Option<Preset>,
     extra_time: Option<bool>,
+    extra_memory: Option<bool>,
     compare: Option<Spanned<Mode>>,
     tolerance: Option<Amount>,
     ignore_case: Option<bool>,
@@ -104,7 +107,8 @@ impl Config {
         };
         let users = user_folder.as_ref().and_then(read_users).transpose()?;
 
-        let mut defaults = file.defaults(&document, Authority::ProjectSettings)?;
+        let mut defaults = vec![file.defaults(&document, Authority::ProjectSettings)?];
+        let mut chosen_standards = file.chosen_standards();
         let has_task_rules = file.limits.settings() != LimitSettings::default()
             || file.defaults.is_some()
             || !file.tasks.is_empty();
@@ -116,7 +120,8 @@ impl Config {
                 if let Some(span) = task.or(user_file.contest.as_ref().map(Spanned::span)) {
                     return Err(users.error(span, "this belongs in a project's judge.toml"));
                 }
-                defaults.extend(user_file.defaults(users, Authority::UserSettings)?);
+                defaults.push(user_file.defaults(users, Authority::UserSettings)?);
+                chosen_standards.extend(user_file.chosen_standards());
                 weaker = user_file.baseline;
                 user::languages(&document, users)?
             }
@@ -127,6 +132,7 @@ impl Config {
         };
         Ok(Self {
             defaults,
+            chosen_standards,
             languages,
             thresholds: Thresholds {
                 instructions: share(file.baseline.instructions, weaker.instructions, 0.02),
@@ -154,24 +160,26 @@ impl Config {
 }
 
 impl ConfigFile {
-    fn defaults(&self, document: &Document, authority: Authority) -> Result<Vec<Layer>> {
+    fn chosen_standards(&self) -> Vec<String> {
+        let rows = self
+            .languages
+            .iter()
+            .filter(|(_, row)| row.names_standard());
+        rows.map(|(name, _)| name.get_ref().clone()).collect()
+    }
+
+    fn defaults(&self, document: &Document, authority: Authority) -> Result<Layer> {
         let none = DefaultsTable::default();
         let table = self.defaults.as_ref().unwrap_or(&none);
         let written = Settings {
             limits: self.limits.settings(),
             extra_time: table.extra_time,
+            extra_memory: table.extra_memory,
+            preset: table.preset,
             comparing: comparing(&table.compare, table.tolerance, table.ignore_case, document)?,
             ..Settings::default()
         };
-        let name = &document.name;
-        let preset = (table.preset).map(|preset| {
-            (preset.settings()).stated_by(authority, format!("preset {preset} in {name}"))
-        });
-        Ok(Vec::from_iter(
-            [written.stated_by(authority, name)]
-                .into_iter()
-                .chain(preset),
-        ))
+        Ok(written.stated_by(authority, &document.name))
     }
 }
 

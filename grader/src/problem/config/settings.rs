@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::Preset;
 use super::links::Links;
 use crate::base::terms::{LimitSettings, Scoring};
 use crate::model::language::Language;
@@ -25,8 +26,14 @@ pub struct Layer {
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub limits: LimitSettings,
+    /// The stack limits of some languages, by name, for when `limits` has none.
+    pub stacks: Option<BTreeMap<String, u64>>,
     /// Whether each language's `time_factor` applies.
     pub extra_time: Option<bool>,
+    /// Whether each language's `memory_allowance` applies.
+    pub extra_memory: Option<bool>,
+    /// The judge whose usual rules fill this layer's gaps.
+    pub preset: Option<Preset>,
     pub io: Option<Io>,
     pub file: Option<String>,
     pub input_file: Option<String>,

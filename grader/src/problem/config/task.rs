@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::groups::Groups;
 use super::values::{Amount, Expected, Flags, Linked, Paths, Size, Time};
 use super::{
-    CompilerFlags, Config, Layer, LimitsTable, Links, Mode, Reference, Settings, comparing,
+    CompilerFlags, Config, Layer, LimitsTable, Links, Mode, Preset, Reference, Settings, comparing,
 };
 use crate::base::text::{printable_line, suggest};
 use crate::model::plan::{
@@ -28,7 +28,9 @@ pub(super) struct TaskTable {
     memory: Option<Size>,
     stack: Option<Size>,
     output: Option<Size>,
+    preset: Option<Preset>,
     extra_time: Option<bool>,
+    extra_memory: Option<bool>,
     io: Option<Spanned<Io>>,
     file: Option<Spanned<String>>,
     input_file: Option<Spanned<String>>,
@@ -106,7 +108,10 @@ impl Config {
         let settings = Settings {
             link: link.transpose()?.unwrap_or_default(),
             limits: limits.settings(),
+            stacks: None,
+            preset: table.preset,
             extra_time: table.extra_time,
+            extra_memory: table.extra_memory,
             io: table.io.as_ref().map(|io| *io.get_ref()),
             file: name(&table.file, parse_file_name)?,
             input_file: name(&table.input_file, parse_whole_file_name)?,

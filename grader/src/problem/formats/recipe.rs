@@ -76,13 +76,8 @@ impl PackageTest {
 impl PackageTests {
     /// Gives the problem its cases. The tests are made under its own rules, which no flag may change.
     pub fn add_to(mut self, mut problem: Problem, reading: Reading) -> Result<Problem> {
-        match self.all.iter().find(|test| test.answer.is_none()) {
-            Some(test) if self.main.is_none() => bail!(
-                "the answer of test {} can be neither found nor made: the package has no main solution",
-                test.name
-            ),
-            Some(_) => {}
-            None => self.main = None,
+        if self.all.iter().all(|test| test.answer.is_some()) {
+            self.main = None;
         }
         let mut folder = PathBuf::new();
         if !self.all.iter().all(PackageTest::is_whole) {
@@ -155,6 +150,11 @@ impl PackageTests {
         recipe
     }
 
+    fn generators(&self) -> impl Iterator<Item = &Call> {
+        let calls = self.all.iter().filter_map(PackageTest::call);
+        calls.flat_map(|(call, _)| call.pipeline())
+    }
+
     /// What each program that makes tests can read. Only the main solution runs from a copy.
     fn reaches(&self, task: &Task, languages: &Languages) -> Vec<Reach> {
         let (mut reaches, mut seen) = (Vec::new(), HashSet::new());
@@ -164,7 +164,7 @@ impl PackageTests {
                 reaches.push(Reach::of_source(source, flags, language, is_in_place));
             }
         };
-        for (call, _) in self.all.iter().filter_map(PackageTest::call) {
+        for call in self.generators() {
             add(call.source.path(), &call.flags, true);
         }
         if let Some(main) = &self.main {
@@ -202,8 +202,11 @@ impl PackageTests {
         };
         let tests = self.all.iter().map(|test| {
             let call = test.call().map(|(call, outlet)| {
-                let program = (name_of(call.source.path()), placeless(&call.flags));
-                (program, &call.args, outlet)
+                let stages = call.pipeline().map(|stage| {
+                    let program = (name_of(stage.source.path()), placeless(&stage.flags));
+                    (program, &stage.args)
+                });
+                (Vec::from_iter(stages), outlet)
             });
             (&test.stem, call, test.answer.is_some())
         });
@@ -211,13 +214,9 @@ impl PackageTests {
         let is_interactive = matches!(task.run, RunKind::Interactive(_));
         let rules = (is_interactive, &task.input_file, &task.output_file);
         let tests = Vec::from_iter(tests);
-        let programs = (self
-            .all
-            .iter()
-            .filter_map(PackageTest::call)
-            .map(|(call, _)| &call.source))
-        .chain(self.main.iter().map(|main| &main.source))
-        .chain(task.interactor().map(|helper| &helper.source));
+        let programs = (self.generators().map(|call| &call.source))
+            .chain(self.main.iter().map(|main| &main.source))
+            .chain(task.interactor().map(|helper| &helper.source));
         let rows = programs.filter_map(|source| languages.of_source(source));
         let commands = rows.map(|row| (&row.name, (&row.tool, &row.compile, &row.run, &row.flags)));
         let commands = BTreeMap::from_iter(commands);

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::base::text::{shell_word, typed};
-use crate::problem::listing::entries;
+use crate::problem::listing::{entries, stem_of};
 use crate::problem::yaml::Node;
 use crate::problem::yaml::has_key;
 
 pub const MANIFESTS: [&str; 2] = ["task.yaml", "task.yaml.orig"];
+const GRADERS: [&str; 2] = ["grader", "stub"];
 
 pub fn manifest(root: &Path) -> PathBuf {
     let [usual, other] = MANIFESTS.map(|name| root.join(name));
@@ -50,7 +51,12 @@ pub fn ignored(root: &Path, task: &Node) -> Result<Vec<String>> {
         ignored.extend(name.map(|name| format!("the {half} file (--{half}-file {name})")));
     }
 
-    let graders = programs(root, &["sol"], &["grader", "stub"])?;
+    let has_only_samples = !root.join("input").is_dir() && has_secret_grader(root);
+    let graders = programs(
+        root,
+        &[if has_only_samples { "att" } else { "sol" }],
+        &GRADERS,
+    )?;
     if !graders.is_empty() {
         ignored.push(format!("the grader (--link {})", graders.join(" --link ")));
     }
@@ -77,6 +83,18 @@ pub fn ignored(root: &Path, task: &Node) -> Result<Vec<String>> {
     }
     ignored.push("the points (`groups` in judge.toml)".to_owned());
     Ok(ignored)
+}
+
+/// Whether the judge's grader is another than the contestants'. The samples are then in the form that
+/// the contestants' grader reads, and the tests may well be in another.
+pub fn has_secret_grader(root: &Path) -> bool {
+    let mut attachments = entries(&root.join("att")).into_iter().flatten();
+    attachments.any(|(name, public)| {
+        let secret = root.join("sol").join(name);
+        GRADERS.contains(&&*stem_of(&public))
+            && secret.is_file()
+            && std::fs::read(secret).ok() != std::fs::read(public).ok()
+    })
 }
 
 fn programs(root: &Path, folders: &[&str], stems: &[&str]) -> Result<Vec<String>> {

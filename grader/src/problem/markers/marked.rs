@@ -1,9 +1,11 @@
 //! Problems whose cases are judged without their rules. Each is named, with what is being ignored.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{Format, cms, dmoj};
-use crate::base::text::{printable_line, shell_word, typed};
+use crate::base::text::{RealPath, printable_line, shell_word, typed};
+use crate::model::plan::{Case, Diagnostics};
 use crate::problem::yaml::Node;
 
 /// The folders in which the formats keep their cases.
@@ -70,6 +72,30 @@ impl MarkedFolder {
     /// Whether the format's tools would pass over this half of a case, if it had no other.
     pub fn is_aside(&self, file: &Path) -> bool {
         self.owner == Owner::Cms && !file.starts_with(self.root.join("input"))
+    }
+
+    /// Whether this is the folder of a CMS task that holds blank templates for the contestants.
+    pub fn is_for_attachments(folder: &Path) -> bool {
+        folder.ends_with("att") && folder.parent().is_some_and(cms::is_at)
+    }
+
+    /// Leaves out the samples that are links to other cases, and those that need another grader than
+    /// the tests do.
+    pub fn sift_samples(&self, cases: &mut Vec<Case>, diagnostics: &mut Diagnostics) {
+        let is_sample = |case: &Case| self.is_aside(&case.input);
+        if !cases.iter().any(is_sample) {
+            return;
+        }
+        if !cases.iter().all(is_sample) && cms::has_secret_grader(&self.root) {
+            let samples = cases.extract_if(.., |case| is_sample(case));
+            diagnostics.pass_over(Vec::from_iter(samples.map(|case| case.input)), |files| {
+                format!("passed over {files}: the samples are for the grader in att/, and the tests for that in sol/")
+            });
+        }
+        let real = |case: &Case| case.input.real_path().unwrap_or(case.input.clone());
+        let mut seen =
+            HashSet::<_>::from_iter(cases.iter().filter(|case| !is_sample(case)).map(real));
+        cases.retain(|case| !is_sample(case) || seen.insert(real(case)));
     }
 
     /// Whether the problem's checker reads an answer, whatever the settings lead one to expect.

@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use super::config::{Comparing, JUDGE_TOML, Layer, Mode, Preset, Settings};
 use super::facts::{Lack, Problem};
 use crate::base::terms::{LimitSettings, MIB};
+use crate::build::names_standard;
 use crate::model::language::Language;
 use crate::model::plan::{AppliedRules, Authority, Comparison, Io, Protocol, RuleKey};
 use ranking::{Ranked, rank};
@@ -25,6 +26,8 @@ pub struct Circumstances<'a> {
     pub table: Option<Layer>,
     /// The project's `[limits]` and `[defaults]`, and then the user's.
     pub defaults: &'a [Layer],
+    /// The languages to which `[languages]` gives a standard or an edition.
+    pub chosen_standards: &'a [String],
     pub is_in_project: bool,
     /// A source has the header that USACO's training pages want.
     pub has_usaco_header: bool,
@@ -46,13 +49,22 @@ impl Rules {
         let is_users_choice =
             |layer: &&Layer| matches!(layer.authority, Authority::Flag | Authority::TaskTable);
         let chosen_layers = Vec::from_iter(layers.iter().filter(is_users_choice).cloned());
-        let without_flags = Vec::from_iter(layers.iter().filter_map(without_flags));
+        // `--file` only says how a program was written, so it stays.
+        let only_file = Settings {
+            file: around.flags.file.clone(),
+            ..Settings::default()
+        };
+        let without_flags = Circumstances {
+            flags: &only_file,
+            preset: None,
+            ..around
+        };
         let Ranked { settings, applied } = rank(layers);
         Self {
             settings,
             applied,
             chosen_comparing: rank(chosen_layers).settings.comparing,
-            without_flags: rank(without_flags),
+            without_flags: rank(self::layers(problem, &without_flags)),
             is_in_project: around.is_in_project,
         }
     }
@@ -64,6 +76,7 @@ impl Rules {
             preset: None,
             table: None,
             defaults: &[],
+            chosen_standards: &[],
             is_in_project: false,
             has_usaco_header: false,
         };
@@ -159,18 +172,25 @@ fn layers(problem: &Problem, around: &Circumstances) -> Vec<Layer> {
     let mut layers = vec![around.flags.clone().stated_by(Authority::Flag, "a flag")];
     layers.extend(around.table.clone());
     layers.extend_from_slice(&problem.stated);
-    layers.extend(around.preset.map(|preset| {
-        (preset.settings()).stated_by(Authority::PresetFlag, format!("--preset {preset}"))
-    }));
+    let written = layers.len();
     layers.extend_from_slice(around.defaults);
-    layers.extend(problem.judge.map(|judge| {
-        Settings::of_limits(judge.limits()).stated_by(Authority::Judge, format!("{judge}'s usual"))
-    }));
+    if let Some(preset) = preset_layer(problem, around) {
+        let below = |authority| {
+            let found = layers.iter().position(|layer| layer.authority == authority);
+            found.map_or(layers.len(), |index| index + 1)
+        };
+        let place = match preset.authority {
+            Authority::PresetFlag | Authority::TaskPreset => written,
+            authority => below(authority),
+        };
+        layers.insert(place, preset);
+    }
     layers.extend(around.has_usaco_header.then(|| {
         built_in_limits(TRAINING_MEMORY).stated_by(Authority::UsacoHeader, "the USACO header")
     }));
     let defaults = |memory| Settings {
         extra_time: Some(true),
+        extra_memory: Some(true),
         io: Some(Io::Auto),
         comparing: Comparing::by(Mode::Lines),
         ..built_in_limits(memory)
@@ -184,25 +204,47 @@ fn layers(problem: &Problem, around: &Circumstances) -> Vec<Layer> {
     layers
 }
 
+/// A task has one judge, so no two presets are mixed. The judge that a problem is known to come from
+/// wins over a default for all problems.
+fn preset_layer(problem: &Problem, around: &Circumstances) -> Option<Layer> {
+    if let Some(preset) = around.preset {
+        let place = format!("--preset {preset}");
+        return Some(preset.settings().stated_by(Authority::PresetFlag, place));
+    }
+    // Judges offer several standards, and nobody asked for this preset's.
+    let yielding = |preset: Preset| {
+        let mut settings = preset.settings();
+        for (language, flags) in &mut settings.flags.0 {
+            let is_chosen = around.chosen_standards.contains(language);
+            flags.retain(|flag| !(is_chosen && names_standard(flag)));
+        }
+        settings.flags.0.retain(|_, flags| !flags.is_empty());
+        settings
+    };
+    let named_in = |layer: &Layer| {
+        let preset = layer.settings.preset?;
+        Some((preset, format!("preset {preset} in {}", layer.place)))
+    };
+    if let Some((preset, place)) = around.table.as_ref().and_then(named_in) {
+        return Some(yielding(preset).stated_by(Authority::TaskPreset, place));
+    }
+    let by_default = around.defaults.iter().find_map(|layer| {
+        let (preset, place) = named_in(layer)?;
+        Some((preset, preset.settings().stated_by(layer.authority, place)))
+    });
+    match (problem.judge, by_default) {
+        (Some(judge), Some((preset, layer))) if preset == judge => Some(layer),
+        (Some(judge), _) => {
+            Some(yielding(judge).stated_by(Authority::Judge, format!("{judge}'s usual")))
+        }
+        (None, by_default) => by_default.map(|(_, layer)| layer),
+    }
+}
+
 fn built_in_limits(memory: u64) -> Settings {
     Settings::of_limits(LimitSettings {
         time: Some(Duration::from_secs(1)),
         memory: Some(memory),
         ..LimitSettings::default()
     })
-}
-
-/// `--file` only says how a program was written, so it stays.
-fn without_flags(layer: &Layer) -> Option<Layer> {
-    match layer.authority {
-        Authority::PresetFlag => None,
-        Authority::Flag => {
-            let settings = Settings {
-                file: layer.settings.file.clone(),
-                ..Settings::default()
-            };
-            Some(settings.stated_by(layer.authority, &layer.place))
-        }
-        _ => Some(layer.clone()),
-    }
 }

@@ -1,5 +1,6 @@
 //! Takes each setting from the strongest layer that states it, and remembers which layer that was.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::base::terms::LimitSettings;
@@ -98,13 +99,21 @@ impl Ranking<'_> {
             |layer| &layer.interactor,
             |found: &Usable<_>| show_helpers(found.as_ref().map(std::slice::from_ref)),
         );
+        let stacks = match limits.stack {
+            Some(_) => None,
+            None => self.first(Stack, |layer| &layer.stacks, show_stacks),
+        };
         Settings {
             limits,
+            stacks,
+            // A preset has become a layer of its own by now.
+            preset: None,
             comparing: self.comparing(checkers.is_some() || interactor.is_some()),
             checkers,
             interactor,
             interactive: self.first(Interactive, |layer| &layer.interactive, bool::to_string),
             extra_time: self.first(ExtraTime, |layer| &layer.extra_time, bool::to_string),
+            extra_memory: self.first(ExtraMemory, |layer| &layer.extra_memory, bool::to_string),
             io: self.first(Io, |layer| &layer.io, ToString::to_string),
             file: self.first(File, |layer| &layer.file, String::clone),
             input_file: self.first(InputFile, |layer| &layer.input_file, String::clone),
@@ -228,6 +237,11 @@ fn show_helpers(found: Result<&[Helper], &String>) -> String {
         Ok(helpers) => a_few(helpers.iter().map(show)),
         Err(_) => "one that cannot be run".to_owned(),
     }
+}
+
+fn show_stacks(stacks: &BTreeMap<String, u64>) -> String {
+    let show = |(language, &size)| format!("{language}: {}", show_size(size));
+    Vec::from_iter(stacks.iter().map(show)).join(", ")
 }
 
 fn show_source(source: &Source) -> String {

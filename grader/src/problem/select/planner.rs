@@ -425,6 +425,7 @@ pub fn resolve(
         preset: selection.preset,
         table,
         defaults: &project.config.defaults,
+        chosen_standards: &project.config.chosen_standards,
         is_in_project: project.kind == RootKind::Folders,
         has_usaco_header,
     };

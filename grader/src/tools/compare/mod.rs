@@ -11,7 +11,7 @@ use crate::base::terms::{ANSWERS, KIB, MIB, Verdict};
 use crate::engine::{CaseRunner, Engine, RunOverrides};
 use crate::model::plan::{Solution, Task};
 use crate::model::results::{Note, SolutionResult, Timing};
-use crate::os::Worker;
+use crate::os::{CPU_TIME_STEP, Execution, Worker};
 pub use startup::is_mostly_startup;
 use statistics::{FEWEST_ROUNDS, Ratio};
 
@@ -127,15 +127,23 @@ fn time_round(worker: &mut dyn Worker, variants: &mut [TimedVariant], counts: bo
                 case: case.name.clone(),
                 memory_lifted: variant.memory_lifted,
             }));
-            variant.case_ms[number].extend(counts.then_some(attempt.cpu_ms()));
+            let time = exact_cpu_ms(&attempt.run, CPU_TIME_STEP);
+            variant.case_ms[number].extend(counts.then_some(time));
             variant.peak = variant.peak.max(attempt.run.peak_memory);
-            totals[index] += attempt.cpu_ms();
+            totals[index] += time;
         }
     }
     for (variant, total) in variants.iter_mut().zip(totals) {
         variant.round_ms.extend(counts.then_some(total));
     }
     Ok(())
+}
+
+/// Where CPU time is counted in steps, a short run is charged nothing or a whole step. The run had
+/// the machine to itself, so its elapsed time tells where in that range the truth lies.
+fn exact_cpu_ms(run: &Execution, step: Duration) -> f64 {
+    let time = run.wall.clamp(run.cpu.saturating_sub(step), run.cpu + step);
+    time.as_secs_f64() * 1000.0
 }
 
 /// The variants, fastest first, each with its time over the fastest one's.
@@ -186,4 +194,41 @@ fn timings(variants: &[TimedVariant]) -> Vec<Timing> {
         }
     };
     ranking.iter().enumerate().map(timing).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::os::fake::printing;
+
+    #[test]
+    fn a_ratio_is_true_where_cpu_time_is_counted_in_steps() {
+        let step = Duration::from_micros(15_625);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut rounds = |milliseconds| {
+            let wall = Duration::from_millis(milliseconds);
+            let time = |_| {
+                let ticks = (wall.div_duration_f64(step) + rng.f64()) as u32;
+                let run = Execution {
+                    cpu: step * ticks,
+                    wall,
+                    ..printing("")
+                };
+                exact_cpu_ms(&run, step)
+            };
+            Vec::from_iter((0..20).map(time))
+        };
+        assert!((Ratio::of(&rounds(12), &rounds(4)).value() - 3.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn elapsed_time_adds_at_most_one_step() {
+        let sleeper = Execution {
+            cpu: Duration::from_millis(2),
+            wall: Duration::from_secs(1),
+            ..printing("")
+        };
+        assert_eq!(exact_cpu_ms(&sleeper, Duration::ZERO), 2.0);
+        assert_eq!(exact_cpu_ms(&sleeper, Duration::from_millis(14)), 16.0);
+    }
 }

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::exact_cpu_ms;
 use crate::base::streams::Content;
 use crate::base::terms::Limits;
 use crate::engine::{CaseData, Engine, RunOverrides};
 use crate::model::plan::Task;
 use crate::model::results::Timing;
+use crate::os::CPU_TIME_STEP;
 
 /// Starting any process takes about this long.
 const LEAST_STARTUP_MS: f64 = 1.0;
@@ -58,6 +60,6 @@ fn idle_ms(engine: &Engine, task: &Task, timing: &Timing) -> Result<f64> {
     let attempt = (engine.pool).alone(|worker| runner.perform(worker, case, overrides))?;
     Ok(match attempt.run.stopped {
         Some(_) => 0.0,
-        None => attempt.cpu_ms().min(least_ms(timing)),
+        None => exact_cpu_ms(&attempt.run, CPU_TIME_STEP).min(least_ms(timing)),
     })
 }

@@ -10,20 +10,13 @@ use crate::problem::config::{JUDGE_TOML, Preset};
 
 /// Adds whatever `dir` lacks of judge.toml, `cases/` and `solutions/`.
 pub fn init(dir: &Path, preset: Option<Preset>) -> Result<Vec<Step>> {
-    let limits = preset.map(Preset::limits).unwrap_or_default().resolve(1.0);
-    let defaults = match preset {
-        None => String::new(),
-        // Scripts rely on `--preset usaco` to set the limits and nothing else.
-        Some(Preset::Usaco) => {
-            "# [defaults]\n# preset = \"usaco\"  # its strict comparison and C++17 too\n\n"
-                .to_owned()
-        }
-        Some(preset) => format!("[defaults]\npreset = \"{preset}\"\n\n"),
-    };
+    let limits = preset.map(|preset| preset.settings().limits);
+    let limits = limits.unwrap_or_default().resolve(1.0);
+    let defaults = preset.map(|preset| format!("[defaults]\npreset = \"{preset}\"\n\n"));
     let settings = include_str!("templates/judge.template")
         .replace("{{time}}", &format!("{}s", limits.time.as_secs()))
         .replace("{{memory}}", &format!("{}MB", limits.memory / MIB))
-        .replace("{{defaults}}", &defaults);
+        .replace("{{defaults}}", &defaults.unwrap_or_default());
     let mut project = ProjectWriter::new(dir);
     project.create(JUDGE_TOML, &settings)?;
     project.create_folder("cases/")?;
@@ -54,7 +47,7 @@ mod tests {
         let settings: toml::Table = read(&root, JUDGE_TOML).parse().unwrap();
         assert_eq!(
             settings,
-            "limits = { time = '2s', memory = '256MB' }"
+            "limits = { time = '2s', memory = '256MB' }\ndefaults.preset = 'usaco'"
                 .parse()
                 .unwrap()
         );

@@ -2,7 +2,9 @@
 
 mod hashes;
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -16,8 +18,8 @@ use crate::build::{BuildKind, Program, Target};
 use crate::engine::{
     Assignment, CaseData, CaseRunner, Engine, Event, NotRun, RunOverrides, helper_limits,
 };
-use crate::model::plan::{Case, InputStep, Outlet, Task, TestRecipe};
-use crate::os::{Job, Provided, Worker};
+use crate::model::plan::{Call, Case, InputStep, Outlet, Task, TestRecipe};
+use crate::os::{Execution, Job, Provided, Worker};
 use crate::store::{PROBLEMS_KEPT, ProblemCache};
 use crate::tools::inputs::{ending, said};
 
@@ -27,9 +29,15 @@ const TIME: Duration = Duration::from_secs(120);
 const MEMORY: u64 = 4096 * MIB;
 const LARGEST_SET: u64 = PROBLEMS_KEPT / 2;
 
+type Generators<'a> = HashMap<&'a Call, Arc<Program>>;
+
 /// Sees to it that the task's cases exist.
 pub fn provide(engine: &Engine, task: &Task, cache: &ProblemCache) -> Result<()> {
-    let Some(recipe) = task.recipe.as_deref() else {
+    let Some(recipe) = task
+        .recipe
+        .as_deref()
+        .filter(|_| unmade(task).next().is_some())
+    else {
         return Ok(());
     };
     let on_wait = || engine.reporter.report(Event::WaitingForTests(&task.name));
@@ -46,6 +54,13 @@ pub fn provide(engine: &Engine, task: &Task, cache: &ProblemCache) -> Result<()>
         .with_context(|| format!("cannot make the tests of {}", recipe.jury.name))
 }
 
+/// The task's cases that its package does not hold whole.
+pub fn unmade(task: &Task) -> impl Iterator<Item = &Case> {
+    let is_made =
+        |path: &PathBuf| (task.recipe.iter()).any(|recipe| path.starts_with(&recipe.folder));
+    (task.cases.iter()).filter(move |case| is_made(&case.input) || case.answer.iter().any(is_made))
+}
+
 struct TestMaker<'a> {
     engine: &'a Engine<'a>,
     recipe: &'a TestRecipe,
@@ -59,13 +74,20 @@ impl TestMaker<'_> {
         for path in (self.recipe.hashes.keys().map(|path| &**path)).filter(is_shipped) {
             hashes::check(self.recipe, path, Content::file(path).text_if(true))?;
         }
-        let mut targets = Vec::from_iter(inputs.iter().map(generator));
+        if let (Some(case), []) = (jury.cases.first(), &jury.solutions[..]) {
+            bail!(
+                "the answer of test {} can be neither found nor made: the package has no main solution",
+                case.name
+            );
+        }
+        let calls = || inputs.iter().flat_map(|step| step.call.pipeline());
+        let mut targets = Vec::from_iter(calls().map(generator));
         targets.extend(
             Assignment::of_task(jury).flat_map(|assignment| assignment.targets(BuildKind::Plain)),
         );
         engine.build_sources(targets)?;
-        let built = |step| Ok((step, engine.helper_program(&generator(step))?));
-        let steps: Vec<_> = inputs.iter().map(built).collect::<Result<_>>()?;
+        let built = |call| Ok((call, engine.helper_program(&generator(call))?));
+        let generators: Generators = calls().map(built).collect::<Result<_>>()?;
         let main = self.main_solution()?;
 
         engine.reporter.report(Event::MakingTests {
@@ -73,8 +95,8 @@ impl TestMaker<'_> {
             runs: inputs.len() + jury.cases.len(),
         });
         let advance = |()| engine.reporter.report(Event::TestMade);
-        (engine.pool).map(&steps, |worker, (step, program)| {
-            self.make_inputs(worker, step, program).map(advance)
+        (engine.pool).map(inputs, |worker, step| {
+            self.make_inputs(worker, step, &generators).map(advance)
         })?;
         if let Some(main) = &main {
             let of_inputs = self.bytes.load(Relaxed);
@@ -117,12 +139,16 @@ impl TestMaker<'_> {
         }
     }
 
-    fn make_inputs(
+    /// The generators of a pipeline run one after another, each on the whole output of the last.
+    fn generate(
         &self,
         worker: &mut dyn Worker,
-        step: &InputStep,
-        program: &Program,
-    ) -> Result<()> {
+        call: &Call,
+        generators: &Generators,
+    ) -> Result<Execution> {
+        let earlier =
+            (call.fed_by.as_ref()).map(|earlier| self.generate(worker, earlier, generators));
+        let earlier = earlier.transpose()?;
         let limits = LimitSettings {
             time: Some(TIME),
             memory: Some(MEMORY),
@@ -133,19 +159,28 @@ impl TestMaker<'_> {
             place: path.file_name().unwrap_or_default().into(),
             content: Some(Content::file(path)),
         });
-        let mut run = worker.run(&Job {
+        let job = Job {
             files: files.collect(),
-            ..program.helper_job(limits, &step.call.args)
-        })?;
-        let name = step.call.source.path().file_name().unwrap_or_default();
-        let command = format!("{} {}", name.display(), step.call.args.join(" "));
-        let command = printable_line(command.trim_end());
+            ..generators[call].helper_job(limits, &call.args)
+        };
+        let run = worker.run(&job.reading(earlier.as_ref().map(|run| run.stdout.content())))?;
         ensure!(
             run.succeeded(),
-            "the generator `{command}` {}{}",
+            "the generator `{}` {}{}",
+            command(call),
             ending(&run),
             said(&run)
         );
+        Ok(run)
+    }
+
+    fn make_inputs(
+        &self,
+        worker: &mut dyn Worker,
+        step: &InputStep,
+        generators: &Generators,
+    ) -> Result<()> {
+        let mut run = self.generate(worker, &step.call, generators)?;
         for (outlet, path) in &step.outputs {
             let Outlet::File(names) = outlet else {
                 self.keep(&mut run.stdout, path)?;
@@ -156,7 +191,10 @@ impl TestMaker<'_> {
                 .map(|name| worker.take_file(Role::Helper, name));
             let file = files.find_map(Result::transpose).with_context(|| {
                 let name = printable_line(&names[0]);
-                format!("the generator `{command}` wrote no file `{name}`")
+                format!(
+                    "the generator `{}` wrote no file `{name}`",
+                    command(&step.call)
+                )
             })?;
             self.keep(&mut file?, path)?;
         }
@@ -201,6 +239,11 @@ impl TestMaker<'_> {
     }
 }
 
-fn generator(step: &InputStep) -> Target {
-    Target::helper(&step.call.source, &step.call.flags)
+fn generator(call: &Call) -> Target {
+    Target::helper(&call.source, &call.flags)
+}
+
+fn command(call: &Call) -> String {
+    let name = call.source.path().file_name().unwrap_or_default();
+    printable_line(format!("{} {}", name.display(), call.args.join(" ")).trim_end())
 }

@@ -7,22 +7,52 @@ use crate::support::{Project, SUM_C, c_program, lacks};
 
 #[test]
 fn a_compiler_that_lacks_the_built_in_standard_uses_its_newest() {
-    let project = Project::sum();
-    let old_gcc = "#!/bin/sh\ncase \"$*\" in *-std=gnu17*)\n\
-        echo \"gcc: error: unrecognized command line option '-std=gnu17'\" >&2; exit 1;;\nesac\n\
-        exec gcc \"$@\"\n";
-    project
-        .write("tools/old-gcc", old_gcc)
-        .write("judge.toml", "[languages.c]\ntool = 'tools/old-gcc'")
-        .write("solutions/sum/a.c", SUM_C);
-    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
-    std::fs::set_permissions(project.root.join("tools/old-gcc"), mode).unwrap();
+    let refusal = "gcc: error: unrecognized command line option '-std=gnu17'";
+    let project = with_gcc_that_refuses("*-std=gnu17*", refusal);
     (project.judge(&["-v"]).gives("a.c", "AC", ""))
         .says("lacks -std=gnu17, so -std=gnu11 was used");
     (project
         .judge(&["-v", "--flags=-std=gnu99"])
         .gives("a.c", "AC", ""))
     .omits("gnu11");
+}
+
+/// The C compiler fails with these words whenever its arguments match the shell's pattern.
+fn with_gcc_that_refuses(pattern: &str, words: &str) -> Project {
+    let project = Project::sum();
+    let script = format!(
+        "#!/bin/sh\ncase \"$*\" in {pattern}) echo \"{words}\" >&2; exit 1;; esac\nexec gcc \"$@\"\n"
+    );
+    project
+        .write("tools/cc", script)
+        .write("judge.toml", "[languages.c]\ntool = 'tools/cc'")
+        .write("solutions/sum/a.c", SUM_C);
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(project.root.join("tools/cc"), mode).unwrap();
+    project
+}
+
+#[test]
+fn a_presets_standard_gives_way_to_the_nearest_with_a_note() {
+    let project = with_gcc_that_refuses("*-std=c23*", "error: invalid value 'c23' in '-std=c23'");
+    for _ in ["built", "cached"] {
+        (project
+            .judge(&["--preset", "atcoder"])
+            .gives("a.c", "AC", ""))
+        .says("Note: this compiler lacks -std=c23, so -std=c2x was used");
+    }
+}
+
+#[test]
+fn a_compiler_without_the_sanitizers_traps_instead() {
+    let project = with_gcc_that_refuses("*=address*", "ld: library not found for -lasan");
+    let overflows = "volatile int most = 2147483647; most += argc; puts(\"3\");";
+    project.write("solutions/sum/b.c", c_program("", overflows));
+    for flag in ["--debug", "--sanitize"] {
+        (project.judge(&[flag]).gives("a.c", "AC", ""))
+            .gives("b.c", "RE", "")
+            .says("this compiler lacks the sanitizers");
+    }
 }
 
 #[test]

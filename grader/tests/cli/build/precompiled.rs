@@ -135,6 +135,21 @@ fn clang_gets_one_too() {
 }
 
 #[test]
+fn clang_with_its_own_library_is_given_the_header_and_precompiles_it() {
+    if lacks("clang++") {
+        return;
+    }
+    let bench = Bench::new("clang++ -nostdinc++");
+    let library = bench.project.root.with_file_name("tools/include");
+    fs::remove_file(library.join("bits/stdc++.h")).unwrap();
+    fs::write(library.join("cstdio"), "#pragma once\n#include <stdio.h>\n").unwrap();
+    bench.judge("", "3", &[]).exits(0);
+    bench.headers(1);
+    assert!(!bench.reads_the_text("", &[]));
+    bench.judge("", "1 + 2", &[]).exits(0);
+}
+
+#[test]
 fn a_header_that_is_damaged_stale_or_shadowed_is_not_used() {
     if lacks("g++") {
         return;

@@ -8,6 +8,7 @@ mod gate;
 pub mod layouts;
 mod one_off;
 mod planning;
+mod presets;
 mod settings;
 mod subtasks;
 mod unanswered;

@@ -185,6 +185,7 @@ impl ProblemReader<'_> {
         }
         let call = Call {
             flags: self.flags(generator),
+            fed_by: None,
             source: Source::File(existing(generator.to_owned())?),
             args: vec![index.to_string()],
         };

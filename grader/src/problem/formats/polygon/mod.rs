@@ -40,7 +40,9 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
     let solutions = solutions::read(&programs, testset, &entries)?;
     let is_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     let has_main = solutions.main.is_some();
-    let test = |entry: &testset::ListedTest| entry.test(&programs, has_main, is_percent);
+    let tells_checker = programs.checker_takes_group();
+    let test =
+        |entry: &testset::ListedTest| entry.test(&programs, has_main, is_percent, tells_checker);
     let tests = PackageTests {
         all: entries.iter().map(test).collect::<Result<_>>()?,
         main: solutions.main,
@@ -58,6 +60,7 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
     let output_file = file(judging, "output-file", "stdout")?;
     let settings = Settings {
         extra_time: Some(false),
+        extra_memory: Some(false),
         io: Some(match (&input_file, &output_file) {
             (None, None) => Io::Stdio,
             (Some(_), Some(_)) => Io::Files,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use crate::base::terms::LimitSettings;
+use crate::base::text;
 use crate::model::language::{Family, Languages};
 use crate::model::plan::{Bundle, Call, Helper, InputValidator, Protocol, Source, Validation};
 use crate::problem::config::Links;
@@ -15,6 +16,7 @@ use crate::problem::xml::Element;
 
 /// Resources with these extensions serve only to typeset the statement.
 const STATEMENT_RESOURCES: [&str; 4] = ["sty", "tex", "ftl", "css"];
+const LONGEST_PIPELINE: usize = 16;
 
 pub struct NamedSources<'a> {
     pub root: &'a Path,
@@ -113,22 +115,57 @@ impl<'a> NamedSources<'a> {
 
     /// The error says why a test's command cannot be run.
     pub fn call(&self, command: &str) -> Result<Call> {
+        // A bar inside a word, as in the pattern `a|b`, is an argument's own.
+        let words = quoted_words(command);
+        let stages = Vec::from_iter(
+            words
+                .split(|word| *word == "|")
+                .map(|stage| stage.join(" ")),
+        );
+        ensure!(
+            stages.len() <= LONGEST_PIPELINE,
+            "its command has more than the limit of {LONGEST_PIPELINE} generators"
+        );
+        let first = self.stage(&stages[0], None);
+        (stages[1..].iter()).try_fold(first?, |earlier, stage| self.stage(stage, Some(earlier)))
+    }
+
+    fn stage(&self, command: &str, fed_by: Option<Call>) -> Result<Call> {
         let mut args = words(command).into_iter();
         let name = args.next().unwrap_or_default();
         let Some(generator) = self.generators.get(&name) else {
             bail!("the package has no generator `{name}`");
         };
-        let (program, args) = (self.tool(generator)?, Vec::from_iter(args));
+        let program = self.tool(generator)?;
         ensure!(program.lack.is_none(), program.lack.unwrap_or_default());
-        ensure!(
-            args.iter().all(|word| word != "|"),
-            "a chain of generators is not supported"
-        );
         Ok(Call {
             source: program.source,
             flags: program.flags,
-            args,
+            args: args.collect(),
+            fed_by: fed_by.map(Box::new),
         })
+    }
+
+    /// Whether the checker takes `--testset` and `--group`. An older testlib would take the first for
+    /// the name of its report.
+    pub fn checker_takes_group(&self) -> bool {
+        let signs = [
+            "\"--group\"",
+            "\"--testset\"",
+            "checker.group(",
+            "checker.testset(",
+        ];
+        let says = |path: &Path, signs: &[&str]| {
+            text::read_lossy(path).is_ok_and(|code| signs.iter().any(|sign| code.contains(sign)))
+        };
+        let Ok(Some(checker)) = self.helper("checker") else {
+            return false;
+        };
+        let testlib = self.root.join("files/testlib.h");
+        match testlib.is_file() && says(checker.source.path(), &["testlib.h"]) {
+            true => says(&testlib, &["checker.setGroup("]),
+            false => says(checker.source.path(), &signs),
+        }
     }
 
     pub fn program(&self, element: &Element) -> Result<NamedSource> {
@@ -209,12 +246,17 @@ fn standard(kind: &str) -> Option<&str> {
 }
 
 /// No shell reads a command, so only double quotes mean anything.
-fn words(command: &str) -> Vec<String> {
+fn quoted_words(command: &str) -> Vec<&str> {
     let mut is_quoted = false;
-    let words = command.split(|character: char| {
+    let parts = command.split(|character: char| {
         is_quoted ^= character == '"';
         character.is_whitespace() && !is_quoted
     });
+    parts.collect()
+}
+
+fn words(command: &str) -> Vec<String> {
+    let words = quoted_words(command).into_iter();
     let words = words.filter(|word| !word.is_empty());
     words.map(|word| word.replace('"', "")).collect()
 }

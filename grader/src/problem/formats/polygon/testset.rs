@@ -103,6 +103,7 @@ impl ListedTest<'_> {
         programs: &NamedSources,
         has_main: bool,
         is_percent: bool,
+        tells_checker: bool,
     ) -> Result<PackageTest> {
         let is_shipped = self.input.is_file();
         let input = match is_shipped {
@@ -116,9 +117,15 @@ impl ListedTest<'_> {
         let has_answer = self.answer.is_file() && (is_shipped || !has_main);
         let group = self.group.into_iter().flat_map(|group| ["--group", group]);
         let words = ["--testset", self.testset].into_iter().chain(group);
+        let words = Vec::from_iter(words.map(str::to_owned));
         let options = CaseOptions {
+            checker_args: if tells_checker {
+                words.clone()
+            } else {
+                Vec::new()
+            },
             validator_args: ValidatorArgs {
-                for_all: words.map(str::to_owned).collect(),
+                for_all: words,
                 by_name: Vec::new(),
             },
             full_points: Some(if is_percent { 100.0 } else { self.points }),

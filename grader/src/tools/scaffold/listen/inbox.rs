@@ -9,7 +9,7 @@ use toml_edit::{Table, value};
 use crate::base::terms::MIB;
 use crate::base::text::{self, printable_line};
 use crate::model::plan::parse_whole_file_name;
-use crate::problem::config::{JUDGE_TOML, gives_extra_time};
+use crate::problem::config::{JUDGE_TOML, Preset, gives_extra_time};
 use crate::problem::formats::companion::CompanionProblem;
 use crate::problem::is_letter;
 use crate::tools::scaffold::toml_file::TomlFile;
@@ -222,9 +222,10 @@ fn table(problem: &CompanionProblem, is_contest: bool) -> (Table, Vec<String>) {
             )),
         }
     }
-    // Most judges give slow languages no extra time. In a project, a task from an unknown judge
-    // keeps the project's rule.
-    if !gives_extra_time(&problem.url).unwrap_or(!is_contest) {
+    if let Some(preset) = Preset::of_url(&problem.url) {
+        table["preset"] = value(preset.to_string());
+    } else if is_contest && !gives_extra_time(&problem.url) {
+        // Most judges give slow languages no extra time. A project keeps its own rule.
         table["extra_time"] = value(false);
     }
     if problem.interactive == Some(true) {

@@ -56,6 +56,16 @@ fn a_task_is_added_below_the_users_settings() {
 }
 
 #[test]
+fn a_known_judge_gives_a_task_its_preset() {
+    let dir = tree(&[]);
+    add(
+        dir.path(),
+        json!({ "url": "https://atcoder.jp/contests/1" }),
+    );
+    assert!(read(dir.path(), "judge.toml").ends_with("preset = \"atcoder\"\n"));
+}
+
+#[test]
 fn any_form_of_the_tasks_table_takes_another() {
     for settings in [
         "tasks = { x = {} }",

@@ -1,6 +1,6 @@
 //! A source's own tests, as they lie around it in a contestant's folder.
 
-mod tools;
+pub mod tools;
 
 use serde_json::{Value, json};
 

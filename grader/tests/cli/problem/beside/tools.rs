@@ -148,3 +148,14 @@ fn a_suites_values_stay_as_they_are_written() {
     folder.write("testcases/a.yml", "a: &a [1]\nb: [*a, *a]");
     folder.run(&["a.c"]).exits(2).says("aliases");
 }
+
+#[test]
+fn a_suite_that_matches_lines_refuses_a_trailing_space() {
+    let folder = Project::empty();
+    let suite = "type: Batch\nmatch: Lines\ncases:\n- { in: '1', out: '5' }";
+    folder.write("testcases/a.yml", suite);
+    for (printed, verdict) in [("5", "AC"), ("5 ", "WA")] {
+        folder.write("a.c", c_program("", &format!("puts(\"{printed}\");")));
+        folder.judge(&[]).gives("a.c", verdict, "");
+    }
+}

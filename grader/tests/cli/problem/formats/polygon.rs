@@ -300,3 +300,63 @@ fn a_missing_solution_or_answer_is_an_error_where_it_is_needed() {
         .exits(2)
         .says("the package's checker reads one");
 }
+
+#[test]
+fn a_generator_may_read_what_another_wrote() {
+    let second = r#"<executables><executable><source path="files/add.c"/></executable>"#;
+    let text = manifest(r#"<test/><test cmd="gen 5 6 | add 10 | add 20"/>"#, "");
+    let project = standard(&text.replace("<executables>", second));
+    let add = r#"int a, b; scanf("%d %d", &a, &b); printf("%d %d\n", a + atoi(argv[1]), b);"#;
+    project
+        .write("p/files/add.c", c_program("", add))
+        .write("my.c", wrong_for(35));
+    let judge = || project.judge(&["my.c", "--cases", "p"]);
+    assert_eq!(judge().exits(1).case("my.c")["details"]["input"], "35 6\n");
+    project.write("p/files/gen.c", c_program("", r#"puts("1 1");"#));
+    judge().exits(0);
+}
+
+#[test]
+fn a_checker_is_told_the_group_if_its_testlib_knows_of_groups() {
+    let interactor = r#"<interactor><source path="files/talk.c"/></interactor><solutions>"#;
+    let text = manifest(r#"<test group="g"/>"#, "");
+    let project = standard(&text.replace("<solutions>", interactor));
+    project.write("p/tests/01.a", "3").write(
+        "p/files/talk.c",
+        c_program("", r#"puts("1 2"); return argc != 4;"#),
+    );
+    for (testlib, is_right) in [
+        (
+            "// checker.setGroup(",
+            r#"argc == 8 && !strcmp(argv[5], "tests") && !strcmp(argv[7], "g")"#,
+        ),
+        ("// validator.setGroup(", "argc == 4"),
+    ] {
+        let check = c_program("#include \"testlib.h\"", &format!("return !({is_right});"));
+        project
+            .write("p/files/testlib.h", testlib)
+            .write("p/files/check.c", check);
+        project.run(&["-C", "p"]).exits(0);
+    }
+}
+
+#[test]
+fn the_tests_that_a_package_holds_are_judged_though_the_rest_cannot_be_made() {
+    let project = standard(&manifest(GENERATED, ""));
+    project
+        .write("p/tests/01.a", "3")
+        .write("p/solutions/main.c", "no program")
+        .write("my.c", SUM_C);
+    let judge = |more: &[&str]| project.judge(&[&["my.c", "--cases", "p"], more].concat());
+    judge(&["--case", "tests/01"]).exits(0).omits("main.c");
+    let outcome = (judge(&[]).exits(2))
+        .says("cannot be judged on tests/02")
+        .says("main.c cannot be built");
+    let cases = outcome.solution("my.c")["cases"].as_array().unwrap();
+    assert!(
+        cases
+            .iter()
+            .map(|case| &case["verdict"])
+            .eq(["AC", "JE", "JE"])
+    );
+}

@@ -83,6 +83,39 @@ fn a_cms_task_is_named_with_the_flags_that_supply_its_rules() {
 }
 
 #[test]
+fn a_cms_tasks_attachments_are_neither_solutions_nor_further_tests() {
+    let project = Project::empty();
+    project
+        .write("t/task.yaml", "name: sum\ntime_limit: 1\n")
+        .write("t/statement/sum.input0.txt", "1 2\n")
+        .write("t/statement/sum.output0.txt", "3\n")
+        .write("t/att/sum.c", "int main(void) {}")
+        .write("t/att/grader.c", "// Reads text.")
+        .write("t/sol/grader.c", "// Reads a binary file.")
+        .write("a.c", SUM_C);
+    for name in ["sum.input0.txt", "sum.output0.txt"] {
+        let link = project.root.join("t/att").join(name);
+        std::os::unix::fs::symlink(format!("../statement/{name}"), link).unwrap();
+    }
+    project.run(&["-C", "t"]).exits(2).omits("sum.c");
+    let assert_judged = |case: &str, grader: &str| {
+        let outcome = project.judge(&["a.c", "--cases", "t"]).exits(0);
+        let cases = outcome.solution("a.c")["cases"].as_array().unwrap();
+        assert!(
+            cases.iter().map(|case| &case["name"]).eq([case]),
+            "{cases:?}"
+        );
+        let notices = outcome.json["notices"].to_string();
+        assert!(notices.contains(&format!("(--link {grader})")), "{notices}");
+    };
+    assert_judged("att/sum.0", "t/att/grader.c");
+    project
+        .write("t/input/input0.txt", "2 2\n")
+        .write("t/output/output0.txt", "4\n");
+    assert_judged("0", "t/sol/grader.c");
+}
+
+#[test]
 fn a_dmoj_problems_cases_are_those_that_it_lists() {
     let project = Project::empty();
     let init = "archive: data.zip\nchecker: floats\nout: same.txt\ntest_cases:\n\
