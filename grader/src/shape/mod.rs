@@ -2,34 +2,41 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `grammar`, `resolve`, with `decimals` | Text to `syntax` and `variables` |
-//! | `generate`, with `style` and `graphs` | A seed to an input |
+//! | `grammar`, `resolve` | Text to `syntax`, `variables` and `conditions` |
+//! | `generate`, with `style` | A seed or a `draft` to an input that fits |
 //! | `read` | An input to its parts, or the rule that it breaks |
-//! | `edits`, `rewrite` | Those parts to smaller inputs |
+//! | `edit` | Those parts to the draft of a smaller or a mutated input |
+//! | `variety`, `packing` | Corners, the smallest inputs, and many tests in one input |
 
-mod decimals;
-mod edits;
+mod conditions;
+mod draft;
+mod edit;
 mod expr;
 mod generate;
 mod grammar;
-mod graphs;
+mod long;
 mod mistake;
+mod packing;
+mod primes;
 mod read;
 mod recipe;
 mod resolve;
-mod rewrite;
 mod style;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod variables;
+mod variety;
 
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, anyhow, ensure};
 
-use generate::Obstacle;
+pub use edit::Number;
+use generate::{Aim, Obstacle, Request, Resort};
 use mistake::Mistake;
+pub use packing::Packed;
+use read::Rigour;
 pub use read::{FittedInput, Misfit};
 pub use recipe::{InputRecipe, Lengths};
 pub use style::Style;
@@ -46,6 +53,9 @@ pub struct Shape {
     lines: Vec<Line>,
     variables: Variables,
     size: Option<SizeVariable>,
+    tests: Option<packing::Tests>,
+    /// The shape says more than its bounds, its sums and the kinds of its graphs do.
+    has_rules: bool,
 }
 
 #[derive(Debug)]
@@ -72,6 +82,10 @@ impl Shape {
             Ok(Self {
                 text: text.to_owned(),
                 size: find_size(&variables),
+                tests: packing::Tests::of(&lines),
+                has_rules: has_distinct_lines(&lines)
+                    || (variables.all.iter())
+                        .any(|variable| !variable.conditions.is_empty() || variable.is_indexed),
                 lines,
                 variables,
             })
@@ -90,25 +104,47 @@ impl Shape {
             .is_some_and(|size| self.variables.all[size.id].purpose == Use::Length)
     }
 
-    pub fn generate(&self, origin: InputRecipe) -> Result<Vec<u8>> {
-        generate::generate(self, origin).map_err(|stop| match stop {
-            Obstacle::TooLarge => TooLarge(origin.size).into(),
-            Obstacle::Impossible(place) => anyhow!(
-                "{} cannot be met at size {}",
-                self.quote(&place),
-                origin.size
-            ),
-        })
+    pub fn generate(&self, recipe: InputRecipe) -> Result<Vec<u8>> {
+        let request = Request::new(self, Aim::Recipe(recipe), recipe.seed);
+        (request.generate()).map_err(|obstacle| self.explained(obstacle, recipe.size))
+    }
+
+    /// The input that fits the shape and is nearest to the draft.
+    fn repaired(&self, draft: draft::Draft, seed: u64) -> Option<Vec<u8>> {
+        // What the draft leaves open should add as little as it can.
+        let aim = Aim::Small {
+            longest: 1,
+            is_wide: false,
+        };
+        Request::new(self, aim, seed)
+            .try_once(Some(draft), Resort::None)
+            .ok()
+    }
+
+    fn explained(&self, obstacle: Obstacle, size: u64) -> anyhow::Error {
+        match obstacle {
+            Obstacle::TooLarge => TooLarge(size).into(),
+            Obstacle::Impossible(place) => {
+                anyhow!("{} cannot be met at size {size}", self.quote(&place))
+            }
+            Obstacle::Misfit(misfit) => anyhow!("a rule cannot be met at size {size}: {misfit}"),
+        }
     }
 
     pub fn read(&self, text: Vec<u8>) -> Result<FittedInput<'_>, Misfit> {
-        read::read(self, text)
+        read::read(self, text, Rigour::Everything)
+    }
+
+    /// Whether the text has the shape's layout, and is kept out only by a bound or a rule.
+    pub fn is_narrower_than(&self, text: &[u8]) -> bool {
+        let fits = |rigour| read::read(self, text.to_vec(), rigour).is_ok();
+        !fits(Rigour::Everything) && fits(Rigour::Layout)
     }
 
     /// The styles that make a difference to this shape's inputs.
     pub fn styles(&self) -> Vec<Style> {
         let mut styles = vec![Style::Uniform];
-        add_styles(&self.lines, &mut styles);
+        add_styles(&self.lines, false, &mut styles);
         let all = &self.variables.all;
         styles.extend(
             all.iter()
@@ -137,6 +173,13 @@ impl Shape {
         all.any(|(id, variable)| {
             variable.purpose == Use::Length && !variable.counts_tests && !self.is_size(id)
         })
+    }
+
+    /// The value that is as far towards the variable's greatest as `size` is towards its own.
+    fn in_proportion(&self, id: expr::Id, size: u64) -> Option<i128> {
+        let most = i128::from(*self.size.as_ref()?.range.end());
+        let scaled = self.variables.greatest[id].saturating_mul(size.into());
+        scaled.saturating_add(most / 2).checked_div(most)
     }
 
     fn is_size(&self, id: expr::Id) -> bool {
@@ -169,8 +212,8 @@ pub fn whole_number(text: &str) -> Option<u64> {
 /// The parser goes a level deeper for each bracket.
 fn check_depth(text: &str) -> Result<(), Mistake> {
     let mut depth = 0_usize;
-    for (at, bracket) in text.match_indices(['(', '{', ')', '}']) {
-        depth = if "({".contains(bracket) {
+    for (at, bracket) in text.match_indices(['(', '{', '[', ')', '}', ']']) {
+        depth = if "({[".contains(bracket) {
             depth + 1
         } else {
             depth.saturating_sub(1)
@@ -204,13 +247,22 @@ fn find_size(variables: &Variables) -> Option<SizeVariable> {
     })
 }
 
-fn add_styles(lines: &[Line], styles: &mut Vec<Style>) {
+fn has_distinct_lines(lines: &[Line]) -> bool {
+    lines.iter().any(|line| {
+        matches!(line, Line::Repeat(repeat) if repeat.is_distinct || has_distinct_lines(&repeat.body))
+    })
+}
+
+fn add_styles(lines: &[Line], is_repeated: bool, styles: &mut Vec<Style>) {
     let of_items = |items: &[Item], styles: &mut Vec<Style>| {
         for item in items {
             match item {
                 Item::Field(field) if matches!(field.notation, Notation::Letters(_)) => {
                     styles.extend(style::OF_WORDS);
                     styles.push(Style::Highest);
+                    styles.extend(field.length.as_ref().map(|_| Style::Runs));
+                    let are_many = is_repeated && field.length.is_some() || field.each.is_some();
+                    styles.extend(are_many.then_some(Style::Repeating));
                 }
                 Item::Field(_) => styles.extend(style::OF_VALUES),
                 Item::Literal(_) => {}
@@ -219,13 +271,15 @@ fn add_styles(lines: &[Line], styles: &mut Vec<Style>) {
     };
     for line in lines {
         match line {
-            Line::Items(forms) => forms.iter().for_each(|items| of_items(items, styles)),
-            Line::Repeat(repeat) => add_styles(&repeat.body, styles),
+            Line::Items { forms, .. } => forms.iter().for_each(|items| of_items(items, styles)),
+            Line::Repeat(repeat) => add_styles(&repeat.body, true, styles),
             Line::Graph(graph) => {
                 styles.extend(style::OF_GRAPHS);
+                let is_forest = graph.kind.is_acyclic && !graph.kind.is_directed;
+                styles.extend((!is_forest && !graph.rest.is_empty()).then_some(Style::Relaxing));
                 of_items(&graph.rest, styles);
             }
-            Line::Sum(_) => {}
+            Line::Sum(_) | Line::Where(..) | Line::Total(_) => {}
         }
     }
 }

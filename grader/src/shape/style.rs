@@ -30,6 +30,11 @@ pub enum Style {
     Caterpillar,
     Dense,
     ManyTests,
+    Powers,
+    Squares,
+    Runs,
+    Repeating,
+    Relaxing,
 }
 
 use Style::*;
@@ -41,6 +46,10 @@ pub const OF_WORDS: [Style; 6] = [
     Uniform, OneLetter, TwoLetters, Periodic, Palindrome, ThueMorse,
 ];
 pub const OF_GRAPHS: [Style; 6] = [Uniform, Path, Star, Binary, Caterpillar, Dense];
+
+/// These styles are used when they are asked for, and in the search's varied inputs.
+pub const OF_VARIED_VALUES: [Style; 4] = [Powers, Squares, Runs, Repeating];
+pub const OF_VARIED_WORDS: [Style; 2] = [Runs, Repeating];
 
 /// The numbers of buckets that GCC's hash tables have as they grow.
 const BUCKETS: [i128; 17] = [
@@ -83,6 +92,30 @@ impl Random {
         self.below(2) == 0
     }
 
+    pub fn one_in(&mut self, times: usize) -> bool {
+        self.below(times) == 0
+    }
+
+    /// There must be something to pick.
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    /// A value at or beside an end of the span, a small value, or the square root of the highest.
+    pub fn corner(&mut self, span: Span) -> i128 {
+        let small = self.within(span.around(0, 10));
+        let Span { low, high } = span;
+        span.nearest(self.pick(&[
+            low,
+            low + 1,
+            small,
+            high.max(0).isqrt(),
+            high - 1,
+            high,
+            high,
+        ]))
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for index in 1..items.len() {
             items.swap(index, self.below(index + 1));
@@ -122,6 +155,27 @@ impl Drawing {
                     span.high - step
                 }
             }
+            Powers | Squares => {
+                let largest = span.high.abs().max(span.low.abs()).max(1);
+                let power = 1 << random.below(largest.ilog2() as usize + 1);
+                let high = if random.coin() { largest } else { power };
+                let round = match self.style {
+                    Powers => power,
+                    _ => random
+                        .within(Span {
+                            low: high / 2,
+                            high,
+                        })
+                        .isqrt()
+                        .pow(2),
+                };
+                let sign = if span.low < 0 && (span.high <= 0 || random.coin()) {
+                    -1
+                } else {
+                    1
+                };
+                span.nearest(sign * round + random.pick(&[-1, 0, 1]))
+            }
             Ascending => span.low + along(),
             Descending => span.high - along(),
             Colliding => colliding(span, index, count).unwrap_or_else(|| random.within(span)),
@@ -130,13 +184,21 @@ impl Drawing {
         }
     }
 
+    /// Whether a value may be a copy of an earlier one.
+    pub fn looks_back(self) -> bool {
+        matches!(self.style, Periodic | Palindrome | Runs | Repeating)
+    }
+
     /// The values of a list that all have one span.
     pub fn list(self, span: Span, count: usize, random: &mut Random) -> Vec<i128> {
         let mut values = Vec::with_capacity(count);
+        let run_length = (count.isqrt() * self.few as usize).max(2);
         for index in 0..count {
             values.push(match self.style {
                 Periodic if index > self.few as usize => values[index - self.few as usize - 1],
                 Palindrome if index >= count.div_ceil(2) => values[count - 1 - index],
+                Runs if index > 0 && !random.one_in(run_length) => values[index - 1],
+                Repeating if index > 0 && !random.one_in(4) => random.pick(&values),
                 _ => self.value(span, index, count, random),
             });
         }

@@ -5,11 +5,16 @@
 
 use std::collections::BTreeSet;
 
-use super::expr::{Bounds, Expr, Id, Span};
+use super::conditions::Condition;
+use super::expr::{Bounds, Expr, Id, Span, Values};
 use super::syntax::Sum;
 
 /// Looking ahead tries both ends of each linked variable, so at most this many are linked.
 const MOST_LINKED: usize = 8;
+/// How many values may be tried against conditions before any is settled, and how many more for
+/// each that is settled. These limits make an impossible rule a quick error.
+const FIRST_EFFORT: usize = 300_000;
+const EFFORT_PER_VALUE: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Use {
@@ -20,6 +25,14 @@ pub enum Use {
     Length,
     /// The variable counts the repeats of a block, and is not in the input.
     Position,
+    /// A single value that is never the size, such as a word or a time.
+    Coded,
+    /// A total over a list or a block, which is not in the input.
+    Total,
+    /// The variable holds each value of a list in turn.
+    Element,
+    /// The variable says which of its forms a line has.
+    Form,
     NotANumber,
 }
 
@@ -29,6 +42,14 @@ pub struct Variable {
     pub bounds: Bounds,
     pub purpose: Use,
     pub rules: Vec<Rule>,
+    /// What the shape says of the variable beyond its bounds.
+    pub conditions: Vec<Condition>,
+    /// Something looks at the variable's earlier values.
+    pub is_indexed: bool,
+    /// The terms of the totals that are taken over the variable.
+    pub terms: Vec<Expr>,
+    /// A total is known before this variable, although it may be declared after it.
+    pub known_before: Option<Id>,
     /// The later variables that this variable's value bears on.
     linked: Vec<Id>,
     /// The sums that the variable has a part in, and then the sums in which it is the last part.
@@ -57,15 +78,18 @@ pub struct Rule {
 pub struct Variables {
     pub all: Vec<Variable>,
     /// Each variable's value when all before it are at their least, and at their greatest.
-    pub least: Vec<i128>,
-    pub greatest: Vec<i128>,
+    pub least: Values,
+    pub greatest: Values,
 }
 
 /// The values of the variables, part of the way through an input.
 pub struct Choices<'a> {
-    table: &'a Variables,
-    pub values: Vec<i128>,
+    pub table: &'a Variables,
+    pub values: Values,
     pub pinned: Option<Pinned>,
+    /// The values are only being tried, so the lists are not those that will be there.
+    pub is_looking_ahead: bool,
+    pub effort_left: usize,
 }
 
 /// A variable that must have one value.
@@ -84,6 +108,10 @@ impl Variable {
             bounds,
             purpose,
             rules: Vec::new(),
+            conditions: Vec::new(),
+            is_indexed: false,
+            terms: Vec::new(),
+            known_before: None,
             linked: Vec::new(),
             sums: Vec::new(),
             ends_terms: Vec::new(),
@@ -96,16 +124,33 @@ impl Variable {
 
     /// Any value within its bounds will do.
     pub fn is_free(&self) -> bool {
-        self.rules.is_empty() && self.linked.is_empty() && self.sums.is_empty()
+        self.rules.is_empty()
+            && self.conditions.is_empty()
+            && self.linked.is_empty()
+            && self.sums.is_empty()
     }
 
     pub fn is_chosen(&self) -> bool {
-        matches!(self.purpose, Use::Value { .. } | Use::Length)
+        matches!(
+            self.purpose,
+            Use::Value { .. } | Use::Length | Use::Coded | Use::Total
+        )
+    }
+
+    /// Only a total may pass 64 bits.
+    fn span(&self, values: &Values) -> Span {
+        match self.purpose {
+            Use::Total => Span {
+                low: self.bounds.low.value(values).max(-1 << 100),
+                high: self.bounds.high.value(values).min(1 << 100),
+            },
+            _ => self.bounds.span(values),
+        }
     }
 }
 
 impl Rule {
-    pub fn holds(&self, values: &[i128]) -> bool {
+    pub fn holds(&self, values: &Values) -> bool {
         self.small.value(values) <= self.large.value(values)
     }
 
@@ -116,11 +161,19 @@ impl Rule {
 
 impl Variables {
     pub fn add(&mut self, variable: Variable) -> Id {
-        let spans = [&self.least, &self.greatest].map(|values| variable.bounds.span(values));
-        self.least.push(spans[0].low.min(spans[1].low));
-        self.greatest.push(spans[0].high.max(spans[1].high));
+        let spans = [&self.least, &self.greatest].map(|values| variable.span(values));
+        self.least.numbers.push(spans[0].low.min(spans[1].low));
+        self.greatest.numbers.push(spans[0].high.max(spans[1].high));
+        self.least.lists.push(Vec::new());
+        self.greatest.lists.push(Vec::new());
         self.all.push(variable);
         self.all.len() - 1
+    }
+
+    /// Sorts the variables by when they get their values.
+    pub fn turn(&self, id: Id) -> impl Ord + Copy + use<> {
+        let before = self.all[id].known_before;
+        (before.unwrap_or(id), before.is_none(), id)
     }
 
     pub fn link(&mut self) {
@@ -132,7 +185,11 @@ impl Variables {
             .filter(|(_, variable)| variable.is_chosen())
         {
             let in_rules = variable.rules.iter().flat_map(Rule::variables);
+            let in_conditions = (variable.conditions.iter())
+                .filter(|condition| !condition.has_elements)
+                .flat_map(|condition| condition.test.variables());
             for other in in_rules
+                .chain(in_conditions)
                 .chain(variable.bounds.variables())
                 .filter(|&other| self.all[other].is_chosen())
             {
@@ -140,23 +197,25 @@ impl Variables {
                 neighbours[other].insert(id);
             }
         }
-        for (id, variable) in self.all.iter_mut().enumerate() {
+        for id in 0..self.all.len() {
             let (mut linked, mut open) = (BTreeSet::new(), vec![id]);
             while let Some(next) = open.pop() {
-                open.extend(
-                    neighbours[next]
-                        .range(id + 1..)
-                        .filter(|&&neighbour| linked.insert(neighbour)),
-                );
+                let is_later = |other: &&Id| self.turn(**other) > self.turn(id);
+                let later = neighbours[next].iter().filter(is_later);
+                open.extend(later.filter(|&&neighbour| linked.insert(neighbour)));
             }
-            variable.linked = linked.into_iter().take(MOST_LINKED).collect();
+            let mut linked = Vec::from_iter(linked);
+            linked.sort_by_key(|&other| self.turn(other));
+            linked.truncate(MOST_LINKED);
+            self.all[id].linked = linked;
         }
     }
 
     /// The first variable that bears on this one, which may be itself.
     fn origin(&self, id: Id) -> Id {
-        (0..id)
-            .find(|&earlier| self.all[earlier].linked.contains(&id))
+        (0..self.all.len())
+            .filter(|&earlier| self.all[earlier].linked.contains(&id))
+            .min_by_key(|&earlier| self.turn(earlier))
             .unwrap_or(id)
     }
 
@@ -170,7 +229,14 @@ impl Variables {
             low: self.least[id],
             high: self.greatest[id],
         };
-        nearest(span, span.nearest(wanted), |value| {
+        let conditions = self.all[id].conditions.iter();
+        let alone = Vec::from_iter(
+            conditions
+                .filter(|condition| condition.test.variables().iter().all(|&other| other == id))
+                .cloned(),
+        );
+        let wanted = Choices::new(self).meeting(&alone, id, span, wanted, |_| true)?;
+        nearest(span, wanted, |value| {
             let pinned = Some(Pinned {
                 id,
                 value,
@@ -191,7 +257,17 @@ impl<'a> Choices<'a> {
             table,
             values: table.least.clone(),
             pinned: None,
+            is_looking_ahead: false,
+            effort_left: FIRST_EFFORT,
         }
+    }
+
+    pub fn allow_another_value(&mut self) {
+        self.effort_left = self.effort_left.saturating_add(EFFORT_PER_VALUE);
+    }
+
+    pub fn allow_another_try(&mut self) {
+        self.effort_left = self.effort_left.max(FIRST_EFFORT);
     }
 
     pub fn is_past(&self) -> bool {
@@ -200,8 +276,11 @@ impl<'a> Choices<'a> {
 
     /// The values that meet the variable's bounds and its own rules.
     pub fn span(&mut self, id: Id) -> Option<Span> {
+        self.span_within(id, self.table.all[id].span(&self.values))
+    }
+
+    pub fn span_within(&mut self, id: Id, mut span: Span) -> Option<Span> {
         let (variable, is_past) = (&self.table.all[id], self.is_past());
-        let mut span = variable.bounds.span(&self.values);
         match self.pinned {
             Some(Pinned {
                 id: pinned, value, ..
@@ -227,12 +306,22 @@ impl<'a> Choices<'a> {
     /// Gives the variable the value nearest to `wanted` that leaves the later ones possible.
     pub fn settle(&mut self, id: Id, span: Span, wanted: i128) -> Option<i128> {
         let linked = &self.table.all[id].linked;
-        let value = nearest(span, span.nearest(wanted), |value| {
-            self.values[id] = value;
-            self.are_possible(linked)
+        self.allow_another_value();
+        let wanted = self.allowed(id, span, wanted)?;
+        let value = nearest(span, wanted, |value| {
+            self.allowed(id, span, value).is_some() && {
+                let was_looking_ahead = std::mem::replace(&mut self.is_looking_ahead, true);
+                let are_possible = self.are_possible(linked);
+                self.is_looking_ahead = was_looking_ahead;
+                are_possible
+            }
         })?;
-        self.values[id] = value;
-        Some(value)
+        self.allowed(id, span, value)
+    }
+
+    /// Gives the variable a value near `wanted` that meets its conditions.
+    pub fn allowed(&mut self, id: Id, span: Span, wanted: i128) -> Option<i128> {
+        self.meeting(&self.table.all[id].conditions, id, span, wanted, |_| true)
     }
 
     fn are_possible(&mut self, ids: &[Id]) -> bool {
@@ -240,15 +329,15 @@ impl<'a> Choices<'a> {
             return true;
         };
         self.span(id).is_some_and(|span| {
-            [span.low, span.high].into_iter().any(|value| {
-                self.values[id] = value;
-                self.are_possible(rest)
-            })
+            [span.low, span.high]
+                .into_iter()
+                .any(|end| self.allowed(id, span, end).is_some() && self.are_possible(rest))
         })
     }
 
     fn can_reach(&mut self, id: Id) -> bool {
         let first = self.table.origin(id);
+        self.is_looking_ahead = true;
         self.span(first)
             .and_then(|span| self.settle(first, span, span.low))
             .is_some()
@@ -274,7 +363,7 @@ pub fn narrowed(span: Span, mut holds: impl FnMut(i128) -> bool) -> Option<Span>
     }
 }
 
-fn last_that_holds(mut good: i128, mut bad: i128, mut holds: impl FnMut(i128) -> bool) -> i128 {
+pub fn last_that_holds(mut good: i128, mut bad: i128, mut holds: impl FnMut(i128) -> bool) -> i128 {
     while good.abs_diff(bad) > 1 {
         let middle = good + (bad - good) / 2;
         *(if holds(middle) { &mut good } else { &mut bad }) = middle;
@@ -286,11 +375,12 @@ fn nearest(span: Span, wanted: i128, mut holds: impl FnMut(i128) -> bool) -> Opt
     if holds(wanted) {
         return Some(wanted);
     }
-    let steps = (0..=65)
+    let steps = (0..=101)
         .map(|bit| 1 << bit)
         .take_while(|&step| step < span.count().saturating_mul(2));
     let probes = steps.flat_map(|step| [wanted - step, wanted + step, span.low + step - 1]);
-    let good = probes
+    let good = std::iter::once(0)
+        .chain(probes)
         .map(|probe| span.nearest(probe))
         .find(|&probe| holds(probe))?;
     Some(last_that_holds(good, wanted, holds))

@@ -1,36 +1,83 @@
 //! Chooses lengths by the size, and keeps single values within their rules and sums.
 
-use super::{Obstacle, Writer, Written, impossible};
-use crate::shape::expr::Span;
+use super::{Aim, Obstacle, Resort, Writer, Written, impossible};
+use crate::shape::expr::{Id, Span};
 use crate::shape::syntax::{Field, Sum};
 use crate::shape::variables::narrowed;
-use crate::shape::{Lengths, Style};
+use crate::shape::{InputRecipe, Lengths, Style};
 
-impl Writer<'_> {
-    pub(super) fn length(&mut self, field: &Field) -> Written<i128> {
-        let (id, span) = (field.id, self.span(field)?);
-        let variables = &self.shape.variables;
-        let (size, most) = (
-            i128::from(self.origin.size),
-            self.shape.sizes().map_or(0, |sizes| *sizes.end()),
-        );
-        let in_proportion = match most {
-            0 => span.high,
-            most => {
-                variables.greatest[id]
-                    .saturating_mul(size)
-                    .saturating_add(i128::from(most / 2))
-                    / i128::from(most)
+impl Writer<'_, '_> {
+    /// Only a recipe sets a size that is no length.
+    pub(super) fn is_sized(&self, id: Id) -> bool {
+        self.shape.is_size(id) && matches!(self.request.aim, Aim::Recipe(_))
+    }
+
+    pub(super) fn length(&mut self, field: &Field, wished: Option<i128>) -> Written<i128> {
+        let (id, mut span) = (field.id, self.span(field)?);
+        for &(_, ceiling) in self
+            .request
+            .ceilings
+            .iter()
+            .filter(|(count, _)| *count == id)
+        {
+            span.high = span.nearest(ceiling);
+        }
+        let wanted = match (wished, self.resort) {
+            (Some(wished), _) => wished,
+            (_, Resort::Lean) if !self.is_sized(id) => span.low,
+            (_, Resort::Longer(extra)) => self.aimed_length(id, span).max(span.low + extra),
+            _ if self.redraws > 0 => {
+                let high = span.nearest(self.aimed_length(id, span) + self.redraws as i128);
+                self.request.random.within(Span { high, ..span })
             }
+            _ => self.aimed_length(id, span),
         };
+        self.settle(field, span, wanted)
+    }
+
+    fn aimed_length(&mut self, id: Id, span: Span) -> i128 {
+        let counts_tests = self
+            .shape
+            .tests
+            .as_ref()
+            .is_some_and(|tests| tests.count == id);
+        let (is_counted, is_size) = (self.is_counted(), self.shape.is_size(id));
+        let up_to = |longest| Span {
+            high: span.nearest(longest),
+            ..span
+        };
+        let random = &mut self.request.random;
+        match self.request.aim {
+            Aim::Recipe(recipe) => self.length_by_recipe(id, span, recipe),
+            Aim::Corner { .. } if counts_tests && random.coin() => 1,
+            Aim::Corner { longest } if is_size && !counts_tests && random.coin() => longest,
+            Aim::Corner { longest } => random.corner(up_to(longest)),
+            _ if counts_tests => 1,
+            Aim::Small { longest, .. } => {
+                let span = up_to(longest.max(span.low + 1));
+                random.within(span).max(random.within(span))
+            }
+            Aim::Counted { lengths, .. } if is_counted => {
+                let options = up_to(span.low.max(1) + lengths - 1).count();
+                span.low + self.request.odometer.choose(options)
+            }
+            Aim::Counted { .. } => span.low,
+        }
+    }
+
+    fn length_by_recipe(&mut self, id: Id, span: Span, recipe: InputRecipe) -> i128 {
+        let (variables, size) = (&self.shape.variables, i128::from(recipe.size));
+        let in_proportion = self
+            .shape
+            .in_proportion(id, recipe.size)
+            .unwrap_or(span.high);
         let counts_tests = variables.all[id].counts_tests && !self.shape.is_size(id);
-        let has_many_tests = self.origin.style == Some(Style::ManyTests);
-        let (is_size, style) = (self.shape.is_size(id), self.origin.style);
+        let has_many_tests = recipe.style == Some(Style::ManyTests);
+        let (is_size, style) = (self.shape.is_size(id), recipe.style);
         // Extra edges would be shortcuts, and take away what makes a path hard.
         let tree = (variables.all[id].edges_of_tree.as_ref())
             .filter(|_| style.is_some_and(|style| style.is_of_graphs() && style != Style::Dense));
-        let wanted = match self.origin.lengths {
-            _ if self.is_lean && !is_size => span.low,
+        match recipe.lengths {
             Lengths::Random if is_size && self.blocks.is_empty() => size,
             // Even the smallest inputs need a few tests, queries or edges.
             Lengths::Random => {
@@ -43,8 +90,8 @@ impl Writer<'_> {
                     false => 10,
                 };
                 let high = span.nearest(reach.max(span.low + i128::from(!is_size)));
-                let drawn = self.random.within(Span { high, ..span });
-                if self.random.below(4) == 0 {
+                let drawn = self.request.random.within(Span { high, ..span });
+                if self.request.random.below(4) == 0 {
                     high
                 } else {
                     drawn
@@ -59,8 +106,7 @@ impl Writer<'_> {
             Lengths::InProportion => {
                 tree.map_or(in_proportion, |edges| edges.value(&self.choices.values))
             }
-        };
-        self.settle(field, span, wanted)
+        }
     }
 
     /// The values that the field's rules allow, within its share of each sum.
@@ -71,7 +117,16 @@ impl Writer<'_> {
             return Ok(span);
         }
         for sum in &self.shape.variables.all[id].sums {
-            let share = self.left_of(sum) / self.repeats_left(sum.depth);
+            let (left, repeats) = (self.left_of(sum), self.repeats_left(sum.depth));
+            // A draft may be uneven, so long as the later repeats keep room for their least.
+            let share = match self.draft {
+                Some(_) => left.saturating_sub(
+                    sum.term
+                        .value(&self.shape.variables.least)
+                        .saturating_mul(repeats - 1),
+                ),
+                None => left / repeats,
+            };
             let values = &mut self.choices.values;
             for later in sum.term.variables().into_iter().filter(|&other| other > id) {
                 values[later] = self.shape.variables.least[later];
@@ -89,20 +144,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn settle(&mut self, field: &Field, span: Span, wanted: i128) -> Written<i128> {
-        let excluded = field
-            .excluded
-            .as_ref()
-            .map(|excluded| excluded.value(&self.choices.values));
-        let wanted = match span.nearest(wanted) {
-            wanted if Some(wanted) != excluded => wanted,
-            wanted if wanted < span.high => wanted + 1,
-            wanted => wanted - 1,
-        };
-        let value = self
-            .choices
-            .settle(field.id, span, wanted)
-            .filter(|&value| Some(value) != excluded)
-            .ok_or_else(|| impossible(field))?;
+        let value =
+            (self.choices.settle(field.id, span, wanted)).ok_or_else(|| self.broken_rule(field))?;
         for sum in &self.shape.variables.all[field.id].ends_terms {
             let term = sum.term.value(&self.choices.values);
             if term > self.left_of(sum) && !self.choices.is_past() {
@@ -111,6 +154,14 @@ impl Writer<'_> {
             self.choices.values[sum.total] = self.choices.values[sum.total].saturating_add(term);
         }
         Ok(value)
+    }
+
+    /// Blames the last rule on the field's values, or else the field.
+    pub(super) fn broken_rule(&self, field: &Field) -> Obstacle {
+        match self.shape.variables.all[field.element].conditions.last() {
+            Some(condition) => Obstacle::Impossible(condition.place.clone()),
+            None => impossible(field),
+        }
     }
 
     fn left_of(&self, sum: &Sum) -> i128 {

@@ -1,39 +1,71 @@
-//! Writes an input of a given seed, size and style.
+//! Writes an input from start to end. Each value is the legal one nearest to a wish, which comes
+//! from a draft if there is one, and is otherwise drawn for the aim.
 
+mod aim;
 mod choose;
+mod field;
+mod graphs;
+mod rewire;
+mod totals;
+mod wish;
 
-use super::expr::{Id, Span};
-use super::recipe::{InputRecipe, Lengths};
-use super::style::{Drawing, OF_GRAPHS, OF_VALUES, OF_WORDS, Random, Style};
+use foldhash::HashSet;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::draft::Draft;
+use super::expr::{Expr, Id, Span};
+use super::read::Misfit;
+use super::style::{OF_GRAPHS, Style};
 use super::syntax::{
-    Field, Graph, Item, Length, Line, Notation, TextRange, separate, write_edge, write_literal,
+    Edge, Field, Graph, Item, Line, Notation, TextRange, write_edge, write_literal,
 };
-use super::variables::{Choices, Pinned, Use};
-use super::{LARGEST_INPUT, Shape, graphs};
+use super::variables::{Choices, Use};
+use super::{LARGEST_INPUT, Shape};
+pub use aim::{Aim, Request, Resort};
+use field::Column;
 
-/// An unlucky choice can make the rest impossible, as when an early test uses up a sum.
-const TRIES: usize = 6;
+/// The last of `n` distinct lines takes about `n` draws to find. This many times more means that
+/// there is none left.
+const PATIENCE: usize = 24;
 
 pub enum Obstacle {
     TooLarge,
     Impossible(TextRange),
+    Misfit(Misfit),
 }
 
 type Written<T = ()> = Result<T, Obstacle>;
 
-struct Writer<'a> {
+struct Writer<'a, 'r> {
     shape: &'a Shape,
-    origin: InputRecipe,
-    /// Every length but the size is at its least.
-    is_lean: bool,
+    request: &'r mut Request<'a>,
+    resort: Resort,
+    draft: Option<Draft>,
+    /// What has been written, if there is a draft to keep in step with or a total to take.
+    record: Option<Draft>,
+    /// The totals that were changed in the record, and so differ from the text.
+    mended: Vec<TextRange>,
     choices: Choices<'a>,
-    random: Random,
     text: Vec<u8>,
     /// The blocks around here, outermost first.
     blocks: Vec<OpenBlock>,
     /// By variable, for the single values of the current blocks.
     columns: Vec<Option<Column>>,
-    blocks_begun: usize,
+    last_serial: usize,
+    /// How often the current line has come out the same as an earlier one.
+    redraws: usize,
+    /// The weight that a graph's style wants for the current edge.
+    weight: Option<i128>,
+    /// The rows so far of the current matrix.
+    rows: Vec<Vec<i128>>,
+    /// The words so far that later words may repeat.
+    words: Vec<(&'a Notation, Vec<i128>)>,
+}
+
+struct Outcome {
+    text: Vec<u8>,
+    record: Option<Draft>,
+    mended: Vec<TextRange>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,61 +76,61 @@ struct OpenBlock {
     serial: usize,
 }
 
-#[derive(Clone)]
-struct Column {
-    serial: usize,
-    drawing: Drawing,
-    /// Distinct or sorted values are drawn all at once.
-    drawn: Vec<i128>,
-}
-
-pub fn generate(shape: &Shape, origin: InputRecipe) -> Written<Vec<u8>> {
-    let mut random = Random::new(origin.seed);
-    let is_exact = origin.lengths != Lengths::Random && origin.style != Some(Style::ManyTests);
-    let pinned = shape.size.as_ref().filter(|_| is_exact).and_then(|size| {
-        let (id, wanted) = (size.id, origin.size.into());
-        let is_past = origin.size > *size.range.end();
-        let value = if is_past {
-            wanted
-        } else {
-            shape.variables.nearest_possible(id, wanted)?
-        };
-        Some(Pinned { id, value, is_past })
-    });
-    let mut tries = 0;
-    loop {
-        tries += 1;
-        let mut writer = Writer {
+impl<'a, 'r> Writer<'a, 'r> {
+    fn new(request: &'r mut Request<'a>, draft: Option<Draft>, resort: Resort) -> Self {
+        let (shape, all) = (request.shape, &request.shape.variables.all);
+        let has_totals = all.iter().any(|variable| variable.purpose == Use::Total);
+        let mut choices = Choices::new(&shape.variables);
+        choices.pinned = request.pinned;
+        Self {
             shape,
-            origin,
-            is_lean: tries > TRIES / 2,
-            choices: Choices::new(&shape.variables),
-            random,
+            request,
+            resort,
+            record: (draft.is_some() || has_totals).then(|| Draft::new(all.len())),
+            draft,
+            mended: Vec::new(),
+            choices,
             text: Vec::new(),
             blocks: Vec::new(),
-            columns: vec![None; shape.variables.all.len()],
-            blocks_begun: 0,
-        };
-        writer.choices.pinned = pinned;
-        match writer.lines(&shape.lines) {
-            Err(Obstacle::Impossible(_)) if tries < TRIES => random = writer.random,
-            written => return written.map(|()| writer.text),
+            columns: vec![None; all.len()],
+            last_serial: 0,
+            redraws: 0,
+            weight: None,
+            rows: Vec::new(),
+            words: Vec::new(),
         }
     }
-}
 
-impl Writer<'_> {
-    fn lines(&mut self, lines: &[Line]) -> Written {
+    fn write(mut self) -> Written<Outcome> {
+        match self.lines(&self.shape.lines) {
+            // What went wrong may be only that the values were not yet mended.
+            Err(Obstacle::Impossible(_)) if !self.mended.is_empty() => {}
+            written => written?,
+        }
+        Ok(Outcome {
+            text: self.text,
+            record: self.record,
+            mended: self.mended,
+        })
+    }
+
+    fn lines(&mut self, lines: &'a [Line]) -> Written {
+        let mut first_runs = Vec::new();
         for line in lines {
-            if let Line::Sum(sum) = line {
-                self.choices.values[sum.total] = 0;
+            match (line, &self.record) {
+                (Line::Sum(sum), _) => self.choices.values[sum.total] = 0,
+                (Line::Total(total), Some(record)) => {
+                    first_runs.push(record.runs[total.field.id].len())
+                }
+                _ => {}
             }
         }
+        let mut first_runs = first_runs.into_iter();
         for line in lines {
             match line {
-                Line::Items(forms) => {
+                Line::Items { forms, choice } => {
                     let form = if forms.len() > 1 {
-                        self.random.below(forms.len())
+                        self.form(*choice, forms.len())
                     } else {
                         0
                     };
@@ -107,12 +139,21 @@ impl Writer<'_> {
                 Line::Repeat(repeat) => {
                     let count =
                         self.room_for(repeat.count.value(&self.choices.values), 1, &repeat.place)?;
+                    let mut seen = HashSet::default();
                     self.block(repeat.position, count, |writer, _| {
-                        writer.lines(&repeat.body)
+                        match repeat.is_distinct {
+                            true => {
+                                writer.unseen(&mut seen, &repeat.count, &repeat.place, |writer| {
+                                    writer.lines(&repeat.body)
+                                })
+                            }
+                            false => writer.lines(&repeat.body),
+                        }
                     })?;
                 }
                 Line::Graph(graph) => self.graph(graph)?,
-                Line::Sum(_) => {}
+                Line::Total(total) => self.total(total, first_runs.next().unwrap_or_default())?,
+                Line::Sum(_) | Line::Where(..) => {}
             }
         }
         Ok(())
@@ -124,8 +165,10 @@ impl Writer<'_> {
         count: usize,
         mut body: impl FnMut(&mut Self, usize) -> Written,
     ) -> Written {
-        self.blocks_begun += 1;
-        let serial = self.blocks_begun;
+        let serial = self.new_serial();
+        self.choices.values.lists[position..]
+            .iter_mut()
+            .for_each(Vec::clear);
         for index in 0..count {
             self.choices.values[position] = index as i128 + 1;
             self.blocks.push(OpenBlock {
@@ -140,33 +183,102 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn graph(&mut self, graph: &Graph) -> Written {
+    /// Writes `body` again and again, until its text is none of those `seen`.
+    fn unseen(
+        &mut self,
+        seen: &mut HashSet<u64>,
+        count: &Expr,
+        place: &TextRange,
+        mut body: impl FnMut(&mut Self) -> Written,
+    ) -> Written {
+        let (start, outer_redraws) = (self.text.len(), self.redraws);
+        let numbers = self.choices.values.numbers.clone();
+        let list_lengths = Vec::from_iter(self.choices.values.lists.iter().map(Vec::len));
+        let marks = self.record.as_ref().map(Draft::marks).unwrap_or_default();
+        for _ in 0..PATIENCE * (seen.len() + 10) {
+            body(self)?;
+            if seen.insert(xxh3_64(self.text[start..].trim_ascii_start())) {
+                self.redraws = outer_redraws;
+                return Ok(());
+            }
+            self.redraws += 1;
+            self.text.truncate(start);
+            self.choices.values.numbers.clone_from(&numbers);
+            for (list, &length) in self.choices.values.lists.iter_mut().zip(&list_lengths) {
+                list.truncate(length);
+            }
+            self.record
+                .iter_mut()
+                .for_each(|record| record.go_back(&marks));
+        }
+        if let Expr::Variable(id) = *count {
+            self.request.ceilings.push((id, seen.len() as i128));
+            self.request.pinned.take_if(|pinned| pinned.id == id);
+        }
+        Err(Obstacle::Impossible(place.clone()))
+    }
+
+    fn graph(&mut self, graph: &'a Graph) -> Written {
         let vertices = graph.vertices.value(&self.choices.values);
         let count = graph.edges.value(&self.choices.values);
         let count = self.room_for(count, 2 * width(vertices.to_string().len()), &graph.place)?;
         let vertices = (usize::try_from(vertices).ok())
             .filter(|&vertices| graph.kind.allows(vertices, count))
             .ok_or_else(|| Obstacle::Impossible(graph.place.clone()))?;
-        let style = self.style(&OF_GRAPHS);
-        let is_relabelled = match self.origin.style {
-            Some(_) => style == Style::Uniform || self.origin.seed.is_multiple_of(2),
-            None => self.random.below(3) > 0,
+        let (serial, mut weights) = (self.new_serial(), None);
+        let wished = self
+            .wished_edges(graph.position, serial, vertices, count)
+            .or_else(|| {
+                (self.asked_style() == Some(Style::Relaxing)).then(|| {
+                    let (edges, wished_weights) = graphs::relaxing(graph.kind, vertices, count);
+                    weights = Some(wished_weights);
+                    edges
+                })
+            });
+        let edges = match wished {
+            Some(wished) => rewire::rewired(
+                graph.kind,
+                vertices,
+                count,
+                &wished,
+                &mut self.request.random,
+            ),
+            None => self.drawn_edges(graph, vertices, count),
         };
-        let edges = graphs::edges(
+        if let Some(record) = &mut self.record {
+            let run = record.run(graph.position, serial);
+            (run.values, run.edges) = (vec![vertices as i128], edges.clone());
+        }
+        self.block(graph.position, count, |writer, index| {
+            write_edge(edges[index], graph.kind, &mut writer.text);
+            // The edges beyond the style's own are too heavy to be shortcuts.
+            writer.weight =
+                (weights.as_ref()).map(|weights| weights.get(index).copied().unwrap_or(i128::MAX));
+            writer.items(&graph.rest)
+        })?;
+        self.weight = None;
+        Ok(())
+    }
+
+    fn drawn_edges(&mut self, graph: &Graph, vertices: usize, count: usize) -> Vec<Edge> {
+        let style = self.style(&OF_GRAPHS, &[]);
+        let is_relabelled = match self.request.aim {
+            Aim::Recipe(recipe) if recipe.style.is_some() => {
+                style == Style::Uniform || recipe.seed.is_multiple_of(2)
+            }
+            _ => !self.request.random.one_in(3),
+        };
+        graphs::edges(
             graph.kind,
             vertices,
             count,
             style,
             is_relabelled,
-            &mut self.random,
-        );
-        self.block(graph.position, count, |writer, index| {
-            write_edge(edges[index], graph.kind, &mut writer.text);
-            writer.items(&graph.rest)
-        })
+            &mut self.request.random,
+        )
     }
 
-    fn items(&mut self, items: &[Item]) -> Written {
+    fn items(&mut self, items: &'a [Item]) -> Written {
         for item in items {
             match item {
                 Item::Literal(literal) => write_literal(literal, &mut self.text),
@@ -180,126 +292,18 @@ impl Writer<'_> {
         }
     }
 
-    fn field(&mut self, field: &Field) -> Written {
-        let count = match &field.length {
-            None => {
-                let value = self.single(field)?;
-                field.write([value], &mut self.text);
-                return Ok(());
-            }
-            Some(Length::Given(count)) => count.value(&self.choices.values),
-            Some(Length::Free(_)) => self.length(field)?,
-        };
-        let span = field.bounds.span(&self.choices.values);
-        let count = self.room_for(count, value_width(field, span), &field.place)?;
-        let drawing = self.drawing(field);
-        let varies =
-            field.bounds.low.mentions(field.position) || field.bounds.high.mentions(field.position);
-        let is_ordered = field.is_distinct || field.is_sorted;
-        if let Notation::Letters(letters) = &field.notation
-            && !is_ordered
-            && count > 0
-            && letters.iter().all(char::is_ascii)
-        {
-            let letters = Vec::from_iter(letters.iter().map(|&letter| letter as u8));
-            separate(&mut self.text);
-            drawing.write_word(&letters, count, &mut self.random, &mut self.text);
-            return Ok(());
-        } else if is_ordered || matches!(drawing.style, Style::Periodic | Style::Palindrome) {
-            let values = self.whole_list(field, drawing, count)?;
-            field.write(values, &mut self.text);
-            return Ok(());
-        }
-        let (
-            Self {
-                choices,
-                random,
-                text,
-                ..
-            },
-            mut is_possible,
-        ) = (self, true);
-        let values = (0..count).map_while(|index| {
-            choices.values[field.position] = index as i128 + 1;
-            let span = if varies {
-                field.bounds.span(&choices.values)
-            } else {
-                span
-            };
-            is_possible = span.low <= span.high;
-            is_possible.then(|| drawing.value(span, index, count, random))
-        });
-        field.write(values, text);
-        choices.values[field.position] = 1;
-        is_possible.then_some(()).ok_or_else(|| impossible(field))
+    fn new_serial(&mut self) -> usize {
+        self.last_serial += 1;
+        self.last_serial
     }
 
-    fn whole_list(&mut self, field: &Field, drawing: Drawing, count: usize) -> Written<Vec<i128>> {
-        let span = field.bounds.span(&self.choices.values);
-        let mut values = match field.is_distinct {
-            _ if count == 0 => Vec::new(),
-            true if span.count() >= count as i128 => {
-                drawing.distinct(span, count, &mut self.random)
-            }
-            false if span.count() > 0 => drawing.list(span, count, &mut self.random),
-            _ => return Err(impossible(field)),
-        };
-        if field.is_sorted {
-            values.sort_unstable();
-        }
-        Ok(values)
-    }
-
-    fn single(&mut self, field: &Field) -> Written<i128> {
-        let (id, is_size) = (field.id, self.shape.is_size(field.id));
-        let OpenBlock {
-            index,
-            count,
-            serial,
-        } = self.blocks.last().copied().unwrap_or(OpenBlock {
+    /// The lines outside every block are a block of one repeat.
+    fn innermost(&self) -> OpenBlock {
+        (self.blocks.last().copied()).unwrap_or(OpenBlock {
             index: 0,
             count: 1,
             serial: 0,
-        });
-        let is_ordered = field.is_distinct || field.is_sorted;
-        if (is_size || self.shape.variables.all[id].purpose == Use::Length) && !is_ordered {
-            return self.length(field);
-        }
-        if self.columns[id]
-            .as_ref()
-            .is_none_or(|column| column.serial != serial)
-        {
-            self.room_for(
-                1,
-                value_width(field, field.bounds.span(&self.choices.values)),
-                &field.place,
-            )?;
-            let drawing = self.drawing(field);
-            let drawn = self.whole_list(field, drawing, if is_ordered { count } else { 0 })?;
-            self.columns[id] = Some(Column {
-                serial,
-                drawing,
-                drawn,
-            });
-        }
-        let Some(Column { drawing, drawn, .. }) = &self.columns[id] else {
-            unreachable!("the column was made above")
-        };
-        let drawing = *drawing;
-        if let Some(&value) = drawn.get(index) {
-            return self.settle(field, Span::only(value), value);
-        }
-        let span = field.bounds.span(&self.choices.values);
-        if self.shape.variables.all[id].is_free()
-            && field.excluded.is_none()
-            && span.low <= span.high
-        {
-            self.choices.values[id] = drawing.value(span, index, count, &mut self.random);
-            return Ok(self.choices.values[id]);
-        }
-        let span = self.span(field)?;
-        let wanted = drawing.value(span, index, count, &mut self.random);
-        self.settle(field, span, wanted)
+        })
     }
 
     /// How often this place is still to be reached, now included, in the blocks from `depth` in.
@@ -319,45 +323,6 @@ impl Writer<'_> {
         }
         usize::try_from(count).map_err(|_| Obstacle::Impossible(place.clone()))
     }
-
-    fn drawing(&mut self, field: &Field) -> Drawing {
-        let is_word = matches!(field.notation, Notation::Letters(_)) && field.length.is_some();
-        let style = match self.origin.style {
-            Some(Style::Widest) if self.shape.variables.all[field.id].is_lower_end => Style::Lowest,
-            Some(Style::Widest) if field.bounds.low.variables().is_empty() => Style::Uniform,
-            Some(Style::Widest) => Style::Widest,
-            Some(Style::Highest) => Style::Highest,
-            // A window as long as its whole list is as easy as one of a single value.
-            Some(Style::Full) if self.shape.is_parameter(field.id) => {
-                match field.bounds.high.variables().is_empty() {
-                    true => Style::Highest,
-                    false => Style::Full,
-                }
-            }
-            _ => self.style(if is_word { &OF_WORDS } else { &OF_VALUES }),
-        };
-        let reach = self.random.below(10) + 1;
-        Drawing {
-            style,
-            few: self.random.below(reach) as i128 + 1,
-        }
-    }
-
-    /// When no style was asked for, the choice favours the two styles that give the most variety.
-    fn style(&mut self, styles: &[Style]) -> Style {
-        match self.origin.style {
-            Some(style) if styles.contains(&style) => style,
-            Some(_) => Style::Uniform,
-            None => match self.random.below(5) {
-                0 => Style::Uniform,
-                1 | 2 => [Style::Few, Style::TwoLetters]
-                    .into_iter()
-                    .find(|style| styles.contains(style))
-                    .unwrap_or(Style::Uniform),
-                _ => styles[self.random.below(styles.len())],
-            },
-        }
-    }
 }
 
 fn impossible(field: &Field) -> Obstacle {
@@ -371,7 +336,7 @@ fn width(characters: usize) -> usize {
 
 fn value_width(field: &Field, span: Span) -> usize {
     match field.notation {
-        Notation::Letters(_) => 1,
+        Notation::Letters(_) | Notation::Long(_) => 1,
         _ => width(field.notation.shown(span.high.max(0)).len()),
     }
 }

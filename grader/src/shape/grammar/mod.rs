@@ -1,20 +1,22 @@
 //! Parses a shape. Each parser also takes the spaces after what it matches.
 
 mod arithmetic;
+mod field;
 
 use winnow::Parser;
 use winnow::ascii::{digit1, till_line_ending};
 use winnow::combinator::{
-    alt, cut_err, eof, not, opt, peek, preceded, repeat, separated, terminated,
+    alt, cut_err, eof, fail, not, opt, peek, preceded, repeat, separated, terminated,
 };
 use winnow::error::{ContextError, ErrMode};
 use winnow::stream::{LocatingSlice, Location};
 use winnow::token::{one_of, take_till, take_while};
 
-use super::expr::{Bounds, Expr};
+use super::expr::Expr;
 use super::mistake::Mistake;
-use super::syntax::{Field, Graph, GraphKind, Item, Length, Line, Notation, Repeat, Sum};
-use arithmetic::expression;
+use super::syntax::{Graph, GraphKind, Item, Line, Matrix, Repeat, Sum};
+use arithmetic::{expression, test};
+use field::fields;
 
 type Text<'a> = LocatingSlice<&'a str>;
 /// A parse error, whose context says what was expected.
@@ -22,15 +24,38 @@ type Fault = ErrMode<ContextError<&'static str>>;
 type Parsed<T> = Result<T, Fault>;
 
 pub fn parse(text: &str) -> Result<Vec<Line>, Mistake> {
+    check_visible(text)?;
     let mut shape = terminated(lines, expect(eof, "`,`, `;` or the end"));
     shape.parse(LocatingSlice::new(text)).map_err(|error| {
         let expected = error.inner().context().next().unwrap_or(&"something else");
-        let hint = match text[error.offset()..].starts_with(['<', '≤']) {
-            true => "; `1 ≤ n ≤ 100` is written `n: 1..100`",
-            false => "",
+        let hint = match text[error.offset()..].chars().next() {
+            Some('<' | '≤') => "; `1 ≤ n ≤ 100` is written `n: 1..100`".to_owned(),
+            Some(wide @ '！'..='～') => {
+                let plain = char::from((u32::from(wide) - u32::from('！')) as u8 + b'!');
+                format!("; `{wide}` is a full-width `{plain}`")
+            }
+            _ => String::new(),
         };
         Mistake::new(error.offset(), format!("expected {expected}{hint}"))
     })
+}
+
+/// Text that is copied from a page brings such characters with it.
+fn check_visible(text: &str) -> Result<(), Mistake> {
+    let is_invisible = |character| matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+    match text
+        .char_indices()
+        .find(|&(_, character)| is_invisible(character))
+    {
+        Some((at, character)) => Err(Mistake::new(
+            at,
+            format!(
+                "there is an invisible character, U+{:04X}; delete it",
+                u32::from(character)
+            ),
+        )),
+        None => Ok(()),
+    }
 }
 
 pub fn number(text: &str) -> Option<Expr> {
@@ -45,7 +70,8 @@ fn lines(text: &mut Text) -> Parsed<Vec<Line>> {
         lines.push(line(text)?);
         let is_ended = opt(ends()).parse_next(text)?.is_some();
         let is_block = matches!(lines.last(), Some(Line::Repeat(_)));
-        if text.is_empty() || text.starts_with('}') || !(is_ended || is_block) {
+        let goes_on = is_ended || is_block || has_where(text);
+        if text.is_empty() || text.starts_with('}') || !goes_on {
             return Ok(lines);
         }
     }
@@ -53,8 +79,24 @@ fn lines(text: &mut Text) -> Parsed<Vec<Line>> {
 
 fn line(text: &mut Text) -> Parsed<Line> {
     let bar = (opt(symbol("\n")), symbol("|"), opt(symbol("\n")));
-    let forms = separated(1.., items, bar).map(Line::Items);
-    alt((sum, block, graph, forms)).parse_next(text)
+    let forms = separated(1.., items, bar).map(|forms| Line::Items { forms, choice: 0 });
+    alt((rule, sum, block, graph, forms)).parse_next(text)
+}
+
+fn rule(text: &mut Text) -> Parsed<Line> {
+    let (test, place) = preceded(unreserved("where"), test)
+        .with_span()
+        .parse_next(text)?;
+    Ok(Line::Where(test, place))
+}
+
+fn has_where(text: &Text) -> bool {
+    unreserved("where").parse_peek(*text).is_ok()
+}
+
+/// Whether a word follows that says more about what came before.
+fn has_modifier(text: &Text) -> bool {
+    text.starts_with(char::is_alphabetic) && !has_where(text)
 }
 
 fn block(text: &mut Text) -> Parsed<Line> {
@@ -63,21 +105,50 @@ fn block(text: &mut Text) -> Parsed<Line> {
         '{',
     ))
     .parse_next(text)?;
-    let (count, place) = expression.with_span().parse_next(text)?;
+    let (count, mut place) = expression.with_span().parse_next(text)?;
     expect(symbol("{"), "`{`").parse_next(text)?;
-    let body = terminated(lines, expect(symbol("}"), "`,`, `;` or `}`")).parse_next(text)?;
+    let mut body = terminated(lines, expect(symbol("}"), "`,`, `;` or `}`")).parse_next(text)?;
+    let mut is_distinct = false;
+    let modifier = || alt(["distinct", "symmetric", "diagonal"].map(unreserved));
+    while let Some(word) = opt(modifier()).parse_next(text)? {
+        if word == "distinct" {
+            is_distinct = true;
+        } else if let [Line::Items { forms, .. }, rules @ ..] = &mut body[..]
+            && rules.iter().all(|line| matches!(line, Line::Where(..)))
+            && let [items] = &mut forms[..]
+            && let [Item::Field(row)] = &mut items[..]
+        {
+            let matrix = row.matrix.get_or_insert(Matrix {
+                is_symmetric: false,
+                diagonal: None,
+                row: 0,
+            });
+            match word {
+                "symmetric" => matrix.is_symmetric = true,
+                _ => matrix.diagonal = Some(expression(text)?),
+            }
+            row.place = place.start..text.current_token_start();
+        } else {
+            return expect(
+                fail,
+                "a block of one list before this, as in `n { a[n]: 0..9 } symmetric`",
+            )
+            .parse_next(text);
+        }
+        place.end = text.current_token_start();
+    }
     Ok(Line::Repeat(Repeat {
         count,
         place,
         position: 0,
         body,
+        is_distinct,
     }))
 }
 
 fn sum(text: &mut Text) -> Parsed<Line> {
-    let start = (keyword("sum"), not(one_of([':', '[', '{', ','])));
     let parts = (
-        start,
+        unreserved("sum"),
         expression,
         expect(alt((symbol("<="), symbol("≤"))), "`<=`"),
         expression,
@@ -113,7 +184,7 @@ fn graph(text: &mut Text) -> Parsed<Line> {
         ..GraphKind::default()
     };
     let mut is_loopless = false;
-    while text.starts_with(char::is_alphabetic) {
+    while has_modifier(text) {
         let mut has = |word| {
             opt(keyword(word))
                 .parse_next(text)
@@ -127,6 +198,10 @@ fn graph(text: &mut Text) -> Parsed<Line> {
             kind.has_doubles = true;
         } else if !is_tree && has("loopless")? {
             is_loopless = true;
+        } else if !is_tree && has("loops")? {
+            kind.has_loops = true;
+        } else if !is_tree && has("reachable")? {
+            (kind.is_connected, kind.is_reachable) = (true, true);
         } else if has("ordered")? {
             kind.is_ordered = true;
         } else if !is_tree && has("directed")? {
@@ -135,7 +210,7 @@ fn graph(text: &mut Text) -> Parsed<Line> {
             let words = match is_tree {
                 true => "`ordered`, `from 0`, `,` or `;`",
                 false => {
-                    "`connected`, `directed`, `acyclic`, `multi`, `loopless`, `ordered`, `from 0`, `,` or `;`"
+                    "`connected`, `reachable`, `directed`, `acyclic`, `multi`, `loops`, `loopless`, `ordered`, `from 0`, `,` or `;`"
                 }
             };
             kind.first_vertex = expect(numbered_from, words).parse_next(text)?;
@@ -144,7 +219,9 @@ fn graph(text: &mut Text) -> Parsed<Line> {
     kind.is_acyclic |= kind.is_ordered && kind.is_directed;
     // Without directions, a double edge is a cycle.
     kind.has_doubles &= kind.is_directed || !kind.is_acyclic;
-    kind.has_loops = kind.has_doubles && !is_loopless && !kind.is_acyclic && !kind.is_ordered;
+    kind.has_loops |= kind.has_doubles && !kind.is_ordered;
+    kind.has_loops &= !is_loopless && !kind.is_acyclic;
+    kind.is_reachable &= kind.is_directed;
     let place = start..text.current_token_start();
     let rest = opt(preceded(symbol(","), items))
         .parse_next(text)?
@@ -172,139 +249,6 @@ fn items(text: &mut Text) -> Parsed<Vec<Item>> {
     Ok(items.into_iter().flatten().collect())
 }
 
-/// Several names may share their values, as in `n, m: 1..100`.
-fn fields(text: &mut Text) -> Parsed<Vec<Item>> {
-    let start = text.current_token_start();
-    let head = (name, opt(preceded(symbol("["), length)));
-    let heads: Vec<_> = separated(1.., head, symbol(",")).parse_next(text)?;
-    expect(symbol(":"), "`:` and its values, as in `: 1..100`").parse_next(text)?;
-    let mut is_distinct = false;
-    let (bounds, mut notation) = if let Some(letters) = opt(letters).parse_next(text)? {
-        (
-            Bounds::of_numbers(0, letters.len() as i128 - 1),
-            Notation::Letters(letters),
-        )
-    } else if let Some(words) = opt(words).parse_next(text)? {
-        (
-            Bounds::of_numbers(0, words.len() as i128 - 1),
-            Notation::Words(words),
-        )
-    } else if opt(keyword("permutation")).parse_next(text)?.is_some() {
-        let first = opt(numbered_from).parse_next(text)?.unwrap_or(1);
-        is_distinct = true;
-        (Bounds::of_numbers(first, first), Notation::Permutation)
-    } else {
-        let low = terminated(
-            expression,
-            expect(symbol(".."), "`..` and the highest value"),
-        )
-        .parse_next(text)?;
-        (
-            Bounds {
-                low,
-                high: expression(text)?,
-            },
-            Notation::Number { places: 0 },
-        )
-    };
-    let excluded = opt(preceded(symbol("!="), expression)).parse_next(text)?;
-    let mut is_sorted = false;
-    while text.starts_with(char::is_alphabetic) {
-        let word = alt((keyword("distinct"), keyword("sorted")));
-        match expect(word, "`distinct`, `sorted`, `,` or `;`").parse_next(text)? {
-            "distinct" => is_distinct = true,
-            _ => is_sorted = true,
-        }
-    }
-    if let (true, Notation::Letters(letters)) = (is_sorted, &mut notation) {
-        letters.sort_unstable();
-    }
-    let place = start..text.current_token_start();
-    let field = |(name, length): (&str, _)| {
-        Item::Field(Box::new(Field {
-            name: name.to_owned(),
-            place: place.clone(),
-            id: 0,
-            position: 0,
-            length,
-            bounds: bounds.clone(),
-            notation: notation.clone(),
-            excluded: excluded.clone(),
-            is_distinct,
-            is_sorted,
-        }))
-    };
-    Ok(heads.into_iter().map(field).collect())
-}
-
-fn length(text: &mut Text) -> Parsed<Length> {
-    let (low, high) = (expression, opt(preceded(symbol(".."), expression))).parse_next(text)?;
-    expect(symbol("]"), "`]`").parse_next(text)?;
-    Ok(match high {
-        Some(high) => Length::Free(Bounds { low, high }),
-        None => Length::Given(low),
-    })
-}
-
-/// A dash is a range only between two letters of one case, or two digits.
-fn letters(text: &mut Text) -> Parsed<Vec<char>> {
-    peek(quoted).parse_next(text)?;
-    let is_word = |word: &str| !word.is_empty() && !word.contains(char::is_whitespace);
-    expect(
-        peek(quoted.verify(is_word)),
-        "the characters of a word, with no spaces",
-    )
-    .parse_next(text)?;
-    let written = expect(
-        quoted.verify(|word: &str| !has_other_notation(word)),
-        "the characters alone, as in \"a-z\" or \"RGB\"",
-    )
-    .parse_next(text)?;
-    let classes = [
-        char::is_ascii_lowercase,
-        char::is_ascii_uppercase,
-        char::is_ascii_digit,
-    ];
-    let written = Vec::from_iter(written.chars());
-    let (mut rest, mut letters) = (&written[..], Vec::new());
-    while let [first, ..] = *rest {
-        let (last, used) = match *rest {
-            [_, '-', last, ..] if classes.iter().any(|is| is(&first) && is(&last)) => (last, 3),
-            _ => (first, 1),
-        };
-        for letter in first.min(last)..=first.max(last) {
-            if !letters.contains(&letter) {
-                letters.push(letter);
-            }
-        }
-        rest = &rest[used..];
-    }
-    Ok(letters)
-}
-
-/// In `[a-z]`, `a..z` and `R,G,B`, the signs are not meant as characters of the word.
-fn has_other_notation(letters: &str) -> bool {
-    let inner = letters
-        .strip_prefix('[')
-        .and_then(|rest| rest.strip_suffix(']'));
-    let are_single =
-        |sign| letters.contains(sign) && letters.split(sign).all(|part| part.chars().count() == 1);
-    inner.is_some_and(|inside| inside.contains(char::is_alphanumeric))
-        || letters.contains("..")
-        || are_single(',')
-}
-
-/// Brackets that an operator follows are the start of a bound instead.
-fn words(text: &mut Text) -> Parsed<Vec<String>> {
-    let is_end = |character: char| character.is_whitespace() || "(),\"".contains(character);
-    let one_word =
-        quoted.verify(|word: &str| !word.is_empty() && !word.contains(char::is_whitespace));
-    let word = alt((one_word, terminated(take_till(1.., is_end), spaces)));
-    let words = repeat(1.., terminated(word.map(str::to_owned), opt(symbol(","))));
-    let end = (symbol(")"), not(one_of(['.', '+', '-', '*', '/', '^'])));
-    preceded(symbol("("), terminated(words, end)).parse_next(text)
-}
-
 fn quoted<'a>(text: &mut Text<'a>) -> Parsed<&'a str> {
     let quote = match one_of(['"', '\'', '“', '‘']).parse_next(text)? {
         '“' => '”',
@@ -325,6 +269,11 @@ fn name<'a>(text: &mut Text<'a>) -> Parsed<&'a str> {
 
 fn keyword<'a>(word: &'static str) -> impl Parser<Text<'a>, &'a str, Fault> {
     name.verify(move |found: &str| found == word)
+}
+
+/// A keyword that could also be the name with which a line starts.
+fn unreserved<'a>(word: &'static str) -> impl Parser<Text<'a>, &'a str, Fault> {
+    terminated(keyword(word), not(one_of([':', '[', '{', ','])))
 }
 
 fn symbol<'a>(symbol: &'static str) -> impl Parser<Text<'a>, &'a str, Fault> {

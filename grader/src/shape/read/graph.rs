@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use petgraph::algo::{connected_components, toposort};
 use petgraph::graph::DiGraph;
+use petgraph::visit::{Bfs, Walker};
 
 use super::{EdgeRow, MatchedLine, Read, Reader};
 use crate::shape::expr::Span;
@@ -39,11 +40,11 @@ impl<'a> Reader<'a, '_> {
                 reader.used += 1;
             }
             if ends[0] == ends[1] && !kind.has_loops {
-                return Err(reader.breaks("a loop".into(), place));
+                reader.broken("a loop".into(), place)?;
             } else if kind.is_ordered && ends[0] > ends[1] {
-                return Err(reader.breaks("a higher vertex first".into(), place));
+                reader.broken("a higher vertex first".into(), place)?;
             } else if !kind.has_doubles && !seen.insert(kind.key(ends)) {
-                return Err(reader.breaks("a double edge".into(), place));
+                reader.broken("a double edge".into(), place)?;
             }
             let first_cell = reader.cells.len();
             reader
@@ -68,9 +69,17 @@ impl<'a> Reader<'a, '_> {
                 false => count + components > vertices,
             };
             if kind.is_connected && components > 1 {
-                return Err(self.breaks(format!("a graph in {components} parts"), place));
+                self.broken(format!("a graph in {components} parts"), place)?;
             } else if kind.is_acyclic && has_cycle() {
-                return Err(self.breaks("a cycle".into(), place));
+                self.broken("a cycle".into(), place)?;
+            } else if kind.is_reachable && vertices > 1 {
+                let reached = Bfs::new(&network, 0.into()).iter(&network).count();
+                if reached < vertices {
+                    self.broken(
+                        format!("a first vertex that reaches {reached} of {vertices}"),
+                        place,
+                    )?;
+                }
             }
         }
         Ok(MatchedLine::Edges { vertices, edges })
@@ -82,11 +91,11 @@ mod tests {
     use std::collections::BTreeSet;
 
     use crate::shape::Shape;
-    use crate::shape::graphs::Edge;
+    use crate::shape::syntax::Edge;
 
     #[test]
     fn parts_and_cycles_agree_with_reachability_on_small_graphs() {
-        let [acyclic, connected] = ["acyclic", "connected"].map(|kind| {
+        let [acyclic, connected, reachable] = ["acyclic", "connected", "reachable"].map(|kind| {
             Shape::parse(&format!(
                 "n: 1..6, m: 0..7; graph(n, m) directed {kind} from 0"
             ))
@@ -103,6 +112,8 @@ mod tests {
 
             let has_cycle = (0..vertices).any(|vertex| reached(vertex, &edges).contains(&vertex));
             assert_eq!(fits(&acyclic), !has_cycle, "{input}");
+            let is_rooted = (1..vertices).all(|vertex| reached(0, &edges).contains(&vertex));
+            assert_eq!(fits(&reachable), is_rooted, "{input}");
             let both_ways = Vec::from_iter(edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]));
             let is_whole = (1..vertices).all(|vertex| reached(0, &both_ways).contains(&vertex));
             assert_eq!(fits(&connected), is_whole, "{input}");

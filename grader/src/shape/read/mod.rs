@@ -3,6 +3,7 @@
 //! Lines count, since many solutions read by them. Extra spaces do not, nor does a blank line
 //! unless it may stand for an empty word or list.
 
+mod field;
 mod graph;
 
 use std::collections::HashSet;
@@ -10,9 +11,8 @@ use std::iter::{Enumerate, Peekable};
 use std::str::Lines;
 
 use super::Shape;
-use super::expr::{Id, Span};
-use super::graphs::Edge;
-use super::syntax::{Field, Item, Length, Line, Notation, TextRange};
+use super::expr::{Id, Span, Values};
+use super::syntax::{Edge, Field, Item, Line, Repeat, TextRange};
 use crate::base::text;
 
 const SHOWN_BYTES: usize = 40;
@@ -22,6 +22,8 @@ pub struct FittedInput<'a> {
     pub(super) shape: &'a Shape,
     pub(super) entries: Vec<MatchedLine>,
     pub(super) cells: Vec<MatchedField<'a>>,
+    /// If the shape has a count of tests, the index of each test's first line.
+    pub(super) test_starts: Vec<usize>,
     pub text: Vec<u8>,
 }
 
@@ -33,7 +35,8 @@ pub enum MatchedLine {
         vertices: usize,
         edges: Vec<EdgeRow>,
     },
-    Sum,
+    /// The shape's line is a rule, which matches no text.
+    Nothing,
 }
 
 pub struct Row {
@@ -47,13 +50,28 @@ pub struct EdgeRow {
     pub first_cell: usize,
 }
 
-/// The values that one field matched, at one place in the input.
+/// The values that one field matched, at one place in the input. In a list of words, the values
+/// count from 0, and the words are the cells that follow.
 #[derive(Clone)]
 pub struct MatchedField<'a> {
     pub field: &'a Field,
     pub values: Vec<i128>,
+    /// The bounds of the last value.
+    pub span: Span,
+}
+
+impl MatchedField<'_> {
     /// The allowed value that is nearest to zero.
-    pub simplest: i128,
+    pub fn simplest(&self) -> i128 {
+        self.span.nearest(0)
+    }
+}
+
+/// What an input is held to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rigour {
+    Everything,
+    Layout,
 }
 
 #[derive(Debug, derive_more::Display)]
@@ -76,8 +94,12 @@ struct Reader<'a, 't> {
     /// The current line's words. They are split only when a word is first asked for.
     words: Option<Vec<&'t str>>,
     used: usize,
-    values: Vec<i128>,
+    rigour: Rigour,
+    /// Nothing can be repeated more often than this.
+    longest: usize,
+    values: Values,
     cells: Vec<MatchedField<'a>>,
+    test_starts: Vec<usize>,
     /// By variable, what a distinct or sorted column has had in the current run of its block.
     columns: Vec<ColumnSoFar>,
 }
@@ -88,7 +110,7 @@ struct ColumnSoFar {
     last: Option<i128>,
 }
 
-pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<FittedInput<'_>> {
+pub fn read(shape: &Shape, bytes: Vec<u8>, rigour: Rigour) -> Read<FittedInput<'_>> {
     let text = String::from_utf8_lossy(&bytes);
     let mut reader = Reader {
         shape,
@@ -101,7 +123,13 @@ pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<FittedInput<'_>> {
         words: None,
         used: 0,
         values: shape.variables.least.clone(),
+        rigour,
+        longest: match rigour {
+            Rigour::Everything => super::LARGEST_INPUT,
+            Rigour::Layout => bytes.len(),
+        },
         cells: Vec::new(),
+        test_starts: Vec::new(),
         columns: vec![ColumnSoFar::default(); shape.variables.all.len()],
     };
     let entries = reader.lines(&shape.lines)?;
@@ -111,11 +139,14 @@ pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<FittedInput<'_>> {
             quoted(extra)
         )));
     }
-    let cells = reader.cells;
+    let Reader {
+        cells, test_starts, ..
+    } = reader;
     Ok(FittedInput {
         shape,
         entries,
         cells,
+        test_starts,
         text: bytes,
     })
 }
@@ -127,17 +158,74 @@ impl<'a, 't> Reader<'a, 't> {
                 self.values[sum.total] = 0;
             }
         }
+        let first_cell = self.cells.len();
         let entry = |line: &'a Line| match line {
-            Line::Items(forms) => self.row(forms).map(MatchedLine::Row),
-            Line::Repeat(repeat) => {
-                let count = self.count(repeat.count.value(&self.values), &repeat.place)?;
-                self.block(repeat.position, count, |reader| reader.lines(&repeat.body))
-                    .map(MatchedLine::Repeats)
-            }
+            Line::Items { forms, .. } => self.row(forms).map(MatchedLine::Row),
+            Line::Repeat(repeat) => self.repeats(repeat).map(MatchedLine::Repeats),
             Line::Graph(graph) => self.graph(graph),
-            Line::Sum(_) => Ok(MatchedLine::Sum),
+            Line::Total(total) => {
+                let cells = self.cells[first_cell..]
+                    .iter()
+                    .filter(|cell| cell.field.id == total.field.id);
+                let value = total.of(
+                    cells.flat_map(|cell| cell.values.iter().copied()),
+                    &mut self.values,
+                );
+                self.values[total.id] = value;
+                self.check_conditions(total.id, || format!("a total of {value}"))?;
+                Ok(MatchedLine::Nothing)
+            }
+            Line::Sum(_) | Line::Where(..) => Ok(MatchedLine::Nothing),
         };
         lines.iter().map(entry).collect()
+    }
+
+    fn repeats(&mut self, repeat: &'a Repeat) -> Read<Vec<Vec<MatchedLine>>> {
+        let count = self.count(repeat.count.value(&self.values), &repeat.place)?;
+        let are_tests =
+            (self.shape.tests.as_ref()).is_some_and(|tests| tests.position == repeat.position);
+        let mut seen = HashSet::new();
+        self.block(repeat.position, count, |reader| {
+            if are_tests {
+                reader
+                    .test_starts
+                    .push(reader.lines.peek().map_or(usize::MAX, |&(index, _)| index));
+            }
+            let first_cell = reader.cells.len();
+            let entries = reader.lines(&repeat.body)?;
+            if repeat.is_distinct && !seen.insert(reader.fingerprint(&entries, first_cell)) {
+                reader.broken("a second such line".into(), &repeat.place)?;
+            }
+            Ok(entries)
+        })
+    }
+
+    /// Two repeats of a block have the same fingerprint only if they say the same.
+    fn fingerprint(&self, entries: &[MatchedLine], first_cell: usize) -> Vec<i128> {
+        fn add_layout(entries: &[MatchedLine], numbers: &mut Vec<i128>) {
+            for entry in entries {
+                match entry {
+                    MatchedLine::Row(row) => numbers.push(row.form as i128),
+                    MatchedLine::Repeats(repeats) => repeats
+                        .iter()
+                        .for_each(|repeat| add_layout(repeat, numbers)),
+                    MatchedLine::Edges { edges, .. } => numbers.extend(
+                        edges
+                            .iter()
+                            .flat_map(|edge| edge.ends)
+                            .map(|end| end as i128),
+                    ),
+                    MatchedLine::Nothing => {}
+                }
+            }
+        }
+        let mut numbers = Vec::new();
+        add_layout(entries, &mut numbers);
+        for cell in &self.cells[first_cell..] {
+            numbers.push(cell.values.len() as i128);
+            numbers.extend(&cell.values);
+        }
+        numbers
     }
 
     fn block<T>(
@@ -148,6 +236,7 @@ impl<'a, 't> Reader<'a, 't> {
     ) -> Read<Vec<T>> {
         // The block's own variables come after its position.
         self.columns[position..].fill_with(ColumnSoFar::default);
+        self.values.lists[position..].fill_with(Vec::new);
         let repeat = |index| {
             self.values[position] = index as i128;
             body(self)
@@ -163,14 +252,14 @@ impl<'a, 't> Reader<'a, 't> {
                 first_cell,
             });
         }
-        let (values, mut misfits) = (self.values.clone(), Vec::new());
+        let (values, mut misfits) = (self.values.numbers.clone(), Vec::new());
         for (form, items) in forms.iter().enumerate() {
             match self.items(items) {
                 Ok(()) => return Ok(Row { form, first_cell }),
                 Err(misfit) => misfits.push(misfit),
             }
             self.cells.truncate(first_cell);
-            self.values.clone_from(&values);
+            self.values.numbers.clone_from(&values);
             self.used = 0;
         }
         misfits.sort_by_key(|misfit| misfit.unread);
@@ -209,113 +298,13 @@ impl<'a, 't> Reader<'a, 't> {
         Ok(())
     }
 
-    fn field(&mut self, field: &'a Field) -> Read<()> {
-        let given = match &field.length {
-            None => Some(1),
-            Some(Length::Given(count)) => {
-                Some(self.count(count.value(&self.values), &field.place)?)
-            }
-            Some(Length::Free(bounds)) => {
-                (bounds.span(&self.values).contains(0) && self.is_at_end_of_line()).then_some(0)
-            }
-        };
-        let mut values = Vec::new();
-        match &field.notation {
-            _ if given == Some(0) => {}
-            Notation::Letters(letters) => {
-                let word = self.word(field)?;
-                for letter in word.chars() {
-                    let index = letters.iter().position(|&known| known == letter);
-                    values.push(
-                        index
-                            .ok_or_else(|| self.breaks(quoted(&letter.to_string()), &field.place))?
-                            as i128,
-                    );
-                }
-            }
-            notation => {
-                while given.map_or_else(|| self.peek().is_some(), |given| values.len() < given) {
-                    let word = self.word(field)?;
-                    values.push(
-                        notation
-                            .read(word)
-                            .ok_or_else(|| self.breaks(quoted(word), &field.place))?,
-                    );
-                }
-            }
+    /// `what` describes the value that the variable has just been given.
+    fn check_conditions(&mut self, id: Id, what: impl FnOnce() -> String) -> Read<()> {
+        let mut conditions = self.shape.variables.all[id].conditions.iter();
+        match conditions.find(|condition| !condition.holds(&mut self.values)) {
+            Some(condition) => self.broken(what(), &condition.place),
+            None => Ok(()),
         }
-        let lengths = match (&field.length, given) {
-            (Some(Length::Free(bounds)), _) => bounds.span(&self.values),
-            (_, given) => Span::only(given.unwrap_or_default() as i128),
-        };
-        if !lengths.contains(values.len() as i128) {
-            return Err(self.breaks(format!("a length of {}", values.len()), &field.place));
-        }
-        self.values[field.id] = if field.length.is_some() {
-            values.len() as i128
-        } else {
-            values[0]
-        };
-        let simplest = self.check_values(field, &values)?;
-        for sum in &self.shape.variables.all[field.id].ends_terms {
-            let total = self.values[sum.total].saturating_add(sum.term.value(&self.values));
-            self.values[sum.total] = total;
-            if total > sum.bound.value(&self.values) {
-                return Err(self.breaks(format!("a total of {total}"), &sum.place));
-            }
-        }
-        self.cells.push(MatchedField {
-            field,
-            values,
-            simplest,
-        });
-        Ok(())
-    }
-
-    /// Returns the simplest value that the field's bounds allow.
-    fn check_values(&mut self, field: &Field, values: &[i128]) -> Read<i128> {
-        let mut order = match field.length {
-            None => std::mem::take(&mut self.columns[field.id]),
-            Some(_) => ColumnSoFar::default(),
-        };
-        let mut simplest = 0;
-        for (index, &value) in values.iter().enumerate() {
-            if field.length.is_some() {
-                self.values[field.position] = index as i128 + 1;
-            }
-            let span = field.bounds.span(&self.values);
-            simplest = span.nearest(0);
-            let shown = |value| field.notation.shown(value);
-            let fault = if !span.contains(value) {
-                format!(
-                    "{}, outside {}..{},",
-                    shown(value),
-                    shown(span.low),
-                    shown(span.high)
-                )
-            } else if field
-                .excluded
-                .as_ref()
-                .is_some_and(|excluded| excluded.value(&self.values) == value)
-            {
-                shown(value)
-            } else if field.is_distinct && !order.seen.insert(value) {
-                format!("a second {}", shown(value))
-            } else if let Some(last) = order
-                .last
-                .replace(value)
-                .filter(|&last| field.is_sorted && last > value)
-            {
-                format!("{} after {}", shown(value), shown(last))
-            } else {
-                continue;
-            };
-            return Err(self.breaks(fault, &field.place));
-        }
-        if field.length.is_none() {
-            self.columns[field.id] = order;
-        }
-        Ok(simplest)
     }
 
     fn is_at_end_of_line(&mut self) -> bool {
@@ -349,7 +338,7 @@ impl<'a, 't> Reader<'a, 't> {
     fn count(&self, count: i128, place: &TextRange) -> Read<usize> {
         (usize::try_from(count)
             .ok()
-            .filter(|&count| count <= super::LARGEST_INPUT))
+            .filter(|&count| count <= self.longest))
         .ok_or_else(|| self.breaks(format!("a length of {count}"), place))
     }
 
@@ -363,6 +352,14 @@ impl<'a, 't> Reader<'a, 't> {
 
     fn rule(&self, place: &TextRange) -> String {
         self.shape.quote(place)
+    }
+
+    /// Reports a fault that leaves the layout as it should be.
+    fn broken(&self, what: String, place: &TextRange) -> Read<()> {
+        match self.rigour {
+            Rigour::Everything => Err(self.breaks(what, place)),
+            Rigour::Layout => Ok(()),
+        }
     }
 
     fn breaks(&self, what: String, place: &TextRange) -> Misfit {
@@ -379,26 +376,6 @@ impl<'a, 't> Reader<'a, 't> {
             words,
             unread,
         }
-    }
-}
-
-impl Notation {
-    fn read(&self, word: &str) -> Option<i128> {
-        let value: i128 = match self {
-            Self::Words(words) => words.iter().position(|known| known == word)? as i128,
-            &Self::Number {
-                places: places @ 1..,
-            } => {
-                let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
-                let (fraction, places) = (fraction.trim_end_matches('0'), places as usize);
-                (fraction.len() <= places)
-                    .then(|| format!("{whole}{fraction:0<places$}"))?
-                    .parse()
-                    .ok()?
-            }
-            _ => word.parse().ok()?,
-        };
-        (value.unsigned_abs() <= u64::MAX.into()).then_some(value)
     }
 }
 

@@ -3,11 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::expr::Id;
-use super::read::{FittedInput, MatchedField};
-use super::rewrite::rewrite;
-use super::syntax::Length;
-use super::variables::Use;
+use super::cut::{Cut, drafted};
+use crate::shape::expr::Id;
+use crate::shape::read::{FittedInput, MatchedField};
 
 #[derive(Clone)]
 pub enum Edit {
@@ -27,16 +25,6 @@ pub enum Edit {
         index: usize,
         to: i128,
     },
-}
-
-/// Lowers a length by taking the same positions out of all that it counts.
-#[derive(Clone)]
-pub struct Cut {
-    pub cell: usize,
-    pub positions: Range<usize>,
-    /// Values that the length bounds are taken for positions, and are renumbered with the cut. A
-    /// vertex that is cut merges into a neighbour, so that its edges stay.
-    pub renumbers: bool,
 }
 
 /// Every edit that is kept lowers the input's weight, so shrinking ends.
@@ -77,10 +65,10 @@ impl<'a> FittedInput<'a> {
         });
         let replacements = self.each_value().flat_map(|(cell, _, index)| {
             let from = cell.values[index];
-            lowerings(from, cell.simplest).map(move |to| Edit::Replace { from, to })
+            lowerings(from, cell.simplest()).map(move |to| Edit::Replace { from, to })
         });
         let settings = self.each_value().flat_map(|(cell, cell_index, index)| {
-            lowerings(cell.values[index], cell.simplest).map(move |to| Edit::Set {
+            lowerings(cell.values[index], cell.simplest()).map(move |to| Edit::Set {
                 cell: cell_index,
                 index,
                 to,
@@ -93,7 +81,7 @@ impl<'a> FittedInput<'a> {
             .chain(settings)
     }
 
-    /// `None` if the result does not fit the shape, or is no smaller.
+    /// `None` if the result cannot be made to fit the shape, or is no smaller.
     pub fn edited(&self, edit: &Edit) -> Option<FittedInput<'a>> {
         let mut cells = self.cells.clone();
         let chosen = |scope: Option<Id>| {
@@ -113,11 +101,11 @@ impl<'a> FittedInput<'a> {
                 let sorted = Vec::from_iter(BTreeSet::from_iter(values));
                 let rank = |value: i128| sorted.partition_point(|&other| other < value) as i128;
                 change(scope, &mut |cell, value| {
-                    cell.simplest + rank(value) - rank(cell.simplest)
+                    cell.simplest() + rank(value) - rank(cell.simplest())
                 });
             }
             Edit::Halve(scope) => change(scope, &mut |cell, value| {
-                cell.simplest + (value - cell.simplest) / 2
+                cell.simplest() + (value - cell.simplest()) / 2
             }),
             Edit::Flatten(id, ref piece) => {
                 let mut positions = 0..;
@@ -125,7 +113,7 @@ impl<'a> FittedInput<'a> {
                     .next()
                     .is_some_and(|at| piece.contains(&at))
                 {
-                    true => cell.simplest,
+                    true => cell.simplest(),
                     false => value,
                 });
             }
@@ -134,7 +122,10 @@ impl<'a> FittedInput<'a> {
             }
             Edit::Set { cell, index, to } => cells[cell].values[index] = to,
         }
-        let edited = self.shape.read(rewrite(self, cells, cut)?).ok()?;
+        let edited = self
+            .shape
+            .read(self.shape.repaired(drafted(self, &cells, cut), 0)?)
+            .ok()?;
         (edited.weight() < self.weight()).then_some(edited)
     }
 
@@ -151,22 +142,10 @@ impl<'a> FittedInput<'a> {
         }
     }
 
-    fn length_in(&self, cell: &MatchedField) -> usize {
-        match cell.field.length {
-            Some(Length::Free(_)) => cell.values.len(),
-            None if self.is_length(cell) => usize::try_from(cell.values[0]).unwrap_or_default(),
-            _ => 0,
-        }
-    }
-
-    fn is_length(&self, cell: &MatchedField) -> bool {
-        cell.field.length.is_none()
-            && self.shape.variables.all[cell.field.id].purpose == Use::Length
-    }
-
     /// The cells that hold values, rather than the length of something else.
     fn plain_cells(&self) -> impl Iterator<Item = (usize, &MatchedField<'a>)> {
-        (self.cells.iter().enumerate()).filter(|(_, cell)| !self.is_length(cell))
+        (self.cells.iter().enumerate())
+            .filter(|(_, cell)| !self.is_length(cell) && cell.field.each.is_none())
     }
 
     fn each_value(&self) -> impl Iterator<Item = (&MatchedField<'a>, usize, usize)> {

@@ -1,6 +1,6 @@
 //! Does the arithmetic of reals in whole numbers, so that every machine agrees on it.
 
-use super::expr::{Expr, Operator};
+use crate::shape::expr::{Expr, Operator};
 
 /// A number in units of its last decimal place.
 pub struct Scaled {
@@ -13,8 +13,10 @@ pub fn combined(operator: Operator, sides: [Scaled; 2]) -> Option<Scaled> {
     let [left, right] = match (operator, sides.each_ref().map(|side| side.places)) {
         (Operator::Multiply, [0, _] | [_, 0])
         | (Operator::Divide, [_, 0])
-        | (Operator::Power, [0, 0]) => sides,
-        (Operator::Multiply | Operator::Divide | Operator::Power, _) => return None,
+        | (Operator::Power | Operator::Gcd, [0, 0]) => sides,
+        (Operator::Multiply | Operator::Divide | Operator::Power | Operator::Gcd, _) => {
+            return None;
+        }
         _ => aligned(sides),
     };
     let unit = 10_i128.pow(left.places);
@@ -29,7 +31,11 @@ pub fn combined(operator: Operator, sides: [Scaled; 2]) -> Option<Scaled> {
             }
         }
         _ => Scaled {
-            places: left.places.max(right.places),
+            places: if operator.compares() {
+                0
+            } else {
+                left.places.max(right.places)
+            },
             expr: left.expr.with(operator, right.expr),
         },
     })

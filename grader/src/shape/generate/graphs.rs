@@ -2,10 +2,8 @@
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::style::{Random, Style};
-use super::syntax::GraphKind;
-
-pub type Edge = [usize; 2];
+use crate::shape::style::{Random, Style};
+use crate::shape::syntax::{Edge, GraphKind};
 
 /// The counts must be possible for the kind.
 pub fn edges(
@@ -50,9 +48,9 @@ pub fn edges(
         );
     }
     // Labels for very many idle vertices would cost more than the input.
-    if is_relabelled && vertices <= 4 * count + 64 {
+    if is_relabelled && vertices <= 4 * count + 64 && !(kind.is_reachable && kind.is_ordered) {
         let mut labels = Vec::from_iter(0..vertices);
-        random.shuffle(&mut labels);
+        random.shuffle(&mut labels[usize::from(kind.is_reachable).min(vertices)..]);
         random.shuffle(&mut edges);
         for edge in &mut edges {
             *edge = edge.map(|end| labels[end]);
@@ -64,8 +62,28 @@ pub fn edges(
     edges
 }
 
+/// Many ever shorter ways lead from the first vertex to a hub, which has many edges. A search that
+/// does not skip a vertex that it has finished goes through those edges once for each way.
+/// Returns the edges with their weights. There may be fewer than `count`.
+pub fn relaxing(kind: GraphKind, vertices: usize, count: usize) -> (Vec<Edge>, Vec<i128>) {
+    let spare = if kind.is_connected {
+        (count + 2).saturating_sub(vertices)
+    } else {
+        count
+    };
+    let ways = (vertices.saturating_sub(2) / 2).min(count / 3).min(spare);
+    let hub = ways + 1;
+    let inward = (1..hub).flat_map(|way| [([0, way], way), ([way, hub], 2 * (hub - way))]);
+    let outward = (hub + 1..vertices).map(|leaf| ([hub, leaf], 1));
+    (inward
+        .chain(outward)
+        .take(count)
+        .map(|(edge, weight)| (edge, weight as i128)))
+    .unzip()
+}
+
 /// Unless the graph may have cycles of directed edges, each edge leads to the higher vertex.
-fn fill(
+pub fn fill(
     edges: &mut Vec<Edge>,
     kind: GraphKind,
     vertices: usize,
@@ -75,7 +93,13 @@ fn fill(
 ) {
     let goes_both_ways = kind.is_directed && !kind.is_acyclic;
     let pairs = |among: usize| {
-        among.saturating_mul(among.saturating_sub(1)) / if goes_both_ways { 1 } else { 2 }
+        let pairs =
+            among.saturating_mul(among.saturating_sub(1)) / if goes_both_ways { 1 } else { 2 };
+        pairs.saturating_add(if kind.has_loops && !kind.has_doubles {
+            among
+        } else {
+            0
+        })
     };
     let among = match is_dense {
         true => (2..vertices)
@@ -90,7 +114,8 @@ fn fill(
     if !kind.has_doubles && pairs(among) <= 2 * count {
         let all = (0..among).flat_map(|from| (0..among).map(move |to| [from, to]));
         let is_new = |&[from, to]: &Edge| {
-            (from < to || goes_both_ways && from > to) && !seen.contains(&[from, to])
+            (from < to || goes_both_ways && from > to || kind.has_loops && from == to)
+                && !seen.contains(&[from, to])
         };
         let mut rest = Vec::from_iter(all.filter(is_new));
         random.shuffle(&mut rest);
