@@ -10,6 +10,8 @@ use crate::shape::variables::Use;
 
 /// How many other values are tried in the place of a distinct value that breaks a rule.
 const SWAPS: usize = 24;
+/// How far from a value another counts as near.
+const NEAR: i128 = 40;
 /// A list that cannot be made to meet its rules is drawn again in these styles.
 const RESORTS: [Style; 5] = [
     Style::Uniform,
@@ -215,16 +217,22 @@ impl<'a> Writer<'a, '_> {
             taken.extend(values.iter().copied());
         }
         taken.remove(&values[index]);
-        let value = (0..SWAPS).find_map(|attempt| {
-            let start = if attempt == 0 {
-                values[index]
+        // All that is near may be taken, so the search leaps ever further before it looks everywhere.
+        let value = (0..=SWAPS).find_map(|attempt| {
+            let leap = if attempt == 0 {
+                0
             } else {
-                self.request.random.within(span)
+                (values.len() as i128) << (2 + attempt)
             };
-            self.choices
-                .meeting(conditions, id, span, start, |numbers| {
-                    !taken.contains(&numbers[id])
-                })
+            let start = self.request.random.within(span.around(values[index], leap));
+            let searched = if attempt < SWAPS {
+                span.around(start, NEAR)
+            } else {
+                span
+            };
+            (self.choices).meeting(conditions, id, searched, start, |numbers| {
+                !taken.contains(&numbers[id])
+            })
         })?;
         taken.insert(value);
         Some(value)
