@@ -1,7 +1,8 @@
-//! Runs the compiler, in the sandbox if the source is a solution's.
+//! Runs the compiler, in the sandbox if the source is a solution's or a package's.
 
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -18,7 +19,7 @@ use crate::base::terms::{Limits, MIB, Role};
 use crate::base::text::units::{show_size, show_time};
 use crate::base::text::{RealPath, without_folder};
 use crate::model::language::Family;
-use crate::os::{self, Execution, Job, Stop, Worker};
+use crate::os::{self, Access, Execution, Job, Refusal, Stop, Worker};
 
 const COMPILER_MEMORY: u64 = 2048 * MIB;
 const MESSAGE_LINES: usize = 40;
@@ -34,6 +35,8 @@ pub enum Compiled {
     },
     /// Holds the compiler's words.
     Failed(String),
+    /// As `Failed`, for a compiler that broke a limit.
+    Stopped(String),
 }
 
 struct Compilation<'a> {
@@ -67,8 +70,7 @@ impl Builder<'_> {
             let admission = Admission::new(self, recipe);
             Includes::of(recipe.source.path(), &recipe.flags, admission)
         };
-        // Only a helper, or any source with `--sandbox off`, is built in the user's environment.
-        let lacks_own_cache = recipe.role == Role::Solution && !self.machine.layers.is_empty();
+        let lacks_own_cache = recipe.is_confined() && !self.machine.layers.is_empty();
         let mut compilation = Compilation {
             builder: self,
             recipe,
@@ -100,6 +102,9 @@ impl Builder<'_> {
                 dependencies: compilation.dependencies(),
                 warnings: compilation.words(&execution)?,
             },
+            false if execution.stopped.is_some() => {
+                Compiled::Stopped(compilation.complaint(&execution)?)
+            }
             false => Compiled::Failed(compilation.complaint(&execution)?),
         })
     }
@@ -108,8 +113,7 @@ impl Builder<'_> {
 impl Compilation<'_> {
     fn attempt(&self, worker: &mut dyn Worker) -> Result<Execution> {
         let recipe = self.recipe;
-        let confine = || (self.builder.sandbox).access(self.readable(), Some(self.folder.into()));
-        let access = (recipe.role == Role::Solution).then(confine).flatten();
+        let access = self.access();
         let command = recipe.command(self.compiler, &recipe.language.compile, self.folder);
         let mut args = command.args();
         self.substitutes.apply(&mut args);
@@ -123,10 +127,17 @@ impl Compilation<'_> {
             args.extend(allocations::arguments(&recipe.language, self.folder)?);
         }
         let mut env = flags::environment(self.compiler, !recipe.source.is_alone());
+        if recipe.package.is_some() || recipe.language.is_jvm() {
+            env.retain(|&(name, _)| name != "PATH");
+            env.extend(self.builder.tool_variables(recipe));
+        }
+        if recipe.language.needs_main_class() && !recipe.modules.copies.is_empty() {
+            env.push(("CLASSPATH", self.folder.into()));
+        }
         if recipe.language.family() == Some(Family::C) {
             (args[1..].iter_mut()).for_each(|arg| *arg = os::ascii_argument(arg));
         }
-        let is_go = recipe.role == Role::Solution && recipe.language.is_built_in("go");
+        let is_go = recipe.is_confined() && recipe.language.is_built_in("go");
         if is_go {
             env.extend(go::environment(self.go_cache.as_ref()));
         }
@@ -137,6 +148,18 @@ impl Compilation<'_> {
             access: access.as_ref(),
             ..Job::new(Role::Helper, args, self.limits)
         })
+    }
+
+    fn access(&self) -> Option<Arc<Access>> {
+        let (sandbox, folder) = (&self.builder.sandbox, Some(self.folder.to_owned()));
+        match self.recipe.package {
+            Some(package) => {
+                let paths = [self.readable(), self.builder.tools_for_package(self.recipe)];
+                sandbox.package_access(package, paths.concat(), folder)
+            }
+            None if self.recipe.is_confined() => sandbox.access(self.readable(), folder),
+            None => None,
+        }
     }
 
     /// Removes the cause of a failure, if that was the grader's doing and not the source's.
@@ -162,6 +185,7 @@ impl Compilation<'_> {
         } = self;
         let (source, searched) = (recipe.source.path(), flags::searched_folders(&recipe.flags));
         let mut paths = os::BUILD_PATHS.map(PathBuf::from).to_vec();
+        paths.push(os::OWN_MEMORY_MAP.into());
         paths.extend_from_slice(&recipe.toolchain.readable);
         paths.extend(flags::linked_files(&recipe.flags));
         paths.extend(
@@ -241,7 +265,10 @@ impl Compilation<'_> {
     fn complaint(&self, execution: &Execution) -> Result<String> {
         let (limits, name) = (self.limits, &self.recipe.language.name);
         let words = self.words(execution)?;
-        let is_confined = self.recipe.role == Role::Solution && self.builder.machine.confines;
+        let is_confined = self.recipe.is_confined() && self.builder.machine.confines;
+        let is_telling =
+            |refusal: &Refusal| !refusal.is_routine() && !matches!(refusal, Refusal::Call(_));
+        let was_refused = execution.refusals.iter().any(is_telling);
         let past = |limit: String| format!("the compiler ran past its {limit}");
         let cause = match execution.stopped {
             Some(Stop::Cpu | Stop::Wall) => past(format!(
@@ -250,6 +277,11 @@ impl Compilation<'_> {
             )),
             Some(Stop::Memory) => past(format!("memory limit of {}", show_size(limits.memory))),
             Some(_) => past(format!("output limit of {}", show_size(limits.output))),
+            None if execution.is_of_package && (words.contains(DENIED) || was_refused) => {
+                "the sandbox keeps a package's build from your files and the network, and \
+                 only `--sandbox off` lifts that"
+                    .to_owned()
+            }
             None if is_confined && words.contains("Permission denied") => {
                 let file = denied_file(execution).and_then(|file| file.real_path().ok());
                 let file = file.map_or("a file".to_owned(), |file| self.builder.shown(&file));

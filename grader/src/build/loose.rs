@@ -14,7 +14,7 @@ use super::python::Modules;
 use super::recipe::Recipe;
 use super::sources::SourceFile;
 use super::target::{Built, Target};
-use super::{Builder, allocations, flags, link, sources};
+use super::{Builder, advice, allocations, flags, jvm, link, sources};
 use crate::base::terms::Role;
 use crate::model::plan::Source;
 use crate::os::{self, Worker};
@@ -47,7 +47,7 @@ impl Builder<'_> {
                 key: is_sure.then(|| record.key()),
                 warnings: record.warnings.clone(),
                 dependencies: record.dependencies.paths(self.workspace),
-                ..recipe.program(&cache.folder.join(&record.name))?
+                ..self.confined(recipe.program(&cache.folder.join(&record.name))?, &recipe)
             })))
         };
         // A cache that was restored from an archive may have lost its files' modes.
@@ -64,8 +64,12 @@ impl Builder<'_> {
         on_compile();
         let shown = self.shown(target.source.path());
         let emptiness = is_empty(&recipe).then(|| format!("{shown} is empty"));
-        let failed = |words| {
-            let advised = || link::with_advice(words, target, &recipe.language);
+        let language = Arc::clone(&recipe.language);
+        let failed = |words: String| {
+            let advised = || match advice::on_complaint(&words, target.source.path(), &language) {
+                Some(advice) => format!("{words}\n{advice}"),
+                None => link::with_advice(words, target, &language),
+            };
             Built::Failed(emptiness.clone().unwrap_or_else(advised))
         };
         let (began, name) = (SystemTime::now(), format!("{:016x}", fastrand::u64(..)));
@@ -80,6 +84,11 @@ impl Builder<'_> {
                     warnings,
                 } => (dependencies, warnings),
                 Compiled::Failed(complaint) => {
+                    let proof = self.prove_toolchain(recipe, &complaint, &folder, worker);
+                    _ = os::remove(&folder);
+                    return proof.map(|()| failed(complaint));
+                }
+                Compiled::Stopped(complaint) => {
                     _ = os::remove(&folder);
                     return Ok(failed(complaint));
                 }
@@ -87,15 +96,15 @@ impl Builder<'_> {
         dependencies.extend_from_slice(&recipe.modules.origins);
         let products = WalkDir::new(&folder).into_iter().flatten();
         let products = products.filter(|entry| entry.file_type().is_file());
+        let products = Vec::from_iter(products.map(|entry| entry.into_path()));
+        // Where seccomp has no listener, a package's build cannot set a file's mode.
+        (products.iter()).try_for_each(|product| os::make_executable(product))?;
         let record = BuildRecord {
             recipe: key,
             dependencies: Snapshot::take(self.workspace, &dependencies),
             tools: cache.tools(&recipe.toolchain.programs),
             namesakes: self.namesakes(&recipe, &dependencies),
-            products: Snapshot::take(
-                self.workspace,
-                &Vec::from_iter(products.map(|entry| entry.into_path())),
-            ),
+            products: Snapshot::take(self.workspace, &products),
             // An empty script is a legal program, so it is judged, and a failure shows this cause.
             warnings: (emptiness.as_ref())
                 .map_or(warnings, |words| format!("{shown}:1:1: warning: {words}")),
@@ -124,7 +133,7 @@ impl Builder<'_> {
     }
 
     /// The inner error says what to install.
-    pub(super) fn recipe<'s>(&self, target: &'s Target) -> Result<Result<Recipe<'s>, String>> {
+    pub(super) fn recipe<'s>(&'s self, target: &'s Target) -> Result<Result<Recipe<'s>, String>> {
         let (source, role) = (&target.source, target.role);
         let scripted = super::scripts::language(source).filter(|_| role == Role::Helper);
         let Some(language) = scripted.or_else(|| self.language(source).cloned()) else {
@@ -153,7 +162,10 @@ impl Builder<'_> {
                 self.python_modules(loose, site, &toolchain.granted)
             }
             Some(site) => (self.python_modules(loose, site, &toolchain.granted)).left_in_place(),
-            None => Modules::default(),
+            None => (loose.filter(|_| language.needs_main_class()))
+                .map_or_else(Modules::default, |(path, file)| {
+                    jvm::own_classes(path, file)
+                }),
         };
         let mut recipe = Recipe {
             source,
@@ -167,6 +179,7 @@ impl Builder<'_> {
             language,
             toolchain,
             role,
+            package: self.package_of(target),
             kind,
             flags,
             modules,

@@ -1,6 +1,7 @@
 //! Turns sources into programs, and keeps them until something that affects them changes.
 
 mod admission;
+mod advice;
 mod allocations;
 mod answers;
 mod apple;
@@ -9,6 +10,7 @@ mod cargo;
 mod cargo_inputs;
 mod cargo_target;
 mod compile;
+mod confinement;
 mod diagnostics;
 mod flags;
 mod go;
@@ -24,6 +26,7 @@ mod namesakes;
 mod own_files;
 mod precompiled;
 mod program;
+mod proof;
 mod python;
 mod reach;
 mod recipe;
@@ -35,7 +38,7 @@ mod target;
 mod toolchain;
 mod warm;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::text::slashed;
@@ -65,6 +68,8 @@ pub struct Builder<'a> {
     pub toolchains: Toolchains,
     pub workspace: &'a Workspace,
     pub sandbox: Sandbox,
+    /// As in the plan.
+    pub packages: Vec<PathBuf>,
     pub machine: Abilities,
     pub listings: Listings,
     pub reaches: Reaches,

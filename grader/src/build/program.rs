@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use crate::base::terms::{KIB, Limits, MIB, Role};
 use crate::base::text::without_folder;
 use crate::model::language::Language;
-use crate::os::{Job, Provided};
+use crate::os::{Access, Job, Provided};
 use crate::store::Key;
 
 pub struct Program {
@@ -17,6 +17,8 @@ pub struct Program {
     pub env: Vec<(&'static str, OsString)>,
     /// What the program must be able to read: itself, then its runtime.
     pub readable: Vec<PathBuf>,
+    /// Confines the program when it is run as a helper. The user's own helpers have none.
+    pub(super) helper_access: Option<Arc<Access>>,
     /// The size of an executable's global variables.
     pub static_data: u64,
     pub data_files: Vec<DataFile>,
@@ -54,6 +56,7 @@ impl Program {
             key: None,
             env: fixed_environment(),
             readable: vec![path.clone()],
+            helper_access: None,
             static_data: crate::os::static_data_size(&path).unwrap_or(0),
             data_files: Vec::new(),
             dependencies: Vec::new(),
@@ -108,6 +111,7 @@ impl Program {
         args.extend(more.into_iter().map(Into::into));
         Job {
             env: &self.env,
+            access: self.helper_access.as_ref(),
             ..Job::new(Role::Helper, args, limits)
         }
     }
@@ -123,9 +127,11 @@ fn paths_in(executable: &[u8]) -> Vec<String> {
         .collect()
 }
 
-/// Keeps runs alike: a backtrace would cost a panic megabytes, and Python's hashing is random.
+/// Keeps runs alike: a backtrace would cost a panic megabytes, Python's hashing is random, and
+/// many regions write a decimal comma.
 fn fixed_environment() -> Vec<(&'static str, OsString)> {
     vec![
+        ("LC_ALL", "C.UTF-8".into()),
         ("RUST_BACKTRACE", "0".into()),
         ("PYTHONHASHSEED", "0".into()),
         ("ASAN_OPTIONS", "detect_leaks=0".into()),

@@ -27,6 +27,8 @@ pub struct Recipe<'a> {
     pub language: Arc<Language>,
     pub toolchain: Arc<Toolchain>,
     pub role: Role,
+    /// The folder of the package that a helper came with, if the helper is confined for that.
+    pub package: Option<&'a Path>,
     pub kind: BuildKind,
     pub flags: Vec<String>,
     pub reports_allocations: bool,
@@ -47,7 +49,12 @@ impl Recipe<'_> {
         self.language.is_native() && matches!(self.source, Source::File(_)) && !stands_alone
     }
 
-    /// A trusted script runs where it is, so that it can import its neighbours.
+    /// Only the user's own helpers are built with the user's rights.
+    pub fn is_confined(&self) -> bool {
+        self.role == Role::Solution || self.package.is_some()
+    }
+
+    /// A helper's script runs where it is, so that it can import its neighbours.
     pub fn runs_in_place(&self) -> bool {
         self.role == Role::Helper
             && matches!(self.source, Source::File(_))
@@ -82,6 +89,7 @@ impl Recipe<'_> {
             language,
             toolchain: _,
             role,
+            package,
             // The kind reaches the compiler through the flags.
             kind: _,
             flags,
@@ -99,7 +107,12 @@ impl Recipe<'_> {
         let unlisted = unlisted.map(|path| (portable(path), Key::of_files(&[path], false).ok()));
         let programs = self.toolchain.programs.iter().map(|path| portable(path));
         Key::of((
-            (env!("CARGO_PKG_VERSION"), role, portable(builder.root)),
+            (
+                env!("CARGO_PKG_VERSION"),
+                role,
+                package.is_some(),
+                portable(builder.root),
+            ),
             (&language.compile, &language.read, flags, searched),
             (files, Key::of_path(&self.entry()), self.compiles_in_place()),
             (origins, modules.packages, reports_allocations),
@@ -239,7 +252,11 @@ impl Recipe<'_> {
                 program
             }
             Some(runtime) => Program {
-                readable: [&[folder.to_owned()], &toolchain.readable[..]].concat(),
+                readable: [
+                    &[folder.to_owned(), os::OWN_MEMORY_MAP.into()],
+                    &toolchain.readable[..],
+                ]
+                .concat(),
                 static_data: 0,
                 ..Program::executable(runtime.clone(), &self.language)
             },
@@ -254,7 +271,9 @@ impl Recipe<'_> {
             program.env.push(python::pypy_nursery());
         }
         if self.language.needs_main_class() {
-            let class = jvm::main_class(folder, self.entry().to_str()?.trim_end_matches(".java"))?;
+            let entry = self.entry();
+            let preferred = entry.to_str()?.trim_end_matches(".java");
+            let class = jvm::main_class(folder, preferred, &self.modules.copies)?;
             program.run.values.push(("class", vec![class.into()]));
         }
         Some(program)

@@ -6,6 +6,12 @@ use std::time::Duration;
 use crate::model::language::Language;
 use crate::model::plan::Source;
 
+const NAME: &str = "script";
+
+pub fn are_used_by(language: &Language) -> bool {
+    language.name == NAME && language.extensions.is_empty()
+}
+
 pub fn language(source: &Source) -> Option<Arc<Language>> {
     let Source::Bundle(bundle) = source else {
         return None;
@@ -19,7 +25,7 @@ pub fn language(source: &Source) -> Option<Arc<Language>> {
     let shell = |script: &str| ["sh", "-c", script, "{dir}"].map(str::to_owned).to_vec();
     (has("build") || has("run")).then(|| {
         Arc::new(Language {
-            name: "script".to_owned(),
+            name: NAME.to_owned(),
             compile: shell("cd \"$0\" && if [ -e build ]; then ./build; fi && chmod +x run"),
             compile_time: Duration::from_secs(60),
             run: shell("exec \"$0/run\" \"$@\""),

@@ -1,12 +1,13 @@
 //! Finds each language's real compiler or interpreter, and what it needs to read.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::jvm;
 use super::python::{self, Site};
 use crate::base::terms::{Limits, MIB};
 use crate::base::text::{RealPath, as_typed};
@@ -15,15 +16,23 @@ use crate::os::{self, stamp};
 use crate::store::{self, Key};
 
 /// What version managers consult to choose a tool.
-const CHOOSING_VARIABLES: [&str; 6] = [
+const CHOOSING_VARIABLES: [&str; 11] = [
     "PATH",
+    "JAVA_HOME",
+    "JENV_VERSION",
+    "ASDF_JAVA_VERSION",
+    "ASDF_PYTHON_VERSION",
+    "ASDF_NODEJS_VERSION",
     "RUSTUP_TOOLCHAIN",
     "RUSTUP_HOME",
     "PYENV_VERSION",
     "PYENV_ROOT",
     "VIRTUAL_ENV",
 ];
-const CHOOSING_FILES: [&str; 7] = [
+const CHOOSING_FILES: [&str; 10] = [
+    ".java-version",
+    ".jenv/version",
+    ".config/mise/config.toml",
     "rust-toolchain",
     "rust-toolchain.toml",
     ".python-version",
@@ -32,6 +41,8 @@ const CHOOSING_FILES: [&str; 7] = [
     ".rustup/settings.toml",
     ".pyenv/version",
 ];
+/// What a compiler of native code may start from PATH. They may be of another installation.
+const LINKERS: [&str; 3] = ["cc", "as", "ld"];
 
 pub struct Toolchain {
     /// What `{tool}` stands for.
@@ -51,14 +62,19 @@ pub struct Toolchain {
 
 pub struct Toolchains {
     root: PathBuf,
+    /// Where shims are asked for their tools. A file in a package could name any program to them.
+    asked_in: PathBuf,
     cache: PathBuf,
     found: Mutex<HashMap<String, Result<Arc<Toolchain>, String>>>,
 }
 
 impl Toolchains {
-    pub fn new(root: &Path, workspace: &Path) -> Self {
+    pub fn new(root: &Path, workspace: &Path, packages: &[PathBuf]) -> Self {
+        let is_outside =
+            |folder: &&Path| !packages.iter().any(|package| folder.starts_with(package));
         Self {
             root: root.to_owned(),
+            asked_in: root.ancestors().find(is_outside).unwrap_or(root).to_owned(),
             cache: workspace.join("tools"),
             found: Mutex::default(),
         }
@@ -84,7 +100,7 @@ impl Toolchains {
         let uses_tool = words.any(|word| word.contains("{tool}"));
         let tool = if uses_tool {
             let found = super::apple::preferred(on_path(&language.tool)?, language);
-            self.look_behind(found, language)?
+            self.look_behind(found, &language.locate, language)?
         } else {
             PathBuf::new()
         };
@@ -96,15 +112,18 @@ impl Toolchains {
                 let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
                 let sibling = tool.real_path().map(|real| real.with_file_name(file));
                 let sibling = sibling.ok().filter(|path| path.is_file());
-                sibling.map_or_else(|| on_path(name), Ok).map(Some)
+                let elsewhere = || self.look_behind(on_path(name)?, &[], language);
+                sibling.map_or_else(elsewhere, Ok).map(Some)
             }
         };
         let (compiler, runtime) = (resolve(&language.compile)?, resolve(&language.run)?);
         let programs = (compiler.iter().chain(&runtime)).chain(uses_tool.then_some(&tool));
         let mut programs = Vec::from_iter(programs.cloned());
         programs.dedup();
-        let real = programs.iter().filter_map(|path| path.real_path().ok());
-        let mut readable = Vec::from_iter(real.chain(programs.clone()).flat_map(installation));
+        let linkers = LINKERS.into_iter().filter(|_| language.is_native());
+        let started = linkers.flat_map(on_path).chain(programs.clone());
+        let started = started.flat_map(|path| path.real_path().into_iter().chain([path]));
+        let mut readable = Vec::from_iter(started.flat_map(installation));
         let patterns = language
             .read
             .iter()
@@ -128,35 +147,48 @@ impl Toolchains {
     }
 
     /// Asks a shim where the real tool is. That takes longer than a whole run, so the answer is kept.
-    fn look_behind(&self, shim: PathBuf, language: &Language) -> Result<PathBuf, String> {
-        if language.locate.is_empty() {
+    fn look_behind(
+        &self,
+        shim: PathBuf,
+        locate: &[String],
+        language: &Language,
+    ) -> Result<PathBuf, String> {
+        let of_jvm = jvm::home_question(&shim).filter(|_| locate.is_empty());
+        let question =
+            of_jvm.map_or_else(|| locate.to_vec(), |words| words.map(String::from).to_vec());
+        if question.is_empty() {
             return Ok(shim);
         }
         let home = std::env::home_dir();
-        let folders = self.root.ancestors().chain(home.as_deref());
+        let folders = self.asked_in.ancestors().chain(home.as_deref());
         let files = folders.map(|folder| CHOOSING_FILES.map(|file| stamp(&folder.join(file))));
         let defaults = [("RUSTUP_HOME", "settings.toml"), ("PYENV_ROOT", "version")]
             .map(|(variable, file)| stamp(&Path::new(&std::env::var_os(variable)?).join(file)));
         let variables = CHOOSING_VARIABLES.map(std::env::var_os);
         let choice = (Vec::from_iter(files), defaults, variables);
-        let key = Key::of((stamp(&shim), &language.locate, choice));
+        let key = Key::of((stamp(&shim), &question, choice));
         let record = self.cache.join(Key::of_path(&shim).to_string());
         let stands = |(earlier, tool): &(Key, PathBuf)| *earlier == key && tool.is_file();
         if let Some((_, tool)) = store::load(&record).filter(stands) {
             return Ok(tool);
         }
 
-        let (name, tool) = (&language.name, &language.tool);
+        let (name, tool) = (
+            &language.name,
+            shim.file_name().unwrap_or_default().display(),
+        );
         let broken = |why: &str| format!("{name} needs `{tool}`, which does not work: {why}");
         let output = Command::new(&shim)
-            .args(&language.locate)
+            .args(&question)
             .envs([python::SPEAKS_UTF8])
-            .current_dir(&self.root)
+            .current_dir(&self.asked_in)
             .stdin(Stdio::null())
             .output();
         let output = output.map_err(|error| broken(&error.to_string()))?;
         let printed = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
-        let tool = if printed.is_dir() {
+        let tool = if of_jvm.is_some() {
+            jvm::tool_in_home(&shim, &String::from_utf8_lossy(&output.stderr)).unwrap_or_default()
+        } else if printed.is_dir() {
             printed
                 .join("bin")
                 .join(shim.file_name().unwrap_or_default())
@@ -170,6 +202,25 @@ impl Toolchains {
         store::save(&record, &(key, &tool));
         Ok(tool)
     }
+}
+
+/// A PATH on which the toolchains' real programs come before their shims, and the JVM's home.
+pub fn variables(toolchains: &[Arc<Toolchain>]) -> Vec<(&'static str, OsString)> {
+    let programs = toolchains.iter().flat_map(|toolchain| &toolchain.programs);
+    let usual = Vec::from_iter(std::env::split_paths(
+        &std::env::var_os("PATH").unwrap_or_default(),
+    ));
+    let folders = programs
+        .clone()
+        .filter_map(|program| Some(program.parent()?.to_owned()));
+    let hidden = folders.filter(|folder| !usual.contains(folder));
+    let path = std::env::join_paths(hidden.chain(usual.clone())).ok();
+    let mut javas = programs.filter(|program| program.file_stem() == Some("java".as_ref()));
+    let home = javas.find_map(|java| Some(java.real_path().ok()?.ancestors().nth(2)?.into()));
+    let variables = [("PATH", path), ("JAVA_HOME", home)].into_iter();
+    variables
+        .filter_map(|(name, value)| Some((name, value?)))
+        .collect()
 }
 
 pub fn compiler_limits(time: Duration, memory: u64) -> Limits {
@@ -198,7 +249,9 @@ fn installation(program: PathBuf) -> Vec<PathBuf> {
         .parent()
         .filter(|prefix| folder.ends_with("bin") && prefix.parent().is_some())
     {
-        paths.extend([prefix.to_owned(), prefix.join("lib")]);
+        // Other programs keep their private data in `~/.local/share`.
+        paths.extend((!prefix.ends_with(".local")).then(|| prefix.to_owned()));
+        paths.push(prefix.join("lib"));
     }
     paths
 }

@@ -98,13 +98,15 @@ impl<'a> Engine<'a> {
         }
         let folder = around.workspace.new_folder()?;
         let pool = Pool::new(platform, &folder, options.jobs, around.cancel)?;
-        Ok(Self::on_pool(
-            Arc::new(pool),
-            machine,
-            around,
-            plan,
-            options,
-        ))
+        let mut engine = Self::on_pool(Arc::new(pool), machine, around, plan, options);
+        if engine.machine.confines {
+            let solutions = engine.plan.tasks.iter().flat_map(|task| &task.solutions);
+            let sources = solutions.map(|solution| solution.source.path());
+            let packages = engine.plan.packages.iter().map(|package| &**package);
+            let lack = engine.builder.sandbox.lack_at(sources.chain(packages))?;
+            engine.plan.diagnostics.extend(lack);
+        }
+        Ok(engine)
     }
 
     /// An engine on the same workers, for the programs that make a package's tests. No flag may
@@ -123,7 +125,11 @@ impl<'a> Engine<'a> {
             ..self.options.clone()
         };
         let (pool, machine) = (Arc::clone(&self.pool), self.machine.clone());
-        Engine::on_pool(pool, machine, around, Plan::default(), options)
+        let plan = Plan {
+            packages: self.plan.packages.clone(),
+            ..Plan::default()
+        };
+        Engine::on_pool(pool, machine, around, plan, options)
     }
 
     fn on_pool(
@@ -145,9 +151,10 @@ impl<'a> Engine<'a> {
             builder: Builder {
                 root,
                 languages: around.languages,
-                toolchains: Toolchains::new(root, workspace.folder()),
+                toolchains: Toolchains::new(root, workspace.folder(), &plan.packages),
                 workspace,
                 sandbox: Sandbox::new(options.sandbox, secrets),
+                packages: plan.packages.clone(),
                 machine: machine.clone(),
                 listings: Listings::default(),
                 reaches: Reaches::default(),

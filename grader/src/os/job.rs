@@ -104,6 +104,8 @@ pub struct Execution {
     /// The stack's size when the program was stopped for memory.
     pub stack_at_stop: u64,
     pub refusals: Vec<Refusal>,
+    /// The program was confined as one that came with a package.
+    pub is_of_package: bool,
     pub stdout: Captured,
     pub stderr: Log,
     /// The names of the files that the program left at the top of its folder.
@@ -223,6 +225,7 @@ impl Execution {
             peak_memory: 0,
             stack_at_stop: 0,
             refusals: Vec::new(),
+            is_of_package: false,
             stdout,
             stderr: Log::default(),
             files: Vec::new(),

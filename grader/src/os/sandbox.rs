@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::RUNTIME_PATHS;
+use anyhow::{Result, ensure};
+
+use super::{OWN_MEMORY_MAP, RUNTIME_PATHS, indivisible_mount};
 use crate::base::text::RealPath;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -32,11 +34,14 @@ pub struct Sandbox {
 #[derive(Clone)]
 pub struct Access {
     pub(super) readable: Vec<PathBuf>,
-    /// A build's folder, in which the compiler may also write. A build may list any folder too,
-    /// since GCC opens one that has a header's name, such as `string/`, before it passes over it.
+    /// A build's folder, in which the compiler may also write.
     pub(super) writable: Option<PathBuf>,
     /// The program may read its scratch folder, but not write in it.
     pub(super) is_read_only: bool,
+    /// The program may read [`OWN_MEMORY_MAP`], which is another folder for each run.
+    pub(super) reads_own_map: bool,
+    /// The program came with a package. It may start processes, and run the files that it writes.
+    pub(super) is_for_package: bool,
 }
 
 impl Sandbox {
@@ -56,26 +61,70 @@ impl Sandbox {
         paths: impl IntoIterator<Item = PathBuf>,
         writable: Option<PathBuf>,
     ) -> Option<Arc<Access>> {
-        (self.mode != SandboxMode::Off).then(|| {
-            let mut readable = Vec::new();
-            for path in RUNTIME_PATHS.iter().map(PathBuf::from).chain(paths) {
-                self.allow(&path, &mut readable);
-            }
-            Arc::new(Access {
-                readable,
-                writable,
-                is_read_only: false,
-            })
-        })
+        self.plain_access(paths, writable).map(Arc::new)
     }
 
     /// As [`Self::access`], for a program that may write no file at all.
     pub fn read_only_access(&self, paths: Vec<PathBuf>) -> Option<Arc<Access>> {
-        let mut access = self.access(paths, None)?;
-        Arc::get_mut(&mut access)
-            .expect("it is not shared yet")
-            .is_read_only = true;
-        Some(access)
+        Some(Arc::new(Access {
+            is_read_only: true,
+            ..self.plain_access(paths, None)?
+        }))
+    }
+
+    /// As [`Self::access`], for a package's checker, generator or the like, or for its build. No
+    /// part of the `package` is a secret from those.
+    pub fn package_access(
+        &self,
+        package: &Path,
+        paths: Vec<PathBuf>,
+        writable: Option<PathBuf>,
+    ) -> Option<Arc<Access>> {
+        let mut access = self.plain_access(paths, writable)?;
+        (access.readable).push(indivisible_mount(package).unwrap_or_else(|| package.to_owned()));
+        access.is_for_package = true;
+        Some(Arc::new(access))
+    }
+
+    fn plain_access(
+        &self,
+        paths: impl IntoIterator<Item = PathBuf>,
+        writable: Option<PathBuf>,
+    ) -> Option<Access> {
+        (self.mode != SandboxMode::Off).then(|| {
+            let (mut readable, mut reads_own_map) = (Vec::new(), false);
+            for path in RUNTIME_PATHS.iter().map(PathBuf::from).chain(paths) {
+                match path.starts_with(OWN_MEMORY_MAP) {
+                    true => reads_own_map = true,
+                    false => self.allow(&path, &mut readable),
+                }
+            }
+            Access {
+                readable,
+                writable,
+                is_read_only: false,
+                reads_own_map,
+                is_for_package: false,
+            }
+        })
+    }
+
+    /// What to tell the user, if the sandbox must open a whole file system to allow one of the
+    /// files. With `--sandbox require`, that is an error.
+    pub fn lack_at<'p>(&self, files: impl IntoIterator<Item = &'p Path>) -> Result<Option<String>> {
+        let Some(mount) = files.into_iter().find_map(indivisible_mount) else {
+            return Ok(None);
+        };
+        let lack = format!(
+            "the sandbox cannot tell one file from another in {}, so a compiler or a program that \
+             needs a file there can read them all; a local disk has no such gap",
+            mount.display()
+        );
+        ensure!(
+            self.mode != SandboxMode::Require,
+            "--sandbox require: {lack}"
+        );
+        Ok(Some(lack))
     }
 
     /// Whether a secret lies at or below a real path.
@@ -89,7 +138,7 @@ impl Sandbox {
             return;
         };
         if !self.hides_part_of(&path) {
-            readable.push(path);
+            readable.push(indivisible_mount(&path).unwrap_or(path));
         } else if !self.secrets.contains(&path) {
             let entries = path.read_dir().into_iter().flatten().flatten();
             for entry in

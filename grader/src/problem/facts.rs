@@ -39,6 +39,8 @@ pub struct Problem {
     pub flags_for_graders: Vec<String>,
     /// The files and folders that hold answers.
     pub places: Vec<PathBuf>,
+    /// The folder of a package.
+    pub package: Option<PathBuf>,
     /// What a package was read from, and what its tests are made from.
     pub files: Vec<PathBuf>,
 }

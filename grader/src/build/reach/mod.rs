@@ -190,7 +190,7 @@ impl Builder<'_> {
         Some(reach)
     }
 
-    fn recipe_with_reach<'t>(&self, target: &'t Target) -> Option<Recipe<'t>> {
+    fn recipe_with_reach<'t>(&'t self, target: &'t Target) -> Option<Recipe<'t>> {
         match target.source {
             Source::Answers(_) => None,
             _ => self.recipe(target).ok()?.ok(),

@@ -14,3 +14,4 @@ pub use fault::{Conditions, dead_thread, fault};
 pub use finding::{Finding, HelperKind};
 pub use hints::Hint;
 pub use protocol::{Feedback, NextPass, accepts, helper_fault, of_dialogue, ruling};
+pub use refusals::with_refusals;

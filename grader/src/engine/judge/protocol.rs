@@ -1,6 +1,7 @@
 //! What a checker or an interactor meant, by the protocols of testlib, Kattis and CMS.
 
 use super::finding::{Finding, HelperFault, HelperKind};
+use super::refusals::with_refusals;
 use super::testlib::{self, Ruling};
 use crate::base::terms::Verdict;
 use crate::model::plan::{Helper, Protocol};
@@ -35,7 +36,7 @@ pub fn accepts(protocol: Protocol, status: Status) -> bool {
     )
 }
 
-/// How a trusted program failed to reach an exit of its own.
+/// How a helper failed to reach an exit of its own.
 pub fn helper_fault(run: &Execution) -> Option<HelperFault> {
     match (run.stopped, run.status) {
         (Some(Stop::Cpu | Stop::Wall), _) => Some(HelperFault::OverLimit("time")),
@@ -76,11 +77,14 @@ pub fn ruling(
     match decision {
         Ok((Verdict::Accepted, award)) => Finding::Accepted { said, award },
         Ok((_, award)) if said.is_empty() => Finding::Rejected {
-            said: format!("the {kind} rejected it"),
+            said: with_refusals(format!("the {kind} rejected it"), run),
             award,
         },
-        Ok((_, award)) => Finding::Rejected { said, award },
-        Err(fault) => Finding::HelperFailed(kind, fault, said),
+        Ok((_, award)) => Finding::Rejected {
+            said: with_refusals(said, run),
+            award,
+        },
+        Err(fault) => Finding::HelperFailed(kind, fault, with_refusals(said, run)),
     }
 }
 

@@ -11,28 +11,45 @@ const DENIALS: [&str; 3] = ["Permission denied", "permission denied", "\" is den
 
 pub struct Refusals {
     refused: Vec<Refusal>,
-    language: String,
+    /// The solution's language. Absent for a package's program.
+    language: Option<String>,
+}
+
+/// What a helper `said` as it failed, and then what the sandbox refused it.
+pub fn with_refusals(said: String, run: &Execution) -> String {
+    let refused = telling_refusals(run, false);
+    if refused.is_empty() || !run.is_of_package {
+        return said;
+    }
+    let language = None;
+    let refusals = Refusals { refused, language };
+    format!("{said}\n{refusals}").trim_start().to_owned()
+}
+
+fn telling_refusals(run: &Execution, is_native: bool) -> Vec<Refusal> {
+    // A runtime shrugs off most refused calls, unless it dies or complains.
+    let was_hurt =
+        matches!(run.status, Status::Crashed(_)) || run.stderr.contains("not implemented");
+    let is_telling = |refusal: &&Refusal| match refusal {
+        Refusal::Allocation(_) => false,
+        _ if is_native => true,
+        Refusal::Call(_) => was_hurt && !refusal.is_routine(),
+        _ => !refusal.is_routine(),
+    };
+    let mut refused = Vec::from_iter(run.refusals.iter().filter(is_telling).cloned());
+    if let Some(line) = run.stderr.line_with(&DENIALS)
+        && !refused.iter().any(is_file)
+    {
+        let path = last_path(&line).or(refused.is_empty().then_some("a file"));
+        refused.splice(0..0, path.map(|path| Refusal::File(path.to_owned())));
+    }
+    refused
 }
 
 impl Refusals {
     pub fn of(run: &Execution, language: &Language) -> Option<Self> {
-        // A runtime shrugs off most refused calls, unless it dies or complains.
-        let was_hurt =
-            matches!(run.status, Status::Crashed(_)) || run.stderr.contains("not implemented");
-        let is_telling = |refusal: &&Refusal| match refusal {
-            Refusal::Allocation(_) => false,
-            _ if language.is_native() => true,
-            Refusal::Call(_) => was_hurt && !refusal.is_routine(),
-            _ => !refusal.is_routine(),
-        };
-        let mut refused = Vec::from_iter(run.refusals.iter().filter(is_telling).cloned());
-        if let Some(line) = run.stderr.line_with(&DENIALS)
-            && !refused.iter().any(is_file)
-        {
-            let path = last_path(&line).or(refused.is_empty().then_some("a file"));
-            refused.splice(0..0, path.map(|path| Refusal::File(path.to_owned())));
-        }
-        let language = language.name.clone();
+        let refused = telling_refusals(run, language.is_native());
+        let language = Some(language.name.clone());
         (!refused.is_empty()).then_some(Self { refused, language })
     }
 
@@ -61,13 +78,15 @@ impl fmt::Display for Refusals {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let deeds = Vec::from_iter(self.refused.iter().map(Refusal::to_string)).join(" and ");
         write!(out, "the sandbox refused {deeds}; ")?;
-        match self.refused.iter().any(is_file) {
-            true => write!(
-                out,
-                "`read` under [languages.{}] allows reading a file",
-                self.language
-            ),
-            false => write!(out, "only `--sandbox off` allows that"),
+        match &self.language {
+            Some(language) if self.refused.iter().any(is_file) => {
+                write!(
+                    out,
+                    "`read` under [languages.{language}] allows reading a file"
+                )
+            }
+            Some(_) => write!(out, "only `--sandbox off` allows that"),
+            None => write!(out, "only `--sandbox off` lets a package's program do that"),
         }
     }
 }

@@ -32,6 +32,8 @@ pub struct Plan {
     pub case_folders: Vec<PathBuf>,
     /// The folders in which a source's own tests lie, or may appear.
     pub searched_folders: Vec<PathBuf>,
+    /// The folders of the packages. The checkers and other helpers in them are confined.
+    pub packages: Vec<PathBuf>,
     /// The files of packages that the tasks' rules and cases come from.
     pub package_files: Vec<PathBuf>,
     /// One line on the tests that were found beside the sources.

@@ -1,6 +1,8 @@
 //! Which files a program may open.
 
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::fs::File;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd, RawFd};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,9 +10,12 @@ use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
     make_bitflags, path_beneath_rules,
 };
+use rustix::fs::{Mode, OFlags};
 
 /// The first version that keeps signals inside the sandbox. Older kernels apply what they know.
 const NEWEST_USED: ABI = ABI::V6;
+/// The kernel's numbers for 9p, FUSE with virtiofs, and VirtualBox's shared folders.
+const SHARED_FILE_SYSTEMS: [u32; 3] = [0x0102_1997, 0x6573_5546, 0x786f_4256];
 
 /// Built once, then applied to any number of runs.
 pub struct FileRules(OwnedFd);
@@ -63,14 +68,14 @@ fn abi() -> i64 {
 
 /// Rules hold on to inodes, and on some folders that a virtual machine shares with its host, an
 /// allowed path is denied all the same. A rule binds only the thread that applies it.
-pub fn works_in(folder: &Path) -> Result<bool> {
+pub fn works_in(path: &Path) -> Result<bool> {
     let attempt = || {
-        let rules = FileRules::new(&[folder.to_owned()], &[], false).ok()?;
+        let rules = FileRules::new(&[path.to_owned()], &[], false).ok()?;
         rustix::thread::set_no_new_privs(true).ok()?;
         // SAFETY: the call takes no pointers.
         let applied =
             unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.0.as_raw_fd(), 0) };
-        folder.read_dir().ok().filter(|_| applied == 0)
+        File::open(path).ok().filter(|_| applied == 0)
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().spawn_scoped(scope, || attempt().is_some());
@@ -79,6 +84,45 @@ pub fn works_in(folder: &Path) -> Result<bool> {
             .join()
             .unwrap_or(false))
     })
+}
+
+/// The top of the file system that holds `path`, if no narrower rule can allow `path`. That is so
+/// where each look-up gives a new inode, as under WSL's /mnt/c.
+pub fn indivisible_mount(path: &Path) -> Option<PathBuf> {
+    let kind = rustix::fs::statfs(path).ok()?.f_type;
+    let is_shared = SHARED_FILE_SYSTEMS.contains(&(kind as u32));
+    if !is_shared || File::open(path).is_err() || works_in(path).ok()? {
+        return None;
+    }
+    let device = |path: &Path| path.metadata().ok().map(|about| about.dev());
+    let on_device = path
+        .ancestors()
+        .take_while(|&above| device(above) == device(path));
+    let mount = on_device.last()?;
+    works_in(mount).ok()?.then(|| mount.to_owned())
+}
+
+/// Adds the caller's own folder in /proc to rules that serve one run. This function allocates
+/// nothing, so the child of a `vfork` can call it.
+pub fn allow_own_process(rules: BorrowedFd) {
+    const PATH_BENEATH: usize = 1;
+    const READ_FILE_AND_DIR: u64 = 0b1100;
+    #[repr(C, packed)]
+    struct Rule {
+        rights: u64,
+        folder: RawFd,
+    }
+    // The descriptor stays open in the program, or the kernel could give the folder a new inode.
+    let Ok(folder) = rustix::fs::open(c"/proc/self", OFlags::PATH, Mode::empty()) else {
+        return;
+    };
+    let rule = Rule {
+        rights: READ_FILE_AND_DIR,
+        folder: folder.into_raw_fd(),
+    };
+    let (call, rules) = (libc::SYS_landlock_add_rule, rules.as_raw_fd());
+    // SAFETY: `rule` has the layout of `landlock_path_beneath_attr`, and the kernel only reads it.
+    unsafe { libc::syscall(call, rules, PATH_BENEATH, &raw const rule, 0) };
 }
 
 pub fn is_in_kernel() -> bool {

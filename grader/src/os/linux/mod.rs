@@ -17,6 +17,7 @@ mod own_signals;
 mod probe;
 mod seccomp;
 mod seccomp_notify;
+mod seccomp_package;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -30,10 +31,12 @@ use super::{SandboxMode, lock, run};
 use crate::base::terms::Role;
 pub use cores::{CoreClaim, keep_to_core};
 pub use files::{grow_pipe, static_data_size};
+pub use landlock::indivisible_mount;
 pub use launcher::serve_if_launcher;
 use launcher::{Layers, LinuxLauncher};
 pub use machine::{cpu_model, total_memory};
 pub use probe::{children, counts_writes, probe, thread_busy_time, waited, written};
+use seccomp::Policy;
 pub use seccomp::has_listener as hears_refused_calls;
 
 pub const HAS_APPLE_TOOLS: bool = false;
@@ -57,7 +60,7 @@ pub fn backend(mode: SandboxMode, folder: &Path) -> Result<Result<Backend, Unava
         seccomp: is_on && seccomp::is_available(),
     };
     let trial = (!is_whole_kernel()).then(|| {
-        let mut launcher = LinuxLauncher::start(layers)?;
+        let mut launcher = LinuxLauncher::start(layers, Some(Policy::Solution))?;
         launcher.pid().map(|_| launcher)
     });
     let tried = match trial.transpose() {
@@ -70,11 +73,9 @@ pub fn backend(mode: SandboxMode, folder: &Path) -> Result<Result<Backend, Unava
         }
     };
     let start = move |role| -> Result<Box<dyn run::Launcher>> {
-        // Only a solution's calls are filtered.
         let is_solution = role == Role::Solution;
-        let seccomp = layers.seccomp && is_solution;
         let tried = lock(&tried).take_if(|_| is_solution);
-        let start = || LinuxLauncher::start(Layers { seccomp, ..layers });
+        let start = || LinuxLauncher::start(layers, is_solution.then_some(Policy::Solution));
         Ok(Box::new(tried.map_or_else(start, Ok)?))
     };
     let mut backend = Backend {

@@ -1,9 +1,10 @@
-//! Which system calls a solution may make.
+//! Which system calls a solution, or a package's program, may make.
 //!
 //! The filter is installed once, in the launcher, and every run inherits it. A call that is not
 //! listed goes to the [`super::seccomp_notify`], which decides and remembers.
 
 use std::collections::BTreeMap;
+use std::env::consts::ARCH;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
 
@@ -14,6 +15,15 @@ use seccompiler::SeccompCmpOp::{Eq, Lt, MaskedEq, Ne};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCondition as Condition, SeccompFilter, SeccompRule,
 };
+
+use super::seccomp_package as package;
+
+/// Whose calls a filter is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Policy {
+    Solution,
+    Package,
+}
 
 /// A random number in an unused argument lets the launcher's own calls through. A solution cannot
 /// learn it: `execve` clears the registers, and the launcher's memory is out of reach.
@@ -42,7 +52,7 @@ const HARMLESS: &[c_long] = &[
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_getrandom, SYS_uname,
     SYS_sysinfo, SYS_capget, SYS_execve, SYS_wait4, SYS_waitid, SYS_exit, SYS_exit_group,
     // The launcher needs these calls. A solution cannot get a socket to use them on.
-    SYS_recvmsg, SYS_sendmsg, SYS_landlock_restrict_self,
+    SYS_recvmsg, SYS_sendmsg, SYS_landlock_add_rule, SYS_landlock_restrict_self,
 ];
 
 #[cfg(target_arch = "x86_64")]
@@ -84,13 +94,15 @@ pub fn has_listener() -> bool {
 
 pub struct CallFilter {
     program: BpfProgram,
+    policy: Policy,
     cookie: Cookie,
 }
 
 impl CallFilter {
-    pub fn compile(cookie: Cookie) -> Result<Self> {
+    pub fn compile(policy: Policy, cookie: Cookie) -> Result<Self> {
         Ok(Self {
-            program: compile(cookie, true)?,
+            program: compile(policy, cookie, true)?,
+            policy,
             cookie,
         })
     }
@@ -100,12 +112,28 @@ impl CallFilter {
     /// A process has at most one such listener, and WSL 2 or a container runtime may have taken it.
     /// Unlisted calls then fail with ENOSYS, and each run needs [`super::own_signals`] as well.
     pub fn install(&self) -> Result<Option<OwnedFd>> {
+        if self.policy == Policy::Package {
+            answer_always(package::IGNORED, 0)?;
+            answer_always(package::UNSUPPORTED, EOPNOTSUPP)?;
+        }
         if let Ok(listener) = listen(&self.program) {
             return Ok(Some(listener));
         }
-        load(&compile(self.cookie, false)?, 0)?;
+        if self.policy == Policy::Package {
+            answer_always(package::MODE_CHANGES, 0)?;
+        }
+        load(&compile(self.policy, self.cookie, false)?, 0)?;
         Ok(None)
     }
+}
+
+/// Installs a filter under which the calls only return `errno`, though a later filter allows them.
+fn answer_always(calls: &[c_long], errno: c_int) -> Result<()> {
+    let calls = calls.iter().map(|&call| (call, Vec::new())).collect();
+    let (answer, arch) = (SeccompAction::Errno(errno as u32), ARCH.try_into()?);
+    let filter = SeccompFilter::new(calls, SeccompAction::Allow, answer, arch)?;
+    load(&filter.try_into()?, 0)?;
+    Ok(())
 }
 
 fn listen(program: &BpfProgram) -> io::Result<OwnedFd> {
@@ -129,13 +157,13 @@ fn load(program: &BpfProgram, flags: c_ulong) -> io::Result<c_int> {
     }
 }
 
-fn compile(cookie: Cookie, has_listener: bool) -> Result<BpfProgram> {
+fn compile(policy: Policy, cookie: Cookie, has_listener: bool) -> Result<BpfProgram> {
     let mut allowed: BTreeMap<_, _> = HARMLESS
         .iter()
         .chain(HARMLESS_HERE)
         .map(|&call| (call, Vec::new()))
         .collect();
-    for (call, conditions) in conditional(cookie, has_listener)? {
+    for (call, conditions) in conditional(policy, cookie, has_listener)? {
         allowed
             .entry(call)
             .or_default()
@@ -144,8 +172,13 @@ fn compile(cookie: Cookie, has_listener: bool) -> Result<BpfProgram> {
     if !has_listener {
         allowed.extend(AIMED_CALLS.map(|call| (call, Vec::new())));
     }
+    if policy == Policy::Package {
+        let modes = package::MODE_CHANGES.iter().filter(|_| !has_listener);
+        let calls = [package::ALLOWED, package::IGNORED, package::UNSUPPORTED].concat();
+        allowed.extend(calls.iter().chain(modes).map(|&call| (call, Vec::new())));
+    }
     let refuse = SeccompAction::Errno(ENOSYS as u32);
-    let arch = std::env::consts::ARCH.try_into()?;
+    let arch = ARCH.try_into()?;
     let filter = SeccompFilter::new(allowed, refuse.clone(), SeccompAction::Allow, arch)?;
     let mut program = BpfProgram::try_from(filter)?;
     if has_listener {
@@ -162,7 +195,11 @@ fn compile(cookie: Cookie, has_listener: bool) -> Result<BpfProgram> {
 }
 
 /// Calls that are allowed when all the conditions of any one of their rows hold.
-fn conditional(cookie: Cookie, has_listener: bool) -> Result<Vec<(c_long, Vec<Condition>)>> {
+fn conditional(
+    policy: Policy,
+    cookie: Cookie,
+    has_listener: bool,
+) -> Result<Vec<(c_long, Vec<Condition>)>> {
     let is = |index, value: c_int| Condition::new(index, Dword, Eq, value as u32 as u64);
     let bits = |index, mask: c_int, value: c_int| {
         Condition::new(index, Dword, MaskedEq(mask as u64), value as u64)
@@ -239,6 +276,19 @@ fn conditional(cookie: Cookie, has_listener: bool) -> Result<Vec<(c_long, Vec<Co
         PR_SET_NO_NEW_PRIVS,
     ] {
         rows.push((SYS_prctl, vec![is(0, option)?]));
+    }
+    if policy == Policy::Package {
+        const SOCKET_KIND: c_int = 0xf;
+        rows.push((SYS_clone, vec![bits(0, CLONE_NEWUSER, 0)?]));
+        rows.push((SYS_setpgid, vec![is(1, 0)?]));
+        // A datagram could be sent to any address.
+        for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
+            let is_of_kind = bits(1, SOCKET_KIND, kind)?;
+            rows.push((SYS_socketpair, vec![is(0, AF_UNIX)?, is_of_kind]));
+        }
+        for command in [F_GETLK, F_SETLK, F_SETLKW] {
+            rows.push((SYS_fcntl, vec![is(1, command)?]));
+        }
     }
     Ok(rows)
 }

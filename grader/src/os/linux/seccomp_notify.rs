@@ -1,6 +1,6 @@
 //! Answers the system calls that the seccomp filter does not list, and names what it refused.
 //!
-//! Decisions rest on the call's registers alone, which the caller cannot change while it waits.
+//! A call is let through only on its registers, which the caller cannot change while it waits.
 
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::path::Path;
@@ -8,17 +8,22 @@ use std::path::Path;
 use libc::*;
 use syscalls::Sysno;
 
+use super::seccomp_package::{MODE_CHANGES, PackageRun};
 use crate::os::Refusal;
 
 enum Decision {
     Allow,
-    /// Fail with ENOSYS, so that the C library falls back on an older call.
-    FallBack,
+    /// The call returns this errno, or 0, without being made.
+    Return(c_int),
     Refuse(Refusal),
 }
 
 /// Answers one waiting call. `may_fork` is a process that has leave for one fork, which uses it up.
-pub fn answer(listener: BorrowedFd, may_fork: &mut Option<pid_t>) -> Option<Refusal> {
+pub fn answer(
+    listener: BorrowedFd,
+    may_fork: &mut Option<pid_t>,
+    package: Option<&PackageRun>,
+) -> Option<Refusal> {
     // SAFETY: the structure is plain integers, and the kernel requires it to be zeroed.
     let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
     let listener = listener.as_raw_fd();
@@ -27,23 +32,22 @@ pub fn answer(listener: BorrowedFd, may_fork: &mut Option<pid_t>) -> Option<Refu
         return None;
     }
     let is_caller = |pid: &mut pid_t| *pid as u32 == call.pid;
-    let (errno, refusal) = match decide(call.pid, call.data.nr.into(), call.data.args) {
-        Decision::Allow => (0, None),
-        Decision::Refuse(Refusal::Process) if may_fork.take_if(is_caller).is_some() => (0, None),
-        Decision::FallBack => (ENOSYS, None),
-        Decision::Refuse(refusal @ Refusal::Allocation(_)) => (ENOMEM, Some(refusal)),
-        Decision::Refuse(refusal @ Refusal::Call(_)) => (ENOSYS, Some(refusal)),
-        Decision::Refuse(refusal) => (EPERM, Some(refusal)),
+    let (errno, refusal) = match decide(call.pid, call.data.nr.into(), call.data.args, package) {
+        Decision::Allow => (None, None),
+        Decision::Refuse(Refusal::Process) if may_fork.take_if(is_caller).is_some() => (None, None),
+        Decision::Return(errno) => (Some(errno), None),
+        Decision::Refuse(refusal @ Refusal::Allocation(_)) => (Some(ENOMEM), Some(refusal)),
+        Decision::Refuse(refusal @ Refusal::Call(_)) => (Some(ENOSYS), Some(refusal)),
+        Decision::Refuse(refusal) => (Some(EPERM), Some(refusal)),
     };
-    let flags = if errno == 0 {
-        SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32
-    } else {
-        0
+    let flags = match errno {
+        None => SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+        Some(_) => 0,
     };
     let response = seccomp_notif_resp {
         id: call.id,
         val: 0,
-        error: -errno,
+        error: -errno.unwrap_or(0),
         flags,
     };
     // SAFETY: the kernel only reads `response`. It fails harmlessly if the caller has died.
@@ -58,13 +62,22 @@ pub fn committed_by_mmap([_, length, protection, flags, ..]: [u64; 6]) -> u64 {
 }
 
 #[allow(non_upper_case_globals)]
-fn decide(caller: u32, call: c_long, args: [u64; 6]) -> Decision {
+fn decide(caller: u32, call: c_long, args: [u64; 6], package: Option<&PackageRun>) -> Decision {
+    if let Some(package) = package.filter(|_| MODE_CHANGES.contains(&call)) {
+        let changed = package.change_mode(caller, call, args);
+        return match changed.map_err(|error| error.raw_os_error()) {
+            Ok(()) => Decision::Return(0),
+            Err(Some(EPERM) | None) => Decision::Refuse(Refusal::FileChange),
+            Err(Some(errno)) => Decision::Return(errno),
+        };
+    }
     let target = args[0] as pid_t;
-    // A target of 0 is the caller's process group, in which it is alone.
+    // A target of 0 is the caller's process group, which holds only the run's own processes.
     let aims_at_itself =
         || target == 0 || Path::new(&format!("/proc/{caller}/task/{target}")).exists();
     Decision::Refuse(match call {
-        SYS_clone3 | SYS_openat2 => return Decision::FallBack,
+        // The C library falls back on an older call.
+        SYS_clone3 | SYS_openat2 => return Decision::Return(ENOSYS),
         // Mono gives each of its threads the ordinary policy, and aborts if it cannot.
         SYS_sched_setscheduler if args[1] as c_int == SCHED_OTHER && aims_at_itself() => {
             return Decision::Allow;
@@ -76,7 +89,7 @@ fn decide(caller: u32, call: c_long, args: [u64; 6]) -> Decision {
         | SYS_rt_tgsigqueueinfo
         | SYS_prlimit64
         | SYS_sched_setaffinity => {
-            if aims_at_itself() {
+            if aims_at_itself() || package.is_some_and(|package| package.has_process(target)) {
                 return Decision::Allow;
             }
             Refusal::OtherProcess

@@ -244,6 +244,7 @@ impl<'a> Process<'a> {
             peak_memory: (ending.peak_memory).max(monitor.map_or(0, |monitor| monitor.joint_peak)),
             stack_at_stop: self.stack_at_stop,
             refusals: findings.refusals,
+            is_of_package: self.job.access.is_some_and(|access| access.is_for_package),
             stdout: Captured::new(self.runner.scratch.spill_folder()),
             stderr: self.log,
             files: survey.files,

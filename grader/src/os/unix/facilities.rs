@@ -10,7 +10,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 pub use super::files::remove;
-pub use super::kernel::{HAS_APPLE_TOOLS, cpu_model, hears_refused_calls, static_data_size};
+pub use super::kernel::{
+    HAS_APPLE_TOOLS, cpu_model, hears_refused_calls, indivisible_mount, static_data_size,
+};
 pub use super::machine::{describe_crash, os_release, prepare_process};
 
 /// The kernel counts CPU time exactly.
@@ -41,8 +43,8 @@ pub const BUILD_PATHS: [&str; 5] = [
     "/etc/ld.so.conf",
     "/etc/ld.so.conf.d",
 ];
-/// Where sanitizers and Valgrind read their own memory map.
-pub const OWN_MEMORY_MAP: &str = "/proc";
+/// Where runtimes, sanitizers and Valgrind find the bounds of their stacks.
+pub const OWN_MEMORY_MAP: &str = "/proc/self";
 /// Paths at and below these lead to descriptors that are already open. The first is standard output.
 pub const OPEN_STREAMS: [&str; 5] = [
     "/dev/stdout",

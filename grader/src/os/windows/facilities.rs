@@ -110,6 +110,11 @@ pub fn hears_refused_calls() -> bool {
     false
 }
 
+/// Only Linux has a sandbox, for which a file system could be unfit.
+pub fn indivisible_mount(_: &Path) -> Option<std::path::PathBuf> {
+    None
+}
+
 pub fn static_data_size(_: &Path) -> Option<u64> {
     None
 }

@@ -79,6 +79,7 @@ impl Package {
             layer.place = self.as_typed(&typed(&manifest));
         }
         problem.places.push(root.clone());
+        problem.package = Some(root.clone());
         match &self.zip {
             Some(zip) => {
                 problem.files.retain(|file| !file.starts_with(root));

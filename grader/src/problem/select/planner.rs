@@ -140,6 +140,7 @@ impl Planner<'_> {
         self.plan
             .case_folders
             .extend(problem.places.iter().chain(&found.places).cloned());
+        self.plan.packages.extend(problem.package.clone());
         self.plan.package_files.extend_from_slice(&problem.files);
         let Some(cases) = self.narrowing.apply(found.cases) else {
             return Ok(());

@@ -7,7 +7,7 @@ use crate::base::streams::Captured;
 use crate::base::terms::LimitSettings;
 use crate::build::Program;
 use crate::engine::helper_limits;
-use crate::engine::judge::helper_fault;
+use crate::engine::judge::{helper_fault, with_refusals};
 use crate::os::{Crash, Execution, Status, Worker};
 use crate::shape::{InputRecipe, TooLarge};
 
@@ -79,8 +79,8 @@ pub fn ending(run: &Execution) -> String {
 
 /// The end of a run's standard error, to follow a message.
 pub fn said(run: &Execution) -> String {
-    match run.stderr.len() {
-        0 => String::new(),
-        _ => format!("\n{}", run.stderr.last_lines(10)),
+    match with_refusals(run.stderr.last_lines(10), run) {
+        said if said.is_empty() => said,
+        said => format!("\n{said}"),
     }
 }

@@ -9,3 +9,5 @@ mod precompiled;
 mod reach;
 mod runtimes;
 pub mod stale;
+mod toolchains;
+mod verdicts;

@@ -19,6 +19,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::landlock::FileRules;
+use super::seccomp::Policy;
+use super::seccomp_package::PackageRun;
 use super::{debug_info, files, probe, seccomp_notify};
 use crate::base::streams::Content;
 use crate::os::run::launcher::Findings;
@@ -34,7 +36,7 @@ pub use server::{errno_of, serve_if_launcher};
 const OPEN_FILES_WHEN_FILTERED: u64 = 128;
 const MOST_FINDINGS: usize = 8;
 
-/// The layers of the sandbox that a launcher's programs get.
+/// The layers of the sandbox that are in force.
 #[derive(Clone, Copy)]
 pub struct Layers {
     pub landlock: bool,
@@ -46,6 +48,12 @@ pub struct LinuxLauncher {
     /// The launcher proper, which is a fork of the connection's process. It is known once it has said that it is ready.
     pid: Option<i32>,
     layers: Layers,
+    /// Absent if the launcher filters no calls.
+    policy: Option<Policy>,
+    /// A filter cannot be lifted, so a package's programs and trusted ones each have a launcher.
+    /// This is whichever of the two the last job did not use.
+    spare: Option<Box<Self>>,
+    package_run: Option<PackageRun>,
     listener: Option<OwnedFd>,
     rules: Option<(Arc<Access>, FileRules)>,
     findings: Findings,
@@ -57,15 +65,16 @@ pub struct LinuxLauncher {
 
 impl LinuxLauncher {
     /// Returns at once: the launcher readies itself while the caller prepares the first run.
-    pub(super) fn start(layers: Layers) -> Result<Self> {
-        let role = match layers.seccomp {
-            true => server::FILTERED,
-            false => server::UNFILTERED,
-        };
+    pub(super) fn start(layers: Layers, policy: Option<Policy>) -> Result<Self> {
+        let policy = policy.filter(|_| layers.seccomp);
+        let role = server::role(policy);
         Ok(Self {
             connection: LauncherProcess::start("/proc/self/exe".as_ref(), role, Stdio::inherit())?,
             pid: None,
             layers,
+            policy,
+            spare: None,
+            package_run: None,
             listener: None,
             rules: None,
             findings: Findings::default(),
@@ -89,9 +98,22 @@ impl LinuxLauncher {
         self.pid.context("the launcher did not start")
     }
 
+    /// Changes places with the spare launcher, if the job needs that one's filter.
+    fn suit(&mut self, job: &Job) -> Result<()> {
+        let is_for_package = job.access.is_some_and(|access| access.is_for_package);
+        if self.layers.seccomp && is_for_package != (self.policy == Some(Policy::Package)) {
+            let other = match self.spare.take() {
+                Some(spare) => *spare,
+                None => Self::start(self.layers, Some(Policy::Package))?,
+            };
+            self.spare = Some(Box::new(std::mem::replace(self, other)));
+        }
+        Ok(())
+    }
+
     fn prepare_rules(&mut self, access: &Arc<Access>, launch: &Launch) -> Result<()> {
         let are_ready = (self.rules.as_ref()).is_some_and(|(last, _)| Arc::ptr_eq(last, access));
-        if !are_ready || launch.terminal.is_some() {
+        if !are_ready || launch.terminal.is_some() || access.reads_own_map {
             let (mut readable, mut writable) = (access.readable.clone(), vec!["/dev/null".into()]);
             match access.is_read_only {
                 true => readable.push(launch.folder.to_owned()),
@@ -99,9 +121,17 @@ impl LinuxLauncher {
             }
             writable.extend(access.writable.clone());
             writable.extend(launch.terminal.map(Path::to_owned));
+            if access.is_for_package {
+                // The output to be checked lies beside the scratch folder.
+                readable.extend(launch.folder.parent().map(Path::to_owned));
+                readable.extend(access.writable.clone());
+            }
+            // GCC opens a folder that has a header's name, such as `string/`, before it passes
+            // over that folder.
+            let lists_all = access.writable.is_some() && !access.is_for_package;
             self.rules = Some((
                 Arc::clone(access),
-                FileRules::new(&readable, &writable, access.writable.is_some())?,
+                FileRules::new(&readable, &writable, lists_all)?,
             ));
         }
         Ok(())
@@ -118,13 +148,25 @@ impl run::Launcher for LinuxLauncher {
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<()> {
+        self.suit(launch.job)?;
         let access = launch.job.access.filter(|_| self.layers.landlock);
         access.map_or(Ok(()), |access| self.prepare_rules(access, launch))?;
         let mut rlimits = Rlimits::new(&launch.job.limits);
-        if self.layers.seccomp {
+        if self.policy == Some(Policy::Solution) {
             rlimits.open_files = OPEN_FILES_WHEN_FILTERED;
         }
-        self.pid()?;
+        let launcher = self.pid()?;
+        let of_package = launch.job.access.filter(|access| access.is_for_package);
+        self.package_run = of_package.map(|access| PackageRun {
+            launcher,
+            folders: Vec::from_iter(
+                access
+                    .writable
+                    .iter()
+                    .cloned()
+                    .chain([launch.folder.into()]),
+            ),
+        });
         self.findings.was_signalled_by_others = self.listener.is_some();
         let rules = access.and(self.rules.as_ref());
         let rules = rules.map(|(_, rules)| rules.as_fd());
@@ -149,7 +191,11 @@ impl run::Launcher for LinuxLauncher {
             Reply::Failed(errno) => return Err(io::Error::from_raw_os_error(errno).into()),
             Reply::Running { program, .. } => {
                 let launcher = self.pid.unwrap_or_default();
-                let probe = probe::LinuxProbe::new(program, launcher, !self.layers.seccomp);
+                let probe = probe::LinuxProbe::new(
+                    program,
+                    launcher,
+                    self.policy != Some(Policy::Solution),
+                );
                 return Ok(Some(Event::Running(Box::new(probe))));
             }
             Reply::Ended(ending) => return Ok(Some(Event::Ended(ending))),
@@ -172,7 +218,8 @@ impl run::Launcher for LinuxLauncher {
     }
 
     fn written(&mut self) -> Result<u64> {
-        Ok(probe::written(self.pid()?))
+        let by_spare = self.spare.as_mut().map_or(Ok(0), |spare| spare.written())?;
+        Ok(probe::written(self.pid()?) + by_spare)
     }
 
     fn calls(&self) -> Option<BorrowedFd<'_>> {
@@ -180,8 +227,10 @@ impl run::Launcher for LinuxLauncher {
     }
 
     fn answer_call(&mut self) {
-        let answer =
-            |listener: &OwnedFd| seccomp_notify::answer(listener.as_fd(), &mut self.may_fork);
+        let package = self.package_run.as_ref();
+        let answer = |listener: &OwnedFd| {
+            seccomp_notify::answer(listener.as_fd(), &mut self.may_fork, package)
+        };
         match self.listener.as_ref().and_then(answer) {
             Some(refusal) => remember(&mut self.findings.refusals, refusal),
             // Every signal that the program sends is among the calls that are let through here.

@@ -18,13 +18,19 @@ use super::{footprint, job_control};
 use crate::os::Tracing;
 use crate::os::linux::landlock;
 use crate::os::linux::own_signals::OwnSignals;
-use crate::os::linux::seccomp::{CallFilter, Cookie};
+use crate::os::linux::seccomp::{CallFilter, Cookie, Policy};
 use crate::os::unix::launcher::wire::{self, LaunchOrder, Reply};
 use crate::os::unix::launcher::{Server, Stopwatch};
 use crate::os::unix::processes::{self, has_exited};
 
-pub const FILTERED: &str = "--internal-filtered-launcher";
-pub const UNFILTERED: &str = "--internal-launcher";
+/// The argument that starts a launcher with this filter.
+pub fn role(policy: Option<Policy>) -> &'static str {
+    match policy {
+        None => "--internal-launcher",
+        Some(Policy::Solution) => "--internal-filtered-launcher",
+        Some(Policy::Package) => "--internal-package-launcher",
+    }
+}
 
 /// A run shorter than this is never announced, and so never watched.
 const ANNOUNCE_AFTER: Timespec = Timespec {
@@ -34,14 +40,14 @@ const ANNOUNCE_AFTER: Timespec = Timespec {
 
 /// Returns only if this process was not started as a launcher.
 pub fn serve_if_launcher() {
-    let filtered = match std::env::args_os().nth(1) {
-        Some(role) if role == FILTERED => true,
-        Some(role) if role == UNFILTERED => false,
-        _ => return,
+    let argument = std::env::args_os().nth(1).unwrap_or_default();
+    let mut policies = [None, Some(Policy::Solution), Some(Policy::Package)].into_iter();
+    let Some(policy) = policies.find(|&policy| argument == role(policy)) else {
+        return;
     };
     let control = io::stdin();
     // An error from `serve` means that the grader has gone, and there is nobody to tell.
-    match LinuxServer::new(control.as_fd(), filtered) {
+    match LinuxServer::new(control.as_fd(), policy) {
         Ok(mut server) => _ = server.announce().and_then(|()| server.serve()),
         Err(error) => match errno_of(&error) {
             Some(errno) => _ = wire::send_reply(control.as_fd(), &Reply::Failed(errno), None),
@@ -81,7 +87,7 @@ struct LinuxServer<'a> {
 }
 
 impl<'a> LinuxServer<'a> {
-    fn new(control: BorrowedFd<'a>, filtered: bool) -> Result<Self> {
+    fn new(control: BorrowedFd<'a>, policy: Option<Policy>) -> Result<Self> {
         // SAFETY: the process has only just started.
         unsafe { processes::shed_inheritance() }?;
         // If the machine runs out of memory all the same, the solution should be the one to go.
@@ -89,8 +95,9 @@ impl<'a> LinuxServer<'a> {
         let mut random = [0; 8];
         rustix::rand::getrandom(&mut random, rustix::rand::GetRandomFlags::empty())?;
         let cookie = Cookie(u64::from_ne_bytes(random));
-        let filter = filtered
-            .then(|| drop_privileges().and_then(|()| CallFilter::compile(cookie)))
+        let filtered = policy.is_some();
+        let filter = policy
+            .map(|policy| drop_privileges().and_then(|()| CallFilter::compile(policy, cookie)))
             .transpose()?;
         let mut spawner = Spawner::new(cookie);
         let allows_any_thread = filtered && landlock::confines_signals();

@@ -1,14 +1,14 @@
 //! Starts a program the way `vfork` does: the child borrows the launcher's memory until `execve`.
 
 use std::ffi::{c_char, c_int, c_void};
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::ptr::{null, null_mut};
 
 use rustix::io::Errno;
 
-use crate::os::linux::cores;
 use crate::os::linux::own_signals::OwnSignals;
 use crate::os::linux::seccomp::Cookie;
+use crate::os::linux::{cores, landlock};
 use crate::os::unix::NAMED_INPUT_FD;
 use crate::os::unix::launcher::wire::LaunchOrder;
 use crate::os::unix::limits::Rlimits;
@@ -140,6 +140,9 @@ impl Child<'_> {
             }
             check(libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), null_mut()).into())?;
             if let Some(rules) = &order.file_rules {
+                if order.terms.reads_own_map {
+                    landlock::allow_own_process(rules.as_fd());
+                }
                 let rules = rules.as_raw_fd();
                 check(libc::syscall(libc::SYS_landlock_restrict_self, rules, 0))?;
             }

@@ -63,6 +63,7 @@ pub struct Terms {
     pub core: Option<usize>,
     pub takes_terminal: bool,
     pub tracing: Option<Tracing>,
+    pub reads_own_map: bool,
     has_named_input: bool,
     has_channel: bool,
 }
@@ -120,6 +121,7 @@ pub fn send_launch(
         core: launch.core,
         takes_terminal: launch.takes_terminal,
         tracing: job.tracing,
+        reads_own_map: job.access.is_some_and(|access| access.reads_own_map),
         has_named_input: launch.named_input.is_some(),
         has_channel: launch.channel.is_some(),
     });

@@ -4,6 +4,7 @@
 
 mod files;
 mod layers;
+mod packages;
 
 use std::net::TcpListener;
 use std::os::unix::net::UnixListener;
