@@ -153,6 +153,10 @@ impl Config {
         self.tasks.keys().map(|name| name.get_ref().as_str())
     }
 
+    pub fn has_table(&self, task: &str) -> bool {
+        self.tasks.contains_key(task)
+    }
+
     pub fn check_table_names(&self, existing: &BTreeSet<&str>) -> Result<()> {
         self.document
             .check_names("task", self.tasks.keys(), existing)

@@ -141,6 +141,10 @@ impl Config {
         tables.map(|(name, _)| name.get_ref().as_str())
     }
 
+    pub fn has_package(&self, task: &str) -> bool {
+        (self.tasks.get(task)).is_some_and(|table| table.package.is_some())
+    }
+
     pub fn package_of(&self, task: &str, root: &Path) -> Result<Option<PathBuf>> {
         let Some(typed) = self
             .tasks

@@ -29,59 +29,35 @@ pub enum Filter {
 impl Filter {
     pub fn parse(text: &str, project: &Project, selection: &Selection) -> Result<Self> {
         let text = &slashed(text);
-        let (path, root) = (Path::new(text), &project.root);
+        let path = Path::new(text);
         // A compiled `./clocks` beside `cases/clocks/` must not hide the task.
         if path.is_file() && path.extension().is_some() {
             return Ok(Self::File(absolute(path)?));
         }
-        // Tab completion gives `solutions/clocks/`.
-        let folder = path.is_dir().then(|| absolute(path).ok()).flatten();
-        let parents: &[&str] = match project.kind {
-            RootKind::Folders => &["solutions", "cases"],
-            RootKind::Package(_) => &["solutions", "submissions", "sol"],
-            RootKind::None => &[],
-        };
-        let inside = folder.as_ref().and_then(|folder| {
-            let mut parents = parents.iter();
-            match parents.find_map(|parent| folder.strip_prefix(root.join(parent)).ok()?.to_str()) {
-                // Without a slash, `cases` may be a task's name.
-                Some("") => {
-                    (project.kind != RootKind::Folders || text.ends_with(['/', '.'])).then_some("*")
-                }
-                None => (folder == root && !project.has_loose_sources()).then_some("*"),
-                name => name,
-            }
-        });
-        let pattern = slashed(inside.unwrap_or(text.trim_end_matches('/')));
-        let by_name = |pattern| Self::Name {
-            pattern,
+        let by_name = |pattern: &str| Self::Name {
+            pattern: slashed(pattern),
             means_alias: false,
         };
-        let Some(folder) = folder.clone().filter(|_| inside.is_none()) else {
+        let pattern = text.trim_end_matches('/');
+        let Some(folder) = path.is_dir().then(|| absolute(path).ok()).flatten() else {
             return Ok(by_name(pattern));
         };
-        let is_task = project.kind == RootKind::Folders
-            && (project.cases_folder(&pattern).is_dir()
-                || project.solutions_folder(&pattern).is_dir());
-        let is_answers = match project.has_loose_sources() {
-            _ if folder == *root || is_task && path.is_relative() && !path.starts_with("..") => {
-                false
-            }
-            true if selection.cases_from.is_none() || project.config.is_contest => {
-                let languages = &project.config.languages;
-                project.kind != RootKind::None
-                    && beside::contents(&folder, Reach::AllBelow, languages, &selection.cancel)?
-                        .sources
-                        .is_empty()
-            }
-            _ => true,
-        };
-        Ok(match project.has_loose_sources() {
-            _ if is_answers => Self::File(folder),
-            true if folder == *root => Self::Folder(folder, "*".to_owned()),
-            true => Self::Folder(folder, pattern),
-            false => by_name(pattern),
+        if let Some(pattern) = pattern_for_folder(&folder, text, project) {
+            return Ok(by_name(pattern));
+        }
+        Ok(if holds_answers(&folder, pattern, project, selection)? {
+            Self::File(folder)
+        } else if !project.has_loose_sources() {
+            by_name(pattern)
+        } else if folder == project.root {
+            Self::Folder(folder, "*".to_owned())
+        } else {
+            Self::Folder(folder, pattern.to_owned())
         })
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.file().or(self.folder())
     }
 
     pub fn file(&self) -> Option<&Path> {
@@ -110,6 +86,15 @@ impl Filter {
     pub fn may_select(&self, task: &TaskName) -> bool {
         (self.task_pattern())
             .is_some_and(|pattern| self.names_of(task).any(|name| covers(pattern, name)))
+    }
+
+    pub fn is_name_of(&self, task: &TaskName) -> bool {
+        match self {
+            Self::Name { pattern, .. } | Self::Folder(_, pattern) => {
+                self.names_of(task).any(|name| name == pattern)
+            }
+            Self::File(_) => false,
+        }
     }
 
     pub fn selects(&self, task: &TaskName, solution: &Solution) -> bool {
@@ -141,13 +126,60 @@ impl Filter {
     }
 }
 
+/// Tab completion gives paths such as `solutions/clocks/`, which stand for names.
+fn pattern_for_folder<'a>(folder: &'a Path, typed: &str, project: &Project) -> Option<&'a str> {
+    let parents: &[&str] = match project.kind {
+        RootKind::Folders => &["solutions", "cases"],
+        RootKind::Package(_) => &["solutions", "submissions", "sol"],
+        RootKind::None => &[],
+    };
+    let below = |parent| {
+        folder
+            .strip_prefix(project.root.join(parent))
+            .ok()?
+            .to_str()
+    };
+    match parents.iter().find_map(below) {
+        // Without a slash, `cases` may be a task's name.
+        Some("") => {
+            (project.kind != RootKind::Folders || typed.ends_with(['/', '.'])).then_some("*")
+        }
+        None => (folder == project.root && !project.has_loose_sources()).then_some("*"),
+        name => name,
+    }
+}
+
+/// Whether a folder is meant as the outputs of a solution, and not as a task or as loose sources.
+fn holds_answers(
+    folder: &Path,
+    typed: &str,
+    project: &Project,
+    selection: &Selection,
+) -> Result<bool> {
+    let is_task = project.kind == RootKind::Folders
+        && Path::new(typed).is_relative()
+        && !Path::new(typed).starts_with("..")
+        && (project.cases_folder(typed).is_dir() || project.solutions_folder(typed).is_dir());
+    if is_task || folder == project.root {
+        return Ok(false);
+    }
+    if !selection.looks_for_sources(project) {
+        return Ok(true);
+    }
+    let (languages, cancel) = (&project.config.languages, &selection.cancel);
+    Ok(project.kind != RootKind::None
+        && beside::contents(folder, Reach::AllBelow, languages, cancel)?
+            .sources
+            .is_empty())
+}
+
 /// Whether a canonical path is the solution's source, or lies in its folder.
 pub fn is_source_at(solution: &Solution, path: &Path) -> bool {
     absolute(solution.source.path()).is_ok_and(|source| path.starts_with(source))
 }
 
 /// A linked file keeps its own name. Any other takes the letter case that it has on the disk.
-fn absolute(path: &Path) -> Result<PathBuf> {
+pub fn absolute(path: &Path) -> Result<PathBuf> {
     let resolved = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) if path.is_symlink() => Path::new(".")
             .join(folder)

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
+use super::namesakes::Namesakes;
 use super::naming::TaskName;
 use super::selection::Selection;
 use super::task_index::TaskIndex;
 use crate::base::text::{self, typed};
 use crate::problem::beside::{Finder, OwnTests, ProblemKey, Share, SourceKind};
-use crate::problem::formats::Package;
 use crate::problem::listing::stem_of;
 use crate::problem::project::Project;
 use crate::problem::solutions::header;
@@ -33,7 +33,7 @@ pub enum ProblemOrigin {
     Share(Share),
     Beside(OwnTests),
     /// A package whose own solutions are judged too.
-    Package(Package),
+    Package,
 }
 
 pub struct Grouping<'a> {
@@ -45,6 +45,7 @@ pub struct Grouping<'a> {
     of_task: HashMap<String, usize>,
     of_problem: HashMap<ProblemKey, usize>,
     taken_names: HashSet<String>,
+    namesakes: Namesakes<'a>,
     /// Every source that has been given a group, or found to have none.
     seen: HashSet<PathBuf>,
     /// Sources that were come across, look like solutions, and have no tests.
@@ -78,6 +79,7 @@ impl<'a> Grouping<'a> {
             of_task: HashMap::new(),
             of_problem: HashMap::new(),
             taken_names: HashSet::new(),
+            namesakes: Namesakes::new(project),
             seen: HashSet::new(),
             without_tests: Vec::new(),
         };
@@ -89,6 +91,7 @@ impl<'a> Grouping<'a> {
         let takes_variants = self.selection.purpose.takes_variants();
         let (mut used, mut left) = (Vec::new(), Vec::new());
         for file in files {
+            self.selection.cancel.check()?;
             self.seen.insert(file.clone());
             let group = match (&self.selection.cases_from, used.first()) {
                 (Some(from), _) => Some(self.group_on(file, from, &used)),
@@ -102,11 +105,13 @@ impl<'a> Grouping<'a> {
                 let tests = stands_alone.then(|| self.finder.find(file, true))?;
                 Some(self.add_problem(tests))
             });
-            match group {
-                Some(group) => self.groups[group].files.push(file.clone()),
-                None => left.push(file),
-            }
-            used.extend(group.filter(|group| !used.contains(group)));
+            let Some(group) = group else {
+                left.push(file);
+                continue;
+            };
+            let files = &mut self.groups[group].files;
+            used.extend(files.is_empty().then_some(group));
+            files.push(file.clone());
         }
         for file in left {
             // `brute.cpp` beside `A.cpp` on a command line is for A, where `B.cpp` is not.
@@ -196,14 +201,14 @@ impl<'a> Grouping<'a> {
             } else {
                 &name
             };
-            self.push(TaskName::plain(name), ProblemOrigin::Share(share))
+            self.push(TaskName::plain(name), 0, ProblemOrigin::Share(share))
         })
     }
 
     fn group_named(&mut self, task: &str) -> usize {
         let known = self.of_task.get(task).copied();
         let group =
-            known.unwrap_or_else(|| self.push(TaskName::plain(task), ProblemOrigin::Folder));
+            known.unwrap_or_else(|| self.push(TaskName::plain(task), 0, ProblemOrigin::Folder));
         self.of_task.insert(task.to_owned(), group);
         group
     }
@@ -212,17 +217,23 @@ impl<'a> Grouping<'a> {
         self.of_problem
             .insert(tests.key.without_unnamed(), self.groups.len());
         let name = TaskName::of_problem(&tests, &self.project.root);
-        self.push(name, ProblemOrigin::Beside(tests))
+        let earlier = self
+            .namesakes
+            .count_before(&tests, &name.full, &mut self.finder)
+            + usize::from(self.of_task.contains_key(&name.full));
+        self.push(name, earlier, ProblemOrigin::Beside(tests))
     }
 
-    /// `r1-a/main.cpp` and `r1/a/main.cpp` come to one name, and only a number tells them apart.
-    fn push(&mut self, mut name: TaskName, origin: ProblemOrigin) -> usize {
+    /// Numbers the name if other problems have it. `earlier` counts those that have a better right to it.
+    fn push(&mut self, mut name: TaskName, earlier: usize, origin: ProblemOrigin) -> usize {
         let wanted = name.full.clone();
-        for number in 2.. {
+        for number in earlier + 1.. {
+            if number > 1 {
+                name.full = format!("{wanted}-{number}");
+            }
             if self.taken_names.insert(name.full.clone()) {
                 break;
             }
-            name.full = format!("{wanted}-{number}");
         }
         self.groups.push(Group::new(name, origin));
         self.groups.len() - 1

@@ -1,10 +1,12 @@
 //! What a task is called. A name depends only on where the problem is.
 
-use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use crate::problem::beside::OwnTests;
-use crate::problem::listing::{name_of, stem_of};
+use crate::problem::listing::stem_of;
+
+/// A filter may leave out a package's name, or give the folder of its solutions in its place.
+const ALIASES_OF_PACKAGE: [&str; 4] = ["", "solutions", "submissions", "sol"];
 
 #[derive(Clone, Debug, Default)]
 pub struct TaskName {
@@ -15,7 +17,7 @@ pub struct TaskName {
     /// What a filter or a table may say for the task: `a`, if no task is called just that.
     pub aliases: Vec<String>,
     /// How many folders lie between the root and the problem.
-    depth: usize,
+    pub depth: usize,
 }
 
 impl TaskName {
@@ -24,6 +26,13 @@ impl TaskName {
             full: name.to_owned(),
             short: name.to_owned(),
             ..Self::default()
+        }
+    }
+
+    pub fn of_package(name: &str) -> Self {
+        Self {
+            aliases: ALIASES_OF_PACKAGE.map(str::to_owned).into(),
+            ..Self::plain(name)
         }
     }
 
@@ -49,36 +58,4 @@ impl TaskName {
             depth,
         }
     }
-}
-
-/// A task, as the tables of judge.toml can name it.
-pub struct Addressee<'a> {
-    pub name: &'a TaskName,
-    pub sources: Vec<&'a Path>,
-}
-
-/// For each of `tables` that is not a task's full name, the tasks nearest the root that it may stand
-/// for. The result is by the full name of the task.
-pub fn bind_tables<'t>(tables: &[&'t str], tasks: &[Addressee]) -> HashMap<String, &'t str> {
-    let mut by_alias = HashMap::<String, Vec<&TaskName>>::new();
-    for Addressee { name, sources } in tasks {
-        let of_sources = sources
-            .iter()
-            .flat_map(|source| [name_of(source), stem_of(source)]);
-        for alias in BTreeSet::from_iter(name.aliases.iter().cloned().chain(of_sources)) {
-            by_alias.entry(alias).or_default().push(name);
-        }
-    }
-    let mut bound = HashMap::new();
-    // The longest come last, so that a task takes the table that names it most closely.
-    let mut tables = tables.to_vec();
-    tables.sort_by_key(|table| table.len());
-    for table in tables {
-        let meant = by_alias.get(table).map_or(&[][..], Vec::as_slice);
-        let rank = |name: &TaskName| (name.full != table, name.depth);
-        let best = meant.iter().map(|name| rank(name)).min();
-        let nearest = meant.iter().filter(|name| Some(rank(name)) == best);
-        bound.extend(nearest.map(|name| (name.full.clone(), table)));
-    }
-    bound
 }

@@ -1,10 +1,14 @@
 //! What the command line asks for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use anyhow::Result;
 
 use crate::os::Cancel;
 use crate::problem::config::{Preset, Settings};
+use crate::problem::formats::Package;
+use crate::problem::project::Project;
 use crate::store::ProblemCache;
 
 #[derive(Clone, Default)]
@@ -23,6 +27,28 @@ pub struct Selection {
     pub scratch: PathBuf,
     pub problems: Arc<ProblemCache>,
     pub cancel: Cancel,
+}
+
+impl Selection {
+    /// Whether loose sources are judged without being named. `--cases` is for a named source, or for
+    /// a task of a contest.
+    pub(super) fn looks_for_sources(&self, project: &Project) -> bool {
+        project.has_loose_sources() && (self.cases_from.is_none() || project.config.is_contest)
+    }
+
+    /// Whether `--cases` names this package.
+    pub(super) fn gives(&self, package: &Package) -> bool {
+        self.cases_from.as_deref() == Some(package.path())
+    }
+
+    pub(super) fn package_at(&self, path: &Path) -> Result<Option<Package>> {
+        Package::at(path, &self.problems, &self.cancel)
+    }
+
+    /// The package that `--cases` names, if it names one.
+    pub(super) fn given_package(&self) -> Result<Option<Package>> {
+        (self.cases_from.as_deref()).map_or(Ok(None), |path| self.package_at(path))
+    }
 }
 
 /// What a command will do with the plan.

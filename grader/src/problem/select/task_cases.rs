@@ -6,33 +6,20 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::draft::Draft;
 use super::found;
-use super::grouping::{Group, ProblemOrigin};
-use super::selection::{Purpose, Selection};
-use crate::base::terms::covers;
-use crate::base::text::{RealPath, typed};
+use super::grouping::ProblemOrigin;
+use super::selection::Purpose;
+use crate::base::terms::{Scoring, covers};
+use crate::base::text::{RealPath, a_few, typed};
 use crate::model::plan::{
     Authority, Case, CaseOptions, Diagnostics, RuleKey, Solution, TestRecipe,
 };
 use crate::problem::beside::{OwnTests, Share};
 use crate::problem::cases::{self, Answers, Scope};
-use crate::problem::facts::{Lack, Problem};
+use crate::problem::facts::Lack;
 use crate::problem::formats::{Package, dmoj};
-use crate::problem::project::Project;
-use crate::problem::rules::Rules;
 use crate::problem::solutions::answers;
-
-/// What the choice of a task's cases depends on.
-pub struct CaseSearch<'a> {
-    pub project: &'a Project,
-    pub selection: &'a Selection,
-    pub group: &'a Group,
-    pub problem: &'a Problem,
-    /// The package that the problem was read from.
-    pub package: Option<&'a Package>,
-    pub rules: &'a Rules,
-    pub solutions: &'a [Solution],
-}
 
 #[derive(Default)]
 pub struct TaskCases {
@@ -46,16 +33,44 @@ pub struct TaskCases {
     pub places: Vec<PathBuf>,
 }
 
-impl CaseSearch<'_> {
-    pub fn run(&self, diagnostics: &mut Diagnostics) -> Result<TaskCases> {
-        match (&self.group.origin, self.package) {
-            (_, Some(package)) => self.of_package(package, diagnostics),
+impl Draft<'_> {
+    /// `solutions` may include folders of answers, whose files must not be taken for cases.
+    pub fn find_cases(
+        &self,
+        solutions: &[Solution],
+        diagnostics: &mut Diagnostics,
+    ) -> Result<TaskCases> {
+        match (&self.group.origin, &self.package) {
+            (_, Some(package)) => self.of_package(package, solutions, diagnostics),
             (ProblemOrigin::Beside(tests), _) => Ok(TaskCases {
                 cases: self.beside(tests, diagnostics)?,
                 ..TaskCases::default()
             }),
-            (ProblemOrigin::Share(share), _) => self.in_folder(Some(share), diagnostics),
-            _ => self.in_folder(None, diagnostics),
+            (ProblemOrigin::Share(share), _) => self.in_folder(Some(share), solutions, diagnostics),
+            _ => self.in_folder(None, solutions, diagnostics),
+        }
+    }
+
+    /// The task's groups, if they mean something for these cases.
+    pub fn scoring(
+        &self,
+        found: &TaskCases,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Option<Scoring>> {
+        let scoring = self.rules.settings.scoring.clone();
+        if self.rules.applied.authority(RuleKey::Groups) != Authority::TaskTable {
+            return Ok(scoring.filter(|_| !found.replace_packages));
+        }
+        if !self.selection.purpose.needs_cases() {
+            return Ok(None);
+        }
+        match self.project.config.check_groups(self.table, &found.cases) {
+            Err(_) if self.selection.cases_from.is_some() => {
+                diagnostics
+                    .note("these cases lack some of the task's groups, so there is no score");
+                Ok(None)
+            }
+            checked => checked.map(|()| scoring),
         }
     }
 
@@ -89,7 +104,7 @@ impl CaseSearch<'_> {
                 ),
             }));
         }
-        let names = crate::base::text::a_few(lone.iter().map(|case| case.name.clone()));
+        let names = a_few(lone.iter().map(|case| case.name.clone()));
         let inputs = Vec::from_iter(lone.into_iter().map(|case| case.input));
         diagnostics.pass_over(inputs, |_| {
             format!("{task} is not judged on {names}: there is no answer")
@@ -98,23 +113,16 @@ impl CaseSearch<'_> {
     }
 
     /// The cases of `--cases` replace the package's tests, and the cases in the task's folder follow them.
-    fn of_package(&self, package: &Package, diagnostics: &mut Diagnostics) -> Result<TaskCases> {
-        let (problem, selection) = (self.problem, self.selection);
-        let is_given = selection.cases_from.as_deref() == Some(package.path());
+    fn of_package(
+        &self,
+        package: &Package,
+        solutions: &[Solution],
+        diagnostics: &mut Diagnostics,
+    ) -> Result<TaskCases> {
+        let (problem, selection) = (&self.problem, self.selection);
+        let is_given = self.is_package_given();
         let are_replaced = selection.cases_from.is_some() && !is_given;
-        let new_case_options = problem
-            .cases
-            .last()
-            .and_then(|case| case.options.as_ref())
-            .map(|last| {
-                Arc::new(CaseOptions {
-                    comparison: last.comparison,
-                    checker_args: last.checker_args.clone(),
-                    only_checker: last.only_checker,
-                    full_points: last.full_points,
-                    ..CaseOptions::default()
-                })
-            });
+        let new_case_options = problem.cases.last().and_then(checking_of);
         let folder = self.project.cases_folder(&self.group.name.full);
         let has_folder = !is_given
             && matches!(self.group.origin, ProblemOrigin::Folder)
@@ -122,7 +130,7 @@ impl CaseSearch<'_> {
                 .real_path()
                 .is_ok_and(|folder| !package.path().starts_with(folder));
         let mut found = match are_replaced {
-            true => self.in_folder(None, diagnostics)?,
+            true => self.in_folder(None, solutions, diagnostics)?,
             false if has_folder => TaskCases {
                 cases: cases::find_in(&folder, self.answers(), &self.scope(), diagnostics)?,
                 places: vec![folder],
@@ -181,7 +189,12 @@ impl CaseSearch<'_> {
     }
 
     /// Takes the cases from the task's folder, or from `--cases`.
-    fn in_folder(&self, share: Option<&Share>, diagnostics: &mut Diagnostics) -> Result<TaskCases> {
+    fn in_folder(
+        &self,
+        share: Option<&Share>,
+        solutions: &[Solution],
+        diagnostics: &mut Diagnostics,
+    ) -> Result<TaskCases> {
         let (selection, task, answers) = (self.selection, &self.group.name.full, self.answers());
         let from =
             (selection.cases_from.clone()).unwrap_or_else(|| self.project.cases_folder(task));
@@ -217,7 +230,7 @@ impl CaseSearch<'_> {
             };
             let others = share.iter().flat_map(|share| share.others.iter().cloned());
             let scope = Scope {
-                left_out: &BTreeSet::from_iter(others.chain(answers::folders(self.solutions))),
+                left_out: &BTreeSet::from_iter(others.chain(answers::folders(solutions))),
                 is_asked_for: &is_asked_for,
                 named: patterns,
             };
@@ -232,54 +245,14 @@ impl CaseSearch<'_> {
     }
 }
 
-/// What `--case` keeps, over all the tasks.
-pub struct Narrowing<'a> {
-    patterns: &'a [String],
-    /// The names of all the cases, whether they are kept or not.
-    names: BTreeSet<String>,
-}
-
-impl<'a> Narrowing<'a> {
-    pub fn new(patterns: &'a [String]) -> Self {
-        let names = BTreeSet::new();
-        Self { patterns, names }
-    }
-
-    /// `None` if there are patterns, and no case is left.
-    pub fn apply(&mut self, mut cases: Vec<Case>) -> Option<Vec<Case>> {
-        if self.patterns.is_empty() {
-            return Some(cases);
-        }
-        self.names
-            .extend(cases.iter().map(|case| case.name.clone()));
-        cases.retain(|case| {
-            self.patterns
-                .iter()
-                .any(|pattern| selects(pattern, &case.name))
-        });
-        (!cases.is_empty()).then_some(cases)
-    }
-
-    pub fn check_patterns(&self) -> Result<()> {
-        let names = || self.names.iter().map(String::as_str);
-        match self
-            .patterns
-            .iter()
-            .find(|pattern| !names().any(|name| selects(pattern, name)))
-        {
-            Some(idle) => bail!(
-                "no case matches `{idle}`{}",
-                crate::base::text::suggest(idle, names())
-            ),
-            None => Ok(()),
-        }
-    }
-}
-
-/// A Kattis package's cases may be given by their path.
-fn selects(pattern: &str, case: &str) -> bool {
-    covers(pattern, case)
-        || pattern
-            .strip_prefix("data/")
-            .is_some_and(|below| covers(below, case))
+/// How a package's case is checked, without the arguments and files that only that case has.
+fn checking_of(case: &Case) -> Option<Arc<CaseOptions>> {
+    let options = case.options.as_ref()?;
+    Some(Arc::new(CaseOptions {
+        comparison: options.comparison,
+        checker_args: options.checker_args.clone(),
+        only_checker: options.only_checker,
+        full_points: options.full_points,
+        ..CaseOptions::default()
+    }))
 }

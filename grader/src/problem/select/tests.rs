@@ -1,13 +1,13 @@
 mod account;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::*;
 use crate::base::terms::MIB;
 use crate::base::text::RealPath;
-use crate::model::plan::{CheckKind, Comparison};
+use crate::model::plan::{Authority, CheckKind, Comparison, RuleKey};
 use crate::problem::config::{Config, Preset, Settings};
 
 /// A folder on disk, from which plans are made as if it were the current one.
@@ -176,6 +176,40 @@ fn a_name_depends_only_on_where_the_problem_is() {
         "r1-a: main.c on 1; r2-a: main.c on 1"
     );
     assert_eq!(folder.task("r1/B.c").files(None).input, "B.in");
+}
+
+#[test]
+fn problems_of_one_name_are_numbered_alike_in_every_run() {
+    let folder = Fixture::of_paths(
+        "r1-a.c r1-a.case r1/a.c r1/a.case r1/a/src/main.c r1/a/src/1.case r1-a/main.c r1-a/1.case",
+    );
+    folder.write("judge.toml", "tasks.r1-a.time = 3");
+    let whole = folder.plan(&[]).unwrap().tasks;
+    let names = Vec::from_iter(whole.iter().map(|task| &*task.name));
+    assert_eq!(names, ["r1-a", "r1-a-2", "r1-a-3", "r1-a-4"]);
+    for task in &whole {
+        let alone = folder.task(task.solutions[0].source.path().to_str().unwrap());
+        assert_eq!((&alone.name, alone.limits), (&task.name, task.limits));
+    }
+}
+
+#[test]
+fn a_problem_that_cannot_be_judged_is_an_error_under_any_of_its_names() {
+    let folder = Fixture::of_paths("r1/A.c r1/A.in r1/B.c r1/B.case");
+    let errors = |filters| folder.plan(filters).unwrap().diagnostics.errors().count();
+    assert_eq!(
+        [&["A", "B"], &["r1-A", "B"], &["r1-*", "B"]].map(|filters| errors(filters)),
+        [1, 1, 0]
+    );
+}
+
+#[test]
+fn each_of_many_files_and_folders_selects_its_own_sources() {
+    let folder =
+        Fixture::of_paths("A.c A.case AB.c AB.case x/main.c x/1.case xy/main.c xy/1.case e/B.c");
+    assert_eq!(folder.outline(&["x", "A.c"]), "A: A.c on A; x: main.c on 1");
+    let error = folder.plan(&["x", "e", "A.c"]).unwrap_err().to_string();
+    assert!(error.ends_with("/e has tests"), "{error}");
 }
 
 #[test]

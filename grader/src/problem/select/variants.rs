@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
-use super::filter::{Filter, is_source_at};
+use super::filter::is_source_at;
+use super::filters::Filters;
 use super::grouping::{Group, ProblemOrigin};
 use super::naming::TaskName;
 use super::selection::{Purpose, Selection};
 use crate::base::text::{self, a_few};
 use crate::model::plan::{Diagnostics, Solution};
-use crate::problem::config::{Reference, Settings};
+use crate::problem::config::{Links, Reference, Settings};
 use crate::problem::markers::RootKind;
 use crate::problem::project::Project;
 use crate::problem::solutions::cargo::Workspaces;
@@ -20,28 +21,24 @@ use crate::problem::solutions::{self, outsiders};
 pub struct Chooser<'a> {
     project: &'a Project,
     selection: &'a Selection,
-    pub filters: Vec<Filter>,
-    is_used: Vec<bool>,
+    pub filters: Filters,
     /// What a filter that matches nothing may have meant.
     known_names: BTreeSet<String>,
     pub has_seen_solutions: bool,
     workspaces: Workspaces<'a>,
 }
 
-#[derive(Default)]
 pub struct Chosen {
-    /// Empty if no filter selects any.
     pub solutions: Vec<Solution>,
     /// The name of the solution whose answers are trusted.
     pub reference: Option<String>,
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(project: &'a Project, selection: &'a Selection, filters: Vec<Filter>) -> Self {
+    pub fn new(project: &'a Project, selection: &'a Selection, filters: Filters) -> Self {
         Self {
             project,
             selection,
-            is_used: vec![false; filters.len()],
             filters,
             known_names: BTreeSet::new(),
             has_seen_solutions: false,
@@ -51,27 +48,8 @@ impl<'a> Chooser<'a> {
 
     /// Whether any solution of the group may be selected. This reads nothing.
     pub fn may_want(&mut self, group: &Group) -> bool {
-        if let ProblemOrigin::Package(_) = group.origin {
-            return true;
-        }
         self.known_names.insert(group.name.full.clone());
-        let mut folders = self.filters.iter().filter_map(Filter::folder);
-        self.filters.is_empty()
-            || !group.files.is_empty()
-            || self
-                .filters
-                .iter()
-                .any(|filter| filter.may_select(&group.name))
-            || folders.any(|folder| group.sources().any(|source| source.starts_with(folder)))
-    }
-
-    /// The filters that lead to a task that cannot be read are not at fault.
-    pub fn excuse_filters_of(&mut self, group: &Group) {
-        for (filter, is_used) in self.filters.iter().zip(&mut self.is_used) {
-            let path = filter.file().or(filter.folder());
-            *is_used |= filter.may_select(&group.name)
-                || path.is_some_and(|path| group.sources().any(|source| source.starts_with(path)));
-        }
+        self.filters.may_select(group)
     }
 
     /// The solutions that the user has for the task, in its folder or lying loose. `settings` are
@@ -109,7 +87,7 @@ impl<'a> Chooser<'a> {
 
         let has_cases = self.selection.cases_from.is_some()
             || project.cases_folder(name).is_dir()
-            || config.tasks_with_packages().any(|task| task == name);
+            || config.has_package(name);
         if solutions.is_empty() && has_cases {
             let advice = format!("task {name} has no solution; `grader new {name}` starts one");
             ensure!(!self.selection.filters.contains(name), advice);
@@ -130,69 +108,70 @@ impl<'a> Chooser<'a> {
         Ok(solutions)
     }
 
-    /// With `keeps_peers`, the solutions that no filter selects stay as bystanders.
+    /// Keeps the solutions that a filter selects, if there are any, and those that give answers.
     pub fn choose(
         &mut self,
-        task: &TaskName,
+        group: &Group,
         mut solutions: Vec<Solution>,
         settings: &Settings,
-        keeps_peers: bool,
         diagnostics: &mut Diagnostics,
-    ) -> Result<Chosen> {
+    ) -> Result<Option<Chosen>> {
+        let (task, purpose) = (&group.name, self.selection.purpose);
         self.has_seen_solutions |= !solutions.is_empty();
-        for solution in solutions.iter_mut().filter(|_| !self.filters.is_empty()) {
-            self.known_names
-                .insert(format!("{}/{}", task.full, solution.name));
-            solution.is_bystander = true;
-            for (filter, is_used) in self.filters.iter().zip(&mut self.is_used) {
-                if filter.selects(task, solution) {
-                    (*is_used, solution.is_bystander) = (true, false);
-                }
+        if !self.filters.all().is_empty() {
+            for solution in &mut solutions {
+                self.known_names
+                    .insert(format!("{}/{}", task.full, solution.name));
+                solution.is_bystander = !self.filters.select(task, solution);
             }
         }
         // A grader that lies among the solutions is not a solution.
         solutions.retain(|solution| !settings.link.contains(solution.source.path()));
         if solutions.iter().all(|solution| solution.is_bystander) {
-            return Ok(Chosen::default());
+            return Ok(None);
         }
         let reference = self.reference(&mut solutions, settings)?;
-        let is_named = self.selection.settings.reference.is_some();
-        solutions.retain(|solution| {
-            !solution.is_bystander
-                || keeps_peers
-                || is_named && Some(&solution.name) == reference.as_ref()
-        });
-        if self.selection.purpose != Purpose::List {
-            let mut loose = solutions
-                .iter_mut()
-                .filter(|solution| solution.filter.is_some());
-            loose.try_for_each(|solution| {
-                outsiders::leave_to_cargo(solution, &mut self.workspaces)
-            })?;
+        // Any variant of a project's task may give answers to a search.
+        if purpose != Purpose::Search || !matches!(group.origin, ProblemOrigin::Folder) {
+            let named = reference
+                .as_ref()
+                .filter(|_| self.selection.settings.reference.is_some());
+            solutions.retain(|solution| !solution.is_bystander || Some(&solution.name) == named);
         }
-
-        let languages = &self.project.config.languages;
-        let unlinked = solutions.iter().filter(|solution| {
-            let language = languages.of_source(&solution.source);
-            !settings.link.is_empty()
-                && language.is_none_or(|language| settings.link.of(language).is_empty())
-        });
-        let unlinked =
-            Vec::from_iter(unlinked.map(|solution| format!("{}/{}", task.full, solution.name)));
-        if !unlinked.is_empty() {
-            let names = a_few(unlinked.into_iter());
-            diagnostics.note(format!(
-                "no linked file is in the language of {names}, which must do without"
-            ));
+        for solution in &mut solutions {
+            if solution.filter.is_some() && purpose != Purpose::List {
+                outsiders::leave_to_cargo(solution, &mut self.workspaces)?;
+            }
         }
-        Ok(Chosen {
+        diagnostics.extend(self.note_on_unlinked(task, &solutions, &settings.link));
+        Ok(Some(Chosen {
             solutions,
             reference,
-        })
+        }))
+    }
+
+    fn note_on_unlinked(
+        &self,
+        task: &TaskName,
+        solutions: &[Solution],
+        link: &Links,
+    ) -> Option<String> {
+        let is_unlinked = |solution: &&Solution| {
+            let language = self.project.config.languages.of_source(&solution.source);
+            !link.is_empty() && language.is_none_or(|language| link.of(language).is_empty())
+        };
+        let unlinked = Vec::from_iter(solutions.iter().filter(is_unlinked));
+        let names = a_few(
+            unlinked
+                .iter()
+                .map(|solution| format!("{}/{}", task.full, solution.name)),
+        );
+        (!unlinked.is_empty())
+            .then(|| format!("no linked file is in the language of {names}, which must do without"))
     }
 
     /// Makes the reference one of the solutions, unless it is already, and returns its name.
-    pub fn reference(
+    fn reference(
         &self,
         solutions: &mut Vec<Solution>,
         settings: &Settings,
@@ -227,7 +206,7 @@ impl<'a> Chooser<'a> {
 
     /// A filter that matches nothing must not pass for a run in which all went well.
     pub fn check_filters(&self) -> Result<()> {
-        let Some(unused) = self.is_used.iter().position(|is_used| !is_used) else {
+        let Some(unused) = self.filters.first_unused() else {
             return Ok(());
         };
         let (filter, has_project) = (
@@ -235,7 +214,7 @@ impl<'a> Chooser<'a> {
             self.project.kind != RootKind::None,
         );
         ensure!(
-            has_project || self.filters[unused].folder().is_none(),
+            has_project || self.filters.all()[unused].folder().is_none(),
             "no source in or below {filter} has tests"
         );
         ensure!(

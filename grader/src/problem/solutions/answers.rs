@@ -15,7 +15,7 @@ use crate::problem::cases::{Half, is_litter, role_of};
 pub fn assign(
     task: &str,
     solutions: &mut [Solution],
-    cases: Option<&Vec<Case>>,
+    cases: Option<&[Case]>,
     languages: &Languages,
     diagnostics: &mut Diagnostics,
 ) -> Result<()> {

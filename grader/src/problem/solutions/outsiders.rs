@@ -1,5 +1,6 @@
 //! Makes solutions of source files that are not in a task's folder under `solutions/`.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -12,26 +13,19 @@ use crate::model::plan::{Solution, Source};
 
 /// Adds each of `files` under its own name, with as many of its folders as tell it from the rest.
 pub fn add(solutions: &mut Vec<Solution>, files: &[PathBuf], languages: &Languages) -> Result<()> {
-    let ending = |file: &Path, parts: usize| {
-        let skipped = file.iter().count().saturating_sub(parts).max(1);
-        PathBuf::from_iter(file.iter().skip(skipped))
-    };
+    let mut sharers = HashMap::<_, usize>::new();
+    for ending in files.iter().flat_map(|file| endings(file)) {
+        *sharers.entry(ending).or_default() += 1;
+    }
+    let taken = HashSet::<_>::from_iter(solutions.iter().map(|known| PathBuf::from(&known.name)));
     for file in files {
         ensure!(
             file.is_dir() || languages.of_file(file).is_some(),
             "{} is in no known language; add one under [languages] in judge.toml",
             file.display()
         );
-        let is_free = |name: &PathBuf| {
-            files
-                .iter()
-                .all(|other| other == file || !other.ends_with(name))
-                && solutions.iter().all(|other| Path::new(&other.name) != name)
-        };
-        let mut names = (1..file.iter().count()).map(|parts| ending(file, parts));
-        let name = names
-            .find(is_free)
-            .unwrap_or_else(|| ending(file, usize::MAX));
+        let free = endings(file).find(|name| sharers[name] == 1 && !taken.contains(name));
+        let name = free.or_else(|| endings(file).last()).unwrap_or_default();
         let source = match file.is_dir() {
             true => Source::answers(file.clone()),
             false => Source::File(file.clone()),
@@ -42,6 +36,12 @@ pub fn add(solutions: &mut Vec<Solution>, files: &[PathBuf], languages: &Languag
         });
     }
     Ok(())
+}
+
+/// `c.py`, `b/c.py` and `a/b/c.py` of `/a/b/c.py`.
+fn endings(file: &Path) -> impl Iterator<Item = PathBuf> {
+    let skips = (1..file.iter().count()).rev();
+    skips.map(|skipped| PathBuf::from_iter(file.iter().skip(skipped)))
 }
 
 /// Leaves a Rust file to the Cargo package whose bin it is, if there is one.
