@@ -1,10 +1,11 @@
-//! Divides the sources of a folder into problems, and gives each problem its tests.
+//! Gives each problem of a folder its tests.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::cph;
-use super::names::{SourceKind, is_anonymous, is_other_attempt, without_variant};
+use super::families::{SourceFamily, SourceFolder};
+use super::names::{SourceKind, is_anonymous, without_variant};
 use super::store::TestStore;
 use super::survey::Survey;
 use crate::model::language::Languages;
@@ -19,15 +20,7 @@ pub struct ProblemKey {
     family: SourceFamily,
     /// The address that CPH saved, where sources of one name are for different problems.
     address: Option<String>,
-    pub gets_unnamed: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum SourceFamily {
-    /// Sources such as `main.cpp` and `brute.py`, which solve the problem that the folder is for.
-    Folder,
-    /// Sources such as `A.cpp` and `A_v2.py`, which bear their problem's name.
-    Named(String),
+    gets_unnamed: bool,
 }
 
 impl ProblemKey {
@@ -37,6 +30,32 @@ impl ProblemKey {
             gets_unnamed: false,
             ..self.clone()
         }
+    }
+
+    fn is_numbered(&self) -> bool {
+        matches!(&self.family, SourceFamily::Named(name) if is_anonymous(name))
+    }
+
+    /// All that holds the problem's tests, with the files that state the strongest rules first.
+    fn stores_in(&self, folder: &SourceFolder) -> Vec<TestStore> {
+        let probs = cph::choose(
+            &folder.probs(&self.family),
+            &self.folder,
+            self.address.as_deref(),
+        );
+        let mut stores = Vec::from_iter(probs.into_iter().map(TestStore::Cph));
+        stores.extend(folder.named(&self.family).cloned());
+        // A suite says itself which files of the folder beside it are cases.
+        let suites = (stores.iter()).filter(|store| matches!(store, TestStore::Compete(_)));
+        let of_suites = Vec::from_iter(suites.map(|suite| suite.path().with_extension("")));
+        stores.retain(|store| !of_suites.iter().any(|folder| folder == store.path()));
+        if self.family == SourceFamily::Folder {
+            stores.extend_from_slice(&folder.survey.tests.of_folder);
+        }
+        if self.gets_unnamed {
+            stores.extend_from_slice(&folder.survey.tests.unnamed);
+        }
+        stores
     }
 }
 
@@ -77,39 +96,19 @@ pub struct Finder<'a> {
     folders: HashMap<PathBuf, SourceFolder>,
 }
 
-struct SourceFolder {
-    survey: Survey,
-    /// The names of sources that tests bear, by the problem that each name stands for.
-    families: HashMap<SourceFamily, BTreeSet<String>>,
-    /// Sources such as `sol1` and `sol2` have tests of their own, and so are not one problem's.
-    has_rival_plain_sources: bool,
-}
-
 impl<'a> Finder<'a> {
     pub fn new(languages: &'a Languages) -> Self {
         let folders = HashMap::new();
         Self { languages, folders }
     }
 
-    /// A source that nobody asked for must be plainly a solution to get tests that lack its name.
     pub fn key(&mut self, source: &Path, is_asked_for: bool) -> ProblemKey {
         let (folder, stem) = (self.folder_of(source), stem_of(source));
-        let (survey, mut family) = (&folder.survey, folder.family(&stem));
-        let gets_unnamed = match survey.kind(without_variant(&stem)) {
-            SourceKind::Plain => true,
-            SourceKind::Tool => is_asked_for,
-            SourceKind::Problem => {
-                !survey.has_problem_besides(&stem) && (is_asked_for || !survey.has_plain_source)
-            }
+        let gets_unnamed = folder.gives_unnamed_to(&stem, is_asked_for);
+        let family = match folder.family(&stem) {
+            family if gets_unnamed && folder.is_one_more_attempt(&family) => SourceFamily::Folder,
+            family => family,
         };
-        let is_one_more_attempt = survey.has_plain_source && !survey.unnamed.is_empty();
-        if gets_unnamed
-            && is_one_more_attempt
-            && folder.named(&family).next().is_none()
-            && folder.probs(&family).is_empty()
-        {
-            family = SourceFamily::Folder;
-        }
         ProblemKey {
             folder: source.parent().unwrap_or(source).to_owned(),
             address: cph::distinct_address(&folder.probs(&family), source),
@@ -120,52 +119,33 @@ impl<'a> Finder<'a> {
 
     /// `source` may be any source that has the key.
     pub fn tests(&mut self, key: ProblemKey, source: &Path) -> OwnTests {
-        let (folder, stem) = (self.folder_of(source), stem_of(source));
-        let survey = &folder.survey;
-        let probs = cph::choose(
-            &folder.probs(&key.family),
-            &key.folder,
-            key.address.as_deref(),
-        );
-        let mut stores = Vec::from_iter(probs.into_iter().map(TestStore::Cph));
-        stores.extend(folder.named(&key.family).cloned());
-        // A suite says itself which files of the folder beside it are cases.
-        let suites = (stores.iter()).filter(|store| matches!(store, TestStore::Compete(_)));
-        let of_suites = Vec::from_iter(suites.map(|suite| suite.path().with_extension("")));
-        stores.retain(|store| !of_suites.iter().any(|folder| folder == store.path()));
-        if key.family == SourceFamily::Folder {
-            stores.extend_from_slice(&survey.of_folder);
-        }
-        if key.gets_unnamed {
-            stores.extend_from_slice(&survey.unnamed);
-        }
-
+        let folder = self.folder_of(source);
+        let stores = key.stores_in(folder);
         let taken = HashSet::<_>::from_iter(stores.iter().map(TestStore::path));
-        let doubtful = folder
-            .stems(&key.family)
-            .filter_map(|stem| survey.doubtful.get(stem));
-        let doubtful = doubtful
-            .flatten()
-            .filter(|path| !taken.contains(path.as_path()));
-        let read_whole = stores
-            .iter()
-            .find(|store| matches!(store, TestStore::Folder(_)));
+        let doubtful =
+            (folder.doubtful(&key.family)).filter(|path| !taken.contains(path.as_path()));
         let name = match &key.family {
             _ if key.address.is_some() => Some(name_of(source)),
             SourceFamily::Folder => None,
             SourceFamily::Named(name) => Some(name.clone()),
         };
-        OwnTests {
-            new_cases: CaseHome {
-                folder: read_whole.map_or(&*key.folder, TestStore::path).to_owned(),
-                owner: read_whole.is_none().then(|| folder.base(&stem).to_owned()),
-                is_apart: false,
+        let new_cases = match stores
+            .iter()
+            .find(|store| matches!(store, TestStore::Folder(_)))
+        {
+            Some(read_whole) => CaseHome::folder(read_whole.path().to_owned()),
+            None => CaseHome {
+                owner: Some(folder.base(&stem_of(source)).to_owned()),
+                ..CaseHome::folder(key.folder.clone())
             },
-            home: survey.home.clone(),
+        };
+        OwnTests {
+            home: folder.survey.home.clone(),
             doubtful: doubtful.cloned().collect(),
-            searched: survey.searched.clone(),
+            searched: folder.survey.tests.searched.clone(),
             key,
             name,
+            new_cases,
             stores,
         }
     }
@@ -178,37 +158,29 @@ impl<'a> Finder<'a> {
     /// All that looks like a test in the folder of these problems, less what plainly bears the name of
     /// some other problem. Whatever the problems have taken is still among it.
     pub fn unassigned(&self, problems: &[ProblemKey]) -> Vec<PathBuf> {
-        let Some(survey) = problems
-            .first()
-            .map(|key| &self.folders[&key.folder].survey)
-        else {
+        let Some(first) = problems.first() else {
             return Vec::new();
         };
+        let Survey { sources, tests, .. } = &self.folders[&first.folder].survey;
         // `main.cpp` may be for any problem, and `1.in` may be anyone's unless problems go by numbers.
         let may_own_any = problems
             .iter()
             .any(|key| key.family == SourceFamily::Folder);
-        let is_numbered = |key: &ProblemKey| matches!(&key.family, SourceFamily::Named(name) if is_anonymous(name));
-        let may_own_numbers = !problems.iter().all(is_numbered);
+        let may_own_numbers = !problems.iter().all(ProblemKey::is_numbered);
         let is_open = |stem: &str| {
             may_own_any
                 || may_own_numbers && is_anonymous(stem)
-                || survey.kind(without_variant(stem)) != SourceKind::Problem
+                || sources.kind(without_variant(stem)) != SourceKind::Problem
         };
-        let open = survey.named.iter().filter(|(stem, _)| is_open(stem));
-        let stores = (open.flat_map(|(_, stores)| stores))
-            .chain(&survey.of_folder)
-            .chain(&survey.unnamed)
+        let named = tests.named.iter().filter(|(stem, _)| is_open(stem));
+        let stores = (named.flat_map(|(_, stores)| stores))
+            .chain(&tests.of_folder)
+            .chain(&tests.unnamed)
             .filter(|store| store.holds_inputs());
+        let doubtful = tests.doubtful.iter().filter(|(stem, _)| is_open(stem));
         let mut paths = Vec::from_iter(stores.map(|store| store.path().to_owned()));
-        paths.extend_from_slice(&survey.strays);
-        paths.extend(
-            survey
-                .doubtful
-                .iter()
-                .filter(|(stem, _)| is_open(stem))
-                .flat_map(|(_, files)| files.clone()),
-        );
+        paths.extend_from_slice(&tests.strays);
+        paths.extend(doubtful.flat_map(|(_, files)| files.clone()));
         alphanumeric_sort::sort_path_slice(&mut paths);
         paths.dedup();
         paths
@@ -216,7 +188,7 @@ impl<'a> Finder<'a> {
 
     /// The first of the tests beside a source that bear no source's name.
     pub fn first_unnamed(&mut self, source: &Path) -> Option<PathBuf> {
-        let first = self.folder_of(source).survey.unnamed.first();
+        let first = self.folder_of(source).survey.tests.unnamed.first();
         first.map(|store| store.path().to_owned())
     }
 
@@ -249,76 +221,5 @@ impl<'a> Finder<'a> {
         let folder = source.parent().unwrap_or(source);
         let entry = self.folders.entry(folder.to_owned());
         entry.or_insert_with(|| SourceFolder::new(Survey::of(folder, self.languages)))
-    }
-}
-
-impl SourceFolder {
-    fn new(survey: Survey) -> Self {
-        let tested = survey.named.keys().chain(survey.probs.keys());
-        let may_rival = |stem: &&str| {
-            survey.kind(stem) == SourceKind::Plain
-                && !is_other_attempt(stem)
-                && !survey.is_folders_name(stem)
-        };
-        let rivals = tested
-            .clone()
-            .map(|stem| without_variant(stem))
-            .filter(may_rival);
-        let has_rival_plain_sources = HashSet::<_>::from_iter(rivals).len() > 1;
-        let stems = Vec::from_iter(tested.chain(survey.doubtful.keys()).cloned());
-        let mut folder = Self {
-            survey,
-            families: HashMap::new(),
-            has_rival_plain_sources,
-        };
-        for stem in stems {
-            let family = folder.family(&stem);
-            folder.families.entry(family).or_default().insert(stem);
-        }
-        folder
-    }
-
-    fn has_tests(&self, stem: &str) -> bool {
-        self.survey.named.contains_key(stem) || self.survey.probs.contains_key(stem)
-    }
-
-    /// `year_new` is a problem of its own if it has tests, and nothing is called `year`.
-    fn base<'s>(&self, stem: &'s str) -> &'s str {
-        let base = without_variant(stem);
-        let is_there = self.survey.sources.contains(base) || self.has_tests(base);
-        if is_there || !self.has_tests(stem) {
-            base
-        } else {
-            stem
-        }
-    }
-
-    fn family(&self, stem: &str) -> SourceFamily {
-        let base = self.base(stem);
-        let is_rival = self.has_rival_plain_sources && self.has_tests(base);
-        match self.survey.kind(base) {
-            SourceKind::Plain if !is_rival || self.survey.is_folders_name(base) => {
-                SourceFamily::Folder
-            }
-            _ => SourceFamily::Named(base.to_owned()),
-        }
-    }
-
-    fn stems(&self, family: &SourceFamily) -> impl Iterator<Item = &String> {
-        self.families.get(family).into_iter().flatten()
-    }
-
-    fn named(&self, family: &SourceFamily) -> impl Iterator<Item = &TestStore> {
-        (self
-            .stems(family)
-            .filter_map(|stem| self.survey.named.get(stem)))
-        .flatten()
-    }
-
-    fn probs(&self, family: &SourceFamily) -> Vec<&Path> {
-        let probs = self
-            .stems(family)
-            .filter_map(|stem| self.survey.probs.get(stem));
-        probs.flatten().map(PathBuf::as_path).collect()
     }
 }

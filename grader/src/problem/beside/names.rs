@@ -203,6 +203,10 @@ pub fn is_anonymous(name: &str) -> bool {
         && numbers.filter(|number| !number.is_empty()).count() <= 1
 }
 
+pub fn is_anonymous_case(file_name: &str) -> bool {
+    matches!(meaning(Path::new(file_name)), Meaning::Case(name, _) if is_anonymous(&name))
+}
+
 /// The letters that a name starts with, in lower case: `gates` of `Gates_2.in`.
 pub fn first_word(name: &str) -> String {
     let mut words = name.split(|character: char| !character.is_alphabetic());
