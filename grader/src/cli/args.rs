@@ -10,17 +10,15 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::bundle::{self, Bundle};
 use super::exec::{self, Exec};
 use super::explain::ExplainFlags;
+use super::flags::{Cases, Running};
 use super::generate::Generate;
 use super::inputs::InputFlags;
-use super::rules::Rules;
+use super::outputs::Outputs;
 use super::stress::Stress;
 use super::typed::TypedFlags;
-use crate::base::terms::LimitSettings;
 use crate::base::text;
-use crate::base::text::units::{parse_factor, parse_size, parse_time};
-use crate::model::language::Languages;
-use crate::os::SandboxMode;
-use crate::problem::config::{Preset, Settings};
+use crate::base::text::units::parse_time;
+use crate::problem::config::Preset;
 use crate::tools::growth::Sizes;
 use crate::tools::scaffold::DEFAULT_PORT;
 
@@ -229,73 +227,6 @@ pub struct Report {
     pub outputs: Outputs,
 }
 
-#[derive(Args, Default)]
-#[command(next_help_heading = "Cases")]
-pub struct Cases {
-    /// Only the cases or groups that match; may be repeated
-    #[arg(long = "case", value_name = "GLOB")]
-    pub patterns: Vec<String>,
-    /// Take the cases from a folder, zip, package or one input
-    #[arg(long = "cases", value_name = "PATH")]
-    pub from: Option<PathBuf>,
-    /// Count each passing run's instructions with Valgrind
-    #[arg(long, conflicts_with_all = ["sanitize", "debug"], help_heading = "Running")]
-    pub instructions: bool,
-    /// Let a TLE run on to X times the limit, to show its true time
-    #[arg(long, value_name = "X", value_parser = parse_overtime, help_heading = "Running")]
-    pub overtime: Option<f64>,
-}
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Running")]
-pub struct Running {
-    /// How many runs at once [default: one for each core]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub jobs: Option<u16>,
-    /// The CPU time limit, such as 2s or 500ms
-    #[arg(long, value_name = "T", value_parser = parse_time)]
-    pub time: Option<Duration>,
-    /// The memory limit, such as 256MB
-    #[arg(long, value_name = "M", value_parser = parse_size)]
-    pub memory: Option<u64>,
-    /// Multiply the time limits, for a slower or faster machine
-    #[arg(long, value_name = "X", value_parser = parse_factor)]
-    pub time_scale: Option<f64>,
-    /// Build with memory, undefined-behaviour and overflow checks
-    #[arg(long)]
-    pub sanitize: bool,
-    /// Build with those checks, warnings and -DLOCAL, without ONLINE_JUDGE
-    #[arg(long)]
-    pub debug: bool,
-    /// auto uses the layers that the kernel has, require wants them all, off uses none
-    #[arg(
-        long,
-        value_name = "MODE",
-        default_value = "auto",
-        hide_possible_values = true
-    )]
-    pub sandbox: SandboxMode,
-    #[command(flatten)]
-    pub rules: Rules,
-}
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Reports (- is standard output)")]
-pub struct Outputs {
-    /// Save the whole result as JSON
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    /// Write JUnit XML
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-    /// Write Markdown
-    #[arg(long, value_name = "FILE")]
-    pub markdown: Option<PathBuf>,
-    /// Write one self-contained HTML page
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-}
-
 impl Cli {
     /// Lets options come before the command's name, as in `grader -C DIR -j1 stress TASK`.
     pub fn parse_in_any_order(mut args: Vec<OsString>) -> Self {
@@ -332,17 +263,6 @@ impl Cli {
         let cli = Self::from_arg_matches_mut(&mut matches)
             .unwrap_or_else(|error| error.format(&mut grammar).exit());
         Self { typed, ..cli }
-    }
-}
-
-impl Running {
-    pub fn settings(&self, languages: &Languages) -> anyhow::Result<Settings> {
-        let limits = LimitSettings {
-            time: self.time,
-            memory: self.memory,
-            ..LimitSettings::default()
-        };
-        self.rules.settings(limits, languages)
     }
 }
 
@@ -383,10 +303,4 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
     shard
         .filter(is_valid)
         .ok_or_else(|| "expected K/N with K from 1 to N, such as 2/4".to_owned())
-}
-
-fn parse_overtime(text: &str) -> Result<f64, String> {
-    Some(parse_factor(text)?)
-        .filter(|&factor| factor >= 1.0)
-        .ok_or_else(|| "it is a multiple of the time limit, so at least 1".to_owned())
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 
-use super::args::{Cases, Running};
 use super::bundle_file::{ensure_replaceable, write_bundle};
+use super::flags::{Cases, Running};
 use super::outputs::{is_stdout, to_stdout};
 use super::setup::{Asked, Setup};
 use super::{Exit, Shell};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::args::{Cases, Running};
+use super::flags::{Cases, Running};
 use super::outputs::to_stdout;
 use super::setup::{Asked, Setup};
 use super::{Exit, Shell};

@@ -7,6 +7,7 @@ mod compare;
 mod doctor;
 mod exec;
 mod explain;
+mod flags;
 mod generate;
 mod inputs;
 mod outputs;
@@ -145,7 +146,7 @@ fn console(common: &Common, command: &Command) -> Console {
     let mut console = Console::new(
         verbosity,
         color,
-        outputs.is_some_and(args::Outputs::takes_stdout)
+        outputs.is_some_and(outputs::Outputs::takes_stdout)
             || matches!(command, Command::Exec(_) | Command::Bundle(_))
             || matches!(command, Command::Stress(args) if args.json.as_deref() == Some("-".as_ref())),
     );

@@ -6,9 +6,9 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 
 use super::Exit;
-use super::args::Outputs;
 use crate::base::text::RealPath;
 use crate::model::results::{self, Outcome, Report};
 use crate::os::OPEN_STREAMS;
@@ -21,6 +21,23 @@ use crate::store::{keep_previous, spare_name, write_atomically};
 const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 /// This many bytes at the start of a file tell whether it is a report.
 const OPENING_BYTES: u64 = 512;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reports (- is standard output)")]
+pub struct Outputs {
+    /// Save the whole result as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write one self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
 
 /// A kind of report, and how to know an earlier one.
 struct ReportFormat {

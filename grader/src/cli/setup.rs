@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::Shell;
-use super::args::{Cases, Running};
+use super::flags::{Cases, Running};
 use super::inputs::InputFlags;
 use crate::base::text::{RealPath, typed};
 use crate::build::BuildKind;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
-use super::args::Running;
+use super::flags::Running;
 use super::inputs::{InputFlags, random_seed};
 use super::outputs::JsonFile;
 use super::setup::{Asked, Setup};

@@ -110,10 +110,5 @@ pub fn step_summary(report: &Report) -> String {
     summary
 }
 
-/// Makes XML or HTML safe to print into a log, and leaves what it says unchanged.
-pub(super) fn defuse(markup: &str) -> String {
-    markup.replace("::", "&#58;:").replace("##[", "##&#91;")
-}
-
 #[cfg(test)]
 mod tests;

@@ -10,7 +10,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::figures::text_block::TextBlock;
 use super::figures::{is_unexpected, rerun_command, wording};
-use super::github::defuse;
+use super::markup::defuse;
 use crate::base::terms::Verdict;
 use crate::base::text::{printable, printable_line};
 use crate::model::results::{CaseResult, Report, SolutionResult};

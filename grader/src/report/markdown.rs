@@ -6,7 +6,7 @@ use super::figures::growth::{self, findings};
 use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
 use super::figures::{rerun_command, wording};
-use super::github::defuse;
+use super::markup::defuse;
 use crate::base::text::{printable, printable_line};
 use crate::model::results::{Growth, Report, SolutionResult};
 

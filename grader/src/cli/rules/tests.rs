@@ -7,7 +7,7 @@ use clap::{Args, Command, FromArgMatches};
 
 use super::*;
 use crate::base::terms::MIB;
-use crate::cli::args::Running;
+use crate::cli::flags::Running;
 use crate::model::plan::{
     Authority, CheckKind, Comparison, Io, RuleKey, Solution, Task, TokenRules,
 };

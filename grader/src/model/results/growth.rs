@@ -1,5 +1,7 @@
 //! What `compare` finds at rising sizes.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::terms::Verdict;
@@ -74,6 +76,12 @@ pub fn case_of_size(size: u64) -> String {
 }
 
 impl Growth {
+    /// Every size at which some variant was run.
+    pub fn sizes(growths: &[Self]) -> BTreeSet<u64> {
+        let points = growths.iter().flat_map(|growth| &growth.points);
+        points.map(|point| point.size).collect()
+    }
+
     pub fn at(&self, size: u64) -> Option<&Point> {
         self.points.iter().find(|point| point.size == size)
     }
@@ -113,6 +121,12 @@ impl Growth {
 
 #[cfg(test)]
 impl Growth {
+    /// Every size at which some variant was run.
+    pub fn sizes(growths: &[Self]) -> BTreeSet<u64> {
+        let points = growths.iter().flat_map(|growth| &growth.points);
+        points.map(|point| point.size).collect()
+    }
+
     /// A made-up variant that starts in half a millisecond, and passes at every size.
     pub fn sample(name: &str, sizes: &[u64], mut work_ms: impl FnMut(f64) -> f64) -> Self {
         let point = |&size: &u64| Point {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{duration, growth, is_unexpected, near_limit, points, size};
+use super::{duration, is_unexpected, near_limit, points, size};
 use crate::base::terms::Verdict;
 use crate::base::text::{count, thousands};
-use crate::model::results::{CaseResult, Change, Report, SolutionResult, Timing};
+use crate::model::results::{CaseResult, Change, Growth, Report, SolutionResult, Timing};
 
 pub fn clip(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
@@ -94,7 +94,7 @@ pub fn headline(report: &Report) -> (bool, String) {
     if !faults.is_empty() {
         return (false, faults.join("; "));
     }
-    let met = match report.growth.as_deref().map(growth::sizes) {
+    let met = match report.growth.as_deref().map(Growth::sizes) {
         Some(sizes) => format!(
             "{} run at {}",
             count(judged, "variant"),

@@ -9,7 +9,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
 use super::figures::{duration, rerun_command, size, wording};
-use super::github::defuse;
+use super::markup::defuse;
 use crate::base::terms::Verdict;
 use crate::base::text::{count, printable, printable_line, thousands};
 use crate::model::results::{CaseResult, Report, SolutionResult};

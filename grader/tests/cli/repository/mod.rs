@@ -1,5 +1,6 @@
 //! The repository's own tasks, manual and layout.
 
+mod imports;
 mod shipped;
 mod structure;
 mod walkthrough;

@@ -1,36 +1,61 @@
 //! Holds the source to what docs/architecture.md says of it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
+use super::imports::{code_by_module, rings};
 use crate::support::repository;
+
+/// The siblings that may use each other, and why.
+const ALLOWED_RINGS: [(&str, &str); 6] = [
+    (
+        "build: admission go includes python recipe sources toolchain",
+        "A recipe asks each language for its quirks, and the quirks depend on the recipe.",
+    ),
+    (
+        "engine/check: modes tolerance",
+        "Tolerance is one of the modes, and skips what is alike as the others do.",
+    ),
+    (
+        "os: linux macos unix",
+        "`unix` picks the kernel's own calls, and those are built on what every Unix shares.",
+    ),
+    (
+        "shape: edits rewrite",
+        "An edit is made by rewriting an input, and a rewrite is told what the edit cuts.",
+    ),
+    (
+        "store: outputs tidy workspace",
+        "A workspace tidies its areas as it closes, and each area is found through the workspace.",
+    ),
+    (
+        "tools/stress: bounds events outcome round search series setup",
+        "Each stage sends events, and an event carries what a stage has found.",
+    ),
+];
 
 /// Each top-level module's code, without its tests and comments.
 fn modules() -> BTreeMap<String, String> {
-    let (source, mut modules) = (
-        repository().join("grader/src"),
-        BTreeMap::<_, String>::new(),
-    );
-    for entry in walkdir::WalkDir::new(&source) {
-        let path = entry.unwrap().into_path();
-        let top = Path::new(
-            path.strip_prefix(&source)
-                .unwrap()
-                .iter()
-                .next()
-                .unwrap_or_default(),
-        );
-        let name = top.file_stem().unwrap_or_default().to_str().unwrap();
-        let is_code = path.extension().is_some_and(|extension| extension == "rs")
-            && !path.ends_with("tests.rs");
-        if is_code && !["lib", "main"].contains(&name) {
-            let text = std::fs::read_to_string(&path).unwrap();
-            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-            let lines = code.lines().filter(|line| !line.trim().starts_with("//"));
-            modules.entry(name.to_owned()).or_default().extend(lines);
-        }
+    let mut modules = BTreeMap::<_, String>::new();
+    for (path, code) in code_by_module() {
+        modules
+            .entry(path[0].clone())
+            .or_default()
+            .extend(code.lines());
     }
     modules
+}
+
+#[test]
+fn sibling_modules_form_no_ring_without_a_reason() {
+    let is_allowed = |ring: &String| {
+        ALLOWED_RINGS.iter().any(|(allowed, _reason)| {
+            let members = BTreeSet::from_iter(allowed.split(' '));
+            ring.split(' ').all(|word| members.contains(word))
+        })
+    };
+    let mut rings = rings(&code_by_module());
+    rings.retain(|ring| !is_allowed(ring));
+    assert!(rings.is_empty(), "these use each other: {rings:#?}");
 }
 
 #[test]

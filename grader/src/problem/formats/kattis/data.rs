@@ -8,9 +8,9 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::files::{self, EntryKind, PackageEntry};
 use super::manifest::Manifest;
-use super::{input_validators, validators};
+use super::validators;
 use crate::model::plan::Diagnostics;
-use crate::model::plan::{Case, CaseOptions, Comparison, Helper};
+use crate::model::plan::{Case, CaseOptions, Comparison, Helper, ValidatorArgs};
 use crate::problem::cases::links::LinkCounter;
 use crate::problem::yaml::Node;
 
@@ -218,7 +218,7 @@ impl DataReader<'_> {
         }
         let args = settings.get("input_validator_args");
         let args = args.or(settings.get("input_validator_flags"));
-        match args.is_set().then(|| input_validators::args(&args)) {
+        match args.is_set().then(|| validator_args(&args)) {
             Some(Ok(args)) => Arc::make_mut(&mut options).validator_args = args,
             Some(Err(error)) => _ = self.data.defect.get_or_insert(error.to_string()),
             None => {}
@@ -278,4 +278,19 @@ fn ensure_present(entry: &PackageEntry) -> Result<()> {
         "{path} is a link to nothing"
     );
     Ok(())
+}
+
+/// Reads the input validators' arguments: words for all, a map from names to words, or the legacy map of `name` and `flags`.
+fn validator_args(node: &Node) -> Result<ValidatorArgs> {
+    let mut args = ValidatorArgs::default();
+    if !node.is_map() {
+        args.for_all = node.words()?;
+    } else if let Some(name) = node.get("name").text().ok().flatten() {
+        args.by_name.push((name, node.get("flags").words()?));
+    } else {
+        for (name, words) in node.entries()? {
+            args.by_name.push((name, words.words()?));
+        }
+    }
+    Ok(args)
 }

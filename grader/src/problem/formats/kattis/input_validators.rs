@@ -7,8 +7,7 @@ use anyhow::Result;
 use super::data;
 use super::files::{self, PackageEntry, name_of};
 use super::programs::{ProgramFinder, ProgramSearch};
-use crate::model::plan::{InputValidator, Protocol, Validation, ValidatorArgs};
-use crate::problem::yaml::Node;
+use crate::model::plan::{InputValidator, Protocol, Validation};
 
 const FOLDERS: [&str; 2] = ["input_validators", "input_format_validators"];
 const OTHER_KINDS: [(&str, &str); 2] = [("ctd", "Checktestdata"), ("viva", "VIVA")];
@@ -56,19 +55,4 @@ fn other_kind(path: &Path) -> Option<&'static str> {
     };
     let extension = name.rsplit_once('.')?.1;
     (OTHER_KINDS.iter()).find_map(|&(known, kind)| (known == extension).then_some(kind))
-}
-
-/// Words for all, a map from names to words, or the legacy map of `name` and `flags`.
-pub fn args(node: &Node) -> Result<ValidatorArgs> {
-    let mut args = ValidatorArgs::default();
-    if !node.is_map() {
-        args.for_all = node.words()?;
-    } else if let Some(name) = node.get("name").text().ok().flatten() {
-        args.by_name.push((name, node.get("flags").words()?));
-    } else {
-        for (name, words) in node.entries()? {
-            args.by_name.push((name, words.words()?));
-        }
-    }
-    Ok(args)
 }

@@ -84,7 +84,7 @@ fn leads(point: &Point, other: &Point) -> bool {
 
 /// Which variants pass at the bound or, where the runs leave that open, at the largest size run.
 pub fn closing(report: &Report, growths: &[Growth]) -> Option<String> {
-    let largest = *sizes(growths).last()?;
+    let largest = *Growth::sizes(growths).last()?;
     let is_disputed = |point: &&Point| point.disputed;
     let disputes = growths
         .iter()

@@ -2,8 +2,6 @@
 
 pub mod findings;
 
-use std::collections::BTreeSet;
-
 use super::tables::{Cell, Table};
 use super::{duration, filter_of, size};
 use crate::base::terms::Verdict;
@@ -23,7 +21,7 @@ pub struct ShownSizes {
 
 impl ShownSizes {
     pub fn new(growths: &[Growth]) -> Self {
-        let mut sizes = Vec::from_iter(sizes(growths));
+        let mut sizes = Vec::from_iter(Growth::sizes(growths));
         let is_idle = |&&size: &&u64| {
             let is_idle =
                 |growth: &Growth| growth.at(size).is_none_or(|at| growth.is_all_startup(at));
@@ -42,11 +40,6 @@ impl ShownSizes {
         let first = self.sizes.first().copied();
         (growth.points.iter()).filter(move |point| Some(point.size) >= first)
     }
-}
-
-pub fn sizes(growths: &[Growth]) -> BTreeSet<u64> {
-    let points = growths.iter().flat_map(|growth| &growth.points);
-    points.map(|point| point.size).collect()
 }
 
 /// Against the logarithm of time, a power is straight on a logarithmic scale of size, and an
