@@ -121,12 +121,6 @@ impl Growth {
 
 #[cfg(test)]
 impl Growth {
-    /// Every size at which some variant was run.
-    pub fn sizes(growths: &[Self]) -> BTreeSet<u64> {
-        let points = growths.iter().flat_map(|growth| &growth.points);
-        points.map(|point| point.size).collect()
-    }
-
     /// A made-up variant that starts in half a millisecond, and passes at every size.
     pub fn sample(name: &str, sizes: &[u64], mut work_ms: impl FnMut(f64) -> f64) -> Self {
         let point = |&size: &u64| Point {

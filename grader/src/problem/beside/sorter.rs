@@ -46,6 +46,8 @@ pub struct Sorter<'a> {
     sources: &'a SourceNames,
     languages: &'a Languages,
     tests: SortedTests,
+    /// Tests that the source of each name has lost to a longer name.
+    outdone: HashMap<String, Vec<PathBuf>>,
 }
 
 impl<'a> Sorter<'a> {
@@ -55,6 +57,7 @@ impl<'a> Sorter<'a> {
             sources,
             languages,
             tests,
+            outdone: HashMap::new(),
         }
     }
 
@@ -75,6 +78,10 @@ impl<'a> Sorter<'a> {
         // Answers alone, such as a folder of outputs, are no tests.
         if self.tests.unnamed.iter().all(TestStore::is_answer) {
             self.tests.unnamed.clear();
+        }
+        // A note names only a few files, and those that no other source has taken matter most.
+        for (stem, lost) in self.outdone {
+            self.tests.doubtful.entry(stem).or_default().extend(lost);
         }
         self.tests
     }
@@ -121,7 +128,8 @@ impl<'a> Sorter<'a> {
             // Beside `1.cpp`, `10.in` is as much anyone's as `2.in` is.
             Claim::Doubtful if is_anonymous_case(&entry.name) => return false,
             Claim::Doubtful => {
-                self.doubt(&path, claims.map(|(stem, _)| stem).chain([owner]));
+                let stems = claims.map(|(stem, _)| stem).chain([owner]);
+                file_under(&mut self.tests.doubtful, stems, &path);
                 return true;
             }
         };
@@ -129,7 +137,8 @@ impl<'a> Sorter<'a> {
         if store.holds_inputs() {
             let outdone = claims.filter(|(_, claim)| matches!(claim, Claim::Case(..)));
             let folder = (sources.bears_folders_name(&entry.name)).then_some(&*sources.folder_name);
-            self.doubt(&entry.path, outdone.map(|(stem, _)| stem).chain(folder));
+            let stems = outdone.map(|(stem, _)| stem).chain(folder);
+            file_under(&mut self.outdone, stems, &entry.path);
         }
         self.tests
             .named
@@ -137,13 +146,6 @@ impl<'a> Sorter<'a> {
             .or_default()
             .push(store);
         true
-    }
-
-    fn doubt<'s>(&mut self, file: &Path, stems: impl Iterator<Item = &'s str>) {
-        for stem in stems {
-            let doubtful = self.tests.doubtful.entry(stem.to_owned()).or_default();
-            doubtful.push(file.to_owned());
-        }
     }
 
     fn add_unclaimed(&mut self, folder: &Path, entry: FolderEntry) {
@@ -230,6 +232,19 @@ impl SortedTests {
         if self.of_folder.iter().all(TestStore::is_answer) {
             self.of_folder.clear();
         }
+    }
+}
+
+fn file_under<'a>(
+    files: &mut HashMap<String, Vec<PathBuf>>,
+    stems: impl Iterator<Item = &'a str>,
+    file: &Path,
+) {
+    for stem in stems {
+        files
+            .entry(stem.to_owned())
+            .or_default()
+            .push(file.to_owned());
     }
 }
 

@@ -69,10 +69,18 @@ fn home_of(path: ItemPath, modules: &BTreeMap<ItemPath, String>) -> ItemPath {
         .split_inclusive(';')
         .filter_map(|text| Some(text.rsplit_once("use ")?.1));
     let mut imports = statements.flat_map(|statement| paths_in(statement, module, modules));
-    match imports.find(|import| import.last() == Some(item) && *import != path) {
-        Some(import) => home_of(import, modules),
-        None => module.to_vec(),
-    }
+    let leads_to_item = |import: ItemPath| {
+        let (name, from) = import.split_last()?;
+        let is_item = name == item || name == "*" && defines(modules.get(from)?, item);
+        Some([from, inside].concat()).filter(|onward| is_item && *onward != path)
+    };
+    (imports.find_map(leads_to_item)).map_or(module.to_vec(), |onward| home_of(onward, modules))
+}
+
+fn defines(code: &str, item: &str) -> bool {
+    let words = Vec::from_iter(code.split(|character| !is_in_name(character)));
+    let keywords = ["const", "enum", "fn", "struct", "trait", "type"];
+    (words.windows(2)).any(|pair| keywords.contains(&pair[0]) && pair[1] == item)
 }
 
 /// The paths in a module's code that lead into this crate.
@@ -104,6 +112,7 @@ fn read_tree<'a>(text: &'a str, mut path: ItemPath, paths: &mut Vec<ItemPath>) -
     match &text[..text.len() - rest.len()] {
         "crate" => path.clear(),
         "super" => _ = path.pop(),
+        "" if rest.starts_with('*') => path.push("*".to_owned()),
         "self" | "" => {}
         name => path.push(name.to_owned()),
     }

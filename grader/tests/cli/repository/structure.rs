@@ -6,7 +6,7 @@ use super::imports::{code_by_module, rings};
 use crate::support::repository;
 
 /// The siblings that may use each other, and why.
-const ALLOWED_RINGS: [(&str, &str); 6] = [
+const ALLOWED_RINGS: [(&str, &str); 7] = [
     (
         "build: admission go includes python recipe sources toolchain",
         "A recipe asks each language for its quirks, and the quirks depend on the recipe.",
@@ -28,7 +28,11 @@ const ALLOWED_RINGS: [(&str, &str); 6] = [
         "A workspace tidies its areas as it closes, and each area is found through the workspace.",
     ),
     (
-        "tools/stress: bounds events outcome round search series setup",
+        "tools/growth: measure variant vote",
+        "A variant holds its measurements, and a measurement is checked by a vote of the variants.",
+    ),
+    (
+        "tools/stress: doubt events outcome reach round schedule search setup streams tally",
         "Each stage sends events, and an event carries what a stage has found.",
     ),
 ];

@@ -1,6 +1,5 @@
 //! What a comparison at rising sizes comes to, in sentences. They hold users' text.
 
-use super::sizes;
 use crate::base::terms::Verdict;
 use crate::base::text::thousands;
 use crate::model::results::{Growth, Point, Report};
