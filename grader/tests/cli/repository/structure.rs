@@ -6,9 +6,9 @@ use super::imports::{code_by_module, rings};
 use crate::support::repository;
 
 /// The siblings that may use each other, and why.
-const ALLOWED_RINGS: [(&str, &str); 7] = [
+const ALLOWED_RINGS: [(&str, &str); 8] = [
     (
-        "build: admission go includes python recipe sources toolchain",
+        "build: admission answers cache go includes jvm kind python recipe sources toolchain",
         "A recipe asks each language for its quirks, and the quirks depend on the recipe.",
     ),
     (
@@ -20,8 +20,12 @@ const ALLOWED_RINGS: [(&str, &str); 7] = [
         "`unix` picks the kernel's own calls, and those are built on what every Unix shares.",
     ),
     (
-        "shape: edits rewrite",
-        "An edit is made by rewriting an input, and a rewrite is told what the edit cuts.",
+        "problem/config: preset settings values",
+        "A preset is a bundle of settings, and a table's settings may name a preset.",
+    ),
+    (
+        "shape: conditions variables",
+        "A condition is about variables, and a variable's choices depend on conditions.",
     ),
     (
         "store: outputs tidy workspace",
