@@ -47,6 +47,7 @@ pub fn read(dir: &Path, languages: &Languages, diagnostics: &mut Diagnostics) ->
 
     let mut settings = Settings {
         extra_time: Some(false),
+        extra_memory: Some(false),
         io: Some(Io::Stdio),
         output_only: manifest.takes_answers.then_some(true),
         scoring,

@@ -57,6 +57,7 @@ pub fn read(root: &Path, reading: Reading, diagnostics: &mut Diagnostics) -> Res
     let checkers = usable(reader.checker(diagnostics)).map(|found| Ok(vec![found?]));
     let settings = Settings {
         extra_time: Some(false),
+        extra_memory: Some(false),
         io: Some(Io::Stdio),
         comparing: if checkers.is_none() {
             Comparing::by(Mode::Tokens)
