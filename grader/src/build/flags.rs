@@ -31,6 +31,19 @@ const PATH_FLAGS: [&str; 12] = [
 ];
 /// These name a header, which is searched for unless it is found as given.
 const HEADER_FLAGS: [&str; 2] = ["-include", "-imacros"];
+const JUDGES_MACROS: [&str; 2] = ["ONLINE_JUDGE", "ATCODER"];
+/// With these, code compiles or works that would not on a judge.
+const DIALECT_FLAGS: [&str; 9] = [
+    "-fpermissive",
+    "-fwrapv",
+    "-funsigned-char",
+    "-fno-strict-",
+    "-fno-access-control",
+    "-fms-extensions",
+    "-ffast-math",
+    "-Ofast",
+    "-ftrivial-auto-var-init",
+];
 
 /// A word of the flags that ends in a path.
 struct PathWord<'a> {
@@ -88,11 +101,31 @@ pub fn without_paths(flags: &[String]) -> Vec<String> {
         .collect()
 }
 
-/// The flags that a judge could have too.
+/// Whether judges define the macro, or Rust's `cfg`.
+pub fn is_judges_macro(name: &str) -> bool {
+    (JUDGES_MACROS.iter()).any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// The flags that a judge could have too: none that names a file, defines a macro of the user's, or
+/// gives code another meaning.
 pub fn as_on_a_judge(flags: &[String]) -> Vec<String> {
-    let mut flags = without_paths(flags);
-    flags.retain(|flag| flag != "-DLOCAL");
-    flags
+    let (mut words, mut kept) = (without_paths(flags).into_iter(), Vec::new());
+    while let Some(mut word) = words.next() {
+        match &*word {
+            "-D" | "-U" => word.extend(words.next()),
+            "--cfg" => word = format!("--cfg={}", words.next().unwrap_or_default()),
+            _ => {}
+        }
+        let starts = ["-D", "-U", "-Wp,-D", "--cfg="];
+        let is_judges = match starts.iter().find_map(|start| word.strip_prefix(start)) {
+            // `--sanitize` defines this one.
+            Some("_GLIBCXX_ASSERTIONS") => true,
+            Some(definition) => definition.split('=').take(1).all(is_judges_macro),
+            None => !DIALECT_FLAGS.iter().any(|flag| word.starts_with(flag)),
+        };
+        kept.extend(is_judges.then_some(word));
+    }
+    kept
 }
 
 /// Where GCC looks for a header's precompiled form.

@@ -49,6 +49,7 @@ use crate::os::{Abilities, Sandbox};
 use crate::store::Workspace;
 pub use admission::CaseFiles;
 pub use cargo::batches;
+pub use flags::is_judges_macro;
 pub use header_search::HeaderSearch;
 pub use kind::{BuildKind, names_standard};
 pub use link::grader_near;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::bundle_file::{ensure_replaceable, write_bundle};
@@ -11,11 +11,11 @@ use super::outputs::{is_stdout, to_stdout};
 use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
 use crate::base::text::units::show_size;
-use crate::base::text::{a_few, count, thousands, typed};
+use crate::base::text::{a_few, count, printable_line, thousands, typed};
 use crate::build::Built;
-use crate::engine::{Assignment, Event, Reporter, Request};
+use crate::engine::{Assignment, Engine, Event, Reporter, Request};
 use crate::model::plan::{Plan, Task};
-use crate::model::results::Outcome;
+use crate::model::results::CaseResult;
 use crate::problem::{Lack, Purpose};
 use crate::report::figures::text_block::TextBlock;
 use crate::report::terminal::{BAD, Console, DIM, GOOD};
@@ -26,7 +26,7 @@ pub const EXAMPLES: &str = "Examples:
   grader bundle A.cpp -I ~/ac-library | xclip -selection clipboard
   grader bundle src/bin/a.rs -o submit.rs
 
-Exit status: 0 bundled, 1 the bundle fails, 2 could not bundle.";
+Exit status: 0 bundled, 1 the bundle does not behave as its source does, 2 could not bundle.";
 
 #[derive(Args)]
 pub struct Bundle {
@@ -68,7 +68,7 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
     };
     let mut setup = Setup::new(asked, shell)?;
     setup.reporter = &progress;
-    let plan = plan(args, &mut setup, console)?;
+    let (plan, can_be_judged) = plan(args, &mut setup, console)?;
     let engine = setup.start(plan)?;
     let task = engine.only_task();
     let candidate = bundle::make(&engine, &task.solutions[0])?;
@@ -91,20 +91,12 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
             return failed("does not compile by itself");
         }
     }
-    if !task.cases.is_empty() {
-        let task = Task {
-            solutions: vec![candidate.solution.clone()],
-            ..task.clone()
-        };
-        let report = engine.judge(Request {
-            assignments: Assignment::of_task(&task).collect(),
-            ..Request::default()
-        })?;
-        match report.outcome() {
-            Outcome::Met => {}
-            Outcome::Unmet => return failed("fails"),
-            Outcome::CouldNotJudge => bail!("the bundle could not be judged, so it is not written"),
-        }
+    let results = match can_be_judged {
+        true => judge(&engine, task, &candidate)?,
+        false => Vec::new(),
+    };
+    if let Some(how) = bundle::first_difference(&engine, task, &candidate.solution, &results)? {
+        return failed(&how);
     }
     shell.cancel.check()?;
     match output {
@@ -116,22 +108,52 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
         )?,
         None => to_stdout(&candidate.bundled.text)?,
     }
-    describe(&candidate, output, task.cases.len(), shell);
+    if let Some(failure) = results.iter().find(|result| result.verdict.is_failure()) {
+        let (verdict, case) = (failure.verdict, printable_line(&failure.name));
+        console.notice(&format!(
+            "the bundle gets {verdict} on test {case}, as its source does"
+        ));
+    }
+    let proof = match (task.cases.len(), can_be_judged) {
+        (0, _) => "It compiles by itself".to_owned(),
+        (cases, true) => format!("It was judged by itself on {}", count(cases, "test")),
+        (cases, false) => format!("It was run by itself on {}", count(cases, "input")),
+    };
+    describe(&candidate, output, &proof, shell);
     Ok(Exit::Met)
 }
 
-/// A source that cannot be judged can still be submitted, unless its cases were asked for or are broken.
-fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<Plan> {
+fn judge(engine: &Engine, task: &Task, candidate: &Candidate) -> Result<Vec<CaseResult>> {
+    let task = Task {
+        solutions: vec![candidate.solution.clone()],
+        ..task.clone()
+    };
+    let mut report = engine.judge(Request {
+        assignments: Assignment::of_task(&task).collect(),
+        ..Request::default()
+    })?;
+    let result = report.solutions.remove(0);
+    ensure!(
+        !report.interrupted && !result.has_judge_error(),
+        "the bundle could not be judged, so it is not written"
+    );
+    Ok(result.cases)
+}
+
+/// A source that cannot be judged can still be submitted, unless its cases were asked for or are
+/// broken. The flag says whether it can be judged.
+fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<(Plan, bool)> {
     let asks_for_cases = args.cases.from.is_some() || !args.cases.patterns.is_empty();
     let obstacle = match setup.plan_of_one() {
         Err(obstacle) if !asks_for_cases => obstacle,
-        plan => return plan,
+        plan => return Ok((plan?, true)),
     };
     setup.selection.purpose = Purpose::Run;
     let mut plan = setup.plan_of_one()?;
-    let cases = plan.tasks.iter_mut().flat_map(|task| task.cases.drain(..));
-    let has_answers = cases.filter(|case| case.answer.is_some()).count() > 0;
-    if has_answers && !matches!(obstacle.downcast_ref(), Some(Lack::Helper(_))) {
+    let cases = &mut plan.tasks[0].cases;
+    if let Some(Lack::Helper(_)) = obstacle.downcast_ref() {
+        cases.clear();
+    } else if cases.iter().any(|case| case.answer.is_some()) {
         return Err(obstacle);
     }
     let why = format!("{obstacle:#}");
@@ -139,10 +161,10 @@ fn plan(args: &Bundle, setup: &mut Setup, console: &Console) -> Result<Plan> {
         "the bundle is not judged: {}",
         why.lines().next().unwrap_or_default()
     ));
-    Ok(plan)
+    Ok((plan, false))
 }
 
-fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &Shell) {
+fn describe(candidate: &Candidate, output: Option<&Path>, proof: &str, shell: &Shell) {
     let (console, bundled) = (&shell.console, &candidate.bundled);
     let size = bundled.text.len();
     let limits = [(ATCODER_LIMIT, "AtCoder"), (CODEFORCES_LIMIT, "Codeforces")];
@@ -160,6 +182,12 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
         let crates = Vec::from_iter(cargo.crates.iter().cloned()).join(", ");
         console.notice(&format!("the judge must have these crates: {crates}"));
     }
+    if !bundled.switches.is_empty() {
+        let names = bundled.switches.join(", ");
+        console.notice(&format!(
+            "a judge does not define {names}, as your settings do; pass -D here to put a macro into the bundle"
+        ));
+    }
     if shell.common.quiet {
         return;
     }
@@ -171,7 +199,7 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
         );
     }
     match candidate.form {
-        Form::Whole => {}
+        Form::Whole | Form::Marked { .. } => {}
         Form::Short => console.say(DIM, "For size, the libraries have lost their comments."),
         Form::Pruned => console.say(
             DIM,
@@ -182,10 +210,6 @@ fn describe(candidate: &Candidate, output: Option<&Path>, cases: usize, shell: &
     let edition =
         (bundled.cargo.as_ref()).map_or(String::new(), |cargo| format!(", Rust {}", cargo.edition));
     let (bytes, kilobytes) = (thousands(size as u64), size as f64 / 1024.0);
-    let proof = match cases {
-        0 => "It compiles by itself".to_owned(),
-        _ => format!("It was judged by itself on {}", count(cases, "test")),
-    };
     let words = format!("Bundled{place}: {kilobytes:.1} KB ({bytes} bytes){edition}. {proof}.");
     console.say(GOOD, &words);
 }

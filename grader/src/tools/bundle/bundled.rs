@@ -15,6 +15,9 @@ pub enum Form {
     Short,
     /// Without the modules that nothing names, too.
     Pruned,
+    /// With each of those modules under a `cfg`, which `keeps_unused` makes true. The two texts
+    /// have every token at the same line and column.
+    Marked { keeps_unused: bool },
 }
 
 #[derive(Default)]
@@ -24,6 +27,8 @@ pub struct Bundled {
     pub files: BTreeSet<PathBuf>,
     /// The user's headers that are included only in branches that no judge takes.
     pub left_out: BTreeSet<PathBuf>,
+    /// The macros that the code mentions, and that only the user's settings define.
+    pub switches: Vec<String>,
     pub cargo: Option<CargoNeeds>,
 }
 

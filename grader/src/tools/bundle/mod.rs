@@ -2,6 +2,7 @@
 
 mod bundled;
 mod c;
+mod likeness;
 mod rust;
 
 use std::path::{Path, PathBuf};
@@ -10,17 +11,19 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::terms::Expectation;
 use crate::base::text::typed;
-use crate::build::Built;
+use crate::build::{BuildKind, Built};
 use crate::engine::Engine;
 use crate::model::language::Family;
 use crate::model::plan::{self, CargoBin, Solution, Source};
 use crate::store::{Key, write_atomically};
 pub use bundled::Form;
 use bundled::{Bundled, CargoNeeds};
+pub use likeness::first_difference;
 
 /// The most that Codeforces takes, and the least of any large judge.
 pub const CODEFORCES_LIMIT: usize = 64 << 10;
 pub const ATCODER_LIMIT: usize = 512 << 10;
+
 /// A bundle that has been through its compiler.
 pub struct Candidate {
     pub bundled: Bundled,
@@ -36,17 +39,41 @@ pub fn make(engine: &Engine, solution: &Solution) -> Result<Candidate> {
     if whole.text.len() <= CODEFORCES_LIMIT {
         return build(engine, solution, whole, Form::Whole);
     }
+    let short = inline(engine, solution, Form::Short)?;
     if whole.cargo.is_some() {
         let pruned = inline(engine, solution, Form::Pruned)?;
-        let pruned = build(engine, solution, pruned, Form::Pruned)?;
-        if matches!(pruned.built, Built::Ready(_)) {
-            return Ok(pruned);
+        if pruned.text != short.text && is_the_same_when_pruned(engine, solution)? {
+            let pruned = build(engine, solution, pruned, Form::Pruned)?;
+            if matches!(pruned.built, Built::Ready(_)) {
+                return Ok(pruned);
+            }
         }
     }
-    match inline(engine, solution, Form::Short)? {
-        short if short.text == whole.text => build(engine, solution, whole, Form::Whole),
-        short => build(engine, solution, short, Form::Short),
+    match short.text == whole.text {
+        true => build(engine, solution, whole, Form::Whole),
+        false => build(engine, solution, short, Form::Short),
     }
+}
+
+/// A module that nothing names may still decide which method is called. So the modules go only if
+/// the compiler makes the very same executable with them and without them.
+fn is_the_same_when_pruned(engine: &Engine, solution: &Solution) -> Result<bool> {
+    let executable = |keeps_unused| {
+        let form = Form::Marked { keeps_unused };
+        let marked = inline(engine, solution, form)?;
+        let Source::CargoBin(bin) = lay_out(engine, solution, &marked, form)? else {
+            return anyhow::Ok(None);
+        };
+        let (builder, cancel) = (&engine.builder, &engine.pool.cancel);
+        let built = (engine.pool)
+            .alone(|worker| builder.build_with_cargo(&[&bin], BuildKind::Plain, worker, cancel))?;
+        Ok(match &built[..] {
+            [Built::Ready(program)] => program.executables_key(),
+            _ => None,
+        })
+    };
+    let pruned = executable(false)?;
+    Ok(pruned.is_some() && pruned == executable(true)?)
 }
 
 fn inline(engine: &Engine, solution: &Solution, form: Form) -> Result<Bundled> {
@@ -64,8 +91,8 @@ fn inline(engine: &Engine, solution: &Solution, form: Form) -> Result<Bundled> {
         (_, Some(Family::Rust)) => rust::bundle_file(path),
         (_, Some(Family::C)) => {
             let search = builder.header_search(&engine.target(solution))?;
-            let definitions = take_definitions(&mut solution.flags.clone());
-            c::bundle(path, &search, &definitions, form)
+            let definitions = c::Definitions::of(&language.flags, &solution.flags);
+            c::bundle(path, &search, definitions, form)
         }
         _ => bail!(
             "{} is in {}, and only C, C++ and Rust can be bundled",
@@ -75,35 +102,27 @@ fn inline(engine: &Engine, solution: &Solution, form: Form) -> Result<Bundled> {
     }
 }
 
-/// Removes the `-D` flags, and returns their values.
-fn take_definitions(flags: &mut Vec<String>) -> Vec<String> {
-    let (mut words, mut definitions) = (std::mem::take(flags).into_iter(), Vec::new());
-    while let Some(word) = words.next() {
-        match word.strip_prefix("-D") {
-            Some("") => definitions.extend(words.next()),
-            Some(value) => definitions.push(value.to_owned()),
-            None => flags.push(word),
-        }
-    }
-    definitions
-}
-
-fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> Result<Candidate> {
+/// Puts the bundle in a folder with nothing else in its reach.
+fn lay_out(engine: &Engine, original: &Solution, bundled: &Bundled, form: Form) -> Result<Source> {
     let (workspace, source) = (engine.builder.workspace, original.source.path());
     // The place is the same each time, so that Cargo does not keep a build for every bundle.
-    let name = format!("bundle-{}", Key::of((Key::of_path(source), form as u8)));
+    let purpose = match form {
+        Form::Whole => "whole",
+        Form::Short => "short",
+        Form::Pruned => "pruned",
+        Form::Marked { .. } => "marked",
+    };
+    let name = format!("bundle-{}", Key::of((Key::of_path(source), purpose)));
     let folder = workspace.folder().join("build").join(&name);
     let place = Path::new("bundle").with_extension(source.extension().unwrap_or_default());
     let file = folder.join(&place);
     (workspace.keep_for(source, &folder))
         .and_then(|()| write_atomically(&file, &bundled.text))
         .context("cannot keep the bundle to build it")?;
-    let mut solution = original.clone();
-    take_definitions(&mut solution.flags);
-    // No judge knows that the source is expected to fail.
-    solution.expectation = Expectation::default();
-    solution.source = match (&original.source, &bundled.cargo) {
-        (Source::CargoBin(bin), Some(needs)) => Source::CargoBin(package(bin, needs, name, file)?),
+    Ok(match (&original.source, &bundled.cargo) {
+        (Source::CargoBin(bin), Some(needs)) => {
+            Source::CargoBin(package(bin, needs, name, file, form)?)
+        }
         _ => Source::Bundle(plan::Bundle {
             origin: file.clone(),
             files: vec![(place, file)],
@@ -112,6 +131,15 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
             is_alone: true,
             ..plan::Bundle::default()
         }),
+    })
+}
+
+fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> Result<Candidate> {
+    let solution = Solution {
+        source: lay_out(engine, original, &bundled, form)?,
+        // No judge knows that the source is expected to fail.
+        expectation: Expectation::default(),
+        ..original.clone()
     };
     let mut built = engine.built(&engine.target(&solution))?;
     // Cargo's paths start at the bundle's package, but the builder took them to start at the workspace.
@@ -130,7 +158,13 @@ fn build(engine: &Engine, original: &Solution, bundled: Bundled, form: Form) -> 
 
 /// Makes a package around `main`. The package is built from the bin's workspace, to use that
 /// workspace's toolchain and the registry crates that are built there already.
-fn package(bin: &CargoBin, needs: &CargoNeeds, name: String, main: PathBuf) -> Result<CargoBin> {
+fn package(
+    bin: &CargoBin,
+    needs: &CargoNeeds,
+    name: String,
+    main: PathBuf,
+    form: Form,
+) -> Result<CargoBin> {
     let (edition, own_name) = (needs.edition.clone(), name.clone());
     let mut table = toml::toml! {
         [package]
@@ -143,6 +177,14 @@ fn package(bin: &CargoBin, needs: &CargoNeeds, name: String, main: PathBuf) -> R
         [workspace]
     };
     table.insert("dependencies".into(), needs.dependencies.clone().into());
+    if let Form::Marked { .. } = form {
+        // Neither names nor the division of the work may then set two executables apart.
+        table.extend(toml::toml! {
+            [profile.release.package.bundle]
+            strip = true
+            codegen-units = 1
+        });
+    }
     let manifest = main.with_file_name("Cargo.toml");
     write_atomically(&manifest, table.to_string().as_bytes())?;
     if let Ok(versions) = std::fs::read(bin.workspace.join("Cargo.lock")) {

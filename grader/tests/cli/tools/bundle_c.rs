@@ -167,13 +167,14 @@ fn a_tasks_grader_and_its_header_stay_the_judges() {
 #[test]
 fn a_wrong_bundle_replaces_nothing_and_a_right_one_no_file_of_its_own() {
     let project = contest("#include \"add.h\"");
+    let by_place = "a + (__INCLUDE_LEVEL__ ? b : -b)";
     project
-        .write("add.h", ADD.replace('+', "-"))
+        .write("add.h", ADD.replace("a + b", by_place))
         .write("old.c", "old");
     project
         .run(&["bundle", "A.c", "-o", "old.c"])
         .exits(1)
-        .says("WA");
+        .says("gets WA where its source gets AC");
     assert_eq!(project.run(&["bundle", "A.c"]).exits(1).stdout, "");
     assert_eq!(project.read("old.c"), "old");
     project.write("add.h", ADD);
@@ -311,10 +312,42 @@ fn a_task_keeps_the_name_of_a_later_command() {
 }
 
 #[test]
-fn a_bundle_must_pass_even_if_its_source_is_expected_to_fail() {
-    let project = Project::sum();
-    project.write("solutions/sum/w.c", "int main(void) {}\n");
-    project.write("judge.toml", "[tasks.sum.expect]\n\"w.c\" = \"WA\"\n");
-    project.run(&["sum/w.c"]).exits(0);
-    assert_eq!(project.run(&["bundle", "sum/w.c"]).exits(1).stdout, "");
+fn a_bundle_is_written_if_it_prints_what_its_source_does_whatever_the_answer() {
+    let project = contest("#include \"add.h\"");
+    project.write("add.h", ADD).write("A.out", "another sum\n");
+    let outcome = project.run(&["bundle", "A.c"]).exits(0);
+    assert_compiles(&outcome.says("as its source does").stdout, &[]);
+
+    let differs = |args: &[&str]| {
+        let outcome = project.run(&[&["bundle", "A.c"], args].concat()).exits(1);
+        assert_eq!(outcome.says("does not print what its source").stdout, "");
+    };
+    project
+        .write("add.h", ADD.replace("a + b", "__INCLUDE_LEVEL__"))
+        .write("any/check.c", "int main(void) {}");
+    differs(&[]);
+    differs(&["--checker", "any/check.c"]);
+    std::fs::remove_file(project.root.join("A.out")).unwrap();
+    differs(&[]);
+}
+
+#[test]
+fn a_bundle_is_checked_with_only_the_macros_that_it_carries() {
+    let project = contest(
+        "#ifndef MORE\n#define MORE 9\n#endif\n#ifdef DEBUG\n#include \"debug.h\"\n#endif\n#include \"add.h\"",
+    );
+    project
+        .write_users(
+            "judge.toml",
+            "languages.c.flags = '-DMORE=0 -DDEBUG -DMINE'",
+        )
+        .write("debug.h", "")
+        .write("add.h", ADD.replace("a + b", "a + b + MORE"));
+    let outcome = project.run(&["bundle", "A.c"]).exits(0);
+    assert_compiles(&outcome.says("#define MORE 0").omits("MINE").stdout, &[]);
+
+    let wrong = ADD.replace('+', "-");
+    project.write("add.h", format!("#ifdef MINE\n{ADD}#else\n{wrong}#endif\n"));
+    project.run(&["bundle", "A.c"]).exits(1).says("gets WA");
+    project.run(&["bundle", "A.c", "-DMINE"]).exits(0);
 }

@@ -260,6 +260,45 @@ fn a_large_library_loses_its_unused_modules_unless_that_breaks_it() {
 }
 
 #[test]
+fn a_module_that_nothing_names_stays_if_it_changes_the_program() {
+    let project = Project::empty();
+    let shape = "pub struct P; pub trait Get { fn get(&self) -> u8 { 0 } } impl Get for P {}";
+    let large = format!("pub const LARGE: &str = \"{}\";", "x".repeat(70_000));
+    project
+        .write("Cargo.toml", manifest("lib", ""))
+        .write("src/lib.rs", "pub mod shape; mod more; pub mod large;")
+        .write("src/shape.rs", shape)
+        .write("src/large.rs", large)
+        .write(
+            "src/main.rs",
+            "use lib::shape::*; fn main() { print!(\"{}\", P.get()) }",
+        );
+    for (header, is_pruned) in [
+        ("impl crate::shape::P", true),
+        ("use crate::shape::P as Other; impl Other", false),
+    ] {
+        project.write(
+            "src/more.rs",
+            format!("{header} {{ pub fn get(&self) -> u8 {{ 5 }} }}"),
+        );
+        let bundle = project.run(&["bundle", "src/main.rs"]).exits(0).stdout;
+        assert_eq!(output_of(&bundle), "5");
+        assert_eq!(!bundle.contains("LARGE"), is_pruned);
+    }
+}
+
+#[test]
+fn a_loose_bundle_is_built_without_the_users_cfg() {
+    let project = Project::empty();
+    project
+        .write_users("judge.toml", "languages.rust.flags = '--cfg mine'")
+        .write("A.rs", "fn main() { println!(\"{}\", cfg!(mine)) }")
+        .write("A.in", "\n")
+        .write("A.out", "true\n");
+    project.run(&["bundle", "A.rs"]).exits(1).says("gets WA");
+}
+
+#[test]
 fn a_bundle_is_built_without_the_users_rustflags() {
     let project = Project::empty();
     let main = "fn main() { let n = 3; if n > ::a::LEAST && cfg!(mine) { println!(\"{n}\") } }";

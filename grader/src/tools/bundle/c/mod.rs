@@ -4,6 +4,7 @@
 //! header is left out only where it is sure to have been read already.
 
 mod conditions;
+mod definitions;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ use crate::build::scan::c::{Directive, HAS_INCLUDE, Line, first_word, header_nam
 use crate::build::{self, HeaderSearch};
 use crate::store::Key;
 use conditions::{Group, Part};
+pub use definitions::Definitions;
+use definitions::is_local_macro;
 
 /// GCC nests includes no deeper than this.
 const DEEPEST: usize = 200;
@@ -52,11 +55,10 @@ struct Inliner<'a> {
     left_out: BTreeSet<PathBuf>,
 }
 
-/// `definitions` are the values of `-D` flags that a judge will not pass.
 pub fn bundle(
     source: &Path,
     search: &HeaderSearch,
-    definitions: &[String],
+    definitions: Definitions,
     form: Form,
 ) -> Result<Bundled> {
     let mut inliner = Inliner {
@@ -73,27 +75,21 @@ pub fn bundle(
         macros: HashMap::new(),
         left_out: BTreeSet::new(),
     };
-    let definitions = (definitions.iter())
-        .map(|definition| definition.split_once('=').unwrap_or((definition, "1")))
-        .filter(|(name, _)| !is_local_macro(name) && !name.starts_with("_GLIBCXX_"))
-        .map(|(name, value)| format!("#undef {name}\n#define {name} {value}\n"));
     let forced = (search.forced.iter()).map(|name| format!("#include \"{name}\"\n"));
-    let opening = String::from_iter(definitions.chain(forced));
+    let opening = definitions.lines + &String::from_iter(forced);
     for line in lines(opening.as_bytes()) {
         inliner.line(&line, source)?;
     }
     inliner.file(source)?;
+    let mut switches = definitions.switches;
+    switches.retain(|name| memchr::memmem::find(&inliner.text, name.as_bytes()).is_some());
     Ok(Bundled {
+        switches,
         text: inliner.text,
         files: inliner.files.into_keys().collect(),
         left_out: inliner.left_out,
         ..Bundled::default()
     })
-}
-
-/// People define such macros on their own machines, and no judge does.
-fn is_local_macro(name: &str) -> bool {
-    ["LOCAL", "_LOCAL", "LOCAL_DEBUG", "DEBUG", "_DEBUG"].contains(&name)
 }
 
 /// People ask whether such a header exists in order to learn that they are not on the judge.

@@ -70,11 +70,11 @@ pub fn bundle_bin(bin: &CargoBin, form: Form) -> Result<Bundled> {
         bundler.holder.push('_');
     }
     bundler.load_libraries_of(&program)?;
-    if form == Form::Pruned {
+    if matches!(form, Form::Pruned | Form::Marked { .. }) {
         let libraries = bundler.libraries.values_mut();
         let mut roots =
             Vec::from_iter(libraries.map(|library| (&*library.name, &mut library.tokens)));
-        prune::prune(&program.tokens, &mut roots);
+        prune::prune(&program.tokens, &mut roots, form);
     }
     for library in bundler.libraries.values_mut() {
         let prefix = format!("{}_{}", bundler.holder, library.name);

@@ -1,11 +1,12 @@
 //! Leaves out the libraries' modules that nothing names.
 //!
-//! It goes by names alone, so it keeps too much where two things share one, and too little where a
-//! trait is used and never named. The second does not compile, and the bundle then goes unpruned.
+//! It goes by names alone, so it keeps too much where two things share one, and too little where an
+//! `impl` is used and never named. So its result is only a proposal, which the compiler must confirm.
 
 use std::collections::{HashMap, HashSet};
 
 use super::tokens::{self, Item, Token, starts_with, text_at};
+use crate::tools::bundle::bundled::Form;
 
 /// A module or a re-export, which is kept or left out as a whole.
 #[derive(Default)]
@@ -29,7 +30,7 @@ enum Mention {
 }
 
 /// Takes the program's tokens, and each library's with its name.
-pub fn prune(program: &[Token], libraries: &mut [(&str, &mut Vec<Token>)]) {
+pub fn prune(program: &[Token], libraries: &mut [(&str, &mut Vec<Token>)], form: Form) {
     let mut units = vec![Prunable::default()];
     units[0].names.push(Mention::Always);
     units[0].mentions = mentions(program);
@@ -38,7 +39,7 @@ pub fn prune(program: &[Token], libraries: &mut [(&str, &mut Vec<Token>)]) {
     }
     let mut kept = kept_units(&units).into_iter().skip(1);
     for (_, root) in libraries {
-        retain(root, &mut kept);
+        retain(root, &mut kept, form);
     }
 }
 
@@ -104,7 +105,12 @@ fn extended_types(item: &Item, own_types: &HashSet<String>) -> Vec<Mention> {
         .rsplit(|word| *word == "for")
         .next()
         .unwrap_or_default();
-    let is_type = |word: &&&String| word.len() > 1 && word.starts_with(char::is_uppercase);
+    let has_parameters = words.get(1).is_some_and(|word| *word == "<");
+    let parameters = (words.iter()).take_while(|word| has_parameters && **word != ">");
+    let is_type = |word: &&&String| {
+        let is_parameter = word.len() == 1 && parameters.clone().any(|other| other == *word);
+        word.starts_with(char::is_uppercase) && !is_parameter
+    };
     let (mut depth, mut found) = (0, Vec::new());
     for word in after_trait {
         depth += i32::from(*word == "<") - i32::from(*word == ">");
@@ -159,15 +165,20 @@ fn kept_units(units: &[Prunable]) -> Vec<bool> {
     kept
 }
 
-fn retain(module: &mut Vec<Token>, kept: &mut impl Iterator<Item = bool>) {
+fn retain(module: &mut Vec<Token>, kept: &mut impl Iterator<Item = bool>, form: Form) {
     let mut items = tokens::items(std::mem::take(module));
     items.retain_mut(|item| {
         let is_unit = is_reexport(item) || item.module().is_some();
         let is_kept = !is_unit || kept.next() == Some(true);
         if let Some(inside) = item.module() {
-            retain(inside, kept);
+            retain(inside, kept, form);
         }
-        is_kept
+        let (false, Form::Marked { keeps_unused }) = (is_kept, form) else {
+            return is_kept;
+        };
+        let condition = if keeps_unused { "all" } else { "any" };
+        (item.tokens).splice(..0, tokens::of(&format!("#[cfg({condition}())]")));
+        true
     });
     *module = tokens::joined(items);
 }
