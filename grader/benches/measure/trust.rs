@@ -142,16 +142,15 @@ pub fn comparison_error_rates() -> Result<()> {
 }
 
 pub fn baselines() -> Result<()> {
-    const RUNS: usize = 50;
     let steps = steps_for(50.0)?;
     let fixture = task(3, &working(steps))?;
     succeed(&mut fixture.grader(&["--json", "old.json"]))?;
     println!("\nHow often a 50 ms program passes --baseline, beside four busy loops for each core");
     for (name, source, runs) in [
-        ("unchanged", working(steps), RUNS),
-        ("with a new comment", working(steps) + "// New.\n", RUNS),
+        ("unchanged", working(steps), 50),
+        ("with a new comment", working(steps) + "// New.\n", 20),
         // Each failure is confirmed for 10 s.
-        ("with 50% more work", working(1.5 * steps), RUNS / 5),
+        ("with 50% more work", working(1.5 * steps), 10),
     ] {
         fixture.write("solutions/work/a.c", source)?;
         let passes = |_: &usize| succeed(&mut fixture.grader(&["--baseline", "old.json"])).is_ok();

@@ -3,6 +3,7 @@
 //! Keys come from content, and hold no absolute path. Each type is taken apart field by field, so
 //! that a new field does not compile until someone has decided whether it belongs.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -13,6 +14,7 @@ use super::Engine;
 use super::assignment::Assignment;
 use super::data_files::{files_of_case, files_of_task};
 use super::options::Options;
+use crate::base::terms::Role;
 use crate::build::{BuildKind, Built, DataFile, Target, hash_source};
 use crate::model::plan::RuleKey;
 use crate::model::plan::{Case, CaseOptions, CheckKind, Helper, RunKind, Solution, Task};
@@ -148,14 +150,23 @@ impl Engine<'_> {
             let results = by_task.entry(&assignment.task.name).or_default();
             results.push(result);
         }
+        // Many solutions share a checker.
+        let code_by_target = RefCell::new(HashMap::new());
         let by_source = |target: &Target| {
             let flags = self
                 .builder
                 .language(&target.source)
                 .map(|language| &language.flags);
-            let linked = Vec::from_iter(target.link.iter().map(|path| path.as_path()));
+            let mut known = code_by_target.borrow_mut();
+            let code = (known.entry(target.clone())).or_insert_with(|| match target.role {
+                Role::Helper => self.builder.project_code_of(target),
+                // The shards that run a solution compare its own hash.
+                Role::Solution => Vec::new(),
+            });
+            let others =
+                Vec::from_iter(target.link.iter().chain(&*code).map(|path| path.as_path()));
             Some(Key::of((
-                hash_source(&target.source, &linked).ok(),
+                hash_source(&target.source, &others).ok(),
                 flags,
                 Vec::from_iter(target.flags.iter().filter(|flag| !names_a_place(flag))),
             )))

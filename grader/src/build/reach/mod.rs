@@ -134,6 +134,19 @@ impl Builder<'_> {
         files
     }
 
+    /// The project's files that the source includes or imports, found without building it.
+    pub fn project_code_of(&self, target: &Target) -> Vec<PathBuf> {
+        let (Source::File(source), Some(language)) =
+            (&target.source, self.language(&target.source))
+        else {
+            return Vec::new();
+        };
+        let flags = flags::rooted(&[&language.flags[..], &target.flags].concat(), self.root);
+        let mut code = Reach::of_source(source, &flags, Some(language), false).code;
+        code.retain(|file| file.starts_with(self.root) && file != source);
+        code
+    }
+
     pub(super) fn key_of_builds_reach(&self, recipe: &Recipe) -> Key {
         (self.reach_of_build(recipe)).key(&self.reaches.trees, self.root)
     }
@@ -173,6 +186,10 @@ impl Builder<'_> {
         let mut reach = Reach::default();
         if self.is_unconfined(&recipe) {
             reach.follow_runs(&recipe);
+            // A package's program is confined to its package.
+            if let Some(package) = recipe.package {
+                reach.places.retain(|place| place.path.starts_with(package));
+            }
             reach.add_tool_variables(source);
         }
         let takes_flags = run.iter().any(|word| word.contains("{flags}"));

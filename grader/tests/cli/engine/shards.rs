@@ -100,6 +100,15 @@ fn shards_must_share_their_headers_and_validator_flags() {
         .exits(2)
         .says("different sources of sum/a.c");
 
+    let settings = "tasks.sum.checker = { program = 'check.c', protocol = 'testlib' }";
+    project
+        .write("judge.toml", settings)
+        .write("check.c", "#include \"check.h\"\nint main(void) {}")
+        .write("check.h", "");
+    merged(&project, 2).exits(0);
+    shard(project.write("check.h", "int more;"), 2, 2);
+    project.run(&report).exits(2).says("mismatched shards");
+
     let package = crate::problem::formats::kattis::package("limits: {time_limit: 1}");
     merged(&package, 2).exits(0);
     let flags = "output_validator_flags: case_sensitive";

@@ -299,13 +299,13 @@ fn broken_cases_stop_it_and_a_missing_interactor_does_not() {
 }
 
 #[test]
-fn a_task_keeps_the_name_of_a_later_command() {
+fn a_task_may_have_the_name_of_a_command() {
     let project = Project::empty();
     for task in ["bundle", "exec"] {
         project.case(&format!("{task}/1"), "1 2\n", "3\n");
         project.write(format!("solutions/{task}/a.c"), SUM_C);
         project
-            .judge(&[task])
+            .judge(&["run", task])
             .exits(0)
             .gives(&format!("{task}/a.c"), "AC", "");
     }
