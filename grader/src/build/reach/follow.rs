@@ -69,11 +69,14 @@ impl Reach {
         let language = Some(&*recipe.language);
         for source in sources {
             let mut follower = Follower::new(self, source, &recipe.flags, language);
-            match recipe.runs_in_place() {
-                true => follower.follow(true),
-                // The build's key has the code already.
-                false => follower.open_named(source, false),
+            if recipe.runs_in_place() || recipe.lists_dependencies() {
+                follower.follow(recipe.runs_in_place());
+                continue;
             }
+            // Of its neighbours, a copy has only the modules that were copied with it.
+            let modules = recipe.modules.origins.iter().map(PathBuf::as_path);
+            let copied = modules.filter(|file| !recipe.modules.is_installed(file));
+            (copied.chain([source])).for_each(|file| follower.open_named(file, false));
         }
     }
 
