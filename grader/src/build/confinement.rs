@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use memchr::memmem;
+
 use super::Builder;
 use super::program::Program;
 use super::python::Site;
@@ -12,6 +14,7 @@ use super::target::Target;
 use super::toolchain::{self, Toolchain};
 use crate::base::terms::Role;
 use crate::base::text::RealPath;
+use crate::model::language::{Family, Language};
 use crate::os;
 
 impl Builder<'_> {
@@ -22,10 +25,20 @@ impl Builder<'_> {
             .filter(|_| target.role == Role::Helper && self.machine.confines)
     }
 
-    /// A package's script may start the tools of any language.
+    /// A package's script may start the tools of other languages. Finding a tool can take a while,
+    /// so only those that its files mention are found, and those that `make` would start.
     pub(super) fn toolchains_in_reach(&self, recipe: &Recipe) -> Vec<Arc<Toolchain>> {
         let is_script = recipe.package.is_some() && super::scripts::are_used_by(&recipe.language);
-        let languages = self.languages.all().iter().filter(|_| is_script);
+        let is_mentioned = |word: &String| {
+            (recipe.files.iter()).any(|file| memmem::find(&file.content, word.as_bytes()).is_some())
+        };
+        let is_needed = |language: &&Arc<Language>| {
+            let mut names = [&language.name, &language.tool]
+                .into_iter()
+                .chain(language.run.first());
+            is_script && (language.family() == Some(Family::C) || names.any(is_mentioned))
+        };
+        let languages = self.languages.all().iter().filter(is_needed);
         let others = languages.flat_map(|language| self.toolchains.find(language));
         others.chain([Arc::clone(&recipe.toolchain)]).collect()
     }

@@ -13,7 +13,7 @@ pub use classes::own_classes;
 
 const TYPE_WORDS: [&str; 4] = ["class", "interface", "enum", "record"];
 /// A JDK has the first file at its top, and Kotlin's compiler the second.
-const MARKS_OF_HOME: [&str; 2] = ["release", "build.txt"];
+const MARKS_OF_HOME: [&str; 2] = ["release", "lib/kotlin-preloader.jar"];
 
 /// The arguments that make one of the JVM's tools list its properties, if `tool` is a shim for one.
 pub fn home_question(tool: &Path) -> Option<[&'static str; 2]> {

@@ -89,9 +89,9 @@ pub fn works_in(path: &Path) -> Result<bool> {
 /// The top of the file system that holds `path`, if no narrower rule can allow `path`. That is so
 /// where each look-up gives a new inode, as under WSL's /mnt/c.
 pub fn indivisible_mount(path: &Path) -> Option<PathBuf> {
-    let kind = rustix::fs::statfs(path).ok()?.f_type;
-    let is_shared = SHARED_FILE_SYSTEMS.contains(&(kind as u32));
-    if !is_shared || File::open(path).is_err() || works_in(path).ok()? {
+    let is_local = rustix::fs::statfs(path)
+        .is_ok_and(|system| !SHARED_FILE_SYSTEMS.contains(&(system.f_type as u32)));
+    if is_local || File::open(path).is_err() || works_in(path).ok()? {
         return None;
     }
     let device = |path: &Path| path.metadata().ok().map(|about| about.dev());
