@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::link;
+use super::target::Target;
 use crate::base::text::{shell_word, typed};
 use crate::model::language::Language;
 
@@ -10,7 +12,17 @@ const MOST_LEVELS: usize = 6;
 /// Mono's numbers for the errors that newer syntax causes.
 const UNKNOWN_SYNTAX: [&str; 3] = ["error CS1525", "error CS1519", "error CS1644"];
 
-pub fn on_complaint(complaint: &str, source: &Path, language: &Language) -> Option<String> {
+/// A missing header may be a grader's, so the advice to link one comes first.
+pub fn added_to(complaint: String, target: &Target, language: &Language) -> String {
+    let advice = link::advice(&complaint, target, language)
+        .or_else(|| on_toolchain(&complaint, target.source.path(), language));
+    match advice {
+        Some(advice) => format!("{complaint}\n{advice}"),
+        None => complaint,
+    }
+}
+
+fn on_toolchain(complaint: &str, source: &Path, language: &Language) -> Option<String> {
     let is_of_syntax = UNKNOWN_SYNTAX.iter().any(|sign| complaint.contains(sign));
     if is_of_syntax && language.is_built_in("csharp") && language.tool == "mcs" {
         return Some(

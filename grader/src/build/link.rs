@@ -76,21 +76,21 @@ impl Recipe<'_> {
     }
 }
 
-/// Adds advice to a compiler's words, if they show that the solution was written for a grader.
-pub fn with_advice(complaint: String, target: &Target, language: &Language) -> String {
+/// The advice to give, if a compiler's words show that the solution was written for a grader.
+pub fn advice(complaint: &str, target: &Target, language: &Language) -> Option<String> {
     if target.role != Role::Solution || !target.link.is_empty() {
-        return complaint;
+        return None;
     }
     let says = |signs: &[&str]| signs.iter().any(|sign| complaint.contains(sign));
     let grader = match grader_near(target.source.path(), language) {
         Some(grader) if says(&NO_MAIN) || says(&LACKS) => typed(&grader),
         None if says(&NO_MAIN) => "FILE".to_owned(),
-        _ => return complaint,
+        _ => return None,
     };
     let grader = shell_word(&grader);
-    format!(
-        "{complaint}\nif the task comes with a grader, `--link {grader}` builds the solution with it"
-    )
+    Some(format!(
+        "if the task comes with a grader, `--link {grader}` builds the solution with it"
+    ))
 }
 
 /// Looks where CMS, TPS and the IOI's archives keep a task's grader.

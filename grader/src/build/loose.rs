@@ -66,10 +66,7 @@ impl Builder<'_> {
         let emptiness = is_empty(&recipe).then(|| format!("{shown} is empty"));
         let language = Arc::clone(&recipe.language);
         let failed = |words: String| {
-            let advised = || match advice::on_complaint(&words, target.source.path(), &language) {
-                Some(advice) => format!("{words}\n{advice}"),
-                None => link::with_advice(words, target, &language),
-            };
+            let advised = || advice::added_to(words, target, &language);
             Built::Failed(emptiness.clone().unwrap_or_else(advised))
         };
         let (began, name) = (SystemTime::now(), format!("{:016x}", fastrand::u64(..)));

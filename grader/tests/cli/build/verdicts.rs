@@ -204,7 +204,7 @@ fn kotlin() {
         spins: "while (true) {}",
         hoards: "println(LongArray(50_000_000).size)",
         crashes: "error(\"no\")",
-        recurses: "fun depth(n: Int): Int = if (n == 0) 0 else depth(n - 1) + 1; println(depth(1000000) - 999997)",
+        recurses: "fun depth(n: Int): Int = if (n == 0) 0 else depth(n - 1) + 1\nprintln(depth(1000000) - 999997)",
     };
     assert_verdicts("kotlin", "kt", "fun main() { @ }", programs);
 }
