@@ -29,7 +29,7 @@ fn java_is_found_behind_a_shim_that_needs_the_users_files_and_variables() {
     }
     let project = Project::sum();
     project.write("solutions/sum/A.java", THREE_IN_JAVA);
-    let java = which::which("javac").unwrap().canonicalize().unwrap();
+    let java = dunce::canonicalize(which::which("javac").unwrap()).unwrap();
     let home = java.ancestors().nth(2).unwrap();
     let manager = project.root.with_file_name("manager").join("bin/run");
     let starts = "tool=$1; shift; exec \"${JAVA_HOME:?no Java here}/bin/$tool\" \"$@\"";
