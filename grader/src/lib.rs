@@ -9,6 +9,8 @@ mod os;
 mod problem;
 mod report;
 mod shape;
+#[allow(dead_code, reason = "no command reads a statement yet")]
+mod statement;
 mod store;
 mod tools;
 

@@ -29,6 +29,7 @@ pub fn parse(text: &str) -> Result<Vec<Line>, Mistake> {
     shape.parse(LocatingSlice::new(text)).map_err(|error| {
         let expected = error.inner().context().next().unwrap_or(&"something else");
         let hint = match text[error.offset()..].chars().next() {
+            Some('?') => "; this is a draft, so fill in each `?` from the statement".to_owned(),
             Some('<' | '≤') => "; `1 ≤ n ≤ 100` is written `n: 1..100`".to_owned(),
             Some(wide @ '！'..='～') => {
                 let plain = char::from((u32::from(wide) - u32::from('！')) as u8 + b'!');

@@ -1,0 +1,319 @@
+//! Turns comparisons into the bounds of fields. What is no bound is left as a rule.
+
+use crate::statement::layout::Layout;
+use crate::statement::math::Expr;
+
+/// How many comparisons a bound is followed through, as from `k` to `10^5` in `k ≤ n ≤ 10^5`.
+const LONGEST_CHAIN: usize = 6;
+
+/// `small + gap ≤ large`.
+struct Step {
+    small: Expr,
+    large: Expr,
+    gap: i128,
+    fact: usize,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Range {
+    pub low: Option<Expr>,
+    pub high: Option<Expr>,
+    pub excluded: Option<Expr>,
+}
+
+pub struct Rule {
+    pub expr: Expr,
+    pub fact: usize,
+}
+
+pub struct Bounds {
+    /// For a string, these bound its length.
+    pub ranges: Vec<Range>,
+    pub rules: Vec<Rule>,
+}
+
+struct Solver<'a> {
+    layout: &'a Layout,
+    steps: Vec<Step>,
+}
+
+pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
+    let mut solver = Solver {
+        layout,
+        steps: Vec::new(),
+    };
+    let mut ranges = vec![Range::default(); layout.fields.len()];
+    let mut left_over = Vec::new();
+    // A string stands for its length from here on, and one of a given length for that length.
+    let lengths = |part: &Expr| match part {
+        Expr::Call("length", inner) if !is_text[inner[0].field()?] => {
+            layout.fields[inner[0].field()?].count.clone()
+        }
+        Expr::Call("abs" | "length", inner) => inner[0]
+            .field()
+            .filter(|&field| is_text[field])
+            .map(|field| {
+                layout.fields[field]
+                    .count
+                    .clone()
+                    .filter(|_| layout.fields[field].is_glued)
+                    .unwrap_or(Expr::Field(field))
+            }),
+        _ => None,
+    };
+    let mut rules = Vec::from_iter(rules.into_iter().map(|rule| Rule {
+        expr: rule.expr.replaced(&lengths),
+        ..rule
+    }));
+    for field in (0..ranges.len()).filter(|&field| is_text[field]) {
+        let given = rules.iter().find_map(|rule| match &rule.expr {
+            Expr::Binary('=', left, right) => [(left, right), (right, left)]
+                .into_iter()
+                .find(|(this, other)| this.field() == Some(field) && solver.is_usable(other, field))
+                .map(|(_, other)| (**other).clone()),
+            _ => None,
+        });
+        if let Some(length) = given {
+            let replace = |part: &Expr| {
+                if matches!(
+                    part,
+                    Expr::Call("count" | "tally", _) | Expr::Binary('@', ..)
+                ) {
+                    Some(part.clone())
+                } else {
+                    (part.field() == Some(field)).then(|| length.clone())
+                }
+            };
+            rules
+                .iter_mut()
+                .for_each(|rule| rule.expr = rule.expr.replaced(&replace));
+            ranges[field] = Range {
+                low: Some(length.clone()),
+                high: Some(length),
+                excluded: None,
+            };
+        }
+    }
+    for Rule { expr, fact } in rules {
+        match expr {
+            Expr::Binary('=', left, right) if left == right => {}
+            Expr::Binary('<', small, large) => solver.add(*small, *large, 1, fact),
+            Expr::Binary('≤', small, large) => solver.add(*small, *large, 0, fact),
+            Expr::Binary('=', left, right)
+                if solver.is_bound(&left, &right) || solver.is_bound(&right, &left) =>
+            {
+                solver.add((*left).clone(), (*right).clone(), 0, fact);
+                solver.add(*right, *left, 0, fact);
+            }
+            Expr::Binary('≠', ref left, ref right) => {
+                let sides = [(left, right), (right, left)]
+                    .into_iter()
+                    .find(|(this, other)| {
+                        solver.is_bound(this, other)
+                            && !other.parts().contains(&&Expr::Position)
+                            && other
+                                .fields()
+                                .iter()
+                                .all(|&field| layout.fields[field].count.is_none())
+                    });
+                match sides.and_then(|(this, other)| Some((this.field()?, other))) {
+                    Some((field, other))
+                        if !is_text[field]
+                            && ranges[field]
+                                .excluded
+                                .as_ref()
+                                .is_none_or(|known| *known == **other) =>
+                    {
+                        ranges[field].excluded = Some((**other).clone())
+                    }
+                    _ => left_over.push(Rule { expr, fact }),
+                }
+            }
+            expr => left_over.push(Rule { expr, fact }),
+        }
+    }
+    for (field, range) in ranges
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, range)| range.low.is_none())
+    {
+        range.low = solver.bound(&Expr::Field(field), field, false, LONGEST_CHAIN);
+        range.high = solver
+            .bound(&Expr::Field(field), field, true, LONGEST_CHAIN)
+            .or_else(|| solver.share_of_total(field, &left_over));
+        range.low = range
+            .low
+            .take()
+            .or_else(|| solver.is_positive(field).then_some(Expr::Number(1)));
+    }
+    for step in &solver.steps {
+        let is_true = step
+            .small
+            .constant()
+            .zip(step.large.constant())
+            .is_some_and(|(small, large)| small < large || small == large && step.gap == 0);
+        if !is_true
+            && !solver.is_bound(&step.small, &step.large)
+            && !solver.is_bound(&step.large, &step.small)
+        {
+            left_over.push(Rule {
+                expr: step
+                    .small
+                    .clone()
+                    .with(if step.gap > 0 { '<' } else { '≤' }, step.large.clone()),
+                fact: step.fact,
+            });
+        }
+    }
+    Bounds {
+        ranges,
+        rules: left_over,
+    }
+}
+
+impl Solver<'_> {
+    fn add(&mut self, small: Expr, large: Expr, gap: i128, fact: usize) {
+        match (small, large) {
+            (small, Expr::Call("min", all)) => all
+                .into_iter()
+                .for_each(|large| self.add(small.clone(), large, gap, fact)),
+            (Expr::Call("max", all), large) => all
+                .into_iter()
+                .for_each(|small| self.add(small, large.clone(), gap, fact)),
+            (Expr::Number(0), Expr::Call("abs", _)) if gap == 0 => {}
+            (Expr::Call("abs", inner), large) if inner[0].field().is_some() => {
+                self.add(large.clone().negated(), inner[0].clone(), gap, fact);
+                self.add(inner[0].clone(), large, gap, fact);
+            }
+            (small, large) => self.steps.push(Step {
+                small,
+                large,
+                gap,
+                fact,
+            }),
+        }
+    }
+
+    fn is_bound(&self, side: &Expr, bound: &Expr) -> bool {
+        side.field()
+            .is_some_and(|field| self.is_usable(bound, field))
+    }
+
+    /// Whether all that `bound` needs is known where `field` is read.
+    fn is_usable(&self, bound: &Expr, field: usize) -> bool {
+        let fields = &self.layout.fields;
+        let adds_up = bound
+            .parts()
+            .iter()
+            .any(|part| matches!(part, Expr::Call("sum" | "count", _)));
+        let is_known = |other: usize| {
+            let is_alike = fields[other].count.is_none()
+                || fields[other].count == fields[field].count
+                    && self.layout.scope(other) == self.layout.scope(field);
+            self.layout.is_visible(other, field)
+                && if adds_up {
+                    fields[other].row < fields[field].row
+                        && (fields[other].count.is_some() || self.layout.scope(other).is_empty())
+                } else {
+                    is_alike
+                }
+        };
+        bound.fields().into_iter().all(is_known)
+            && !bound.parts().iter().any(|part| {
+                matches!(
+                    part,
+                    Expr::Binary('@', ..) | Expr::Call("total" | "tally", _)
+                )
+            })
+    }
+
+    /// The tightest bound on `from` that `field` can use.
+    fn bound(&self, from: &Expr, field: usize, is_high: bool, depth: usize) -> Option<Expr> {
+        let next = self.steps.iter().filter_map(|step| match is_high {
+            true => (step.small == *from).then_some((&step.large, -step.gap)),
+            false => (step.large == *from).then_some((&step.small, step.gap)),
+        });
+        let (direct, others): (Vec<_>, Vec<_>) =
+            next.partition(|(bound, _)| self.is_usable(bound, field));
+        let mut bounds = Vec::from_iter(
+            direct
+                .into_iter()
+                .map(|(bound, gap)| bound.clone().plus(gap)),
+        );
+        if bounds.is_empty() && depth > 0 {
+            let further = others.into_iter().take(2).filter_map(|(other, gap)| {
+                Some(self.bound(other, field, is_high, depth - 1)?.plus(gap))
+            });
+            bounds.extend(further);
+        }
+        let (mut constants, mut bounds): (Vec<_>, Vec<_>) = bounds
+            .into_iter()
+            .partition(|bound| bound.constant().is_some());
+        constants.sort_by_key(|bound| {
+            bound.constant().map(|number| {
+                if is_high {
+                    number
+                } else {
+                    number.saturating_neg()
+                }
+            })
+        });
+        bounds.extend(constants.into_iter().take(1));
+        bounds.dedup();
+        if bounds.len() > 1 {
+            Some(Expr::Call(if is_high { "min" } else { "max" }, bounds))
+        } else {
+            bounds.pop()
+        }
+    }
+
+    /// What bounds a sum or a product also bounds each of its parts.
+    fn share_of_total(&self, field: usize, rules: &[Rule]) -> Option<Expr> {
+        let holds_field = |total: &Expr| {
+            total.field().is_none() && total.fields().contains(&field) && grows(total)
+        };
+        let mut totals = self
+            .steps
+            .iter()
+            .map(|step| &step.small)
+            .filter(|total| holds_field(total));
+        let equal = |rule: &Rule| match &rule.expr {
+            Expr::Binary('=', total, bound)
+                if holds_field(total) && self.is_usable(bound, field) =>
+            {
+                Some((**bound).clone())
+            }
+            _ => None,
+        };
+        totals
+            .find_map(|total| self.bound(total, field, true, LONGEST_CHAIN))
+            .or_else(|| rules.iter().find_map(equal))
+    }
+
+    /// Whether a field is a factor in `1 ≤ n*m`, or bounds a sum as in `sum(a) ≤ k`.
+    fn is_positive(&self, field: usize) -> bool {
+        self.steps
+            .iter()
+            .any(|step| match (&step.small, &step.large) {
+                (Expr::Number(1), product @ Expr::Binary('*', ..)) => {
+                    product.fields().contains(&field)
+                }
+                (total @ Expr::Call("sum", _), bound) => {
+                    grows(total) && bound.field() == Some(field)
+                }
+                _ => false,
+            })
+    }
+}
+
+fn grows(expr: &Expr) -> bool {
+    expr.parts().iter().all(|part| {
+        matches!(
+            part,
+            Expr::Field(_)
+                | Expr::Number(1..)
+                | Expr::Binary('+' | '*', ..)
+                | Expr::Call("sum" | "total", _)
+        )
+    })
+}

@@ -1,0 +1,288 @@
+//! What each phrase claims of the subject of its clause.
+
+use regex_lite::Captures;
+
+use super::clause::{Clause, length};
+use super::phrases::Phrase;
+use super::{Claim, Claims, Fact, Trait};
+use crate::statement::layout::number;
+use crate::statement::math::{self, Expr, Relation};
+use crate::statement::pattern::{MARKS, pattern};
+
+impl Claims<'_> {
+    pub(super) fn phrase(
+        &mut self,
+        clause: &mut Clause,
+        phrase: Phrase,
+        found: &Captures,
+        after: &str,
+    ) -> Option<()> {
+        let groups = Vec::from_iter(found.iter().skip(1).flatten().map(|group| group.as_str()));
+        let operand = |at: usize| {
+            groups.get(at).and_then(|text| {
+                number(text)
+                    .map(Expr::Number)
+                    .or_else(|| math::expression(text))
+            })
+        };
+        let counts_letters = pattern!(r"^(?:(?:lowercase|uppercase|english|latin|small|capital) )*(?:characters|letters|symbols|digits) ").is_match(after);
+        match phrase {
+            Phrase::Filler | Phrase::Absolute => {}
+            Phrase::Verb => clause.has_verb = true,
+            Phrase::NewClause
+                if clause.has_verb
+                    && (clause.values.is_empty()
+                        || !pattern!("^(?:the )?(?:character|letter|sum)").is_match(after)) =>
+            {
+                self.finish(clause)?
+            }
+            Phrase::NewClause => {}
+            Phrase::Letters => {
+                (clause.is_of_letters, clause.is_of_length) = (true, false);
+                clause.has_verb |=
+                    pattern!("^(?:co|made)").is_match(&found[0]) || !clause.subjects.is_empty();
+                if pattern!("^(?:consist|composed|made)").is_match(&found[0]) {
+                    self.text_subjects(clause)?;
+                }
+            }
+            Phrase::Length => clause.is_of_length = true,
+            Phrase::Sum => {
+                clause.sums += 1;
+                clause.is_of_length |= found[0].contains("length");
+            }
+            Phrase::OverTests => {
+                clause.is_over_tests |= pattern!("test|case|set").is_match(&found[0])
+                    && !pattern!("each|every").is_match(&found[0])
+            }
+            Phrase::Lines => {
+                let is_coordinate = |field: &usize| {
+                    pattern!("^[xyz]").is_match(&self.layout.fields[*field].name.base)
+                };
+                // The last line need not be that of the points.
+                let is_named = !clause.subjects.is_empty() || after.starts_with('⟦');
+                (is_named
+                    || !pattern!("point|coordinate").is_match(&found[0])
+                    || self.topic.iter().all(is_coordinate))
+                .then_some(())?;
+                clause.is_of_lines = true;
+            }
+            Phrase::NoRepeats => self.claim(Claim::DistinctLines(
+                Some(self.topic.clone()).filter(|fields| !fields.is_empty())?,
+            ))?,
+            Phrase::Text | Phrase::Strings
+                if clause.has_verb
+                    || clause.is_about_topic && clause.sums == 0 && !clause.is_of_length =>
+            {
+                self.all_have(clause, &Trait::Text)?
+            }
+            Phrase::Text | Phrase::Strings if after.starts_with('⟦') => {}
+            Phrase::Text | Phrase::Strings => {
+                let texts = (0..self.layout.fields.len()).filter(|&field| self.is_text(field));
+                let is_all =
+                    matches!(phrase, Phrase::Strings) && clause.sums == 0 || self.topic.is_empty();
+                clause.subjects.extend(
+                    texts
+                        .filter(|field| is_all || self.topic.contains(field))
+                        .map(Expr::Field),
+                );
+            }
+            Phrase::Compare(relation) => {
+                self.bound(clause, relation, &operand(0)?, counts_letters)?
+            }
+            Phrase::CompareTo(relation, bound) => {
+                self.bound(clause, relation, &Expr::Number(bound), false)?
+            }
+            Phrase::Between => {
+                self.bound(clause, Relation::AtLeast, &operand(0)?, counts_letters)?;
+                self.bound(clause, Relation::AtMost, &operand(1)?, counts_letters)?;
+            }
+            Phrase::LengthIs => self.length_is(clause, &operand(0)?)?,
+            Phrase::LengthParity => {
+                let remainder = Expr::Number(i128::from(groups[0] == "odd"));
+                self.terms(clause, true)?.into_iter().try_for_each(|term| {
+                    self.rule(&term.with('%', Expr::Number(2)).with('=', remainder.clone()))
+                })?;
+            }
+            Phrase::NoLeadingZero => {
+                (!found[0].contains('‹') || found[0].contains("‹0›")).then_some(())?;
+                let texts = Vec::from_iter(
+                    self.subject_fields(clause)?
+                        .into_iter()
+                        .filter(|&field| self.is_text(field)),
+                );
+                texts.into_iter().try_for_each(|field| {
+                    self.claim(Claim::Rule(
+                        Expr::Field(field)
+                            .with('@', Expr::Number(1))
+                            .with('≠', quoted("0")?),
+                    ))
+                })?;
+            }
+            Phrase::FirstLetter => {
+                let [field] = self.fields_in(&operand(0)?)[..] else {
+                    return None;
+                };
+                let relation = if groups.len() > 2 { '≠' } else { '=' };
+                self.claim(Claim::Rule(
+                    Expr::Field(field)
+                        .with('@', Expr::Number(1))
+                        .with(relation, quoted(groups.last()?)?),
+                ))?;
+            }
+            Phrase::PlacesDiffer => {
+                let is_coordinate = |field: &usize| {
+                    self.layout.list_block(*field).is_some()
+                        && pattern!("^[xyz]$").is_match(&self.layout.fields[*field].name.base)
+                };
+                let fields = Vec::from_iter((0..self.layout.fields.len()).filter(is_coordinate));
+                (matches!(fields.len(), 2 | 3)).then_some(())?;
+                self.claim(Claim::DistinctLines(fields))?;
+            }
+            Phrase::Exists => {
+                let counted = match found.get(3) {
+                    Some(letter) => {
+                        let [field] = self.fields_in(&math::expression(&found[2])?)[..] else {
+                            return None;
+                        };
+                        vec![Expr::Field(field), quoted(letter.as_str())?]
+                    }
+                    None => {
+                        let before = self.facts.len();
+                        self.formula(&found[2])?;
+                        let [
+                            Fact {
+                                claim: Claim::Rule(rule),
+                                ..
+                            },
+                        ] = &self.facts.split_off(before)[..]
+                        else {
+                            return None;
+                        };
+                        vec![rule.clone()]
+                    }
+                };
+                let is_exact = found
+                    .get(1)
+                    .is_some_and(|often| often.as_str() == "exactly");
+                self.claim(Claim::Rule(Expr::Number(1).with(
+                    if is_exact { '=' } else { '≤' },
+                    Expr::Call("tally", counted),
+                )))?;
+            }
+            Phrase::NonEmpty => self.bound(clause, Relation::AtLeast, &Expr::Number(1), true)?,
+            Phrase::EqualLengths => {
+                (clause.is_of_length || found[0].contains("length")).then_some(())?;
+                let lengths = Vec::from_iter(self.text_subjects(clause)?.into_iter().map(length));
+                (lengths.len() > 1).then_some(())?;
+                lengths
+                    .windows(2)
+                    .try_for_each(|pair| self.rule(&pair[0].clone().with('=', pair[1].clone())))?;
+            }
+            Phrase::Occurs => {
+                let relation = [
+                    ("at least", Relation::AtLeast),
+                    ("at most", Relation::AtMost),
+                ]
+                .into_iter()
+                .find(|known| groups[0] == known.0);
+                // "S_i contains" is said of each line, and "S contains" of them all.
+                let is_of_each = clause
+                    .subjects
+                    .iter()
+                    .flat_map(Expr::names)
+                    .any(|name| !name.indices.is_empty());
+                (!pattern!("^[-a-z]").is_match(after) || after.starts_with("and ")).then_some(())?;
+                for field in self.text_subjects(clause)? {
+                    let count = Expr::Call(
+                        if is_of_each { "count" } else { "tally" },
+                        vec![Expr::Field(field), quoted(groups[2])?],
+                    );
+                    self.compare(
+                        &count,
+                        relation.map_or(Relation::Equal, |known| known.1),
+                        &operand(1)?,
+                    )?;
+                }
+            }
+            Phrase::Remainder(remainder) => {
+                let divisor = if groups.is_empty() {
+                    Expr::Number(2)
+                } else {
+                    operand(0)?
+                };
+                for term in self.terms(clause, false)? {
+                    self.rule(
+                        &term
+                            .with('%', divisor.clone())
+                            .with('=', Expr::Number(remainder)),
+                    )?;
+                }
+            }
+            // "n digits" on a line are numbers, whose bounds say the rest.
+            Phrase::Class("0-9")
+                if !clause.has_verb
+                    && !clause.is_of_letters
+                    && found[0].len() <= "digits ".len() => {}
+            Phrase::Class(ranges) => {
+                if pattern!("string|sequence").is_match(&found[0]) {
+                    self.all_have(clause, &Trait::Text)?;
+                }
+                clause.values.extend(letters(ranges));
+                clause.is_of_length = false;
+            }
+            Phrase::Range => {
+                clause
+                    .values
+                    .extend(letters(&format!("{}-{}", groups.first()?, groups.get(1)?)))
+            }
+            Phrase::Order(relation) => self
+                .subject_fields(clause)?
+                .into_iter()
+                .try_for_each(|field| self.order_of(field, relation))?,
+            Phrase::Distinct
+                if clause.is_of_letters || clause.is_of_length || !clause.values.is_empty() =>
+            {
+                return None;
+            }
+            Phrase::Distinct => {
+                let subjects = self.subjects(clause)?;
+                let is_tuple = clause.is_of_lines && subjects.len() > 1;
+                self.distinct(&if is_tuple {
+                    vec![Expr::Tuple(subjects)]
+                } else {
+                    subjects
+                })?;
+            }
+            Phrase::Permutation => {
+                let is_of_lists = self
+                    .subject_fields(clause)?
+                    .into_iter()
+                    .all(|field| self.layout.is_list(field));
+                (is_of_lists && !after.starts_with("of ")).then_some(())?;
+                self.all_have(clause, &Trait::Permutation)?;
+            }
+            Phrase::Prime => self.all_have(clause, &Trait::Prime)?,
+            Phrase::Brackets => self.all_have(clause, &Trait::Brackets)?,
+            Phrase::Graph(traits) => traits
+                .iter()
+                .try_for_each(|&wanted| self.claim(Claim::Graph(wanted)))?,
+        }
+        Some(())
+    }
+}
+
+fn quoted(literal: &str) -> Option<Expr> {
+    let letter = literal.trim_matches(MARKS);
+    (letter.len() == 1 && letter != "\"").then(|| Expr::Literal(format!("\"{letter}\"")))
+}
+
+/// The letters of `a-zA-Z`, one by one.
+fn letters(ranges: &str) -> Vec<String> {
+    let parts = pattern!(".-.|.")
+        .find_iter(ranges)
+        .map(|part| Vec::from_iter(part.as_str().chars()));
+    parts
+        .flat_map(|ends| ends[0]..=ends[ends.len() - 1])
+        .map(String::from)
+        .collect()
+}

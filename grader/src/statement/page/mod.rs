@@ -1,0 +1,109 @@
+//! From a text in any markup to the sections of a statement, and their sentences.
+
+mod html;
+mod latex;
+mod markdown;
+mod sections;
+mod sentences;
+
+use super::pattern::{MARKS, pattern};
+pub use sections::Sections;
+pub use sentences::{Sentence, sentences, tokens};
+
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    pub text: String,
+    /// The markup kept this line as it was typed, as it does a sample's.
+    pub is_verbatim: bool,
+}
+
+pub struct Page {
+    pub lines: Vec<Line>,
+    /// There was no markup, so nothing says where a formula or a sample ends.
+    pub is_plain: bool,
+}
+
+impl Page {
+    pub fn read(text: &str) -> Self {
+        let text = text
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace(MARKS, "'")
+            .replace('\u{feff}', "");
+        let is_markdown = pattern!(
+            r"(?m)^(?:#{1,6} +\**|\*\*)(?:input|constraints)",
+            "(?m)^```"
+        )
+        .is_match(&text);
+        let is_document = pattern!(r"^\s*<(?:!doctype|html)").is_match(&text);
+        let lines = if is_markdown && !is_document {
+            markdown::read(&text)
+        } else if pattern!(r"</(?:p|div|pre|h[1-6]|html)>").is_match(&text) {
+            html::read(&text)
+        } else if pattern!(r"\\(?:(?:sub)?section\*?\{|InputFile|begin\{Input\})").is_match(&text) {
+            latex::read(&text)
+        } else {
+            let line = |text: &str| Line {
+                text: text.to_owned(),
+                is_verbatim: false,
+            };
+            return Self {
+                lines: text.lines().map(line).collect(),
+                is_plain: true,
+            };
+        };
+        Self {
+            lines,
+            is_plain: false,
+        }
+    }
+}
+
+/// Gathers running text into lines, as a browser would show it.
+#[derive(Default)]
+struct Writer {
+    lines: Vec<Line>,
+    line: String,
+    is_verbatim: bool,
+}
+
+impl Writer {
+    fn text(&mut self, text: &str) {
+        for character in text.chars() {
+            match character {
+                '\n' if self.is_verbatim => self.push_line(),
+                '\n' | '\t' if !self.is_verbatim => self.line.push(' '),
+                _ => self.line.push(character),
+            }
+        }
+    }
+
+    fn formula(&mut self, tex: &str) {
+        self.line.extend(["⟦", &tex.replace('\n', " "), "⟧"]);
+    }
+
+    fn end_line(&mut self) {
+        match self.line.trim().is_empty() {
+            true => self.line.clear(),
+            false => self.push_line(),
+        }
+    }
+
+    fn set_verbatim(&mut self, is_verbatim: bool) {
+        self.end_line();
+        self.is_verbatim = is_verbatim;
+    }
+
+    fn push_line(&mut self) {
+        let text = std::mem::take(&mut self.line);
+        self.lines.push(Line {
+            text,
+            is_verbatim: self.is_verbatim,
+        });
+    }
+
+    fn finish(mut self) -> Vec<Line> {
+        self.end_line();
+        self.lines
+    }
+}
