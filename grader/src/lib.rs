@@ -9,7 +9,6 @@ mod os;
 mod problem;
 mod report;
 mod shape;
-#[allow(dead_code, reason = "no command reads a statement yet")]
 mod statement;
 mod store;
 mod tools;

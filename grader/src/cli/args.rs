@@ -86,7 +86,7 @@ pub enum Command {
     Report(Report),
     /// Find an input that a solution gets wrong or cannot handle, and shrink it
     #[command(
-        after_help = "Examples:\n  grader stress A.cpp --input 'n: 1..2e5; a[n]: 1..1e9' --reference brute.py\n  grader stress A.cpp --input 'n: 1..1e5; tree(n)'\n  grader stress clocks/linear --runs 10000 --seed 1 --size 9"
+        after_help = "Examples:\n  grader stress A.cpp\n  grader stress A.cpp --statement A.html\n  grader stress A.cpp --input 'n: 1..2e5; a[n]: 1..1e9' --reference brute.py\n  grader stress A.cpp --input 'n: 1..1e5; tree(n)'\n  grader stress clocks/linear --runs 10000 --seed 1 --size 9"
     )]
     Stress(Stress),
     /// Print an input, or save it as a case

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::args::Compare;
 use super::inputs::InputFlags;
+use super::keeping::{keep_typed_shape, settle_shape};
 use crate::problem::Purpose;
 use crate::tools::inputs::Inputs;
 
@@ -27,7 +28,7 @@ pub fn compare(args: &Compare, shell: &Shell) -> Result<Exit> {
     let input_flags = shell.typed.of_group::<InputFlags>(&[]);
     ensure!(
         grows || input_flags.is_empty(),
-        "--input, --narrow, --gen, --reference and --validator are for --grow or --size"
+        "--statement, --input, --narrow, --gen, --reference and --validator are for --grow or --size"
     );
     let asked = Asked {
         purpose: if grows {
@@ -42,7 +43,11 @@ pub fn compare(args: &Compare, shell: &Shell) -> Result<Exit> {
     };
     let mut setup = Setup::new(asked, shell)?;
     setup.options.flags.extend(input_flags);
-    let engine = setup.start(setup.plan_of_one_task()?)?;
+    let plan = setup.plan_of_one_task()?;
+    if grows {
+        settle_shape(&plan.tasks[0], shell)?;
+    }
+    let engine = setup.start(plan)?;
     match grows {
         true => at_rising_sizes(args, &engine, shell),
         false => on_cases(args, &engine, shell),
@@ -99,7 +104,12 @@ fn at_rising_sizes(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exi
         .skip(engine.plan.diagnostics.notes().count());
     notices.for_each(|notice| console.notice(notice));
     (report.solutions.iter()).for_each(|solution| console.replay(solution));
-    args.outputs.publish(&report, console)
+    let exit = args.outputs.publish(&report, console)?;
+    if matches!(exit, Exit::Unmet) {
+        console.caution(inputs.task.doubts());
+    }
+    keep_typed_shape(inputs.task, &args.inputs, shell);
+    Ok(exit)
 }
 
 /// Also takes `task/a task/b`, and source files.

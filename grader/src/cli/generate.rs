@@ -4,6 +4,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
 use super::inputs::{InputFlags, random_seed};
+use super::keeping::settle_shape;
 use super::outputs::to_stdout;
 use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
@@ -18,7 +19,7 @@ const USUAL_SIZE: u64 = 10;
 
 #[derive(Args)]
 pub struct Generate {
-    /// A task or a source file; --input or --gen needs none
+    /// A task or a source file; --statement, --input or --gen needs none
     #[arg(value_name = "TASK|FILE")]
     filter: Option<String>,
     /// A number, or max for the shape's bound [default: a small input]
@@ -67,7 +68,9 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
         ..Asked::default()
     };
     let setup = Setup::new(asked, shell)?;
-    let has_maker = args.inputs.input.is_some() || args.inputs.generator.is_some();
+    let has_maker = args.inputs.input.is_some()
+        || args.inputs.generator.is_some()
+        || args.inputs.statement.is_some();
     let plan = match args.filter.is_none() && has_maker && !args.save {
         true => Plan {
             tasks: vec![problem::bare_task(&setup.project, &setup.selection)?],
@@ -75,8 +78,13 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
         },
         false => setup.plan_of_one_task()?,
     };
+    settle_shape(&plan.tasks[0], shell)?;
     let engine = setup.start(plan)?;
     let inputs = Inputs::new(&engine, engine.only_task(), args.inputs.narrow)?;
+    ensure!(
+        !args.save || !inputs.task.takes_any_answer(),
+        "--save needs one right answer, or a checker"
+    );
     let reference = args
         .save
         .then(|| {

@@ -14,6 +14,9 @@ use crate::shape::Shape;
 #[derive(Args, Default)]
 #[command(next_help_heading = "Inputs")]
 pub struct InputFlags {
+    /// The problem's statement, for its shape, limits and samples; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub statement: Option<PathBuf>,
     /// The input in one line, such as 'n: 1..2e5; a[n]: 1..1e9'
     #[arg(long, value_name = "SHAPE")]
     pub input: Option<String>,

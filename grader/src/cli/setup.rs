@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::Shell;
 use super::flags::{Cases, Running};
 use super::inputs::InputFlags;
+use super::statement;
 use crate::base::text::{RealPath, typed};
 use crate::build::BuildKind;
 use crate::engine::{self, Engine, Options, Reporter, Shown, Surroundings};
@@ -80,6 +81,9 @@ impl<'a> Setup<'a> {
             case_patterns: cases.patterns.clone(),
             settings,
             preset: running.rules.preset,
+            statement: (asked.inputs.and_then(|inputs| inputs.statement.as_deref()))
+                .map(|path| statement::read(path, shell))
+                .transpose()?,
             cache: workspace.folder().to_owned(),
             scratch,
             problems,

@@ -9,13 +9,15 @@ use clap::Args;
 
 use super::flags::Running;
 use super::inputs::{InputFlags, random_seed};
+use super::keeping::{keep_typed_shape, settle_shape};
 use super::outputs::JsonFile;
 use super::setup::{Asked, Setup};
-use super::{Exit, Shell};
+use super::{Exit, Shell, statement};
 use crate::base::text::units::parse_time;
 use crate::problem::Purpose;
 use crate::report::terminal::Rerun;
 use crate::shape::whole_number;
+use crate::tools::inputs::with_brute_force;
 use crate::tools::stress::{self, Event, Settings};
 
 const SEARCH_TIME: Duration = Duration::from_secs(10);
@@ -57,9 +59,14 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
         running: Some(&args.running),
         inputs: Some(&args.inputs),
     };
-    let setup = Setup::new(asked, shell)?;
+    let mut setup = Setup::new(asked, shell)?;
     let json = args.json.as_deref().map(JsonFile::new).transpose()?;
-    let plan = setup.plan_of_one_task()?;
+    let mut plan = setup.plan_of_one_task()?;
+    if let Some(pasted) = statement::ask_for(&plan.tasks[0], shell)? {
+        setup.selection.statement = Some(pasted);
+        plan = setup.plan_of_one_task()?;
+    }
+    let is_kept = settle_shape(&plan.tasks[0], shell)?;
     let settings = Settings {
         first_seed: args.seed.unwrap_or_else(random_seed),
         runs: args.runs.map(|runs| runs as usize),
@@ -71,14 +78,15 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     let console = &shell.console;
     let tell = |event: Event| console.stress_event(event);
     let engine = setup.start(plan)?;
-    let task = engine.only_task();
+    let task = &with_brute_force(&engine, engine.only_task(), args.inputs.narrow)?;
     let outcome = stress::stress(&engine, task, &settings, &tell)?;
     let rerun = Rerun {
         flags: &setup.options.flags,
         saves_apart: task.new_cases.is_apart,
-        for_gen: &words_for_gen(args, shell),
+        for_gen: &words_for_gen(args, is_kept, shell),
     };
     console.stress_outcome(&outcome, &rerun);
+    keep_typed_shape(task, &args.inputs, shell);
     json.map_or(Ok(()), |file| file.write(&outcome, console))?;
     Ok(match outcome.failure {
         None => Exit::Met,
@@ -86,11 +94,16 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     })
 }
 
-fn words_for_gen(args: &Stress, shell: &Shell) -> Vec<String> {
+/// `is_kept` says that the task's own files now hold what the statement gave.
+fn words_for_gen(args: &Stress, is_kept: bool, shell: &Shell) -> Vec<String> {
     // With no shape of its own, the command takes the task's.
     let mut words = Vec::from_iter(args.inputs.input.is_none().then(|| args.filter.clone()));
     words.extend(shell.typed.named(&["input", "narrow", "validator"]));
-    words.extend(shell.typed.named(&["directory"]));
+    words.extend(shell.typed.named(if is_kept {
+        &["directory"]
+    } else {
+        &["statement", "directory"]
+    }));
     words
 }
 

@@ -73,6 +73,7 @@ impl CaseRunner<'_> {
         let pass = attempt.pass.take();
         let case = case.in_pass(pass.as_ref());
         let (verdict, reason) = (attempt.finding.verdict(), attempt.finding.reason());
+        let failing_test = self.failing_test(worker, case, attempt);
         let (run, language) = (&mut attempt.run, &self.program.language);
         let is_own_doing = is_own_doing(verdict);
         let is_interactive = self.task.interactor().is_some();
@@ -111,6 +112,7 @@ impl CaseRunner<'_> {
             (is_interactive && reason == Some(Reason::Wall)).then_some(Hint::Flush),
             (was_not_recorded && attempt.transcript.is_none())
                 .then_some(Hint::DialogueDidNotRepeat),
+            failing_test,
         ];
         hints.into_iter().flatten().collect()
     }

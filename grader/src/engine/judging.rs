@@ -23,6 +23,7 @@ use crate::model::results::{CaseResult, Report, SolutionResult};
 use crate::os::{self, Worker};
 
 const NO_ANSWER: &str = "there is no answer to compare its output with";
+const ANY_ANSWER: &str = "several answers may be right, and there is no checker";
 /// A TLE this close to the limit may be the fault of the jobs beside it.
 const NARROW: f64 = 0.1;
 
@@ -157,11 +158,15 @@ impl Judging<'_> {
         let mut judged = Judged::from(attempt.result(&case.name, number));
         judged.is_in_doubt = self.runs_in_parallel
             && matches!(attempt.finding, Finding::OverCpu { used, limit } if used <= limit.mul_f64(1.0 + NARROW));
-        let is_compared = matches!(runner.task.check, CheckKind::Comparison(_));
-        let is_unanswered = is_compared && case.answer.is_none();
+        let why_unjudged = match runner.task.check {
+            CheckKind::AnyAnswer => Some(ANY_ANSWER),
+            CheckKind::Comparison(_) if case.answer.is_none() => Some(NO_ANSWER),
+            _ => None,
+        };
+        let is_unanswered = why_unjudged.is_some();
         if is_unanswered && judged.result.verdict == Verdict::Accepted {
             judged.result.verdict = Verdict::Skipped;
-            judged.result.message = Some(NO_ANSWER.to_owned());
+            judged.result.message = why_unjudged.map(str::to_owned);
         }
         if judged.result.verdict == Verdict::Accepted {
             judged.notes = runner.notes_on_passing(&attempt);

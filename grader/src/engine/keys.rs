@@ -243,6 +243,9 @@ fn rules_key(
         derived_time: _,
         scoring: _,
         shape: _,
+        shape_file: _,
+        statement: _,
+        brute_forces: _,
         new_cases: _,
         new_case_options: _,
         generator: _,
@@ -285,6 +288,7 @@ fn rules_key(
             Key::of(checkers.iter().map(helper).collect::<Option<Vec<_>>>()?)
         }
         CheckKind::Interactor => Key::default(),
+        CheckKind::AnyAnswer => Key::of("any answer"),
     };
     let program = match skip {
         Some(_) => Key::default(),

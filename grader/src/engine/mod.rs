@@ -11,6 +11,7 @@ mod data_files;
 mod dialogue;
 mod events;
 mod evidence;
+mod failing_test;
 mod feedback;
 mod helper;
 mod instructions;

@@ -7,7 +7,9 @@ use anyhow::Result;
 
 use super::config::{Layer, Preset};
 use crate::model::language::Languages;
-use crate::model::plan::{Case, DerivedTime, RunRules, Solution, TestRecipe, Validation};
+use crate::model::plan::{
+    Case, DerivedTime, ReadStatement, RunRules, Solution, TestRecipe, Validation,
+};
 
 /// A problem as one origin gives it: a project's folder, the tests beside a source, or a package.
 #[derive(Default)]
@@ -43,6 +45,9 @@ pub struct Problem {
     pub package: Option<PathBuf>,
     /// What a package was read from, and what its tests are made from.
     pub files: Vec<PathBuf>,
+    /// Where the shape is kept, or would be.
+    pub shape_file: Option<PathBuf>,
+    pub statement: Option<ReadStatement>,
 }
 
 pub type Adoption = Box<dyn Fn(Vec<&mut Solution>, &Languages) -> Result<()>>;

@@ -25,6 +25,7 @@ pub struct Parts {
     pub solutions: Vec<Solution>,
     /// The name of the solution whose answers are trusted.
     pub reference: Option<String>,
+    pub brute_forces: Vec<String>,
     pub cases: Vec<Case>,
     pub recipe: Option<Arc<TestRecipe>>,
     pub scoring: Option<Scoring>,
@@ -55,6 +56,7 @@ pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
         shape,
         generator,
         validator,
+        any_answer: _,
         interactive: _,
         checkers: _,
         interactor: _,
@@ -67,6 +69,7 @@ pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
     let check = match rules.settings.usable_checkers() {
         _ if parts.is_unjudged => CheckKind::default(),
         [] if interactor.is_some() => CheckKind::Interactor,
+        [] if rules.settings.takes_any_answer() => CheckKind::AnyAnswer,
         [] => CheckKind::Comparison(comparing.comparison()),
         checkers => CheckKind::Checkers(checkers.to_vec()),
     };
@@ -108,10 +111,13 @@ pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
         keeps_bytes: comparing.comparison() == Comparison::Exact,
         scoring: parts.scoring,
         shape,
+        shape_file: problem.shape_file.clone(),
+        statement: problem.statement.clone(),
         generator,
         validator,
         validation: problem.validation.clone(),
         reference: parts.reference,
+        brute_forces: parts.brute_forces,
         new_cases: parts.new_cases,
         new_case_options: under(rules, parts.new_case_options),
         applied: rules.applied.clone(),

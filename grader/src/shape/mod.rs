@@ -56,6 +56,8 @@ pub struct Shape {
     tests: Option<packing::Tests>,
     /// The shape says more than its bounds, its sums and the kinds of its graphs do.
     has_rules: bool,
+    /// What the statement says of the input, and the shape may not. An input may break these.
+    pub doubts: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -81,6 +83,7 @@ impl Shape {
             let variables = resolve::resolve(&mut lines)?;
             Ok(Self {
                 text: text.to_owned(),
+                doubts: Vec::new(),
                 size: find_size(&variables),
                 tests: packing::Tests::of(&lines),
                 has_rules: has_distinct_lines(&lines)
@@ -91,6 +94,10 @@ impl Shape {
             })
         });
         parsed.map_err(|mistake| anyhow!(mistake.shown_in(text)))
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     pub fn sizes(&self) -> Option<RangeInclusive<u64>> {

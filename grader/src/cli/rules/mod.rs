@@ -36,6 +36,9 @@ pub struct Rules {
     /// Take `Yes` for `YES`
     #[arg(long, conflicts_with = "helper")]
     ignore_case: bool,
+    /// Several answers may be right: show each output, and do not judge it
+    #[arg(long, conflicts_with_all = ["helper", "compare", "tolerance", "ignore_case"])]
+    any_answer: bool,
     /// The source of a program that judges each output
     #[arg(long, value_name = "FILE", group = "helper")]
     checker: Option<PathBuf>,
@@ -101,6 +104,7 @@ impl Rules {
             input_file: self.input_file.clone(),
             output_file: self.output_file.clone(),
             comparing,
+            any_answer: self.any_answer.then_some(true),
             checkers: helper("--checker", &self.checker)?.map(|checker| Ok(vec![checker])),
             interactor: helper("--interactor", &self.interactor)?.map(Ok),
             data: self

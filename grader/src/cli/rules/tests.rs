@@ -163,7 +163,7 @@ fn last_flag(solution: &Solution) -> &str {
 /// The words, in which `@` is a folder of the user's own files; the rule that they set; and its effect.
 type Effect = (&'static str, RuleKey, fn(&Task, &Solution) -> bool);
 
-const EFFECTS: [Effect; 18] = [
+const EFFECTS: [Effect; 19] = [
     ("--time 7", RuleKey::Time, |task, _| {
         task.limits.time == Some(Duration::from_secs(7))
     }),
@@ -178,6 +178,9 @@ const EFFECTS: [Effect; 18] = [
     }),
     ("--ignore-case", RuleKey::IgnoreCase, |task, _| {
         tokens(task).ignore_case
+    }),
+    ("--any-answer", RuleKey::AnyAnswer, |task, _| {
+        task.takes_any_answer()
     }),
     ("--checker @mine.c", RuleKey::Checker, |task, _| {
         let args = task.cases[0]

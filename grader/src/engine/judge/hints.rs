@@ -54,6 +54,12 @@ pub enum Hint {
         "the dialogue is not shown, since it was too long to record, and a second run went otherwise"
     )]
     DialogueDidNotRepeat,
+    #[display("that line is for test {number} of {tests}, which alone is:\n| {}", input.replace('\n', "\n| "))]
+    FailingTest {
+        number: usize,
+        tests: usize,
+        input: String,
+    },
 }
 
 #[derive(derive_more::Display)]

@@ -63,6 +63,14 @@ pub fn ruling(
             .iter()
             .any(|sign| run.stderr.contains(sign) && !solution_said(sign))
     };
+    // The other protocols have no rejection by exit code 1, and their checkers assert on the jury's data.
+    if (kind, helper.protocol, run.status)
+        == (HelperKind::Checker, Protocol::Testlib, Status::Exited(1))
+        && helper_fault(run).is_none()
+        && let Some(said) = failed_assertion(&said)
+    {
+        return Finding::Rejected { said, award: None };
+    }
     let decision = match (helper_fault(run), run.status) {
         (None, Status::Exited(code)) if code != 1 || !has_crashed() => match helper.protocol {
             Protocol::Cms => by_cms(helper, code, feedback),
@@ -96,6 +104,20 @@ pub fn of_dialogue(ruling: Finding, fault: Option<Finding>, ruled_first: bool) -
         (Verdict::JudgeError, Some(fault)) => Finding::BothFailed(ruling.into(), fault.verdict()),
         (_, fault) => fault.unwrap_or(ruling),
     }
+}
+
+/// Words for the `assert` that ended a Python program, if its traceback shows that one did.
+fn failed_assertion(traceback: &str) -> Option<String> {
+    let (_, last_frame) = traceback.rsplit_once("  File \"")?;
+    let (place, rest) = last_frame.split_once('\n')?;
+    let line = place.split_once("\", line ")?.1.split(',').next()?;
+    let error = rest.lines().find(|line| !line.starts_with(' '))?;
+    let message = error.strip_prefix("AssertionError")?;
+    let code = rest.lines().next().filter(|code| code.starts_with(' '));
+    let code = code.map_or("assert", str::trim);
+    Some(format!(
+        "line {line} of the checker, `{code}`, failed{message}"
+    ))
 }
 
 fn by_testlib(

@@ -8,6 +8,9 @@ pub enum Authority {
     Package,
     /// A file that an editor or a downloader keeps with the tests.
     Tests,
+    Statement,
+    /// The file in which a shape is kept, with the rules that its statement gave.
+    ShapeFile,
     PresetFlag,
     /// The `preset` in a task's table.
     TaskPreset,
@@ -49,6 +52,7 @@ pub enum RuleKey {
     Compare,
     Tolerance,
     IgnoreCase,
+    AnyAnswer,
     Interactive,
     Checker,
     Interactor,

@@ -77,14 +77,33 @@ pub struct Task {
     pub keeps_bytes: bool,
     pub scoring: Option<Scoring>,
     pub shape: Option<Arc<Shape>>,
+    /// Where the task's shape is kept, or would be. Nothing is kept in a package.
+    pub shape_file: Option<PathBuf>,
+    /// What a statement gave, if one was read.
+    pub statement: Option<ReadStatement>,
     pub generator: Option<Source>,
     pub validator: Option<Source>,
     pub validation: Validation,
     pub reference: Option<String>,
+    /// The names of the bystanders that may become the reference, by passing the cases.
+    pub brute_forces: Vec<String>,
     pub new_cases: CaseHome,
     /// What a package says of checking an input that is none of its own.
     pub new_case_options: Option<Arc<CaseOptions>>,
     pub applied: AppliedRules,
+}
+
+/// What is worth keeping of a statement.
+#[derive(Clone, Debug, Default)]
+pub struct ReadStatement {
+    /// The lines of a shape file that state the rules.
+    pub rules: String,
+    /// The lines of a shape file that state the shape and its doubts.
+    pub shape: Option<String>,
+    /// A person must mend the shape before it can be used.
+    pub is_draft: bool,
+    /// The samples, if they have become the task's cases. They lie in a scratch folder.
+    pub samples: Vec<Case>,
 }
 
 /// Where a case must be saved for the task to have it next time.
@@ -136,6 +155,8 @@ pub enum CheckKind {
     Checkers(Vec<Helper>),
     /// The interactor has decided already.
     Interactor,
+    /// Several answers may be right and there is no checker, so nothing decides.
+    AnyAnswer,
 }
 
 impl Default for RunKind {
@@ -153,6 +174,15 @@ impl Default for CheckKind {
 impl Task {
     pub fn is_reference(&self, solution: &Solution) -> bool {
         self.reference.as_ref() == Some(&solution.name)
+    }
+
+    pub fn takes_any_answer(&self) -> bool {
+        matches!(self.check, CheckKind::AnyAnswer)
+    }
+
+    /// What the inputs that the shape makes may not meet.
+    pub fn doubts(&self) -> &[String] {
+        self.shape.as_ref().map_or(&[], |shape| &shape.doubts)
     }
 
     pub fn checkers(&self) -> &[Helper] {

@@ -18,7 +18,7 @@ mod survey;
 mod walk;
 
 pub use finder::{Finder, OwnTests, ProblemKey, Share};
-pub use names::{SourceKind, is_letter, without_variant};
+pub use names::{SourceKind, is_brute_force_for, is_letter, without_variant};
 pub use read::read;
 pub use store::TestStore;
 pub use walk::{Contents, Reach, contents, looks_like_test};

@@ -25,6 +25,16 @@ const VARIANT_WORDS: [&str; 13] = [
     "tle",
     "wa",
 ];
+/// What people call an attempt that is slow, and meant to be right.
+const BRUTE_FORCE_WORDS: [&str; 7] = [
+    "bf",
+    "brute",
+    "brute_force",
+    "bruteforce",
+    "naive",
+    "slow",
+    "stupid",
+];
 /// How the names of programs that solve nothing begin.
 const TOOL_WORDS: [&str; 15] = [
     "build",
@@ -101,6 +111,16 @@ pub fn without_variant(stem: &str) -> &str {
 /// Whether a plain name, such as `brute`, says that there is a better solution beside it.
 pub fn is_other_attempt(stem: &str) -> bool {
     VARIANT_WORDS.contains(&&*first_word(stem))
+}
+
+/// Whether `stem` names a brute force for the problem, as `brute` and `A_naive` may be for `A`.
+pub fn is_brute_force_for(stem: &str, problem: &str) -> bool {
+    let word = (stem
+        .strip_prefix(problem)
+        .and_then(|rest| rest.strip_prefix(SEPARATORS)))
+    .or_else(|| stem.strip_suffix(problem)?.strip_suffix(SEPARATORS))
+    .unwrap_or(stem);
+    BRUTE_FORCE_WORDS.contains(&&*word.to_lowercase())
 }
 
 /// Whether `stem` names a tool for the problem, as `A_gen` and `test_A` do for `A`.

@@ -34,7 +34,7 @@ const BACKUP_EXTENSIONS: &[&str] = &["bak", "old", "orig", "save", "swp", "tmp"]
 /// A file with one of these extensions is never a case, even inside `in/` or `out/`.
 const OTHER_EXTENSIONS: &[&str] = &[
     "c", "cc", "class", "cpp", "db", "desc", "exe", "go", "h", "hpp", "html", "ini", "java", "md",
-    "o", "pas", "pdf", "png", "py", "pyc", "rs", "sh", "tex", "toml", "xml", "yaml",
+    "o", "pas", "pdf", "png", "py", "pyc", "rs", "sh", "shape", "tex", "toml", "xml", "yaml",
 ];
 
 /// Whether a file or folder is something that a system or an editor left behind.

@@ -39,6 +39,8 @@ pub struct Settings {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     pub comparing: Comparing,
+    /// Several answers may be right, so only a checker could judge an output.
+    pub any_answer: Option<bool>,
     /// The cases mean nothing without an interactor.
     pub interactive: Option<bool>,
     /// Every checker must accept an output.
@@ -112,6 +114,11 @@ impl Settings {
     /// Whether a checker or an interactor decides the cases.
     pub fn has_helper(&self) -> bool {
         self.checkers.is_some() || self.interactor.is_some()
+    }
+
+    /// Whether there is nothing to judge an output by.
+    pub fn takes_any_answer(&self) -> bool {
+        self.any_answer == Some(true) && !self.has_helper()
     }
 
     /// The interactor, if there is one that can be run.

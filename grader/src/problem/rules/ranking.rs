@@ -46,10 +46,11 @@ fn cancel(stronger: &Layer, weaker: &mut Layer, is_interactive: bool) {
     let came_with_problem = matches!(weaker.authority, Authority::Package | Authority::Tests);
     let is_users_choice = matches!(stronger.authority, Authority::Flag | Authority::TaskTable);
     let (strong, weak) = (&stronger.settings, &mut weaker.settings);
-    // A package is the whole truth about its judge, and says nothing of a person's compiler.
+    // A package is the whole truth about its judge, and says nothing of a compiler or a shape.
     if stronger.authority == Authority::Package {
         *weak = Settings {
             flags: std::mem::take(&mut weak.flags),
+            shape: weak.shape.take(),
             ..Settings::default()
         };
     }
@@ -64,10 +65,23 @@ fn cancel(stronger: &Layer, weaker: &mut Layer, is_interactive: bool) {
     }
     // A checker that the user chose always decides. One that came with the problem gives way.
     let interactor = strong.usable_interactor();
-    let decides_instead = strong.comparing.is_set() && !is_interactive
+    let judges_outputs = strong.comparing.is_set() || strong.any_answer == Some(true);
+    let decides_instead = judges_outputs && !is_interactive
         || interactor.is_some_and(|helper| helper.protocol == Protocol::Kattis);
     if is_users_choice && came_with_problem && decides_instead {
         weak.checkers = None;
+    }
+    if is_users_choice && strong.comparing.is_set() {
+        weak.any_answer = None;
+    }
+    // A shape that the user gives with a generator is there to check it. Any other shape gives way.
+    if strong.generator.is_some()
+        && matches!(
+            weaker.authority,
+            Authority::Statement | Authority::ShapeFile
+        )
+    {
+        weak.shape = None;
     }
     if strong.shape.is_some() {
         weak.generator = None;
@@ -111,6 +125,7 @@ impl Ranking<'_> {
             comparing: self.comparing(checkers.is_some() || interactor.is_some()),
             checkers,
             interactor,
+            any_answer: self.first(AnyAnswer, |layer| &layer.any_answer, bool::to_string),
             interactive: self.first(Interactive, |layer| &layer.interactive, bool::to_string),
             extra_time: self.first(ExtraTime, |layer| &layer.extra_time, bool::to_string),
             extra_memory: self.first(ExtraMemory, |layer| &layer.extra_memory, bool::to_string),

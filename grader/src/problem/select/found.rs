@@ -86,10 +86,10 @@ fn stated(task: &Task, rule: &AppliedRule) -> Option<String> {
     let AppliedRule { value, place, .. } = rule;
     let has_tolerance = task.applied.get(RuleKey::Tolerance).is_some();
     Some(match (rule.authority, rule.key) {
-        (Authority::Tests, RuleKey::Time | RuleKey::Memory) => value.clone(),
+        (Authority::Tests | Authority::ShapeFile, RuleKey::Time | RuleKey::Memory) => value.clone(),
         (Authority::Judge, RuleKey::Time | RuleKey::Memory) => format!("{place} {value}"),
         (Authority::Tests, RuleKey::Compare) if !has_tolerance => format!("compared as {value}"),
-        (Authority::Tests, RuleKey::Tolerance) => {
+        (Authority::Tests | Authority::ShapeFile, RuleKey::Tolerance) => {
             format!("tolerance {}", value.split(' ').next().unwrap_or(value))
         }
         (Authority::Tests, RuleKey::Interactive) => "interactive".to_owned(),

@@ -1,6 +1,7 @@
 //! Turns a project and the command line's choices into a plan.
 
 mod account;
+mod brute_forces;
 mod complaints;
 mod draft;
 mod filter;
@@ -13,6 +14,7 @@ mod narrowing;
 mod planner;
 mod search;
 mod selection;
+mod statements;
 mod tables;
 mod task_cases;
 mod task_index;
@@ -33,7 +35,8 @@ use filter::Filter;
 use filters::Filters;
 use planner::Planner;
 use search::SourceSearch;
-pub use selection::{Purpose, Selection};
+pub use selection::{Purpose, Selection, StatementText};
+pub use statements::small_inputs;
 use task_index::TaskIndex;
 
 pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
@@ -51,7 +54,10 @@ pub fn plan(project: &Project, selection: &Selection) -> Result<Plan> {
 
 /// A task with no problem and no solution, for making an input by the flags alone.
 pub fn bare_task(project: &Project, selection: &Selection) -> Result<Task> {
-    let problem = Problem::default();
+    let mut problem = Problem::default();
+    if let Some(given) = &selection.statement {
+        statements::add_statement(&mut problem, given, &[])?;
+    }
     let rules = draft::resolve(project, selection, &problem, None, false);
     task::build(Parts::default(), &problem, &rules)
 }

@@ -14,7 +14,7 @@ use super::selection::{Purpose, Selection};
 use super::variants::{Chooser, Chosen};
 use super::{complaints, found};
 use crate::base::text::typed;
-use crate::model::plan::{Diagnostics, Plan, Solution, Task};
+use crate::model::plan::{Authority, Diagnostics, Plan, RuleKey, Solution, Task};
 use crate::problem::beside::{self, Contents, Finder, OwnTests};
 use crate::problem::config::{JUDGE_TOML, Layer, Settings};
 use crate::problem::facts::{Lack, Problem};
@@ -93,7 +93,7 @@ impl<'a> Planner<'a> {
             problem,
             package: Some(package),
         };
-        self.add_task(&draft, chosen)
+        self.add_task(draft, None, chosen)
     }
 
     /// Adds the group's task if a filter selects it. A task that cannot be planned is only recorded
@@ -168,13 +168,13 @@ impl<'a> Planner<'a> {
                 project,
                 selection,
                 &problem,
-                layer,
+                layer.clone(),
                 has_usaco_header(&chosen),
             ),
             problem,
             package,
         };
-        self.add_task(&draft, chosen)
+        self.add_task(draft, layer, chosen)
     }
 
     /// The settings that are known before the problem has been read.
@@ -204,7 +204,18 @@ impl<'a> Planner<'a> {
         Ok(chosen)
     }
 
-    fn add_task(&mut self, draft: &Draft, chosen: Chosen) -> Result<()> {
+    fn add_task(&mut self, mut draft: Draft, table: Option<Layer>, chosen: Chosen) -> Result<()> {
+        if draft.add_statements(&mut self.plan.diagnostics)? {
+            let has_header = has_usaco_header(&chosen);
+            draft.rules = resolve(
+                self.project,
+                self.selection,
+                &draft.problem,
+                table,
+                has_header,
+            );
+        }
+        let draft = &draft;
         let Draft {
             group,
             problem,
@@ -216,6 +227,13 @@ impl<'a> Planner<'a> {
         if !is_unjudged {
             rules.check(name, problem)?;
         }
+        // Where several answers are right, one program's answer says nothing of another's.
+        let mut reference = chosen.reference;
+        if rules.settings.takes_any_answer() && self.selection.purpose.makes_inputs() {
+            reference = None;
+            solutions.retain(|solution| !solution.is_bystander);
+        }
+        let brute_forces = draft.add_brute_forces(&mut solutions)?;
         draft.equip(&mut solutions)?;
 
         let (languages, diagnostics) = (&self.project.config.languages, &mut self.plan.diagnostics);
@@ -237,7 +255,8 @@ impl<'a> Planner<'a> {
             name: name.clone(),
             short_name: Some(group.name.short.clone()),
             solutions,
-            reference: chosen.reference,
+            reference,
+            brute_forces,
             cases,
             case_places: draft.case_places(found.places.first().map(PathBuf::as_path)),
             recipe: found.recipe,
@@ -306,6 +325,16 @@ impl<'a> Planner<'a> {
             diagnostics.note(format!(
                 "{}: outputs are compared as you say, and not by the package's checker",
                 task.name
+            ));
+        }
+        if let Some(rule) = task
+            .applied
+            .get(RuleKey::AnyAnswer)
+            .filter(|rule| task.takes_any_answer() && rule.authority != Authority::Flag)
+        {
+            diagnostics.note(format!(
+                "{}: several answers may be right, by {}, so no output is judged; --checker FILE judges them, and --compare tokens holds them to one answer",
+                task.name, rule.place
             ));
         }
         if let ProblemOrigin::Beside(tests) = &draft.group.origin {

@@ -21,6 +21,7 @@ pub struct Selection {
     /// What the flags say.
     pub settings: Settings,
     pub preset: Option<Preset>,
+    pub statement: Option<StatementText>,
     /// A folder in which to keep what is slow to find, and cases that have no other home.
     pub cache: PathBuf,
     /// A folder for cases that must be unpacked, which outlasts the plan.
@@ -49,6 +50,13 @@ impl Selection {
     pub(super) fn given_package(&self) -> Result<Option<Package>> {
         (self.cases_from.as_deref()).map_or(Ok(None), |path| self.package_at(path))
     }
+}
+
+#[derive(Clone)]
+pub struct StatementText {
+    /// What messages call the statement.
+    pub place: String,
+    pub text: String,
 }
 
 /// What a command will do with the plan.

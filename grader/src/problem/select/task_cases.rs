@@ -10,8 +10,8 @@ use super::draft::Draft;
 use super::found;
 use super::grouping::ProblemOrigin;
 use super::selection::Purpose;
-use crate::base::terms::{Scoring, covers};
-use crate::base::text::{RealPath, a_few, typed};
+use crate::base::terms::{KIB, Scoring, covers};
+use crate::base::text::{RealPath, a_few, read_lossy_up_to, typed};
 use crate::model::plan::{
     Authority, Case, CaseOptions, Diagnostics, RuleKey, Solution, TestRecipe,
 };
@@ -20,6 +20,8 @@ use crate::problem::cases::{self, Answers, Scope};
 use crate::problem::facts::Lack;
 use crate::problem::formats::{Package, dmoj};
 use crate::problem::solutions::answers;
+
+const LARGEST_DIALOGUE: u64 = 16 * KIB;
 
 #[derive(Default)]
 pub struct TaskCases {
@@ -40,7 +42,7 @@ impl Draft<'_> {
         solutions: &[Solution],
         diagnostics: &mut Diagnostics,
     ) -> Result<TaskCases> {
-        match (&self.group.origin, &self.package) {
+        let mut found = match (&self.group.origin, &self.package) {
             (_, Some(package)) => self.of_package(package, solutions, diagnostics),
             (ProblemOrigin::Beside(tests), _) => Ok(TaskCases {
                 cases: self.beside(tests, diagnostics)?,
@@ -48,7 +50,51 @@ impl Draft<'_> {
             }),
             (ProblemOrigin::Share(share), _) => self.in_folder(Some(share), solutions, diagnostics),
             _ => self.in_folder(None, solutions, diagnostics),
+        }?;
+        let samples = self.problem.statement.iter().flat_map(|read| &read.samples);
+        found.cases.extend(samples.cloned());
+        self.set_dialogues_aside(&mut found.cases, diagnostics)?;
+        Ok(found)
+    }
+
+    /// An interactive problem's samples, as a downloader saves them, are the two sides of a dialogue.
+    /// An interactor could make nothing of them.
+    fn set_dialogues_aside(
+        &self,
+        cases: &mut Vec<Case>,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<()> {
+        if self.rules.settings.interactive != Some(true)
+            || self.package.is_some()
+            || self.selection.purpose == Purpose::Run
+        {
+            return Ok(());
         }
+        let is_dialogue = |case: &mut Case| {
+            let said = case
+                .answer
+                .as_ref()
+                .and_then(|answer| read_lossy_up_to(answer, LARGEST_DIALOGUE).ok());
+            said.is_some_and(|said| said.lines().any(|line| line.starts_with(['?', '!'])))
+        };
+        let dialogues = Vec::from_iter(cases.extract_if(.., is_dialogue));
+        if dialogues.is_empty() {
+            return Ok(());
+        }
+        let (task, names) = (
+            &self.group.name.full,
+            a_few(dialogues.iter().map(|case| case.name.clone())),
+        );
+        diagnostics.pass_over(dialogues.into_iter().map(|case| case.input).collect(), |_| {
+            format!("{task} is not judged on {names}: an answer with queries in it shows the statement's dialogue, which is no input for an interactor")
+        });
+        ensure!(
+            !cases.is_empty() || !self.selection.purpose.needs_cases(),
+            Lack::Tests(format!(
+                "{task} has no test; add an input as its interactor reads one, or let `grader stress` make them"
+            ))
+        );
+        Ok(())
     }
 
     /// The task's groups, if they mean something for these cases.
@@ -81,7 +127,7 @@ impl Draft<'_> {
         match self.selection.purpose.needs_cases() {
             false => Answers::Unneeded,
             true if has_packages_checker && settings.interactor.is_none() => Answers::ForChecker,
-            true => Answers::given(settings.has_helper()),
+            true => Answers::given(settings.has_helper() || settings.takes_any_answer()),
         }
     }
 

@@ -287,7 +287,7 @@ pub fn gist(message: &str) -> String {
 pub fn outcome(solution: &SolutionResult) -> String {
     match solution.verdict {
         Verdict::Skipped if solution.has_unanswered_case() => {
-            "not judged, for lack of an answer".to_owned()
+            "not judged, for lack of an answer or a checker".to_owned()
         }
         Verdict::Skipped => "skipped".to_owned(),
         verdict => format!("{verdict}, as expected"),

@@ -8,6 +8,7 @@ mod layout;
 mod live;
 mod plan;
 mod progress;
+mod shape;
 mod stress;
 
 pub use stress::Rerun;

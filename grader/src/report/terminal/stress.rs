@@ -125,6 +125,7 @@ impl Console {
         let Some(found) = &outcome.failure else {
             return self.no_failure(outcome);
         };
+        self.caution(&found.doubts);
         let path = self.path(&found.input_path);
         let run_case = |case| run_command(found.filter.clone(), Some(case), rerun.flags);
         let (words, command) = match &found.case {
@@ -146,7 +147,8 @@ impl Console {
             ),
             None => {
                 let remedy = match outcome.answers {
-                    Answers::OfReference => "",
+                    Answers::OfReference | Answers::Any => "",
+                    _ if !found.doubts.is_empty() => "",
                     _ if found.stage != Stage::Small => "",
                     _ => " With a reference it would be saved as a case.",
                 };
@@ -327,6 +329,10 @@ fn caveat(
                 .to_owned()
         }
         _ if unchecked == 0 => return None,
+        Answers::Any => {
+            "Answers were not checked, since several may be right; --checker FILE checks them."
+                .to_owned()
+        }
         Answers::None => {
             "Answers were not checked; --reference FILE checks them against a brute force."
                 .to_owned()

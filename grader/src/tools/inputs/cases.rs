@@ -47,9 +47,15 @@ impl<'a> Inputs<'a> {
         cases
     }
 
-    pub fn standing(&self, worker: &mut dyn Worker, author: &CaseRunner) -> Result<Standing> {
+    /// The small cases whose answers came from no reference.
+    pub(super) fn vouching_cases(&self) -> Vec<&'a Case> {
         let mut cases = self.small_cases();
         cases.retain(|case| self.is_checkable(case) && !is_saved(case));
+        cases
+    }
+
+    pub fn standing(&self, worker: &mut dyn Worker, author: &CaseRunner) -> Result<Standing> {
+        let cases = self.vouching_cases();
         let tiny = cases.partition_point(|case| size(case) <= LARGEST_VOUCHING_CASE);
         let mut time = self
             .task

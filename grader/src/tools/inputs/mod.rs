@@ -1,6 +1,7 @@
 //! Makes a task's inputs, from its shape or its generator, gets their answers, and keeps them as cases.
 
 mod answer;
+mod brute_force;
 mod cases;
 mod hard;
 mod programs;
@@ -22,6 +23,7 @@ use crate::os::Worker;
 use crate::shape::{InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
 use crate::store::Key;
 pub use answer::Answer;
+pub use brute_force::with_brute_force;
 pub use cases::{FailedCase, Standing};
 pub use hard::hard_recipes;
 pub use programs::{ending, said};
@@ -86,12 +88,7 @@ impl<'a> Inputs<'a> {
         let maker = match (&task.generator, &task.shape) {
             (Some(generator), _) => Maker::Generator(build(generator)?),
             (None, Some(shape)) => Maker::Shape(shape),
-            (None, None) => bail!(
-                "{} needs a generator or a shape: pass one such as --input 'n: 1..1e5; a[n]: 1..1e9', \
-                 or --gen with a program that is run as `gen SEED SIZE`; judge.toml has the keys \
-                 `input` and `generator`",
-                task.name
-            ),
+            (None, None) => bail!("{} needs a generator or a shape", task.name),
         };
         Ok(Self {
             engine,

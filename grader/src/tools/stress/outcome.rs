@@ -45,6 +45,8 @@ pub struct Outcome {
 #[derive(Clone, Copy)]
 pub enum Answers {
     None,
+    /// Several answers may be right, and there is no checker.
+    Any,
     /// A checker was given the output as the answer too.
     OwnToChecker,
     OfPeers,
@@ -69,6 +71,8 @@ pub struct FailingInput {
     /// The variant that gave the answer. With no reference, there is no telling which variant is
     /// wrong.
     pub disagrees_with: Option<String>,
+    /// The failure holds only if the input meets these, which the shape does not state.
+    pub doubts: Vec<String>,
     pub stage: Stage,
     #[serde(skip)]
     pub inputs_tried: usize,
@@ -101,6 +105,7 @@ impl Outcome {
     pub(super) fn new(search: &Search) -> Self {
         let (setup, tally) = (search.setup, &search.tally);
         let answers = match setup.task.checkers() {
+            _ if setup.task.takes_any_answer() => Answers::Any,
             _ if setup.reference.is_some() => Answers::OfReference,
             _ if setup.has_opponent() => Answers::OfPeers,
             [] => Answers::None,
@@ -152,6 +157,10 @@ impl StressSetup<'_> {
             verdict: finding.verdict(),
             message: finding.to_string(),
             disagrees_with: author.filter(|_| is_open).cloned(),
+            doubts: match failure.stage {
+                Stage::Case => Vec::new(),
+                _ => self.task.doubts().to_vec(),
+            },
             stage: failure.stage,
             inputs_tried: so_far.counts.inputs(),
             filter: (runner.solution.filter.clone())
@@ -202,7 +211,7 @@ impl StressSetup<'_> {
         Ok(outputs)
     }
 
-    /// With no answer to trust, only the input is kept.
+    /// With no answer to trust, or an input that may be illegal, only the input is kept.
     pub fn keep(
         &self,
         failure: &Failure,
@@ -219,7 +228,7 @@ impl StressSetup<'_> {
         let Some(answer) = failure
             .answer
             .as_ref()
-            .filter(|_| may_be_case && self.reference.is_some())
+            .filter(|_| may_be_case && self.reference.is_some() && found.doubts.is_empty())
         else {
             found.input_path = self.keep_input(&failure.input)?;
             return Ok(());
@@ -236,7 +245,7 @@ impl StressSetup<'_> {
     }
 }
 
-fn start_of(text: Content) -> Result<String> {
+pub(super) fn start_of(text: Content) -> Result<String> {
     // A few bytes more, for `clipped` to find the end of a character.
     let head = text.head(SHOWN_BYTES + 4)?;
     let lines = head.split_inclusive(|&byte| byte == b'\n');

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::doubt::{Doubt, NoAnswer};
 use super::origin::Origin;
-use super::outcome::Stage;
+use super::outcome::{Stage, start_of};
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::{KIB, Limits, Verdict};
@@ -206,7 +206,12 @@ impl StressSetup<'_> {
             }
             // A checker also gives up when the answer is at fault, as a peer's may be.
             self.ask_next(worker, &mut trial, &mut authors, demand)?;
-            ensure!(trial.answer.is_some(), "JE: {}", attempt.finding);
+            ensure!(
+                trial.answer.is_some(),
+                "JE: {}\nThe input:\n{}",
+                attempt.finding,
+                start_of(input.content())?
+            );
         }
     }
 

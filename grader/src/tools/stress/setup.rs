@@ -35,7 +35,8 @@ impl<'a> StressSetup<'a> {
         let inputs = Inputs::new(engine, task, is_narrow)?;
         let is_tested =
             |solution: &Solution| !solution.is_bystander && !task.is_reference(solution);
-        let needs_peers = task.reference.is_none() && task.interactor().is_none();
+        let needs_peers =
+            task.reference.is_none() && task.interactor().is_none() && !task.takes_any_answer();
         let is_peer = |solution: &Solution| needs_peers && !may_be_wrong(solution);
         let needed = Assignment::of_task(task).filter(|Assignment { solution, .. }| {
             is_tested(solution) || task.is_reference(solution) || is_peer(solution)

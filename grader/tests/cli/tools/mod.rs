@@ -11,6 +11,7 @@ mod honest_passes;
 mod planted_faults;
 mod scaffold;
 mod shapes;
+mod statements;
 mod stress;
 mod validation;
 mod watch;

@@ -10,7 +10,7 @@ use crate::base::terms::MIB;
 use crate::base::text::{self, printable_line};
 use crate::model::plan::parse_whole_file_name;
 use crate::problem::config::{JUDGE_TOML, Preset, gives_extra_time};
-use crate::problem::formats::companion::CompanionProblem;
+use crate::problem::formats::companion::{CompanionProblem, Sample};
 use crate::problem::is_letter;
 use crate::tools::scaffold::toml_file::TomlFile;
 use crate::tools::scaffold::writer::{ProjectWriter, Step};
@@ -20,6 +20,8 @@ const MAX_SAMPLES: usize = 1000;
 const MAX_NAME_BYTES: usize = 60;
 /// This file, beside a task's samples, tells a problem that is sent again from another of the same name.
 const ORIGIN: &str = "origin.txt";
+/// An interactive problem's samples go here, since they are no inputs for its interactor.
+const DIALOGUES: &str = "dialogue.md";
 const CONTEST_SETTINGS: &str = "# Sources such as A.cpp lie in this folder, and `grader listen` names tasks by their letters.\ncontest = true\n";
 
 /// What became of one request. All its text is safe to print.
@@ -89,7 +91,18 @@ impl<'a> Inbox<'a> {
         let task = task_name(&base, problem, &project, &settings);
 
         project.create(&format!("cases/{task}/{ORIGIN}"), &origin(problem))?;
-        for (number, sample) in (1..).zip(&problem.tests) {
+        let (samples, dialogues) = match problem.interactive {
+            Some(true) => (&[][..], &problem.tests[..]),
+            _ => (&problem.tests[..], &[][..]),
+        };
+        if !dialogues.is_empty() {
+            let text = String::from_iter(dialogues.iter().map(|Sample { input, output }| {
+                let (input, output) = (input.trim_end(), output.trim_end());
+                format!("The judge says:\n\n```\n{input}\n```\n\nThe solution says:\n\n```\n{output}\n```\n\n")
+            }));
+            project.create(&format!("cases/{task}/{DIALOGUES}"), &text)?;
+        }
+        for (number, sample) in (1..).zip(samples) {
             let [input, answer] =
                 ["in", "out"].map(|end| format!("cases/{task}/sample-{number}.{end}"));
             if project.has(&input) {

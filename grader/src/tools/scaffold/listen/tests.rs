@@ -100,6 +100,14 @@ fn file_names_are_set_or_explained() {
 }
 
 #[test]
+fn an_interactive_problems_samples_are_kept_apart_from_its_cases() {
+    let dir = tree(&[]);
+    add(dir.path(), json!({ "interactive": true }));
+    assert!(read(dir.path(), "cases/a-bobs-sum/dialogue.md").contains("1 2"));
+    assert!(!dir.path().join("cases/a-bobs-sum/sample-1.in").exists());
+}
+
+#[test]
 fn what_is_missing_is_noted() {
     let dir = tree(&[]);
     let gaps = json!({ "interactive": true, "timeLimit": null, "memoryLimit": 0, "tests": [] });
