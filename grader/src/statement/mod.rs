@@ -112,6 +112,7 @@ pub enum Doubt {
 
 impl Reading {
     /// Whether the shape states all that the statement says about the input.
+    #[cfg(test)]
     pub fn is_complete(&self) -> bool {
         self.doubts.is_empty()
     }
@@ -158,7 +159,7 @@ impl Statement {
             "this is no statement in English: it has no section headed \"Input\""
         );
 
-        let notation = Notation::of(&page);
+        let notation = page.notation();
         let [legend, input, output, constraints] = [
             &sections.legend,
             &sections.input,

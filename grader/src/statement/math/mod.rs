@@ -7,7 +7,6 @@ mod katex;
 
 use regex_lite::Captures;
 
-use super::page::Page;
 use super::pattern::{pattern, rewrite, table};
 pub use expr::{Expr, Name};
 pub use flat::{Power, powers};
@@ -22,23 +21,6 @@ pub enum Notation {
     Katex,
     /// Typed, or copied in a way that makes `a_i ≤ 10^5` into `ai≤105`.
     Flat,
-}
-
-impl Notation {
-    pub fn of(page: &Page) -> Self {
-        let any = |pattern: &regex_lite::Regex| {
-            page.lines.iter().any(|line| pattern.is_match(&line.text))
-        };
-        if any(pattern!(
-            r"⟦|\$[^$]*\\(?:le|dots|ldots)[^$]*\$|\$[a-z]\$|\\\("
-        )) {
-            Self::Tex
-        } else if page.is_plain && any(pattern!(r"^(?:\u{200b}|≤|[\u{1d400}-\u{1d7ff}])$")) {
-            Self::Katex
-        } else {
-            Self::Flat
-        }
-    }
 }
 
 /// Marks the formulas that the notation sets apart, which may span lines.

@@ -6,6 +6,7 @@ mod markdown;
 mod sections;
 mod sentences;
 
+use super::math::Notation;
 use super::pattern::{MARKS, pattern};
 pub use sections::Sections;
 pub use sentences::{Sentence, sentences, tokens};
@@ -24,6 +25,21 @@ pub struct Page {
 }
 
 impl Page {
+    pub fn notation(&self) -> Notation {
+        let any = |pattern: &regex_lite::Regex| {
+            self.lines.iter().any(|line| pattern.is_match(&line.text))
+        };
+        if any(pattern!(
+            r"⟦|\$[^$]*\\(?:le|dots|ldots)[^$]*\$|\$[a-z]\$|\\\("
+        )) {
+            Notation::Tex
+        } else if self.is_plain && any(pattern!(r"^(?:\u{200b}|≤|[\u{1d400}-\u{1d7ff}])$")) {
+            Notation::Katex
+        } else {
+            Notation::Flat
+        }
+    }
+
     pub fn read(text: &str) -> Self {
         let text = text
             .replace("\r\n", "\n")
