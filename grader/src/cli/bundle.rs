@@ -114,7 +114,7 @@ pub fn bundle(args: &Bundle, shell: &Shell) -> Result<Exit> {
             "the bundle gets {verdict} on test {case}, as its source does"
         ));
     }
-    let proof = match (task.cases.len(), can_be_judged) {
+    let proof = match (task.cases.len(), can_be_judged && !task.takes_any_answer()) {
         (0, _) => "It compiles by itself".to_owned(),
         (cases, true) => format!("It was judged by itself on {}", count(cases, "test")),
         (cases, false) => format!("It was run by itself on {}", count(cases, "input")),

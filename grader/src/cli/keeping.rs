@@ -80,17 +80,16 @@ fn keep(task: &Task, shape: &str, shell: &Shell) -> bool {
             false
         }
     };
-    // Samples that differ from the kept shape's statement may be another problem's.
     let folder = &task.new_cases.folder;
     let saved = read
         .samples
         .iter()
-        .filter(|sample| is_there && save(sample, folder).is_ok())
+        .filter(|sample| save(sample, folder).is_ok())
         .count();
     kept.extend((saved > 0).then(|| format!("{} beside it", count(saved, "sample"))));
     if !kept.is_empty() {
         console.aside(&format!("Kept {}.", kept.join(", and ")));
-        if !task.doubts().is_empty() {
+        if is_there && !task.doubts().is_empty() {
             console.aside("When you have settled a doubt, delete its line there.");
         }
     }

@@ -160,19 +160,25 @@ pub fn ensure_inputs_can_be_made(task: &Task, is_kept: bool) -> Result<()> {
         ),
         None => "--input 'n: 1..1e5; a[n]: 1..1e9', or whichever shape the input has".to_owned(),
     };
-    let statement = match task.statement {
-        Some(_) => "",
-        None => "--statement FILE, with the problem's page; - reads it from standard input\n",
+    let (cause, statement) = match task.statement {
+        Some(_) => (
+            ", since the statement shows no layout of the input that is understood",
+            "",
+        ),
+        None => (
+            "",
+            "--statement FILE, with the problem's page; - reads it from standard input\n",
+        ),
+    };
+    let name = if task.name.is_empty() {
+        "the task"
+    } else {
+        &task.name
     };
     bail!(
-        "{} needs a generator or a shape. Pass one of these, or set `input` or `generator` in judge.toml:\n\
+        "{name} needs a generator or a shape{cause}. Pass one of these, or set `input` or `generator` in judge.toml:\n\
          {statement}{shape}\n\
-         --gen FILE, a program that is run as `gen SEED SIZE`",
-        if task.name.is_empty() {
-            "this"
-        } else {
-            &task.name
-        }
+         --gen FILE, a program that is run as `gen SEED SIZE`"
     )
 }
 

@@ -144,6 +144,18 @@ fn the_statement_supplies_only_what_the_task_lacks() {
 }
 
 #[test]
+fn a_statement_outranks_a_kept_shape_and_its_samples_are_still_kept() {
+    let folder = folder(&page("", ""));
+    folder.write("A.shape", "x: 1..9\n");
+    stress(&folder, &["A.c", "--statement", "page.md"])
+        .exits(0)
+        .says(SHAPE)
+        .says("A.shape is left as it is");
+    assert_eq!(folder.read("A.shape"), "x: 1..9\n");
+    folder.run(&["A.c", "--case", "A_sample_1"]).exits(0);
+}
+
+#[test]
 fn another_problems_statement_is_refused_and_not_kept() {
     let folder = folder(&page("", ""));
     folder.write("A1.in", "abc\n").write("A1.out", "5\n");
@@ -317,6 +329,10 @@ fn where_any_answer_may_be_right_none_is_judged_and_a_crash_is_still_found() {
         .gives("A.c", "SKIP", "several answers")
         .says("| other");
     folder.run(&["A.c", "--compare", "tokens"]).exits(1);
+    folder
+        .run(&["bundle", "A.c"])
+        .exits(0)
+        .says("It was run by itself");
     folder.write(
         "A.c",
         c_program("", r#"int n; scanf("%d", &n); puts("7"); return n > 50;"#),
