@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::Inputs;
 use crate::base::streams::Content;
@@ -168,8 +168,9 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// Holds the shape to the cases, since a mistyped shape would make illegal inputs.
-pub fn check_shape(shape: &Shape, task: &Task) -> Result<()> {
+/// Holds the shape to the cases, since a mistyped shape would make illegal inputs. One that `is_narrow`
+/// is held only to their layout.
+pub fn check_shape(shape: &Shape, task: &Task, is_narrow: bool) -> Result<()> {
     let mut total = 0;
     for case in by_size(task) {
         total += size(case);
@@ -177,12 +178,18 @@ pub fn check_shape(shape: &Shape, task: &Task) -> Result<()> {
             break;
         }
         let text = Content::file(&case.input).text_if(true).head(usize::MAX)?;
-        shape.read(text).with_context(|| {
-            format!(
-                "case {} does not fit the shape, which may be mistyped (--narrow says that it allows less on purpose)",
-                case.name
-            )
-        })?;
+        let Err(misfit) = shape.read(text.clone()) else {
+            continue;
+        };
+        let remedy = match shape.is_narrower_than(&text) {
+            true if is_narrow => continue,
+            true => "\nIf the shape allows less than the statement on purpose, pass --narrow",
+            false => "",
+        };
+        bail!(
+            "case {} does not fit the shape, which may be mistyped: {misfit}{remedy}",
+            case.name
+        );
     }
     Ok(())
 }

@@ -81,8 +81,8 @@ impl std::error::Error for Unmakeable {}
 impl<'a> Inputs<'a> {
     /// `is_narrow` says that the shape allows less than the task's cases need, on purpose.
     pub fn new(engine: &'a Engine<'a>, task: &'a Task, is_narrow: bool) -> Result<Self> {
-        if let Some(shape) = task.shape.as_ref().filter(|_| !is_narrow) {
-            cases::check_shape(shape, task)?;
+        if let Some(shape) = &task.shape {
+            cases::check_shape(shape, task, is_narrow)?;
         }
         let build = |source| engine.helper_program(&Target::helper(source, &[]));
         let maker = match (&task.generator, &task.shape) {

@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::origin::Origin;
 use super::outcome::Stage;
-use super::reach::SURELY_SMALL;
 use super::round::Failure;
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
@@ -19,8 +18,6 @@ use crate::tools::trial::Trial;
 
 /// What Python, Java and Rust print for an assertion that fails. C and C++ abort.
 const ASSERTION_SIGNS: [&str; 3] = ["AssertionError", "assertion failed", "assertion `"];
-/// An input of up to this many bytes, whose size is not known, is no larger than a brute force is meant for.
-const SURELY_SHORT: u64 = KIB / 16;
 
 /// The reference gave no answer that can be trusted.
 pub struct NoAnswer {
@@ -83,10 +80,7 @@ impl NoAnswer {
 
 /// Whether any brute force is meant for an input as small as this.
 pub fn is_surely_small(origin: &Origin, bytes: u64) -> bool {
-    match origin.has_recipe() {
-        true => !origin.recipe.has_size || origin.recipe.size <= SURELY_SMALL && bytes <= KIB,
-        false => bytes <= SURELY_SHORT,
-    }
+    origin.is_tiny && bytes <= KIB
 }
 
 impl StressSetup<'_> {

@@ -2,13 +2,15 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `streams`, `schedule` | Which input is tried next |
+//! | `streams`, `schedule`, with `corpus` and `bisect` | Which input is tried next |
 //! | `round` | One input, from its answer to a verdict for each variant |
-//! | `search`, `hard` | Runs the inputs in parallel, and takes their rounds in order |
+//! | `search`, `hard`, with `series` | Runs the inputs in parallel, and takes their rounds in order |
 //! | `reach`, `doubt` | What the reference can answer, and when a failure is not the solution's |
 //! | `tally` | What was tried, and whether that is enough for a pass |
 //! | `shrink`, `outcome` | What becomes of a failure |
 
+mod bisect;
+mod corpus;
 mod doubt;
 mod edits;
 mod events;
@@ -19,6 +21,7 @@ mod reach;
 mod round;
 mod schedule;
 mod search;
+mod series;
 mod setup;
 mod shrink;
 mod streams;
@@ -32,14 +35,16 @@ use anyhow::Result;
 use crate::base::terms::Verdict;
 use crate::engine::Engine;
 use crate::model::plan::Task;
+use crate::shape::TooLarge;
 use crate::tools::inputs::hard_recipes;
 pub use events::{Event, HardPass, Listener};
 pub use origin::{Origin, Technique};
 pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
 use round::Failure;
-use schedule::{Quota, Schedule};
-use search::Search;
+use schedule::Schedule;
+use search::{Quota, Search};
 use setup::StressSetup;
+use streams::Stream;
 pub use tally::{Counts, Peak, Worst};
 
 /// Most wrong answers show this early, so these small inputs come before the hard ones.
@@ -47,6 +52,10 @@ const OPENING: Quota = Quota {
     inputs: Some(400),
     time: Some(Duration::from_secs(3)),
 };
+
+/// The share of the time that goes to large inputs, where answers are checked and where they are not.
+const LARGE_SHARE: f64 = 0.4;
+const LARGE_SHARE_UNCHECKED: f64 = 0.8;
 
 pub struct Settings {
     pub first_seed: u64,
@@ -69,11 +78,12 @@ pub fn stress(
     tell: Listener,
 ) -> Result<Outcome> {
     let setup = StressSetup::new(engine, task, settings.is_narrow, tell)?;
-    let mut search = Search::new(&setup, settings);
+    let mut search = Search::new(&setup, settings)?;
     let failure = match setup.failed_case()? {
         Some(failure) => Some(failure),
         None => find_failure(&mut search)?,
     };
+    search.tell_of_reach();
     let mut outcome = Outcome::new(&search);
     match failure {
         Some(failure) => outcome.failure = Some(conclude(&search, failure, &outcome)?),
@@ -89,28 +99,56 @@ pub fn stress(
 /// been held to the limits and the sanitizers, so that a slow reference delays neither.
 fn find_failure(search: &mut Search) -> Result<Option<Failure>> {
     let (setup, settings) = (search.setup, search.settings);
-    let shape = setup.inputs.shape().filter(|_| settings.sizes.is_none());
-    let hard = shape.map(|shape| hard_recipes(shape, settings.first_seed));
-    let mut schedule = Schedule::new(setup, settings)?;
-    if hard.is_none() && !setup.checks_answers() {
-        (setup.tell)(Event::NothingToCompare);
+    let Some(shape) = setup.inputs.shape().filter(|_| settings.sizes.is_none()) else {
+        if !setup.checks_answers() {
+            (setup.tell)(Event::NothingToCompare);
+        }
+        (setup.tell)(Event::Began(settings));
+        return search.explore(
+            &mut Schedule::new(vec![(Stream::Sized, 1)]),
+            Quota::default(),
+        );
+    };
+    let hard = hard_recipes(shape, settings.first_seed);
+    // A shape that is too large is refused before any time goes into it.
+    if let Some(why) = shape
+        .generate(hard[0])
+        .err()
+        .filter(|why| why.is::<TooLarge>())
+    {
+        return Err(why);
     }
     (setup.tell)(Event::Began(settings));
-    if let Some(hard) = hard {
-        let mut failure = match setup.checks_answers() {
-            true => search.explore(&mut schedule, OPENING)?,
-            false => None,
-        };
-        if failure.is_none() {
-            failure = search.try_hard_inputs(&hard)?;
-        }
-        if failure.is_some() {
-            return Ok(failure);
-        }
+    let (mut small, mut large) = (
+        Schedule::new(Stream::small(shape)),
+        Schedule::new(Stream::large()),
+    );
+    if setup.checks_answers()
+        && let Some(failure) = search.explore(&mut small, OPENING)?
+    {
+        return Ok(Some(failure));
+    } else if let Some(failure) = search.try_hard_inputs(&hard)? {
+        return Ok(Some(failure));
     }
-    let failure = search.explore(&mut schedule, Quota::default())?;
-    search.tell_of_reach();
-    Ok(failure)
+    let Some(time) = settings.time.filter(|_| settings.runs.is_none()) else {
+        return search.explore(&mut small, Quota::default());
+    };
+    let share = if setup.checks_answers() {
+        LARGE_SHARE
+    } else {
+        LARGE_SHARE_UNCHECKED
+    };
+    let quota = Quota {
+        inputs: None,
+        time: Some(time.mul_f64(share)),
+    };
+    if let Some(failure) = search.explore(&mut large, quota)? {
+        return Ok(Some(failure));
+    } else if let Some(failure) = search.explore(&mut small, Quota::default())? {
+        return Ok(Some(failure));
+    }
+    // The small inputs may have run out before the time did.
+    search.explore(&mut large, Quota::default())
 }
 
 fn conclude(search: &Search, mut failure: Failure, so_far: &Outcome) -> Result<FailingInput> {

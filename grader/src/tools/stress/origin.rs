@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::reach::SURELY_SMALL;
 use crate::shape::{InputRecipe, Lengths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -13,18 +14,27 @@ pub enum Technique {
     Case,
     Random,
     Hard,
+    Ties,
+    Smallest,
+    Corner,
+    Mutation,
+    Grown,
+    Bisection,
 }
 
 /// This is saved as JSON, so its fields keep their names.
 #[derive(Clone, Debug, Serialize)]
 pub struct Origin {
     pub technique: Technique,
-    /// It says all that made the input only if [`Self::has_recipe`].
+    /// Unless [`Self::has_recipe`], the size is only the most that any length could be.
     #[serde(flatten)]
     pub recipe: InputRecipe,
     /// The case that the input is, or was made from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub case: Option<String>,
+    /// Any brute force is meant for an input of this size.
+    #[serde(skip)]
+    pub is_tiny: bool,
 }
 
 impl Origin {
@@ -33,6 +43,7 @@ impl Origin {
             technique,
             recipe,
             case: None,
+            is_tiny: recipe.size <= SURELY_SMALL,
         }
     }
 
@@ -61,10 +72,19 @@ impl Origin {
 
 impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let case = self.case.as_deref().unwrap_or_default();
+        let parent = self
+            .case
+            .as_ref()
+            .map_or("an earlier input".to_owned(), |case| format!("case {case}"));
         match self.technique {
             Technique::Random | Technique::Hard => self.recipe.fmt(out),
-            Technique::Case => write!(out, "case {case}"),
+            Technique::Case => out.write_str(&parent),
+            Technique::Ties => out.write_str("a small input with ties"),
+            Technique::Smallest => out.write_str("one of the smallest inputs"),
+            Technique::Corner => out.write_str("a corner of the bounds"),
+            Technique::Mutation => write!(out, "a mutation of {parent}"),
+            Technique::Grown => write!(out, "an enlargement of {parent}"),
+            Technique::Bisection => out.write_str("a point where the answer changes"),
         }
     }
 }

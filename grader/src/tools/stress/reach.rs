@@ -2,12 +2,25 @@
 
 use std::time::Duration;
 
+use anyhow::{Result, bail};
+
 use super::doubt::{Lapse, NoAnswer};
+use super::events::Event;
+use super::origin::Origin;
+use super::outcome::Stage;
+use super::round::Demand;
+use super::search::Search;
+use super::streams;
+use crate::base::terms::KIB;
+use crate::engine::Start;
+use crate::shape::{InputRecipe, Style};
 
 /// Any brute force is written for sizes up to here.
 pub const SURELY_SMALL: u64 = 10;
 /// How much longer than its quickest answer the reference may take over another.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// A reference that is asked many times for one input must answer within this.
+const QUICK_ANSWER: Duration = Duration::from_millis(30);
 /// After this many crashes in a row above the largest size answered, the size is taken to be the cause.
 const MOST_CRASHES: usize = 8;
 
@@ -27,6 +40,12 @@ impl Reach {
     /// Until the reference has answered once, there is no telling how long it needs to start.
     pub fn patience(&self) -> Option<Duration> {
         self.quickest.map(|quickest| 2 * quickest + PATIENCE)
+    }
+
+    /// Absent if the reference has shown that it is not quick on every input.
+    pub fn patience_for_many(&self) -> Option<Duration> {
+        let is_quick = self.quickest? < QUICK_ANSWER && !self.needs_small_values;
+        is_quick.then_some(3 * QUICK_ANSWER)
     }
 
     pub fn quickest(&self) -> Duration {
@@ -64,5 +83,63 @@ impl Reach {
                 (why.kind != Lapse::RanOut).then(|| why.finding.clone()),
             );
         }
+    }
+}
+
+impl Search<'_> {
+    /// Lowers the size or the values, after a random input that was too much for the reference.
+    pub fn give_way(&mut self, origin: &Origin, why: &NoAnswer) -> Result<()> {
+        let is_least = origin.recipe.size <= *streams::sizes(self).start();
+        let may_be_values = why.kind == Lapse::RanOut
+            && self.setup.inputs.shape().is_some()
+            && !self.reach.needs_small_values
+            && (is_least || origin.is_tiny);
+        let is_values = may_be_values && (is_least || self.answers_with_small_values(origin)?);
+        if is_values {
+            self.reach.needs_small_values = true;
+        } else if !is_least {
+            self.reach.note_beyond(origin.recipe.size, why);
+        } else if self.reach.patience().is_none() {
+            bail!("on {origin}: {}", why.words);
+        }
+        Ok(())
+    }
+
+    fn answers_with_small_values(&self, origin: &Origin) -> Result<bool> {
+        let recipe = InputRecipe {
+            style: Some(Style::Few),
+            ..origin.recipe
+        };
+        let demand = Demand::new(Stage::Small, self.reach.patience(), Start::Warm);
+        self.setup.engine.pool.alone(|worker| {
+            let Ok(input) = self.setup.inputs.make(worker, recipe) else {
+                return Ok(false);
+            };
+            Ok(self
+                .setup
+                .judge(worker, input, origin, demand)?
+                .answer_time
+                .is_some())
+        })
+    }
+
+    pub fn tell_of_reach(&self) {
+        if self.reach.needs_small_values {
+            (self.setup.tell)(Event::ValuesLowered);
+        }
+        if let Some(size) = self.reach.ceiling {
+            (self.setup.tell)(Event::SizeLowered {
+                size: size.max(*streams::sizes(self).start()),
+                fault: self.reach.fault.as_deref(),
+            });
+        }
+    }
+}
+
+/// The longest input that is worth asking the reference about, after one of `bytes` was too much.
+pub fn shorter_than(bytes: u64) -> u64 {
+    match bytes > KIB {
+        true => bytes / 8,
+        false => bytes - bytes.div_ceil(4),
     }
 }

@@ -232,13 +232,9 @@ impl StressSetup<'_> {
         authors: &mut std::slice::Iter<'r, CaseRunner<'r>>,
         demand: Demand,
     ) -> Result<Option<NoAnswer>> {
-        let start = match demand.start {
-            Start::Cold => Start::Cold,
-            _ => Start::Warm,
-        };
         // A peer is a solution too, and its own limits are patience enough.
         let time = demand.patience.filter(|_| self.reference.is_some());
-        let failures = trial.ask(worker, authors, time, start)?;
+        let failures = trial.ask(worker, authors, time, demand.start)?;
         let failed = self.reference.as_ref().zip(failures.first());
         Ok(failed.map(|(reference, attempt)| NoAnswer::new(reference, attempt)))
     }

@@ -5,37 +5,22 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-
-use super::Settings;
 use super::outcome::Stage;
-use super::setup::StressSetup;
 use super::streams::Stream;
 use crate::base::terms::KIB;
-use crate::shape::TooLarge;
-use crate::tools::inputs::hard_recipes;
 
 /// The search learns between batches of this many inputs.
 const BATCH: usize = 64;
 /// A stream gives this many inputs at a time, so that slow ones run side by side.
 const TURN: usize = 4;
 /// A tiny input costs 1, and so does each of these.
-const BYTES_IN_COST: u64 = 2 * KIB;
+const BYTES_IN_COST: u64 = 4 * KIB;
 const TIME_IN_COST: Duration = Duration::from_millis(2);
 /// A shorter time is mostly noise.
 const LONG_RUN: Duration = Duration::from_millis(60);
-/// What a stream of large inputs is taken to cost before it has given any.
-const FIRST_LARGE_COST: u64 = 50;
 /// A stream has run dry after this many useless inputs in a row, and more for each useful one.
 const BARREN: u64 = 200;
 const BARREN_PER_INPUT: u64 = 3;
-
-/// When a stretch of the search ends, if the whole search has not ended before.
-#[derive(Clone, Copy, Default)]
-pub struct Quota {
-    pub inputs: Option<usize>,
-    pub time: Option<Duration>,
-}
 
 pub struct Schedule {
     pub accounts: Vec<Account>,
@@ -62,14 +47,7 @@ pub struct Slot {
 }
 
 impl Schedule {
-    pub fn new(setup: &StressSetup, settings: &Settings) -> Result<Self> {
-        if let Some(shape) = setup.inputs.shape().filter(|_| settings.sizes.is_none())
-            && let Err(why) = shape.generate(hard_recipes(shape, settings.first_seed)[0])
-            && why.is::<TooLarge>()
-        {
-            // A shape that is too large is refused before any time goes into it.
-            return Err(why);
-        }
+    pub fn new(streams: Vec<(Stream, u64)>) -> Self {
         let account = |(stream, share)| Account {
             stream,
             share,
@@ -79,25 +57,19 @@ impl Schedule {
             barren: 0,
             longest_answerable: u64::MAX,
         };
-        let accounts = Stream::all(setup, settings)
-            .into_iter()
-            .map(account)
-            .collect();
-        Ok(Self { accounts })
+        let accounts = streams.into_iter().map(account).collect();
+        Self { accounts }
     }
 
     /// Empty once every stream has run dry.
-    pub fn next_batch(&self, takes_large: bool) -> Vec<Slot> {
-        let is_open = |account: &Account| {
-            !account.is_dry() && (takes_large || account.stream.stage() == Stage::Small)
-        };
+    pub fn next_batch(&self) -> Vec<Slot> {
         let (mut batch, mut planned) = (Vec::new(), vec![0; self.accounts.len()]);
         while batch.len() < BATCH {
             let open = self
                 .accounts
                 .iter()
                 .enumerate()
-                .filter(|(_, account)| is_open(account));
+                .filter(|(_, account)| !account.is_dry());
             let Some((place, account)) =
                 open.min_by_key(|&(place, account)| account.load_after(planned[place]))
             else {
@@ -116,9 +88,20 @@ impl Account {
     pub fn charge(&mut self, bytes: u64, cpu: Duration, is_useful: bool) {
         let of_time = (cpu.as_micros() / TIME_IN_COST.as_micros()) as u64;
         self.steps += 1;
-        self.cost += 1 + (bytes / BYTES_IN_COST).max(if cpu < LONG_RUN { 0 } else { of_time });
+        let of_work = (bytes / BYTES_IN_COST).max(if cpu < LONG_RUN { 0 } else { of_time });
+        // Large inputs all take long, so their streams simply take turns.
+        self.cost += self.stream.least_cost()
+            + if self.stream.stage() == Stage::Small {
+                of_work
+            } else {
+                0
+            };
         self.useful += u64::from(is_useful);
-        self.barren = if is_useful { 0 } else { self.barren + 1 };
+        self.barren = if is_useful {
+            0
+        } else {
+            self.barren + self.stream.least_cost()
+        };
     }
 
     fn is_dry(&self) -> bool {
@@ -127,11 +110,10 @@ impl Account {
 
     /// What the stream will have cost after more inputs, for its share.
     fn load_after(&self, more: u64) -> u64 {
-        let expected = match self.cost.checked_div(self.steps) {
-            Some(mean) => mean,
-            None if self.stream.stage() == Stage::Small => 1,
-            None => FIRST_LARGE_COST,
-        };
+        let expected = self
+            .cost
+            .checked_div(self.steps)
+            .unwrap_or(self.stream.least_cost());
         (self.cost + more * expected) * 1000 / self.share
     }
 }

@@ -1,18 +1,20 @@
 //! The streams of inputs that a search draws from. An input depends only on the seed, its place in
 //! its stream, and what the search had learnt when its batch began.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Mutex;
 
 use anyhow::Result;
+use fastrand::Rng;
 
-use super::Settings;
 use super::origin::{Origin, Technique};
 use super::outcome::Stage;
+use super::reach::SURELY_SMALL;
+use super::schedule::Slot;
 use super::search::Search;
-use super::setup::StressSetup;
 use crate::base::streams::Captured;
-use crate::os::Worker;
-use crate::shape::{InputRecipe, Lengths, Style};
+use crate::os::{Worker, lock};
+use crate::shape::{InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
 
 /// Sizes climb from the least to the greatest over this many seeds, then start again.
 const CLIMB: u64 = 50;
@@ -20,12 +22,29 @@ const GENERATOR_SIZES: RangeInclusive<u64> = 1..=100;
 /// Sets the seeds of each stream far from those of the others.
 const SEED_STEP: u64 = 1_000_000;
 
+/// The most that any length may be in a small input. Most are tiny, where most bugs show.
+const LONGEST: [u64; 10] = [2, 3, 4, 5, 6, 8, 10, 16, 40, 150];
+/// Where an input may hold many tests, it is given up to this many.
+const PACKED: u64 = 24;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
     /// Climbs to this far above the shape's least size.
-    Random { height: u64 },
+    Random {
+        height: u64,
+    },
     /// Climbs through the sizes that the user asked for, or a generator's.
     Sized,
+    /// The values stay near zero, for the sake of a brute force, unless the stream `is_wide`.
+    Ties {
+        is_wide: bool,
+    },
+    Smallest,
+    Corners,
+    Mutations,
+    Bisections,
+    LargeCorners,
+    Grown,
 }
 
 /// An input that has not been validated.
@@ -34,55 +53,196 @@ pub struct Draft {
     pub origin: Origin,
 }
 
+/// The smallest inputs, which are listed only as far as they are asked for.
+pub struct Smallest<'a>(Mutex<Listing<'a>>);
+
+struct Listing<'a> {
+    listed: Vec<Vec<u8>>,
+    rest: Box<dyn Iterator<Item = Vec<u8>> + Send + 'a>,
+}
+
+impl<'a> Smallest<'a> {
+    pub fn of(shape: Option<&'a Shape>) -> Self {
+        let rest = Box::new(shape.into_iter().flat_map(Shape::smallest));
+        Self(Mutex::new(Listing {
+            listed: Vec::new(),
+            rest,
+        }))
+    }
+
+    /// Those of these places that there are.
+    fn range(&self, places: Range<usize>) -> Vec<Vec<u8>> {
+        let Listing { listed, rest } = &mut *lock(&self.0);
+        listed.extend(rest.take(places.end.saturating_sub(listed.len())));
+        listed
+            .iter()
+            .take(places.end)
+            .skip(places.start)
+            .cloned()
+            .collect()
+    }
+}
+
 impl Stream {
-    /// The streams of a search, each with its share of the time.
-    pub fn all(setup: &StressSetup, settings: &Settings) -> Vec<(Self, u64)> {
-        let Some(shape) = setup.inputs.shape().filter(|_| settings.sizes.is_none()) else {
-            return vec![(Self::Sized, 1)];
-        };
+    /// The streams of small inputs, each with its share of the time.
+    pub fn small(shape: &Shape) -> Vec<(Self, u64)> {
         // A size that makes nothing longer is only a value, and its whole range matters.
         let height = if shape.grows() { 2000 } else { u64::MAX };
         vec![
-            (Self::Random { height: 7 }, 4),
-            (Self::Random { height: 30 }, 2),
+            (Self::Random { height: 7 }, 2),
+            (Self::Smallest, 2),
+            (Self::Ties { is_wide: false }, 2),
+            (Self::Random { height: 30 }, 1),
+            (Self::Ties { is_wide: true }, 2),
+            (Self::Corners, 2),
+            (Self::Mutations, 4),
             (Self::Random { height }, 2),
+            (Self::Bisections, 2),
         ]
     }
 
-    pub fn stage(self) -> Stage {
-        Stage::Small
+    pub fn large() -> Vec<(Self, u64)> {
+        vec![(Self::LargeCorners, 2), (Self::Grown, 1)]
     }
 
-    /// `place` is the stream's own among the streams, and `step` is the input's in the stream.
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::LargeCorners | Self::Grown => Stage::Hard,
+            _ => Stage::Small,
+        }
+    }
+
+    /// The least that an input costs, counted in runs of a tiny one.
+    pub fn least_cost(self) -> u64 {
+        match self {
+            Self::Bisections => 10,
+            _ => 1,
+        }
+    }
+
+    /// `None` if this slot of the stream is empty.
     pub fn draft(
         self,
         search: &Search,
         worker: &mut dyn Worker,
-        place: usize,
-        step: u64,
-    ) -> Result<Draft> {
-        let seed = search
-            .settings
-            .first_seed
-            .wrapping_add(step + SEED_STEP * place as u64);
-        let sizes = sizes(search);
-        let top = match self {
-            Self::Random { height } => sizes.start().saturating_add(height).min(*sizes.end()),
-            Self::Sized => *sizes.end(),
+        slot: Slot,
+    ) -> Result<Option<Draft>> {
+        let seed_at =
+            |step| (search.settings.first_seed).wrapping_add(step + SEED_STEP * slot.place as u64);
+        let (inputs, seed) = (&search.setup.inputs, seed_at(slot.step));
+        let shape = match (self, inputs.shape()) {
+            (Self::Random { height }, _) => {
+                return climbing(search, worker, height, slot.step, seed);
+            }
+            (Self::Sized, _) | (_, None) => {
+                return climbing(search, worker, u64::MAX, slot.step, seed);
+            }
+            (_, Some(shape)) => shape,
         };
-        let top = top.min(search.reach.ceiling.unwrap_or(u64::MAX));
-        let recipe = InputRecipe {
-            seed,
-            size: climbed(*sizes.start(), top, step, seed),
-            has_size: search.setup.inputs.has_size(),
-            style: search.reach.needs_small_values.then_some(Style::Few),
-            lengths: Lengths::Random,
+        // Two bisections in a row make the same search, and each takes one side of the change.
+        let mut random = Rng::with_seed(if self == Self::Bisections {
+            seed_at(slot.step / 2)
+        } else {
+            seed
+        });
+        let longest = self.longest(search, &mut random);
+        let is_derived = matches!(self, Self::Mutations | Self::Grown | Self::Bisections);
+        let parent = search.corpus.pick(&mut random).filter(|_| is_derived);
+        let fitted = parent.and_then(|parent| shape.read(parent.text.clone()).ok());
+        let tests = shape.most_tests().map_or(1, |most| most.min(PACKED)) as usize;
+        let (technique, text) = match (self, fitted) {
+            (Self::Ties { is_wide }, _) => {
+                let seeds = (0..if random.bool() { tests } else { 1 }).map(|_| random.u64(..));
+                let tests = seeds.flat_map(|seed| shape.small(seed, longest, is_wide));
+                (Technique::Ties, packed(shape, &Vec::from_iter(tests)))
+            }
+            (Self::Smallest, _) => {
+                let first = slot.step as usize * tests;
+                (
+                    Technique::Smallest,
+                    packed(shape, &search.smallest.range(first..first + tests)),
+                )
+            }
+            (Self::Corners | Self::LargeCorners, _) => {
+                (Technique::Corner, shape.corner(seed, longest).ok())
+            }
+            (Self::Mutations, Some(parent)) => (Technique::Mutation, parent.mutated(seed, longest)),
+            (Self::Grown, Some(parent)) if shape.grows() => {
+                let grown = parent.grown(longest);
+                let mutated =
+                    |text: &Vec<u8>| shape.read(text.clone()).ok()?.mutated(seed, longest);
+                (
+                    Technique::Grown,
+                    grown
+                        .as_ref()
+                        .filter(|_| random.bool())
+                        .and_then(mutated)
+                        .or(grown),
+                )
+            }
+            (Self::Bisections, Some(parent)) => {
+                let sides = search.bisect(worker, &parent, &mut random)?;
+                (
+                    Technique::Bisection,
+                    sides.into_iter().flatten().nth(slot.step as usize % 2),
+                )
+            }
+            _ => return Ok(None),
         };
-        Ok(Draft {
-            input: search.setup.inputs.generate(worker, recipe)?,
-            origin: Origin::of_recipe(Technique::Random, recipe),
-        })
+        let origin = Origin {
+            case: parent.and_then(|parent| parent.case.clone()),
+            is_tiny: shape.grows() && longest <= SURELY_SMALL && !is_derived,
+            ..Origin::of_seed(technique, seed, longest)
+        };
+        let input = text.map(|text| inputs.captured(&text)).transpose()?;
+        Ok(input.map(|input| Draft { input, origin }))
     }
+
+    /// The most that any length may be in the next input.
+    fn longest(self, search: &Search, random: &mut Rng) -> u64 {
+        let mut pick = |values: &[u64]| values[random.u64(..values.len() as u64) as usize];
+        let ceiling = search.reach.ceiling.unwrap_or(u64::MAX);
+        match self {
+            Self::Smallest => 1,
+            Self::LargeCorners => LARGEST_INPUT as u64,
+            Self::Grown => (sizes(search).end() / pick(&[1, 1, 8, 64])).max(1),
+            Self::Mutations => (2 * pick(&LONGEST)).max(12).min(ceiling),
+            _ => pick(&LONGEST).min(ceiling),
+        }
+    }
+}
+
+/// One input that holds these tests, or as many of them as it may.
+fn packed(shape: &Shape, tests: &[Vec<u8>]) -> Option<Vec<u8>> {
+    match tests {
+        [] => None,
+        [only] => Some(only.clone()),
+        _ => Some(shape.packed(tests)?.text),
+    }
+}
+
+fn climbing(
+    search: &Search,
+    worker: &mut dyn Worker,
+    height: u64,
+    step: u64,
+    seed: u64,
+) -> Result<Option<Draft>> {
+    let (least, most) = sizes(search).into_inner();
+    let top = least
+        .saturating_add(height)
+        .min(most)
+        .min(search.reach.ceiling.unwrap_or(u64::MAX));
+    let recipe = InputRecipe {
+        seed,
+        size: climbed(least, top, step, seed),
+        has_size: search.setup.inputs.has_size(),
+        style: search.reach.needs_small_values.then_some(Style::Few),
+        lengths: Lengths::Random,
+    };
+    let input = search.setup.inputs.generate(worker, recipe)?;
+    let origin = Origin::of_recipe(Technique::Random, recipe);
+    Ok(Some(Draft { input, origin }))
 }
 
 /// All the sizes that the search may try.

@@ -1,0 +1,167 @@
+//! Tries a series of inputs in parallel, and takes their rounds in order.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+
+use super::doubt::Lapse;
+use super::origin::Origin;
+use super::outcome::Stage;
+use super::round::{Demand, Failure, Round};
+use super::search::Search;
+use super::streams::Draft;
+use crate::base::streams::Captured;
+use crate::base::terms::{KIB, Verdict};
+use crate::engine::Start;
+use crate::os::{Worker, lock};
+use crate::store::Key;
+use crate::tools::inputs::stop_if;
+
+/// A longer input is not kept to make more of.
+const LONGEST_PARENT: u64 = 2 * KIB;
+
+pub enum Tried {
+    Judged(Box<Judged>),
+    /// There was no new input.
+    Repeated,
+    Rejected(Rejection),
+    /// The shape's rules could not be met.
+    Unmade(anyhow::Error),
+}
+
+pub struct Judged {
+    pub origin: Origin,
+    pub stage: Stage,
+    pub key: Key,
+    pub bytes: u64,
+    /// The input itself, if it is short enough for the corpus.
+    pub text: Option<Vec<u8>>,
+    /// How many inputs the validator rejected before this one stood in for them.
+    pub rejections: u64,
+    /// The input has been counted as a small one, and is run again as a hard one.
+    pub is_counted: bool,
+    pub round: Round,
+}
+
+pub struct Rejection {
+    pub inputs: u64,
+    pub bytes: u64,
+    /// Absent for a hard input, whose recipe is never tried again.
+    pub key: Option<Key>,
+    pub words: String,
+}
+
+/// The least index in a series at which each input has been made.
+#[derive(Default)]
+pub struct Firsts(Mutex<HashMap<Key, usize>>);
+
+impl Firsts {
+    pub fn has_earlier(&self, key: Key, index: usize) -> bool {
+        *lock(&self.0).entry(key).or_insert(index) < index
+    }
+}
+
+impl Search<'_> {
+    /// The results in order, up to one that may end the search or change its course.
+    ///
+    /// Judging confirms only a narrow TLE. Here the first TLE that stands is also the last, so
+    /// every one is confirmed with the machine to itself.
+    pub fn try_series<'d>(
+        &self,
+        count: usize,
+        try_one: impl Fn(&mut dyn Worker, usize) -> Result<Tried> + Sync,
+        demand: impl Fn(usize, &Captured) -> Demand<'d> + Sync,
+        is_done: impl Fn() -> bool + Sync,
+    ) -> Result<Vec<Tried>> {
+        let is_slow = |failure: &Failure| failure.verdict() == Verdict::TimeLimit;
+        let is_in_doubt = |tried: &Tried| matches!(tried, Tried::Judged(judged) if judged.round.failure.iter().any(is_slow));
+        let again = |worker: &mut dyn Worker, index, mut tried| {
+            if let Tried::Judged(judged) = &mut tried
+                && let Some(Failure { input, origin, .. }) = judged.round.failure.take()
+            {
+                let demand = Demand {
+                    start: Start::Cold,
+                    ..demand(index, &input)
+                };
+                judged.round = self
+                    .judged(worker, Draft { input, origin }, judged.key, demand)?
+                    .round;
+            }
+            Ok(tried)
+        };
+        let mut results = Vec::new();
+        (self.setup.engine.pool).in_order_confirmed(
+            count,
+            try_one,
+            is_in_doubt,
+            again,
+            |_, tried| {
+                let is_decisive = matches!(&tried, Tried::Judged(judged) if {
+                    let Round { failure, no_answer, .. } = &judged.round;
+                    failure.is_some() || no_answer.iter().any(|why| why.kind == Lapse::RanOut)
+                });
+                results.push(tried);
+                stop_if(is_done() || is_decisive)
+            },
+        )?;
+        Ok(results)
+    }
+
+    pub fn judged(
+        &self,
+        worker: &mut dyn Worker,
+        Draft { input, origin }: Draft,
+        key: Key,
+        demand: Demand,
+    ) -> Result<Box<Judged>> {
+        let bytes = input.len();
+        let text = (bytes <= LONGEST_PARENT && demand.stage == Stage::Small)
+            .then(|| input.content().head(usize::MAX))
+            .transpose()?;
+        let round = self.setup.judge(worker, input, &origin, demand);
+        let round = round.with_context(|| format!("on {origin}"))?;
+        Ok(Box::new(Judged {
+            origin,
+            stage: demand.stage,
+            key,
+            bytes,
+            text,
+            rejections: 0,
+            is_counted: false,
+            round,
+        }))
+    }
+
+    /// Takes back a failure that is not the solution's fault, and marks a doubtful input.
+    pub fn examine(&self, judged: &mut Judged) -> Result<()> {
+        let Judged {
+            origin,
+            stage,
+            bytes,
+            round,
+            ..
+        } = judged;
+        if let Some(failure) = &round.failure {
+            let patience = self
+                .reach
+                .patience()
+                .unwrap_or(self.setup.variants[0].limits.time);
+            round.doubt = (self.setup.engine.pool).alone(|worker| {
+                self.setup
+                    .assertion_of_reference(worker, failure, &self.hard, patience)
+            })?;
+            if let Some(overrun) = self.setup.overrun_of_reference(failure)? {
+                round.doubt = Some(overrun.doubt(origin, *bytes));
+                round.no_answer = Some(overrun);
+            }
+        } else if let Some(why) = round.no_answer.as_ref().filter(|why| why.is_crash()) {
+            // A reference that crashes on a large input is most likely just not meant for it.
+            round.doubt = (*stage == Stage::Small).then(|| why.doubt(origin, *bytes));
+        }
+        if round.doubt.is_some() {
+            (round.failure, round.is_checked) = (None, false);
+        }
+        Ok(())
+    }
+}
