@@ -61,7 +61,7 @@ pub use reach::{Reach, Reaches, Trees};
 pub use sources::{content as source_content, hash_source};
 pub use target::{Built, Target};
 pub use toolchain::Toolchains;
-pub use warm::{ServerKind, WANTS_COVERAGE};
+pub use warm::ServerKind;
 
 pub struct Builder<'a> {
     pub root: &'a Path,

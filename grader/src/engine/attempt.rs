@@ -12,7 +12,7 @@ use crate::engine::check::Mismatch;
 use crate::engine::judge::Finding;
 use crate::model::plan::{Case, CaseOptions};
 use crate::model::results::CaseResult;
-use crate::os::{Access, Coverage, Execution, Live, Tracing};
+use crate::os::{Access, Execution, Live, Tracing};
 
 /// A case as a run needs it, whether or not it is on disk.
 #[derive(Clone, Copy)]
@@ -41,8 +41,6 @@ pub enum Start {
     Cold,
     /// In a runtime that is already up, if [`super::Engine::warm_up`] has provided one.
     Warm,
-    /// Warm, and with coverage where the language has it. Such a run is slower.
-    Covered,
 }
 
 /// How a run differs from an ordinary one.
@@ -83,7 +81,6 @@ pub struct Attempt {
     /// A warm run's figures are not for reports, and its failure counts only once a cold run has
     /// failed too.
     pub was_warm: bool,
-    pub coverage: Option<Coverage>,
 }
 
 impl<'a> CaseData<'a> {
@@ -130,7 +127,6 @@ impl Attempt {
             pass: None,
             was_run: true,
             was_warm: false,
-            coverage: None,
         }
     }
 

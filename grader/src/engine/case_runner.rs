@@ -36,8 +36,6 @@ pub struct CaseRunner<'a> {
     interactor: Option<BuiltHelper<'a>>,
     pub(super) machine: &'a Abilities,
     pub(super) warm_server: Option<Arc<WarmServer>>,
-    pub(super) covering_server: Option<Arc<WarmServer>>,
-    pub(super) build: BuildKind,
 }
 
 /// Why a solution has no runner: CE with the compiler's words, or SKIP with its cause.
@@ -116,8 +114,6 @@ impl Engine<'_> {
             interactor,
             machine: &self.machine,
             warm_server: None,
-            covering_server: None,
-            build,
         }))
     }
 }
@@ -241,7 +237,6 @@ impl CaseRunner<'_> {
         Ok(Attempt {
             used_stdout,
             was_warm,
-            coverage: run.trace.coverage.take(),
             ..Attempt::new(run, finding)
         })
     }

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use super::sandbox::Access;
 use super::stack::{Stack, Tracing};
-use super::warm::Coverage;
 use crate::base::streams::{Captured, Content, Log};
 use crate::base::terms::{Limits, Role};
 
@@ -209,8 +208,6 @@ pub struct Trace {
     pub stack_at_fault: Option<u64>,
     /// The stacks, in the order in which they were read.
     pub stacks: Vec<Stack>,
-    /// From a warm run of a program that is instrumented.
-    pub coverage: Option<Coverage>,
 }
 
 impl Execution {

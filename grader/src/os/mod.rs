@@ -42,7 +42,7 @@ pub use system::describe_error;
 pub use system::facilities::*;
 #[cfg(unix)]
 use unix as system;
-pub use warm::{Coverage, WarmCommand, WarmServer};
+pub use warm::{WarmCommand, WarmServer};
 #[cfg(windows)]
 use windows as system;
 

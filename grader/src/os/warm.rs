@@ -38,36 +38,3 @@ impl WarmServer {
         })
     }
 }
-
-/// What a run did, by its program's own instrumentation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Coverage {
-    /// Each stands for an edge that was taken, and for roughly how often. They are sorted and distinct.
-    pub features: Vec<u32>,
-    /// How many edges were taken in all.
-    pub cost: u64,
-}
-
-impl Coverage {
-    /// `numbers` has each edge and then its count. As in AFL, counts above 3 are told apart only
-    /// by their power of two.
-    #[cfg_attr(
-        not(target_os = "linux"),
-        allow(dead_code, reason = "only Linux has warm runs")
-    )]
-    pub(super) fn of_counts(numbers: &[u64]) -> Self {
-        let (mut features, mut cost) = (Vec::new(), 0u64);
-        for &[edge, count] in numbers.as_chunks().0 {
-            let bucket = if count < 4 {
-                count as u32
-            } else {
-                (count.ilog2() + 2).min(15)
-            };
-            features.push((edge as u32) << 4 | bucket);
-            cost = cost.saturating_add(count);
-        }
-        features.sort_unstable();
-        features.dedup();
-        Self { features, cost }
-    }
-}

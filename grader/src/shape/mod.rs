@@ -32,10 +32,8 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, anyhow, ensure};
 
-pub use edit::Number;
 use generate::{Aim, Obstacle, Request, Resort};
 use mistake::Mistake;
-pub use packing::Packed;
 use read::Rigour;
 pub use read::{FittedInput, Misfit};
 pub use recipe::{InputRecipe, Lengths};

@@ -10,10 +10,6 @@ import os
 import sys
 import types
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 CHANNEL = 21
 # Importing these reads no input, prints nothing, and leaves no state but the seeds that are renewed in each fork.
 LIBRARIES = """array bisect cmath collections copy dataclasses datetime decimal enum fractions functools heapq io
@@ -61,32 +57,6 @@ def skip_teardown() -> None:
     gc.unfreeze()
 
 
-def record_coverage(folder: str) -> None:
-    """An edge is a pair of lines of the user's own files that ran one after the other."""
-    counts: dict[int, int] = {}
-    previous = 0
-
-    def on_line(frame: types.FrameType, event: str, _: object) -> "Any":
-        nonlocal previous
-        if event == "line":
-            line = frame.f_lineno or 0
-            edge, previous = previous << 14 | line, line
-            counts[edge] = counts.get(edge, 0) + 1
-        return on_line
-
-    def on_call(frame: types.FrameType, event: str, _: object) -> "Any":
-        return on_line if frame.f_code.co_filename.startswith(folder) else None
-
-    def report() -> None:
-        with open(CHANNEL, "wb") as channel:
-            channel.write(b"covered %s\n" % b" ".join([b"%d %d" % pair for pair in counts.items()]))
-
-    atexit.register(report)
-    if "threading" in sys.modules:
-        sys.modules["threading"].settrace(on_call)
-    sys.settrace(on_call)
-
-
 del sys.argv[0]
 entry = sys.argv[0]
 sys.path[0] = os.path.dirname(os.path.realpath(entry))
@@ -104,10 +74,7 @@ if is_cpython:
     gc.freeze()
 
 serve()
-if "GRADER_COVERAGE" in os.environ:
-    record_coverage(sys.path[0])
-else:
-    os.close(CHANNEL)
+os.close(CHANNEL)
 # The standard `random` renews its own seed in a fork.
 if "numpy.random" in sys.modules:
     sys.modules["numpy.random"].seed()

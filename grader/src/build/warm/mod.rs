@@ -13,15 +13,6 @@ const FOR_NATIVE: &str = include_str!("fork_server.c");
 const FOR_PYTHON: &str = include_str!("fork_server.py");
 const FOR_JAVA: &str = include_str!("GraderWarmServer.java");
 const JAVA_CLASS: &str = "GraderWarmServer";
-/// An instrumented program then needs the server by its file's name, and not by a path that may move.
-const SONAME: &str = "-Wl,-soname,program";
-const COVERAGE_IN_RUST: [&str; 3] = [
-    "-Cpasses=sancov-module",
-    "-Cllvm-args=-sanitizer-coverage-level=3",
-    "-Cllvm-args=-sanitizer-coverage-trace-pc",
-];
-/// Makes a server report each run's coverage.
-pub const WANTS_COVERAGE: &str = "GRADER_COVERAGE";
 
 #[derive(Clone, Copy)]
 pub enum ServerKind {
@@ -45,11 +36,7 @@ impl ServerKind {
     /// that it is compiled and kept as any helper is.
     pub fn target(self, builder: &Builder) -> Option<Target> {
         let (name, code, flags) = match self {
-            Self::Native => (
-                "fork_server.c",
-                FOR_NATIVE,
-                &["-shared", "-fPIC", SONAME][..],
-            ),
+            Self::Native => ("fork_server.c", FOR_NATIVE, &["-shared", "-fPIC"][..]),
             Self::Java => ("GraderWarmServer.java", FOR_JAVA, &[][..]),
             Self::Python => return None,
         };
@@ -59,34 +46,6 @@ impl ServerKind {
         }
         let flags = Vec::from_iter(flags.iter().map(|&flag| flag.to_owned()));
         Some(Target::helper(&Source::File(path), &flags))
-    }
-
-    /// The build of a solution that can report its coverage to this server, if there is one.
-    pub fn instrumented(
-        self,
-        mut target: Target,
-        language: &Language,
-        server: Option<&Program>,
-    ) -> Option<Target> {
-        match self {
-            Self::Python => return Some(target),
-            Self::Native if !matches!(target.source, Source::CargoBin(_)) => {}
-            Self::Native | Self::Java => return None,
-        }
-        let (library, flags) = (server?.readable.first()?.display(), &mut target.flags);
-        if language.family() == Some(Family::Rust) {
-            flags.extend(COVERAGE_IN_RUST.map(String::from));
-            flags.push(format!("-Clink-arg={library}"));
-        } else {
-            flags.extend([
-                "-fsanitize-coverage=trace-pc".to_owned(),
-                format!("-Wl,{library}"),
-            ]);
-            // Clang would link a sanitizer's library, which may not be installed.
-            let is_needless = language.tool.contains("clang") && !target.kind.has_checks();
-            flags.extend(is_needless.then(|| "-fno-sanitize-link-runtime".to_owned()));
-        }
-        Some(target)
     }
 
     /// `args` start the program in the ordinary way, and `server` is what [`Self::target`] built.

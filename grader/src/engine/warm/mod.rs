@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::Engine;
 use super::attempt::{RunOverrides, Start};
 use super::case_runner::CaseRunner;
-use crate::build::{Built, Program, ServerKind, Target, WANTS_COVERAGE};
+use crate::build::{Built, Program, ServerKind, Target};
 use crate::os::{Job, WarmServer};
 
 impl Engine<'_> {
@@ -26,29 +26,7 @@ impl Engine<'_> {
         let command = kind.command(&runner.program, &runner.args, server.as_deref());
         runner.warm_server = command
             .map(|command| WarmServer::new(command, runner.limits, runner.access.as_deref()));
-        if start == Start::Covered && runner.warm_server.is_some() {
-            runner.covering_server = self.covering_server(runner, kind, server.as_deref());
-        }
         self.pool.cancel.check()
-    }
-
-    fn covering_server(
-        &self,
-        runner: &CaseRunner,
-        kind: ServerKind,
-        server: Option<&Program>,
-    ) -> Option<Arc<WarmServer>> {
-        let target = Target::solution(runner.solution, runner.build);
-        let target = kind.instrumented(target, &runner.program.language, server)?;
-        let program = self.try_to_build(target)?;
-        let mut command = kind.command(&program, &program.args(&runner.limits), server)?;
-        command.env.push((WANTS_COVERAGE, "1".into()));
-        command.readable.extend(program.readable.first().cloned());
-        Some(WarmServer::new(
-            command,
-            runner.limits,
-            runner.access.as_deref(),
-        ))
     }
 
     /// Runs can do without anything that is built here, so a failure is nobody's concern.
@@ -73,11 +51,6 @@ impl CaseRunner<'_> {
             && overrides.access.is_none()
             && job.tracing.is_none()
             && job.live.is_none();
-        let server = match overrides.start {
-            Start::Cold => None,
-            Start::Warm => self.warm_server.as_ref(),
-            Start::Covered => self.covering_server.as_ref().or(self.warm_server.as_ref()),
-        };
-        server.filter(|_| is_ordinary)
+        (self.warm_server.as_ref()).filter(|_| is_ordinary && overrides.start != Start::Cold)
     }
 }

@@ -371,35 +371,3 @@ fn what_cannot_be_warm_runs_cold() {
     let attempts = Subject::new("a.f", "", "").run_on(&other_system, Start::Warm, "a");
     assert!(!attempts[0].was_warm && seen(&attempts[0]).output == "a");
 }
-
-#[test]
-fn coverage_tells_branches_and_work_apart_and_repeats() {
-    let c = r#"#include <stdio.h>
-int main(void) {
-    int n;
-    scanf("%d", &n);
-    if (n == 5) fputs("rare", stderr);
-    for (int i = 0; i < n; i++) puts("x");
-}"#;
-    let rust = r#"fn main() {
-    let n: u32 = std::io::read_to_string(std::io::stdin()).unwrap().parse().unwrap();
-    if n == 5 { eprint!("rare") }
-    for _ in 0..n { println!("x") }
-}"#;
-    let python = "n = int(input())\nif n == 5:\n    rare = 1\nfor _ in range(n):\n    print('x')";
-    let mut subjects = Vec::from_iter(pythons().map(|file| Subject::new(file, python, "")));
-    subjects.extend([Subject::new("a.c", c, ""), Subject::new("a.rs", rust, "")]);
-    if !lacks("clang") {
-        subjects.push(Subject::new("a.c", c, "[languages.c]\ntool = 'clang'"));
-    }
-    for subject in &subjects {
-        let attempts = subject.run(Start::Covered, "6 5 99");
-        assert_eq!(seen(&attempts[0]).output, "x\n".repeat(6));
-        let coverage = |attempt: &Attempt| attempt.coverage.clone().unwrap();
-        let [usual, rare, long] = [0, 1, 2].map(|input| coverage(&attempts[input]));
-        assert!((rare.features.iter()).any(|feature| !usual.features.contains(feature)));
-        assert!(long.cost > 2 * usual.cost && long.features != usual.features);
-        assert_eq!(coverage(&subject.run(Start::Covered, "1 6")[1]), usual);
-        assert_eq!(subject.run(Start::Warm, "6")[0].coverage, None);
-    }
-}

@@ -5,8 +5,6 @@
 //! socket it runs the program once, and then writes `ended STATUS MICROSECONDS KILOBYTES` and a
 //! line feed: the wait status, the CPU time and the peak memory. It writes the same when it is first
 //! ready. A server that is in any doubt exits, and a run that breaks a limit is killed with its server.
-//!
-//! Before it ends, an instrumented run writes a line `covered EDGE COUNT EDGE COUNT...`.
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::mem;

@@ -13,8 +13,6 @@ use crate::tools::inputs::{Answer, digest};
 
 /// Other inputs soon try every value of a narrower range.
 const NARROWEST: i128 = 1000;
-/// Any two values have a change between them if each value has its own answer.
-const NEAREST_CHANGE: i128 = 2;
 
 impl Search<'_> {
     /// Two inputs that differ by one in a single number, and have different answers.
@@ -39,14 +37,14 @@ impl Search<'_> {
         let (least, most) = number.range.clone().into_inner();
         let mut high = random.i128(least..=most);
         let mut low = if random.bool() {
-            least
+            number.value.min(high)
         } else {
             random.i128(least..=high)
         };
         let Some(of_high) = answer_at(high)? else {
             return Ok(None);
         };
-        if high - low < NEAREST_CHANGE || answer_at(low)?.is_none_or(|answer| answer == of_high) {
+        if answer_at(low)?.is_none_or(|answer| answer == of_high) {
             return Ok(None);
         }
         // Neighbours often differ already, and then no search is needed.

@@ -22,8 +22,8 @@ use super::tally::Tally;
 use crate::base::streams::Captured;
 use crate::engine::Start;
 use crate::os::Worker;
-use crate::store::Key;
 use crate::shape::Shape;
+use crate::store::Key;
 use crate::tools::inputs::{Unmakeable, digest};
 
 /// When a stretch of the search ends, if the whole search has not ended before.

@@ -13,5 +13,6 @@ mod scaffold;
 mod shapes;
 mod statements;
 mod stress;
+mod techniques;
 mod validation;
 mod watch;

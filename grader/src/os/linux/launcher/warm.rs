@@ -14,11 +14,11 @@ use anyhow::{Context, Result, bail, ensure};
 use super::LinuxLauncher;
 use crate::base::streams::Content;
 use crate::base::terms::KIB;
+use crate::os::Job;
 use crate::os::linux::files;
 use crate::os::linux::probe::{LinuxProbe, children};
 use crate::os::run::launcher::Findings;
 use crate::os::run::{Ending, Event, Launch, Launcher, Probe, Usage};
-use crate::os::{Coverage, Job};
 
 /// A run shorter than this is never looked at.
 const WATCH_AFTER: Duration = Duration::from_millis(3);
@@ -91,10 +91,6 @@ impl WarmLauncher {
                 waited: Duration::ZERO,
                 peak_memory: u64::from(u32::try_from(kilobytes)?) * KIB + self.server_memory,
             })),
-            ("covered", counts) => {
-                self.inner.findings.trace.coverage = Some(Coverage::of_counts(counts));
-                Ok(None)
-            }
             _ => bail!("the server broke the protocol"),
         }
     }
