@@ -191,7 +191,8 @@ impl Stream {
         };
         let origin = Origin {
             case: parent.and_then(|parent| parent.case.clone()),
-            is_tiny: shape.grows() && longest <= SURELY_SMALL && !is_derived,
+            is_tiny: shape.sizes().is_none()
+                || shape.grows() && longest <= SURELY_SMALL && !is_derived,
             ..Origin::of_seed(technique, seed, longest)
         };
         let input = text.map(|text| inputs.captured(&text)).transpose()?;
