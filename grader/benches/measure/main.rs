@@ -30,8 +30,7 @@ const SPEED: [(&str, Section); 10] = [
 ];
 
 /// These take long, so they run only when named, or as `trust`.
-const TRUST: [(&str, Section); 6] = [
-    ("bugs", shapes::planted_bugs),
+const TRUST: [(&str, Section); 5] = [
     ("limits", trust::figures_and_limits),
     ("load", trust::verdicts_under_load),
     ("compare", trust::comparison_error_rates),

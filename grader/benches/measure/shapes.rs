@@ -1,7 +1,4 @@
-//! How fast shapes make inputs, and how many planted bugs those find.
-
-use std::fs::File;
-use std::time::{Duration, Instant};
+//! How fast shapes make inputs.
 
 use anyhow::Result;
 
@@ -18,7 +15,6 @@ const EXAMPLES: [&str; 8] = [
     "n: 1..1e5, q: 1..1e5; q { 1, v: 1..n, x: 0..1e9 | 2, l: 1..n, r: l..n }",
     "n: 2..1e5; p[n]: permutation; up[n-1]: 1..i; x[n]: 1..1e18 distinct sorted",
 ];
-const PATIENCE: Duration = Duration::from_secs(10);
 
 pub fn writing_and_iterating() -> Result<()> {
     let fixture = Fixture::new()?;
@@ -67,79 +63,4 @@ pub fn writing_and_iterating() -> Result<()> {
         ),
     ];
     race("300 iterations", 3, runners)
-}
-
-/// Each is a line of `planted.txt`: a name, a shape, and a `main` that holds `BUG(wrong, right)`.
-pub fn planted_bugs() -> Result<()> {
-    println!("\nPlanted bugs found within {PATIENCE:?}: by stress, and by uniform inputs");
-    let (prelude, bugs) = include_str!("planted.txt")
-        .split_once("\n\n")
-        .unwrap_or_default();
-    let (mut by_stress, mut by_uniform) = (0, 0);
-    for line in bugs.lines() {
-        let [name, shape, main] = Vec::from_iter(line.split(" @ "))[..] else {
-            anyhow::bail!("cannot read `{line}`");
-        };
-        let fixture = Fixture::new()?;
-        for (program, choice) in [("A", "wrong"), ("brute", "right")] {
-            fixture.compile(
-                program,
-                &format!(
-                    "#define BUG(wrong, right) {choice}\n{prelude}\nint main(void) {{ {main} }}\n"
-                ),
-            )?;
-        }
-        let start = Instant::now();
-        let result = fixture.judge(&[
-            "stress",
-            "A.c",
-            "--reference",
-            "brute.c",
-            "--input",
-            shape,
-            "--seed",
-            "1",
-            "--memory",
-            "256MB",
-            "--budget",
-            "1s",
-        ])?;
-        let (took, stage) = (start.elapsed(), &result["failure"]["stage"]);
-        let is_found_by_uniform = uniform_inputs_differ(&fixture, shape)?;
-        by_stress += usize::from(stage.is_string() && took <= PATIENCE);
-        by_uniform += usize::from(is_found_by_uniform);
-        println!(
-            "  {name:34} {:11} {took:6.1?}  {is_found_by_uniform}",
-            stage.to_string()
-        );
-    }
-    println!(
-        "  {by_stress} by stress and {by_uniform} by uniform inputs, of {}",
-        bugs.lines().count()
-    );
-    Ok(())
-}
-
-/// The usual generator: uniform values within the statement's bounds, and sizes of up to 20.
-fn uniform_inputs_differ(fixture: &Fixture, shape: &str) -> Result<bool> {
-    let start = Instant::now();
-    for seed in (0..300).take_while(|_| start.elapsed() < PATIENCE) {
-        let (size, seed) = ((seed % 20 + 1).to_string(), seed.to_string());
-        let made = fixture
-            .grader(&[
-                "gen", "--input", shape, "--style", "uniform", "--size", &size, "--seed", &seed,
-            ])
-            .output()?;
-        fixture.write("in", &made.stdout)?;
-        let output = |program| {
-            fixture
-                .command(fixture.path(program), &[])
-                .stdin(File::open(fixture.path("in"))?)
-                .output()
-        };
-        if made.status.success() && output("A")? != output("brute")? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

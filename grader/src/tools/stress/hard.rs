@@ -146,7 +146,7 @@ impl Search<'_> {
             for mut judged in results {
                 self.examine(&mut judged)?;
                 self.tally.count_answer(&judged);
-                let Judged { bytes, round, .. } = *judged;
+                let Judged { bytes, round, .. } = judged;
                 if round.failure.is_some() {
                     return Ok(round.failure);
                 }
@@ -163,7 +163,7 @@ impl Search<'_> {
         &self,
         passed: &'p [Passed],
         demand: impl Fn(&'p Passed) -> Demand<'p> + Sync,
-    ) -> Result<Vec<Box<Judged>>> {
+    ) -> Result<Vec<Judged>> {
         let try_one = |worker: &mut dyn Worker, index: usize| {
             let origin = passed[index].origin.clone();
             let input = self.setup.inputs.generate(worker, origin.recipe)?;
@@ -178,7 +178,7 @@ impl Search<'_> {
             || self.advance(),
         )?;
         let judged = |tried| match tried {
-            Tried::Judged(judged) => Some(judged),
+            Tried::Judged(judged) => Some(*judged),
             _ => None,
         };
         Ok(results.into_iter().filter_map(judged).collect())
