@@ -9,6 +9,7 @@ use super::long::{LongRange, MINUS};
 pub type TextRange = Range<usize>;
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "a shape has only a few lines")]
 pub enum Line {
     Items {
         /// The forms that the line may take.
