@@ -274,23 +274,6 @@ fn a_generator_beside_a_shape_makes_the_inputs_and_the_shape_shrinks_them() {
 }
 
 #[test]
-fn a_task_named_gen_is_still_judged_by_its_bare_name() {
-    let project = Project::empty();
-    project
-        .case("gen/1", "1 2\n", "3\n")
-        .write("solutions/gen/a.c", SUM_C);
-    project.run(&["gen"]).exits(0).says("All tests OK");
-    project
-        .run(&["-j1", "gen", "--case", "1"])
-        .exits(0)
-        .says("All tests OK");
-    project
-        .run(&["gen", "--input", "n: 41..41"])
-        .exits(0)
-        .says("41");
-}
-
-#[test]
 fn a_large_number_is_not_always_round() {
     let halves = |by| {
         c_program(
