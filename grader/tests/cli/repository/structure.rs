@@ -36,7 +36,7 @@ const ALLOWED_RINGS: [(&str, &str); 8] = [
         "A variant holds its measurements, and a measurement is checked by a vote of the variants.",
     ),
     (
-        "tools/stress: doubt events outcome reach round schedule search setup streams tally",
+        "tools/stress: corpus doubt events origin outcome reach round schedule search series setup streams tally",
         "Each stage sends events, and an event carries what a stage has found.",
     ),
 ];

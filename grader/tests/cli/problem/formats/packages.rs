@@ -108,7 +108,9 @@ fn a_second_grader_waits_for_the_first_and_never_uses_what_a_killed_one_left() {
         fputs("x", fopen({began:?}, "a")); fflush(0); while (access({go:?}, F_OK)) usleep(10000);"#
     );
     project.write("p/files/gen.c", c_program("", &wait));
-    let start = |log| Background::logging_to(&project.root.join(log), &project, &["-C", "p"]);
+    // The generator and this test signal to each other through files outside the package.
+    let args = ["-C", "p", "--sandbox", "off"];
+    let start = |log| Background::logging_to(&project.root.join(log), &project, &args);
     let runs = || fs::read(&began).unwrap_or_default().len();
 
     let killed = start("killed.log");
