@@ -176,7 +176,7 @@ impl Notation {
         let value: i128 = match self {
             Self::Words(words) => words.iter().position(|known| known == word)? as i128,
             Self::Letters(letters) => {
-                let letter = word.parse().ok()?;
+                let letter: char = word.parse().ok()?;
                 letters.iter().position(|&known| known == letter)? as i128
             }
             &Self::Clock { parts } => {
