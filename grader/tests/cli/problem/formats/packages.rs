@@ -102,10 +102,12 @@ fn a_program_that_fails_to_make_a_test_is_named() {
 #[test]
 fn a_second_grader_waits_for_the_first_and_never_uses_what_a_killed_one_left() {
     let project = standard(&manifest(GENERATED, ""));
-    let [began, go] = ["began", "go"].map(|name| project.root.join(name));
+    // A file that the generator named in full would be part of the key of its tests.
+    let (began, pattern) = (project.root.join("began.txt"), project.root.join("%s.txt"));
     let wait = format!(
         r#"printf("%s %s\n", argv[1], argv[2]); if (*argv[1] == '5') return 0;
-        fputs("x", fopen({began:?}, "a")); fflush(0); while (access({go:?}, F_OK)) usleep(10000);"#
+        char began[4096], go[4096]; sprintf(began, {pattern:?}, "began"); sprintf(go, {pattern:?}, "go");
+        fputs("x", fopen(began, "a")); fflush(0); while (access(go, F_OK)) usleep(10000);"#
     );
     project.write("p/files/gen.c", c_program("", &wait));
     // The generator and this test signal to each other through files outside the package.
@@ -121,7 +123,7 @@ fn a_second_grader_waits_for_the_first_and_never_uses_what_a_killed_one_left() {
     eventually("the second began", || runs() == 2);
     let mut third = start("third.log");
     third.until("Waiting for another grader");
-    project.write("go", "");
+    project.write("go.txt", "");
     second.until("All tests OK");
     assert!(!third.until("All tests OK").contains(MAKING));
     assert_eq!(runs(), 2);
