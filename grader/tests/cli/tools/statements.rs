@@ -105,7 +105,8 @@ fn a_pasted_statement_is_kept_with_its_limits_and_samples() {
         .run(&["A.c"])
         .exits(0)
         .says("1 test for A in A_sample_1.in (3 s, 512 MB)")
-        .omits("note:");
+        .omits("not judged")
+        .omits("A.shape");
 }
 
 #[test]
