@@ -18,13 +18,7 @@ pub struct KnownBuild {
 impl Builder<'_> {
     /// Absent unless the target has been built before, and nothing that went into it has changed.
     pub fn known(&self, target: &Target) -> Option<KnownBuild> {
-        let cache = BuildCache::new(
-            self,
-            target.source.path(),
-            target.role,
-            target.kind,
-            &target.flags,
-        );
+        let cache = BuildCache::of_target(self, target);
         let record = match &target.source {
             Source::CargoBin(bin) => cache.current(self.bin_recipe(bin, target.kind)),
             Source::Answers(answers) => super::answers::record(answers),
