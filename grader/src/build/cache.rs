@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Builder;
 use super::kind::BuildKind;
-use super::target::Target;
 use crate::base::terms::Role;
 use crate::os;
 use crate::store::{self, Key, Snapshot};
@@ -72,11 +71,6 @@ impl<'a> BuildCache<'a> {
             source,
             folder,
         }
-    }
-
-    pub fn of_target(builder: &'a Builder, target: &'a Target) -> Self {
-        let source = target.source.path();
-        Self::new(builder, source, target.role, target.kind, &target.flags)
     }
 
     /// The latest build's record, if building by this recipe would give the same again.

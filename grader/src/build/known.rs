@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::Builder;
-use super::cache::BuildCache;
 use super::target::Target;
 use crate::model::plan::Source;
 use crate::store::Key;
@@ -18,7 +17,7 @@ pub struct KnownBuild {
 impl Builder<'_> {
     /// Absent unless the target has been built before, and nothing that went into it has changed.
     pub fn known(&self, target: &Target) -> Option<KnownBuild> {
-        let cache = BuildCache::of_target(self, target);
+        let cache = target.cache(self);
         let record = match &target.source {
             Source::CargoBin(bin) => cache.current(self.bin_recipe(bin, target.kind)),
             Source::Answers(answers) => super::answers::record(answers),

@@ -35,7 +35,7 @@ impl Builder<'_> {
             Ok(recipe) => recipe,
             Err(missing) => return Ok(Built::NoToolchain(missing)),
         };
-        let cache = BuildCache::of_target(self, target);
+        let cache = target.cache(self);
         let ready = |record: &BuildRecord, is_sure: bool| {
             Some(Built::Ready(Arc::new(Program {
                 key: is_sure.then(|| record.key()),

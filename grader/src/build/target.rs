@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Builder;
+use super::cache::BuildCache;
 use super::kind::BuildKind;
 use super::program::Program;
 use crate::base::terms::Role;
@@ -51,5 +53,10 @@ impl Target {
             },
             link: Vec::new(),
         }
+    }
+
+    pub(super) fn cache<'a>(&'a self, builder: &'a Builder) -> BuildCache<'a> {
+        let source = self.source.path();
+        BuildCache::new(builder, source, self.role, self.kind, &self.flags)
     }
 }
