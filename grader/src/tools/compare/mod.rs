@@ -1,4 +1,8 @@
 //! Times the correct variants of a task against each other.
+//!
+//! A round runs every variant on every case, and still checks the answers. The first round is a
+//! warm-up. Rounds go on until the budget is spent or every ratio is known closely. Each interval
+//! is for one pair of variants, with no correction for multiple comparisons.
 
 mod startup;
 mod statistics;

@@ -1,4 +1,8 @@
 //! Names the order of a variant's growth, when its times can bear that.
+//!
+//! A variant's work is its time less its start-up, and each order's curve is fitted to the work.
+//! An exponential order covers any polynomial factor. An n^1.5 program that spends most of its time
+//! reading input can be mistaken for n log n.
 
 use crate::base::terms::Verdict;
 use crate::model::results::{Growth, Order, Point};

@@ -83,7 +83,7 @@ fn vim_jumps_to_an_error_and_to_a_crash() {
     if cannot_confine_or_trace() || lacks("vim") {
         return;
     }
-    let manual = std::fs::read_to_string(repository().join("docs/editors.md")).unwrap();
+    let manual = std::fs::read_to_string(repository().join("docs/debugging.md")).unwrap();
     let settings = manual
         .split("```")
         .find_map(|line| line.strip_prefix("vim"))

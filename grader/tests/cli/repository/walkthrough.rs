@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::support::background::Background;
-use crate::support::{Project, repository};
+use crate::support::{Project, lacks, repository};
 
 #[test]
 fn the_contest_page_works_as_written() {
@@ -56,5 +56,42 @@ fn follow(project: &Project, session: &str) {
             panic!("`grader {command}` did not print `{words}`:\n{printed}");
         };
         rest = after;
+    }
+}
+
+#[test]
+fn the_cheat_sheets_recipes_tell_right_from_wrong() {
+    if lacks("python3") {
+        return;
+    }
+    let page = fs::read_to_string(repository().join("docs/README.md")).unwrap();
+    let project = Project::empty();
+    for block in page.split("```python ").skip(1) {
+        let (path, rest) = block.split_once('\n').unwrap();
+        project.write(path, rest.split("```").next().unwrap());
+    }
+    let search = "low, high = 1, 1001
+while high - low > 1:
+    middle = (low + high) // 2
+    print('?', middle, flush=True)
+    low, high = (low, middle) if input() == '<' else (middle, high)
+print('!', low)
+";
+    let checked = ["--checker", "check.py", "--input", "n: (6 12 18)"];
+    let interactive = ["--interactor", "judge.py", "--input", "x: 1..1000"];
+    for (name, source, flags, status) in [
+        ("A.py", "print(int(input()) // 2)", checked, 0),
+        ("B.py", "print(int(input()))", checked, 1),
+        ("C.py", search, interactive, 0),
+        (
+            "D.py",
+            &search.replace("'!', low", "'!', high"),
+            interactive,
+            1,
+        ),
+    ] {
+        project.write(name, source);
+        let command = [&["stress", name, "--runs", "3"][..], &flags].concat();
+        project.run(&command).exits(status);
     }
 }
