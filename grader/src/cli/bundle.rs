@@ -37,9 +37,9 @@ pub struct Bundle {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    cases: Cases,
-    #[command(flatten)]
     running: Running,
+    #[command(flatten)]
+    cases: Cases,
 }
 
 /// The bundle is built in a folder whose name would tell a person nothing.

@@ -22,6 +22,8 @@ pub struct Generate {
     /// A task or a source file; --statement, --input or --gen needs none
     #[arg(value_name = "TASK|FILE")]
     filter: Option<String>,
+    #[command(flatten)]
+    inputs: InputFlags,
     /// A number, or max for the shape's bound [default: a small input]
     #[arg(long, value_name = "N|max", value_parser = parse_size)]
     size: Option<Size>,
@@ -37,8 +39,6 @@ pub struct Generate {
     /// Add it to the task's cases, with the reference's answer
     #[arg(long)]
     save: bool,
-    #[command(flatten)]
-    inputs: InputFlags,
 }
 
 #[derive(Clone, Copy)]

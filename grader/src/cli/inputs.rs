@@ -12,7 +12,7 @@ use crate::problem::config::{Reference, Settings};
 use crate::shape::Shape;
 
 #[derive(Args, Default)]
-#[command(next_help_heading = "Inputs")]
+#[command(next_help_heading = None)]
 pub struct InputFlags {
     /// The problem's statement, for its shape, limits and samples; - is standard input
     #[arg(long, value_name = "FILE")]

@@ -20,6 +20,7 @@ use crate::shape::whole_number;
 use crate::tools::inputs::with_brute_force;
 use crate::tools::stress::{self, Event, Settings};
 
+const SEARCHING: &str = "Searching";
 const SEARCH_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
@@ -27,28 +28,28 @@ pub struct Stress {
     /// A task, task/variant or a source file
     #[arg(value_name = "TASK|FILE")]
     pub filter: String,
+    #[command(flatten)]
+    pub inputs: InputFlags,
     /// How long to search, beyond the builds and the hard inputs [default: 10s, unless --runs is given]
     #[arg(long = "for", value_name = "T", value_parser = parse_time)]
     pub duration: Option<Duration>,
-    /// Stop after this many small inputs
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub runs: Option<u32>,
-    /// The first seed [default: random]
-    #[arg(long, value_name = "S")]
-    pub seed: Option<u64>,
-    /// Try only this size, or climb this range again and again [default: 1..100 for a generator]
-    #[arg(long, value_name = "N|MIN..MAX", value_parser = parse_range)]
-    pub size: Option<RangeInclusive<u64>>,
-    /// How long to go on shrinking
-    #[arg(long, value_name = "T", default_value = "5s", value_parser = parse_time)]
-    pub budget: Duration,
-    /// Save what was found as JSON; - is standard output
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    #[command(flatten)]
-    pub inputs: InputFlags,
     #[command(flatten)]
     pub running: Running,
+    /// Stop after this many small inputs
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = SEARCHING)]
+    pub runs: Option<u32>,
+    /// The first seed [default: random]
+    #[arg(long, value_name = "S", help_heading = SEARCHING)]
+    pub seed: Option<u64>,
+    /// Try only this size, or climb this range again and again [default: 1..100 for a generator]
+    #[arg(long, value_name = "N|MIN..MAX", value_parser = parse_range, help_heading = SEARCHING)]
+    pub size: Option<RangeInclusive<u64>>,
+    /// How long to go on shrinking
+    #[arg(long, value_name = "T", default_value = "5s", value_parser = parse_time, help_heading = SEARCHING)]
+    pub budget: Duration,
+    /// Save what was found as JSON; - is standard output
+    #[arg(long, value_name = "FILE", help_heading = SEARCHING)]
+    pub json: Option<PathBuf>,
 }
 
 pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
