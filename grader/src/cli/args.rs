@@ -22,6 +22,7 @@ use crate::problem::config::Preset;
 use crate::tools::growth::Sizes;
 use crate::tools::scaffold::DEFAULT_PORT;
 
+const FOR_CI: &str = "Projects and CI";
 const RUN_EXAMPLES: &str = "Examples:
   grader                              judge every solution in the project
   grader run clocks/linear --case 3   one solution on one case
@@ -153,39 +154,43 @@ pub struct Run {
     /// A task, task/variant, a glob, or a source file
     #[arg(value_name = "FILTER")]
     pub filters: Vec<String>,
-    /// Say what would be judged, on which tests and under which rules, and build nothing
-    #[arg(long, conflicts_with_all = ["watch", "shard", "baseline", "validate", "Outputs"])]
-    pub list: bool,
-    /// Stop at the first unexpected result
-    #[arg(long)]
-    pub fail_fast: bool,
-    /// Stop each solution at its first failing case, and go on to the next
-    #[arg(long)]
-    pub first_failure: bool,
-    /// Reuse the results of runs in which nothing has changed
-    #[arg(long, conflicts_with = "watch")]
-    pub cached: bool,
-    /// Print each case's output, standard error and dialogue, even if it passes
-    #[arg(long, conflicts_with = "cached")]
-    pub show: bool,
-    /// First hold each input to the task's validators or shape
-    #[arg(long, conflicts_with = "watch")]
-    pub validate: bool,
     /// Judge again on every save
     #[arg(long, conflicts_with_all = ["shard", "baseline"])]
     pub watch: bool,
-    /// Do the Kth of N equal shares of the work
-    #[arg(long, value_name = "K/N", value_parser = parse_shard)]
-    pub shard: Option<(usize, usize)>,
-    /// Fail on what is worse than in this JSON result
-    #[arg(long, value_name = "FILE")]
-    pub baseline: Option<PathBuf>,
+    /// Print each case's output, standard error and dialogue, even if it passes
+    #[arg(long, conflicts_with = "cached")]
+    pub show: bool,
     #[command(flatten)]
     pub explain: ExplainFlags,
-    #[command(flatten)]
-    pub cases: Cases,
+    /// Say what would be judged, on which tests and under which rules, and build nothing
+    #[arg(long, conflicts_with_all = ["watch", "shard", "baseline", "validate", "Outputs"])]
+    pub list: bool,
     #[command(flatten)]
     pub running: Running,
+    #[command(flatten)]
+    pub cases: Cases,
+    /// Stop at the first unexpected result
+    #[arg(long, help_heading = FOR_CI)]
+    pub fail_fast: bool,
+    /// Stop each solution at its first failing case, and go on to the next
+    #[arg(long, help_heading = FOR_CI)]
+    pub first_failure: bool,
+    /// Reuse the results of runs in which nothing has changed
+    #[arg(long, conflicts_with = "watch", help_heading = FOR_CI)]
+    pub cached: bool,
+    /// First hold each input to the task's validators or shape
+    #[arg(long, conflicts_with = "watch", help_heading = FOR_CI)]
+    pub validate: bool,
+    /// Do the Kth of N equal shares of the work
+    #[arg(long, value_name = "K/N", value_parser = parse_shard, help_heading = FOR_CI)]
+    pub shard: Option<(usize, usize)>,
+    /// Fail on what is worse than in this JSON result
+    #[arg(long, value_name = "FILE", help_heading = FOR_CI)]
+    pub baseline: Option<PathBuf>,
+    /// List the failures that the baseline already has, and fail only on others
+    // A run that stopped at a known failure would never reach a new one.
+    #[arg(long, requires = "baseline", conflicts_with_all = ["fail_fast", "first_failure", "watch", "list"], help_heading = FOR_CI)]
+    pub only_new: bool,
     #[command(flatten)]
     pub outputs: Outputs,
 }
@@ -211,9 +216,9 @@ pub struct Compare {
     #[command(flatten)]
     pub inputs: InputFlags,
     #[command(flatten)]
-    pub cases: Cases,
-    #[command(flatten)]
     pub running: Running,
+    #[command(flatten)]
+    pub cases: Cases,
     #[command(flatten)]
     pub outputs: Outputs,
 }

@@ -49,6 +49,9 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
             changes.extend(baseline.departures(&report));
         }
         report.baseline = Some(changes);
+        if args.only_new {
+            baseline.mark_known_failures(&mut report);
+        }
         let notices = baseline.notices(args.cases.instructions);
         (notices.iter()).for_each(|notice| shell.console.notice(notice));
         report.notices.extend(notices);

@@ -6,7 +6,7 @@ pub mod tables;
 pub mod text_block;
 pub mod wording;
 
-use crate::base::terms::{Rule, Verdict};
+use crate::base::terms::Verdict;
 use crate::model::results::{CaseResult, EffectiveLimits, Report, SolutionResult};
 
 /// A pass that uses more than this share of a limit may fail on another machine.
@@ -68,11 +68,9 @@ pub fn near_limit(case: &CaseResult, limits: &EffectiveLimits) -> Option<(&'stat
         .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-/// Whether a case failed in a way that its solution's expectation does not permit.
+/// Whether a case failed in a way that neither its solution's expectation nor a baseline permits.
 pub fn is_unexpected(solution: &SolutionResult, case: &CaseResult) -> bool {
-    let forbids = |rule: &Rule| !rule.permitted.contains(&case.verdict) && rule.covers(&case.name);
-    let forbidden = !solution.as_expected && solution.expectation.rules.iter().any(forbids);
-    case.verdict == Verdict::JudgeError || (case.verdict.is_failure() && forbidden)
+    !case.in_baseline && solution.is_forbidden(case)
 }
 
 /// The shell command that judges this solution again, on the first case that it should not fail.

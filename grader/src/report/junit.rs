@@ -88,13 +88,16 @@ fn solution_suite(report: &Report, solution: &SolutionResult) -> Suite {
     let status = match solution.verdict {
         _ if solution.has_judge_error() => TestStatus::Error,
         _ if trouble.is_some() => TestStatus::Failed,
+        _ if solution.fails_as_in_baseline() => TestStatus::Skipped,
         Verdict::Skipped => TestStatus::Skipped,
         _ => TestStatus::Passed,
     };
     if solution.why_not_run.is_some() || !tests.iter().any(|test| test.status == status) {
-        let message = trouble
-            .clone()
-            .unwrap_or_else(|| solution.verdict.to_string());
+        let message = match &trouble {
+            Some(trouble) => trouble.clone(),
+            None if solution.as_expected => solution.verdict.to_string(),
+            None => wording::outcome(solution),
+        };
         let mut whole = TestCase::untimed("(expectation)", status, &message);
         whole
             .body
@@ -136,6 +139,10 @@ fn case_test(solution: &SolutionResult, case: &CaseResult) -> TestCase {
         _ if case.is_unanswered() => (TestStatus::Skipped, wording::failure(case)),
         Verdict::Skipped | Verdict::CompileError => (TestStatus::Skipped, "not run".to_owned()),
         Verdict::JudgeError => (TestStatus::Error, wording::failure(case)),
+        _ if case.in_baseline => (
+            TestStatus::Skipped,
+            format!("as in the baseline, {}", wording::failure(case)),
+        ),
         _ if is_unexpected(solution, case) => (TestStatus::Failed, wording::failure(case)),
         _ => (
             TestStatus::Passed,

@@ -38,6 +38,13 @@ pub(super) fn blocks(report: &Report) -> Vec<String> {
     if let Some(changes) = tables::baseline(report) {
         blocks.push(format!("### Against the baseline\n\n{}", table(&changes)));
     }
+    if let Some(known) = tables::known_failures(report) {
+        blocks.push(format!(
+            "### {}\n\n{}",
+            wording::KNOWN_FAILURES,
+            table(&known)
+        ));
+    }
     if let Some(timings) = &report.comparison {
         let ranking = table(&tables::comparison(report, timings));
         blocks.push(format!("### Comparison\n\n{ranking}"));

@@ -4,6 +4,7 @@
 
 mod explanation;
 mod growth;
+mod known_failures;
 mod load;
 mod merge;
 mod note;

@@ -83,6 +83,9 @@ pub struct SolutionResult {
     /// How the expectation was missed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unmet: Option<String>,
+    /// With `--only-new`, how the expectation was missed in the baseline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unmet_in_baseline: Option<String>,
     /// The compiler's words for CE, or the cause of a SKIP.
     #[serde(rename = "message")]
     pub why_not_run: Option<String>,
@@ -155,6 +158,9 @@ pub struct CaseResult {
     /// The result comes from an earlier run with the same key.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cached: bool,
+    /// With `--only-new`, the baseline has this very failure.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_baseline: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub award: Option<Award>,
     /// Which of the expected messages a Kattis validator gave. Without this, `message` tells.
@@ -276,7 +282,9 @@ impl Report {
             || solutions().any(SolutionResult::has_judge_error)
         {
             Outcome::CouldNotJudge
-        } else if solutions().any(|s| !s.as_expected) || self.regressions().next().is_some() {
+        } else if solutions().any(SolutionResult::fails_the_gate)
+            || self.regressions().next().is_some()
+        {
             Outcome::Unmet
         } else if solutions().any(SolutionResult::has_unanswered_case) {
             Outcome::CouldNotJudge

@@ -322,3 +322,9 @@ pub fn baseline(report: &Report) -> Option<Table<'_>> {
         ..Table::new(["Gate", "Solution", "Case", "Change"], rows)
     })
 }
+
+pub fn known_failures<'a>(report: &Report) -> Option<Table<'a>> {
+    let row = |(solution, failure)| [Cell::Name(solution), Cell::Text(failure)];
+    let rows = Vec::from_iter(wording::known_failures(report).map(row));
+    (!rows.is_empty()).then(|| Table::new(["Solution", "Failure"], rows))
+}

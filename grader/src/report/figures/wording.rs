@@ -57,8 +57,31 @@ pub fn trouble(solution: &SolutionResult) -> Option<String> {
             "could not be judged: a checker, a case, the machine or the grader is at fault".into(),
         );
     }
+    // The solution's first failure may be an old one, which is not the trouble.
+    let new = (solution.first_new_failure()).filter(|case| {
+        solution.unmet_in_baseline.is_some() && case.verdict != Verdict::CompileError
+    });
+    solution.fails_the_gate().then(|| match new {
+        Some(case) => format!(
+            "{} on test {} is not in the baseline",
+            case.verdict, case.name
+        ),
+        None => unmet(solution),
+    })
+}
+
+fn unmet(solution: &SolutionResult) -> String {
     let plain = || format!("expected {}, got {}", expected(solution), solution.verdict);
-    (!solution.as_expected).then(|| solution.unmet.clone().unwrap_or_else(plain))
+    solution.unmet.clone().unwrap_or_else(plain)
+}
+
+pub const KNOWN_FAILURES: &str = "Already failing in the baseline";
+
+/// The solutions that `--only-new` lets pass, each with its failure.
+pub fn known_failures(report: &Report) -> impl Iterator<Item = (String, String)> {
+    (report.solutions.iter())
+        .filter(|solution| solution.fails_as_in_baseline())
+        .map(|solution| (solution.full_name(), unmet(solution)))
 }
 
 pub fn expected(solution: &SolutionResult) -> String {
@@ -78,6 +101,11 @@ pub fn headline(report: &Report) -> (bool, String) {
     let unmet = all.iter().filter_map(trouble).count() - errors;
     let regressed = report.regressions().count();
     let judged = all.iter().filter(|s| s.verdict != Verdict::Skipped).count();
+    let known = known_failures(report).count();
+    let as_before = match known {
+        0 => String::new(),
+        _ => format!("; {known} failed as in the baseline"),
+    };
     let mut culprits = count(all.len(), "solution");
     if unmet < all.len() {
         culprits = format!("{unmet} of {culprits}");
@@ -92,7 +120,7 @@ pub fn headline(report: &Report) -> (bool, String) {
     ];
     let faults: Vec<_> = faults.into_iter().flatten().collect();
     if !faults.is_empty() {
-        return (false, faults.join("; "));
+        return (false, faults.join("; ") + &as_before);
     }
     let met = match report.growth.as_deref().map(Growth::sizes) {
         Some(sizes) => format!(
@@ -100,7 +128,10 @@ pub fn headline(report: &Report) -> (bool, String) {
             count(judged, "variant"),
             count(sizes.len(), "size")
         ),
-        None => format!("{} met expectations", count(judged, "solution")),
+        None => format!(
+            "{} met expectations{as_before}",
+            count(judged - known, "solution")
+        ),
     };
     match all.len() - judged {
         _ if judged == 0 => (report.shard.is_some(), "Nothing was judged".to_owned()),
@@ -290,6 +321,7 @@ pub fn outcome(solution: &SolutionResult) -> String {
             "not judged, for lack of an answer or a checker".to_owned()
         }
         Verdict::Skipped => "skipped".to_owned(),
+        verdict if !solution.as_expected => format!("{verdict}, as in the baseline"),
         verdict => format!("{verdict}, as expected"),
     }
 }

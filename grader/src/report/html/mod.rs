@@ -63,6 +63,9 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
             @if let Some(changes) = tables::baseline(report) {
                 section { h2 { "Against the baseline" } (table(&changes)) }
             }
+            @if let Some(known) = tables::known_failures(report) {
+                section { h2 { (wording::KNOWN_FAILURES) } (table(&known)) }
+            }
             @if let Some(timings) = &report.comparison {
                 section {
                     h2 { "Comparison " small { "time over the fastest variant's, with 95% intervals" } }

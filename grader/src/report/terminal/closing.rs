@@ -47,6 +47,7 @@ impl Console {
         if self.verbosity > Verbosity::Quiet || report.regressions().next().is_some() {
             blocks.extend(self.changes(report));
         }
+        blocks.extend(self.known_failures(report));
         for solution in &report.solutions {
             if let Some(trouble) = wording::trouble(solution) {
                 let summary = self.paragraph(
@@ -154,6 +155,18 @@ impl Console {
         let footnote = footnote.map(|footnote| self.paragraph(3, DIM, &footnote));
         let lines = changes.into_iter().map(line).chain(footnote);
         Some(titled("Against the baseline", lines.collect()))
+    }
+
+    fn known_failures(&self, report: &Report) -> Option<String> {
+        let line = |(solution, failure): (String, String)| {
+            self.paragraph(
+                3,
+                Style::new(),
+                &printable_line(format!("{solution}: {failure}")),
+            )
+        };
+        let lines = String::from_iter(wording::known_failures(report).map(line));
+        (!lines.is_empty()).then(|| titled(wording::KNOWN_FAILURES, lines))
     }
 
     pub(super) fn table(&self, table: &Table) -> String {

@@ -1,6 +1,7 @@
 //! Holds a run to an earlier one, and measures again before it blames the code.
 
 mod gate;
+mod only_new;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;

@@ -8,6 +8,7 @@ mod explain;
 mod growth;
 mod hard_inputs;
 mod honest_passes;
+mod only_new;
 mod planted_faults;
 mod scaffold;
 mod shapes;
