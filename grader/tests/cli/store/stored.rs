@@ -144,6 +144,29 @@ fn a_later_result_is_a_baseline_for_the_same_cases() {
 }
 
 #[test]
+fn each_releases_failures_are_known_to_only_new() {
+    for (project, baseline, name) in [
+        (project(), "baseline.json", "copy.c"),
+        (later_project(), "explanation.json", "crash.c"),
+    ] {
+        project.write(
+            format!("solutions/sum/{name}"),
+            "int main(void) { return 3; }",
+        );
+        let args = ["run", "--only-new", "--baseline", baseline];
+        project
+            .run(&args)
+            .exits(0)
+            .says("1 failed as in the baseline");
+        project.case("sum/large/2", "3000000000 5\n", "3000000005\n");
+        project
+            .run(&args)
+            .exits(1)
+            .says("RE on test large/2 is not in the baseline");
+    }
+}
+
+#[test]
 fn later_shards_merge_with_those_of_any_release() {
     let project = later_project();
     let merged = |other: &str| {
