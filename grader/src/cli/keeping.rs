@@ -53,8 +53,11 @@ fn keep(task: &Task, shape: &str, shell: &Shell) -> bool {
     let read = task.statement.clone().unwrap_or_default();
     let (text, shown) = (read.rules + shape, typed(file));
     let mut kept = Vec::new();
-    let is_there = match create(file, text.as_bytes()) {
-        Ok(()) => {
+    // An empty file would only stand in the way of a later shape.
+    let created = (!text.is_empty()).then(|| create(file, text.as_bytes()));
+    let is_there = match created {
+        None => false,
+        Some(Ok(())) => {
             let what = if task.statement.is_some() {
                 "what the statement gave"
             } else {
@@ -63,7 +66,7 @@ fn keep(task: &Task, shape: &str, shell: &Shell) -> bool {
             kept.push(format!("{what} in {shown}"));
             true
         }
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+        Some(Err(error)) if error.kind() == io::ErrorKind::AlreadyExists => {
             let bare = |text: &str| Some(shape_file::shape(text).ok()??.text().to_owned());
             let is_same = text::read(file).is_ok_and(|old| {
                 old == text || task.statement.is_none() && bare(&old) == bare(&text)
@@ -75,7 +78,7 @@ fn keep(task: &Task, shape: &str, shell: &Shell) -> bool {
             }
             is_same
         }
-        Err(error) => {
+        Some(Err(error)) => {
             console.notice(&format!("cannot keep the shape in {shown}: {error}"));
             false
         }

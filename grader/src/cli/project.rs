@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anstyle::Style;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Exit, Shell};
 use crate::base::text::{self, count, slashed};
@@ -16,11 +16,9 @@ use crate::tools::scaffold::{self, Event, Inbox, Listener, Step, Template};
 
 pub fn init(preset: Option<Preset>, console: &Console) -> Result<Exit> {
     let (here, (root, kind)) = (std::env::current_dir()?, Project::locate(&[])?);
-    ensure!(
-        !matches!(kind, RootKind::Package(format) if format.has_manifest_of_its_own())
-            || root != here,
-        "this is a Kattis package, which `grader` judges as it is"
-    );
+    if let (RootKind::Package(format), true) = (kind, root == here) {
+        bail!("this is {format}, which `grader` judges as it is");
+    }
     list(&scaffold::init(&here, preset)?, console);
     console.say(DIM, "Next: `grader new TASK` starts a task.");
     Ok(Exit::Met)

@@ -21,6 +21,7 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         .map(|path| Baseline::load(path, has_all_cases))
         .transpose()?;
     let mut setup = args.setup(shell)?;
+    (baseline.iter()).try_for_each(|baseline| baseline.check_build(setup.options.build))?;
     let plan = setup.plan()?;
     ensure!(
         args.shard.is_none() || plan.calibrations.is_empty(),

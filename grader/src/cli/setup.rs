@@ -138,6 +138,7 @@ impl<'a> Setup<'a> {
             None => error,
         })?;
         plan.diagnostics = plan.diagnostics.reworded(reworded);
+        plan.found = plan.found.as_deref().map(reworded);
         plan.diagnostics
             .extend(self.project.config.user_file.iter().map(|file| {
                 format!(

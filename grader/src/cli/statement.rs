@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail};
 use super::Shell;
 use crate::base::text::{self, shell_word, typed};
 use crate::model::plan::{Authority, ReadStatement, RuleKey, Task};
+use crate::os::END_OF_INPUT_KEY;
 use crate::problem::{StatementText, shape_file, small_inputs};
 use crate::statement::LARGEST_STATEMENT;
 
-const HOW_TO_END: &str = "then press Enter and Ctrl-D (Ctrl-Z and Enter on Windows).";
 /// How often a wait for pasted text looks for Ctrl-C.
 const GLANCE: Duration = Duration::from_millis(10);
 
@@ -20,9 +20,9 @@ const GLANCE: Duration = Duration::from_millis(10);
 pub fn read(path: &Path, shell: &Shell) -> Result<StatementText> {
     if path == Path::new("-") {
         if std::io::stdin().is_terminal() {
-            shell
-                .console
-                .prompt(&format!("Paste the statement, {HOW_TO_END}"));
+            shell.console.prompt(&format!(
+                "Paste the statement, then press Enter and {END_OF_INPUT_KEY}."
+            ));
         }
         return pasted(shell);
     }
@@ -50,7 +50,7 @@ pub fn ask_for(task: &Task, shell: &Shell) -> Result<Option<StatementText>> {
         return Ok(None);
     }
     shell.console.prompt(&format!(
-        "{} has no shape yet. Copy the problem's whole page and paste it here, {HOW_TO_END}",
+        "{} has no shape yet. Copy the problem's whole page and paste it here, then press Enter and {END_OF_INPUT_KEY}.",
         task.name
     ));
     Ok(Some(pasted(shell)?).filter(|given| !given.text.trim().is_empty()))

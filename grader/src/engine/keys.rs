@@ -265,6 +265,7 @@ fn rules_key(
         is_bystander: _,
         sets_time_limit: _,
         filter: _,
+        is_optional: _,
     } = solution;
     let helper = |helper: &Helper| {
         let Helper {

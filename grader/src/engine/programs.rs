@@ -101,14 +101,11 @@ impl Engine<'_> {
                 continue;
             }
             // A missing tool is said before anything is built, and once.
-            if let Some(language) = builder
-                .language(source)
-                .filter(|_| !self.plan.skips_missing_toolchains)
+            if let Some(language) = builder.language(source)
+                && let Err(missing) = builder.toolchains.find(language)
+                && self.plan.must_judge(source)
             {
-                builder
-                    .toolchains
-                    .find(language)
-                    .map_err(anyhow::Error::msg)?;
+                bail!(missing);
             }
             units.push(Unit::Loose(target));
         }

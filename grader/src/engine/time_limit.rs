@@ -20,15 +20,12 @@ const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 impl Engine<'_> {
     /// Gives a time limit to each task whose package states none.
     pub fn with_time_limits(mut self) -> Result<Self> {
-        // The user did not choose the languages of a package's submissions, so a missing toolchain
-        // is no error.
-        let skips = replace(&mut self.plan.skips_missing_toolchains, true);
         // Limits are widened for a build with checks, so its slowness must not be measured too.
         let build = replace(&mut self.options.build, BuildKind::Plain);
         for task in take(&mut self.plan.calibrations) {
             self.derive_time_limit(task)?;
         }
-        (self.plan.skips_missing_toolchains, self.options.build) = (skips, build);
+        self.options.build = build;
         Ok(self)
     }
 

@@ -53,8 +53,20 @@ impl Drop for LockedFolder {
 
 /// Removes the folders that [`LockedFolder::new`] made with this prefix, and that nobody holds.
 pub fn sweep(parent: &Path, prefix: &str) -> io::Result<Sweep> {
-    let (lock, mut in_use) = (FolderLock::open(parent)?, 0);
+    let lock = FolderLock::open(parent)?;
     lock.lock()?;
+    sweep_under(lock, parent, prefix)
+}
+
+/// For a person's folder, which some other program may keep locked for good.
+pub fn sweep_unless_locked(parent: &Path, prefix: &str) -> io::Result<Sweep> {
+    let lock = FolderLock::open(parent)?;
+    lock.try_lock()?;
+    sweep_under(lock, parent, prefix)
+}
+
+fn sweep_under(lock: FolderLock, parent: &Path, prefix: &str) -> io::Result<Sweep> {
+    let mut in_use = 0;
     for entry in fs::read_dir(parent)?.flatten() {
         let has_prefix = (entry.file_name().as_encoded_bytes()).starts_with(prefix.as_bytes());
         let path = Some(entry.path()).filter(|path| has_prefix && has_sealed_name(path));

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use super::locked::{LockedFolder, sweep};
+use super::locked::{LockedFolder, sweep, sweep_unless_locked};
 use super::owned::{OWNER, OwnedFolder, children};
 use super::records::save;
 use super::tidy;
@@ -19,9 +19,10 @@ use crate::os::FolderLock;
 pub const IMPORT_PREFIX: &str = ".import";
 
 /// The folders that the grader makes in a workspace.
-const AREAS: [&str; 13] = [
+const AREAS: [&str; 14] = [
     "build",
     "cargo",
+    "cases",
     "doctor",
     "outputs",
     "packages",
@@ -48,7 +49,7 @@ impl Workspace {
     pub fn open(project: Option<&Path>) -> Result<Self> {
         let in_project = project.and_then(|root| {
             for near in [root, &root.join("cases")] {
-                _ = sweep(near, IMPORT_PREFIX);
+                _ = sweep_unless_locked(near, IMPORT_PREFIX);
             }
             let mut workspace = Self::open_at(&root.join(".grader")).ok()?;
             workspace.project = Some(root.to_owned());

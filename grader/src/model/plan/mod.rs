@@ -26,8 +26,6 @@ pub struct Plan {
     pub tasks: Vec<Task>,
     /// The runs from which the time limits of the tasks of these names must first be derived.
     pub calibrations: Vec<Task>,
-    /// A solution whose toolchain is missing is SKIP, and no error.
-    pub skips_missing_toolchains: bool,
     /// The folders and files that hold answers, for the sandbox to hide.
     pub case_folders: Vec<PathBuf>,
     /// The folders in which a source's own tests lie, or may appear.
@@ -39,6 +37,13 @@ pub struct Plan {
     /// One line on the tests that were found beside the sources.
     pub found: Option<String>,
     pub diagnostics: Diagnostics,
+}
+
+impl Plan {
+    pub fn must_judge(&self, source: &Source) -> bool {
+        let mut solutions = self.tasks.iter().flat_map(|task| &task.solutions);
+        solutions.any(|solution| !solution.is_optional && solution.source == *source)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -279,6 +284,8 @@ pub struct Solution {
     pub waives_failures: bool,
     /// No filter selects the solution, which is in the plan only to give answers.
     pub is_bystander: bool,
+    /// Nobody asked for the solution, so it is SKIP if its language's tool is missing.
+    pub is_optional: bool,
     /// Its slowest run bounds a derived time limit from below.
     pub sets_time_limit: bool,
     /// Why the solution is reported as SKIP and not run.
@@ -302,6 +309,7 @@ impl Solution {
             expectation: Expectation::default(),
             waives_failures: false,
             is_bystander: false,
+            is_optional: false,
             sets_time_limit: false,
             skip: None,
             usaco_name: None,

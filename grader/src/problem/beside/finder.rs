@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::cph;
 use super::families::{SourceFamily, SourceFolder};
-use super::names::{SourceKind, is_anonymous, without_variant};
+use super::names::{SourceKind, is_anonymous, is_anonymous_case, without_variant};
 use super::store::TestStore;
 use super::survey::Survey;
 use crate::model::language::Languages;
@@ -205,8 +205,13 @@ impl<'a> Finder<'a> {
     pub fn share_of(&mut self, source: &Path, cases: &Path) -> Option<Share> {
         let folder = self.folder_of(source);
         let family = folder.family(&stem_of(source));
-        let (owned, others): (Vec<_>, Vec<_>) = (folder.survey.owners_in(cases).into_iter())
-            .partition(|(owner, _)| folder.family(owner) == family);
+        let mut owners = folder.survey.owners_in(cases);
+        // A download's `2.in` is no test of `2.cpp`, unless the two lie side by side.
+        if source.parent() != Some(cases) {
+            owners.retain(|(_, path)| path.is_dir() || !is_anonymous_case(&name_of(path)));
+        }
+        let (owned, others): (Vec<_>, Vec<_>) =
+            (owners.into_iter()).partition(|(owner, _)| folder.family(owner) == family);
         // A test that is named for `brute.cpp` is one of the problem at hand.
         let others =
             (others.into_iter()).filter(|(owner, _)| SourceKind::of(owner) == SourceKind::Problem);

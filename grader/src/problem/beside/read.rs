@@ -82,12 +82,7 @@ fn add_halves(halves: &[&CaseFile], collector: &mut Collector) -> Result<()> {
     let mut by_case = Vec::from_iter(by_case);
     by_case.sort_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a.0, b.0).then(a.1.cmp(b.1)));
     for ((name, _), [mut inputs, mut answers]) in by_case {
-        // Beside `1.ans`, `1.out` is what a run by hand printed.
-        let is_ans =
-            |path: &PathBuf| name_of(path).matches("ans").count() > name.matches("ans").count();
-        if answers.iter().any(is_ans) {
-            answers.retain(is_ans);
-        }
+        cases::prefer_ans(name, &mut answers);
         for (half, paths) in [(Half::Input, &inputs), (Half::Answer, &answers)] {
             let shown = || Vec::from_iter(paths.iter().map(|path| text::typed(path).into()));
             ensure!(paths.len() < 2, cases::too_many(name, half, &shown()));

@@ -96,11 +96,13 @@ impl SourceNames {
         )
     }
 
-    /// Beside `A.cpp`, `B1.in` and `tests/B/` are for a problem that has no source yet.
+    /// Beside `A.cpp`, `B1.in` and `tests/B/` are for a problem that has no source yet. Contests
+    /// end before the letters of `s1.in`, `t1.in` and `x.in`.
     pub fn is_for_other_letter(&self, name: &str) -> bool {
         let is_lettered = || self.problems.iter().any(|problem| is_letter(problem));
         let start = name.split(['.', '_', '-']).next().unwrap_or(name);
         is_letter(start)
+            && start.starts_with(|letter| matches!(letter, 'A'..='P' | 'a'..='p'))
             && self.stems.claims(start, true).next().is_none()
             && !is_anonymous_case(name)
             && is_lettered()

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
-use super::listing::entries;
+use super::listing::{entries, name_of};
 use super::markers::MarkedFolder;
 use crate::base::text::{a_few, printable_line};
 use crate::model::plan::Case;
@@ -204,6 +204,9 @@ fn pair(
             outputs.retain(|path| !is_compiled_program(path));
         }
         let is_aside = |path: &PathBuf| marked.is_some_and(|marked| marked.is_aside(path));
+        if outputs.len() > 1 && !outputs.iter().any(|path| (scope.is_asked_for)(&name, path)) {
+            prefer_ans(&name, &mut outputs);
+        }
         let needs_answer = answers.are_needed() || inputs.iter().any(is_aside);
         let is_lone = inputs.is_empty() || outputs.is_empty() && needs_answer;
         if is_lone || inputs.len() > 1 || outputs.len() > 1 {
@@ -257,6 +260,15 @@ fn pair(
         (inputs, answers) => {
             bail!("no answer for {inputs}, and no input for {answers}; give each pair one name")
         }
+    }
+}
+
+/// Beside `1.ans`, `1.out` is what a run by hand printed.
+pub fn prefer_ans(case: &str, answers: &mut Vec<PathBuf>) {
+    let in_name = name_of(Path::new(case)).matches("ans").count();
+    let is_ans = |path: &PathBuf| name_of(path).matches("ans").count() > in_name;
+    if answers.iter().any(is_ans) {
+        answers.retain(is_ans);
     }
 }
 

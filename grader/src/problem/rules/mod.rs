@@ -148,7 +148,14 @@ impl Rules {
             settings.stated_by(Authority::Default, "")
         };
         let layers = vec![layer(self.chosen_comparing), layer(stated.into())];
-        rank(layers).settings.comparing.comparison()
+        let mut comparison = rank(layers).settings.comparing.comparison();
+        // No key states this rule, so only a mode replaces it.
+        if let (Comparison::Tokens(rules), Comparison::Tokens(stated), None) =
+            (&mut comparison, stated, self.chosen_comparing.mode)
+        {
+            rules.exact_whitespace = stated.exact_whitespace;
+        }
+        comparison
     }
 
     /// Whether flags have changed how a solution in this language is built or judged. Only then may

@@ -195,13 +195,7 @@ impl<'a> Planner<'a> {
         solutions: Vec<Solution>,
         settings: &Settings,
     ) -> Result<Option<Chosen>> {
-        let chosen =
-            (self.chooser).choose(group, solutions, settings, &mut self.plan.diagnostics)?;
-        // Nobody asked for the languages of sources that were only come across.
-        let has_unasked =
-            matches!(group.origin, ProblemOrigin::Package) || !group.unasked.is_empty();
-        self.plan.skips_missing_toolchains |= chosen.is_some() && has_unasked;
-        Ok(chosen)
+        (self.chooser).choose(group, solutions, settings, &mut self.plan.diagnostics)
     }
 
     fn add_task(&mut self, mut draft: Draft, table: Option<Layer>, chosen: Chosen) -> Result<()> {

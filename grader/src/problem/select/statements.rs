@@ -113,7 +113,10 @@ impl Draft<'_> {
             .folder
             .join(name(home.owner.as_deref().unwrap_or("input")));
         let beside = |source: &Path| source.with_file_name(name(without_variant(&stem_of(source))));
-        let mut places = std::iter::once(usual.clone()).chain(self.group.sources().map(beside));
+        let given = self.selection.cases_from.iter();
+        let mut places = std::iter::once(usual.clone())
+            .chain(given.map(|folder| folder.join(name("input"))))
+            .chain(self.group.sources().map(beside));
         Some(places.find(|file| file.is_file()).unwrap_or(usual))
     }
 

@@ -55,10 +55,12 @@ impl<'a> TaskIndex<'a> {
                     .rsplit_once(['-', '_', '.'])
                     .map(|(start, _)| start.to_owned());
                 let clues = [
-                    Some(name_of(folder)),
+                    Some(name_of(folder)).filter(|_| folder != self.project.root),
                     header::task_name(file),
                     Some(stem),
                     prefix,
+                    // The root holds every task's sources, so its name is the weakest clue.
+                    Some(name_of(folder)),
                 ];
                 clues.into_iter().flatten().collect()
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::filter::is_source_at;
 use super::filters::Filters;
@@ -12,7 +12,7 @@ use super::naming::TaskName;
 use super::selection::{Purpose, Selection};
 use crate::base::text::{self, a_few};
 use crate::model::plan::{Diagnostics, Solution};
-use crate::problem::config::{Links, Reference, Settings};
+use crate::problem::config::{JUDGE_TOML, Links, Reference, Settings};
 use crate::problem::markers::RootKind;
 use crate::problem::project::Project;
 use crate::problem::solutions::cargo::Workspaces;
@@ -133,12 +133,18 @@ impl<'a> Chooser<'a> {
         let reference = self.reference(&mut solutions, settings)?;
         // Any variant of a project's task may give answers to a search.
         if purpose != Purpose::Search || !matches!(group.origin, ProblemOrigin::Folder) {
-            let named = reference
-                .as_ref()
-                .filter(|_| self.selection.settings.reference.is_some());
+            let is_wanted =
+                purpose == Purpose::Search || self.selection.settings.reference.is_some();
+            let named = reference.as_ref().filter(|_| is_wanted);
             solutions.retain(|solution| !solution.is_bystander || Some(&solution.name) == named);
         }
         for solution in &mut solutions {
+            solution.is_optional = match group.origin {
+                ProblemOrigin::Package => solution.filter.is_none(),
+                _ => {
+                    !group.unasked.is_empty() && group.files.is_empty() && !self.filters.names(task)
+                }
+            };
             if solution.filter.is_some() && purpose != Purpose::List {
                 outsiders::leave_to_cargo(solution, &mut self.workspaces)?;
             }
@@ -176,32 +182,31 @@ impl<'a> Chooser<'a> {
         solutions: &mut Vec<Solution>,
         settings: &Settings,
     ) -> Result<Option<String>> {
-        Ok(Some(match &settings.reference {
+        let file = match &settings.reference {
             None => return Ok(None),
+            Some(Reference::File(file)) => file.clone(),
             Some(Reference::Variant(name)) => {
-                let is_there = solutions.iter().any(|solution| solution.name == *name);
-                ensure!(
-                    is_there || self.selection.settings.reference.is_none(),
-                    "--reference: cannot find {name}"
-                );
-                name.clone()
-            }
-            Some(Reference::File(file)) => {
-                let known = solutions
-                    .iter()
-                    .position(|solution| is_source_at(solution, file));
-                let place = known.unwrap_or(solutions.len());
-                if known.is_none() {
-                    outsiders::add(
-                        solutions,
-                        std::slice::from_ref(file),
-                        &self.project.config.languages,
-                    )?;
-                    solutions[place].is_bystander = true;
+                if solutions.iter().any(|solution| solution.name == *name) {
+                    return Ok(Some(name.clone()));
                 }
-                solutions[place].name.clone()
+                let is_flag = self.selection.settings.reference.is_some();
+                ensure!(!is_flag, "--reference: cannot find {name}");
+                if self.selection.purpose != Purpose::Search {
+                    return Ok(Some(name.clone()));
+                }
+                // A run of one loose file has not looked for its variants.
+                let beside = |solution: &Solution| solution.source.path().with_file_name(name);
+                (solutions.iter().map(beside).find(|file| file.is_file()))
+                    .with_context(|| format!("{JUDGE_TOML}: cannot find the reference {name}"))?
             }
-        }))
+        };
+        let known = (solutions.iter()).position(|solution| is_source_at(solution, &file));
+        let place = known.unwrap_or(solutions.len());
+        if known.is_none() {
+            outsiders::add(solutions, &[file], &self.project.config.languages)?;
+            solutions[place].is_bystander = true;
+        }
+        Ok(Some(solutions[place].name.clone()))
     }
 
     /// A filter that matches nothing must not pass for a run in which all went well.

@@ -1,6 +1,7 @@
 //! Asks Cargo which bins a package has.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -152,8 +153,9 @@ impl<'a> Workspaces<'a> {
 /// All that Cargo finds bins by: the names of the files, and the manifests in and above the folder.
 fn layout(folder: &Path) -> Key {
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let is_searched = |name: &OsStr| name != "target" && !name.as_encoded_bytes().starts_with(b".");
     let entries = (walk.into_iter())
-        .filter_entry(|entry| entry.depth() != 1 || entry.file_name() != "target");
+        .filter_entry(|entry| entry.depth() != 1 || is_searched(entry.file_name()));
     let above = (folder.ancestors().skip(1)).map(|above| above.join("Cargo.toml"));
     let files = (entries
         .flatten()

@@ -30,18 +30,12 @@ fn parse(text: &str) -> Option<String> {
                 .filter(|_| stands_alone)
         })?;
     let is_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    let (name, after) = rest
-        .trim_start_matches([' ', '\t'])
-        .split_once(|c| !is_part(c))?;
-    // "TASK: sum two numbers" is a description, and `TASK: &str` is code.
-    let next = after
-        .lines()
-        .next()
-        .filter(|_| !rest.contains(&format!("{name}\n")))
-        .unwrap_or_default()
-        .trim();
-    let is_whole = !next.starts_with(char::is_alphanumeric)
-        || ["LANG", "ID"].iter().any(|key| next.starts_with(key));
+    let line = rest.lines().next()?.trim_start();
+    let (name, after) = line.split_at(line.find(|c| !is_part(c)).unwrap_or(line.len()));
+    // "TASK: sum two numbers" is a description, "TASK: https://…" an address, and `TASK: &str` code.
+    let next = after.trim_start_matches([' ', '\t', '\r', ',', ';']);
+    let may_follow = ["LANG", "ID", "*", "}", "\"", "'", "//", "#"];
+    let is_whole = next.is_empty() || may_follow.iter().any(|start| next.starts_with(start));
     (!name.is_empty() && is_whole).then(|| name.to_owned())
 }
 
@@ -62,6 +56,8 @@ mod tests {
         for text in [
             "const TASK: &str = \"a\";",
             "// TASK: sum two numbers\n",
+            "// TASK: https://example.org/problem/1\n",
+            "// TASK: A (easy version)\n",
             "// SUBTASK: one\n",
         ] {
             assert_eq!(parse(text), None, "{text}");

@@ -5,12 +5,13 @@ pub mod cargo;
 pub mod header;
 pub mod outsiders;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use walkdir::{DirEntry, WalkDir};
 
 use super::listing::entries;
-use crate::base::text::RealPath;
+use crate::base::text::{RealPath, read_lossy};
 use crate::model::language::Languages;
 use crate::model::plan::Diagnostics;
 use crate::model::plan::{CargoBin, Solution, Source};
@@ -53,6 +54,11 @@ pub fn find(
             ));
         }
     }
+    if !is_package {
+        diagnostics.pass_over(programs_below(folder, languages), |files| {
+            format!("only the sources at the top of solutions/{task}/ are judged, and not {files}")
+        });
+    }
     for bin in bins {
         let name = bin.bin.strip_prefix(&format!("{task}-"));
         let name = name.unwrap_or(&bin.bin).to_owned();
@@ -86,9 +92,29 @@ pub fn answer_folders(folder: &Path) -> Result<Vec<Solution>> {
     Ok(found.into_iter().map(solution).collect())
 }
 
+/// A subfolder may hold a library, and a library has no `main` and reads no input.
+fn programs_below(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
+    let is_program = |code: String| {
+        ["main(", "main (", "input()"]
+            .iter()
+            .any(|sign| code.contains(sign))
+    };
+    let below = WalkDir::new(folder)
+        .max_depth(3)
+        .sort_by_file_name()
+        .into_iter();
+    let files = (below
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")))
+    .flatten()
+    .filter(|entry| entry.depth() > 1 && entry.file_type().is_file());
+    (files.map(DirEntry::into_path))
+        .filter(|file| languages.of_file(file).is_some() && read_lossy(file).is_ok_and(is_program))
+        .collect()
+}
+
 fn is_stray_program(file: &Path, bins: &[CargoBin]) -> bool {
     let is_bin = |bin: &CargoBin| bin.main.real_path().ok() == file.real_path().ok();
     !file.ends_with("build.rs")
         && !bins.iter().any(is_bin)
-        && crate::base::text::read_lossy(file).is_ok_and(|code| code.contains("fn main("))
+        && read_lossy(file).is_ok_and(|code| code.contains("fn main("))
 }

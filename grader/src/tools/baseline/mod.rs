@@ -7,8 +7,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
+use crate::build::BuildKind;
 use crate::engine::{Assignment, Engine};
 use crate::model::results::{self, Change, Report, SolutionResult};
 use crate::os;
@@ -41,6 +42,21 @@ impl Baseline {
             "{file} is from a run with --case; pass the same here, or make a baseline of all cases"
         );
         Ok(Self(report))
+    }
+
+    /// A build with checks costs several times as much, which would hide a regression or invent one.
+    pub fn check_build(&self, build: BuildKind) -> Result<()> {
+        let flag =
+            (self.0.flags.iter()).find(|flag| ["--sanitize", "--debug"].contains(&flag.as_str()));
+        match (flag, build.has_checks()) {
+            (Some(flag), false) => {
+                bail!("the baseline is from a run with {flag}; pass the same here")
+            }
+            (None, true) => {
+                bail!("the baseline is from an ordinary build, so leave out --sanitize and --debug")
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What a reader should know about the comparison as a whole.

@@ -12,8 +12,9 @@ use crate::os::{OPEN_STREAMS, lock};
 /// Every file in these folders is a case or a solution.
 pub const JUDGED_FOLDERS: [&str; 4] = ["cases", "solutions", "data", "submissions"];
 /// Elsewhere only files with these extensions count, and headers.
-const EXTENSIONS: [&str; 14] = [
+const EXTENSIONS: [&str; 15] = [
     "toml", "yaml", "c", "cc", "cpp", "cxx", "rs", "py", "java", "go", "kt", "in", "out", "ans",
+    "shape",
 ];
 const TEST_EXTENSIONS: [&str; 3] = ["txt", "yml", "zip"];
 const NOISY_ENDINGS: [&str; 8] = [

@@ -6,6 +6,7 @@ mod config;
 pub mod formats;
 mod gate;
 pub mod layouts;
+mod nothing_dropped;
 mod one_off;
 mod planning;
 mod presets;

@@ -89,6 +89,16 @@ fn init_leaves_a_kattis_package_alone() {
     assert!(!project.root.join("judge.toml").exists());
 }
 
+#[test]
+fn init_leaves_a_polygon_package_alone() {
+    let project = Project::empty();
+    project
+        .write("problem.xml", "<problem short-name=\"sum\"/>")
+        .write("solutions/main.cpp", "");
+    project.run(&["init"]).exits(2).says("Polygon package");
+    assert!(!project.root.join("cases").exists());
+}
+
 /// The listener, and the port that it says it took.
 fn listen(project: &Project) -> (Background, u16) {
     let mut listener = Background::start(project, &["listen", "--port", "0"]);
@@ -171,7 +181,7 @@ fn listen_makes_a_contest_of_a_folder_with_no_project() {
     folder.write_users("templates/c.c", &format!("// {{{{task}}}}\n{SUM_C}"));
     let (mut listener, port) = listen(&folder);
     assert_eq!(folder.root.read_dir().unwrap().count(), 0);
-    let mut contest = ["A. Sum", "Untitled", "C2 - Guess"].map(problem);
+    let mut contest = ["A. Sum", "Untitled", "Problem C2 - Guess"].map(problem);
     contest[2]["interactive"] = json!(true);
     for problem in &mut contest {
         problem["batch"] = json!({ "id": "round", "size": 3 });

@@ -103,6 +103,18 @@ fn a_checker_or_a_header_affects_those_that_use_it() {
 }
 
 #[test]
+fn a_rule_in_the_shape_file_starts_a_round() {
+    let folder = Project::empty();
+    folder
+        .write("A.c", SUM_C)
+        .write("A.in", "1 2\n")
+        .write("A.out", "3.01\n");
+    let mut watch = start(&folder, &["A.c"]);
+    save(&folder, "A.shape", "#: absolute_error = 0.1\n");
+    round(&mut watch, &["All tests OK"], &["WA"]);
+}
+
+#[test]
 fn it_survives_errors_and_the_last_failure_goes_first() {
     let project = Project::sum();
     project

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::files;
 use super::languages::LanguageCodes;
@@ -95,6 +95,7 @@ impl ProgramFinder<'_> {
         }
         let language = match self.codes.language(&code) {
             Ok(language) => language,
+            Err(lack) if declared.is_guest => bail!("{}: {lack}", solution.name),
             Err(lack) => {
                 solution.skip.get_or_insert(lack);
                 return Ok(None);

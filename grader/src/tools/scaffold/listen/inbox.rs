@@ -159,7 +159,7 @@ impl<'a> Inbox<'a> {
         });
         let title = problem
             .name
-            .strip_prefix("CompanionProblem ")
+            .strip_prefix("Problem ")
             .unwrap_or(&problem.name);
         let labels = [". ", " - ", ": ", ") "].map(|mark| Some(title.split_once(mark)?.0));
         match labels.into_iter().flatten().find(|label| is_letter(label)) {
