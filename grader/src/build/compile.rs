@@ -217,6 +217,7 @@ impl Compilation<'_> {
         for folder in &crowded {
             paths.extend(includes::sources_around(folder, &recipe.language));
         }
+        paths.retain(|path| builder.trespass(recipe, path).is_none());
         paths
     }
 
@@ -270,6 +271,8 @@ impl Compilation<'_> {
             |refusal: &Refusal| !refusal.is_routine() && !matches!(refusal, Refusal::Call(_));
         let was_refused = execution.refusals.iter().any(is_telling);
         let past = |limit: String| format!("the compiler ran past its {limit}");
+        let trespass =
+            denied_file(execution).and_then(|file| self.builder.trespass(self.recipe, &file));
         let cause = match execution.stopped {
             Some(Stop::Cpu | Stop::Wall) => past(format!(
                 "limit of {}; `compile_time` under [languages.{name}] raises it",
@@ -293,6 +296,7 @@ impl Compilation<'_> {
             None if words.is_empty() => "the compiler failed without a message".to_owned(),
             None => String::new(),
         };
+        let cause = trespass.unwrap_or(cause);
         Ok(format!("{words}\n{cause}").trim().to_owned())
     }
 }

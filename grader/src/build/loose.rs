@@ -35,6 +35,9 @@ impl Builder<'_> {
             Ok(recipe) => recipe,
             Err(missing) => return Ok(Built::NoToolchain(missing)),
         };
+        if let Some(trespass) = self.first_trespass(&recipe, &[]) {
+            return Ok(Built::Failed(trespass));
+        }
         let cache = target.cache(self);
         let ready = |record: &BuildRecord, is_sure: bool| {
             Some(Built::Ready(Arc::new(Program {
@@ -84,6 +87,10 @@ impl Builder<'_> {
                     return Ok(failed(complaint));
                 }
             };
+        if let Some(trespass) = self.first_trespass(&recipe, &dependencies) {
+            _ = os::remove(&folder);
+            return Ok(Built::Failed(trespass));
+        }
         dependencies.extend_from_slice(&recipe.modules.origins);
         let products = WalkDir::new(&folder).into_iter().flatten();
         let products = products.filter(|entry| entry.file_type().is_file());
@@ -119,8 +126,10 @@ impl Builder<'_> {
         recipe: &Recipe,
     ) -> Option<BuildRecord> {
         let record = cache.current(recipe.key(self))?;
-        let namesakes = self.namesakes(recipe, &record.dependencies.paths(self.workspace));
-        (record.namesakes == namesakes).then_some(record)
+        let dependencies = record.dependencies.paths(self.workspace);
+        // The build may be from before the sources were known to be several people's.
+        let is_own_work = self.first_trespass(recipe, &dependencies).is_none();
+        (is_own_work && record.namesakes == self.namesakes(recipe, &dependencies)).then_some(record)
     }
 
     /// The inner error says what to install.

@@ -24,6 +24,7 @@ mod link;
 mod loose;
 mod namesakes;
 mod own_files;
+mod people;
 mod precompiled;
 mod program;
 mod proof;
@@ -44,7 +45,7 @@ use std::sync::Arc;
 use crate::base::text::slashed;
 pub use crate::model::language::is_header;
 use crate::model::language::{Language, Languages};
-use crate::model::plan::Source;
+use crate::model::plan::{People, Source};
 use crate::os::{Abilities, Sandbox};
 use crate::store::Workspace;
 pub use admission::CaseFiles;
@@ -71,6 +72,7 @@ pub struct Builder<'a> {
     pub sandbox: Sandbox,
     /// As in the plan.
     pub packages: Vec<PathBuf>,
+    pub people: People,
     pub machine: Abilities,
     pub listings: Listings,
     pub reaches: Reaches,

@@ -29,6 +29,7 @@ const RUN_EXAMPLES: &str = "Examples:
   grader run 'clocks/bfs-*' --memory 128MB
   grader A.cpp                        one file, on the tests beside it
   grader sol.cpp --cases tests.zip --preset codeforces
+  grader students/ --csv marks.csv    rank students/<name>/<task>.cpp
   grader -C path/to/package
   grader --watch
 
@@ -155,7 +156,7 @@ pub struct Run {
     #[arg(value_name = "FILTER")]
     pub filters: Vec<String>,
     /// Judge again on every save
-    #[arg(long, conflicts_with_all = ["shard", "baseline"])]
+    #[arg(long, conflicts_with_all = ["shard", "baseline", "csv"])]
     pub watch: bool,
     /// Print each case's output, standard error and dialogue, even if it passes
     #[arg(long, conflicts_with = "cached")]

@@ -24,6 +24,7 @@ const GROWTH_BUDGET: Duration = Duration::from_secs(30);
 
 pub fn compare(args: &Compare, shell: &Shell) -> Result<Exit> {
     args.outputs.check()?;
+    args.outputs.check_standings(false)?;
     let grows = args.grow || args.size.is_some();
     let input_flags = shell.typed.of_group::<InputFlags>(&[]);
     ensure!(

@@ -14,7 +14,7 @@ use crate::model::results::{self, Outcome, Report};
 use crate::os::OPEN_STREAMS;
 use crate::problem::Project;
 use crate::report::terminal::{Console, is_github_actions};
-use crate::report::{github, html, json, junit, markdown};
+use crate::report::{csv, github, html, json, junit, markdown};
 use crate::store::{keep_previous, spare_name, write_atomically};
 
 /// Even an empty file with one of these extensions is half of a case.
@@ -37,6 +37,9 @@ pub struct Outputs {
     /// Write one self-contained HTML page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Write several people's standings for a spreadsheet
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
 }
 
 /// A kind of report, and how to know an earlier one.
@@ -69,6 +72,11 @@ const HTML: ReportFormat = ReportFormat {
     render: html::render,
     extensions: &["html", "htm"],
     is_opening: |start| start.starts_with("<!DOCTYPE html>") && start.contains("<title>grader: "),
+};
+const CSV: ReportFormat = ReportFormat {
+    render: csv::render,
+    extensions: &["csv"],
+    is_opening: csv::is_opening,
 };
 
 /// Where a command saves JSON that is not a result.
@@ -161,6 +169,7 @@ impl Outputs {
             (&self.junit, JUNIT),
             (&self.markdown, MARKDOWN),
             (&self.html, HTML),
+            (&self.csv, CSV),
         ];
         all.into_iter()
             .filter_map(|(path, format)| Some((path.as_deref()?, format)))
@@ -183,6 +192,15 @@ impl Outputs {
             ensure!(taken.insert(place), "two reports cannot both go to {shown}");
             format.check(path)?;
         }
+        Ok(())
+    }
+
+    /// Refuses `--csv` where there would be nothing to write.
+    pub fn check_standings(&self, has_standings: bool) -> Result<()> {
+        ensure!(
+            self.csv.is_none() || has_standings,
+            "--csv writes standings, which need a whole run of several people's sources, as in `grader students/`"
+        );
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use super::Exit;
 use super::args::Report;
 use crate::engine::judge;
 use crate::model::results;
+use crate::report::figures::standings::Standings;
 use crate::report::figures::wording;
 use crate::report::terminal::Console;
 
@@ -18,6 +19,8 @@ pub fn report(args: &Report, console: &Console) -> Result<Exit> {
         .collect::<Result<Vec<_>>>()?;
     let is_sharded = loaded.iter().any(|(_, report)| report.shard.is_some());
     let mut report = results::merge(loaded)?;
+    args.outputs
+        .check_standings(Standings::of(&report).is_some())?;
     report
         .notices
         .iter()

@@ -27,6 +27,9 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         args.shard.is_none() || plan.calibrations.is_empty(),
         "the package gives no time limit, and each shard would derive its own; pass --time, or give its task a `time`"
     );
+    let is_whole = has_all_cases && args.shard.is_none_or(|(_, count)| count == 1);
+    args.outputs
+        .check_standings(is_whole && plan.class.is_some())?;
     let solutions = args.request(&plan).assignments.len();
     let explains = args.explain.is_wanted(&setup.options, solutions, shell);
     setup.demand = Demand {

@@ -65,6 +65,7 @@ fn judge_round(rounds: &mut Rounds, saves: &mut Saves, args: &Run, shell: &Shell
     let errors = Vec::from_iter(engine.plan.diagnostics.errors());
     match round.report {
         Some(mut report) => {
+            report.class.take_if(|_| !round.has_every_solution);
             shell.console.closing(&report);
             args.explain.apply(&engine, &mut report, shell);
             // A result that lacks some solutions must not pass as a baseline.

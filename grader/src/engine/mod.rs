@@ -146,7 +146,9 @@ impl<'a> Engine<'a> {
             root.join("cases"),
             workspace.folder().to_owned(),
         ];
-        let secrets = secrets.into_iter().chain(plan.case_folders.clone());
+        let secrets = (secrets.into_iter())
+            .chain(plan.case_folders.clone())
+            .chain(plan.people.0.keys().cloned());
         Self {
             pool,
             builder: Builder {
@@ -156,6 +158,7 @@ impl<'a> Engine<'a> {
                 workspace,
                 sandbox: Sandbox::new(options.sandbox, secrets),
                 packages: plan.packages.clone(),
+                people: plan.people.clone(),
                 machine: machine.clone(),
                 listings: Listings::default(),
                 reaches: Reaches::default(),

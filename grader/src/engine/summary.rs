@@ -171,6 +171,8 @@ impl Engine<'_> {
             notes: Vec::from_iter(lacks.into_iter().map(|lack| lack.to_owned().into())),
             source: self.builder.shown(solution.source.path()),
             filter: solution.filter.clone(),
+            person: (self.plan.people.owner_of(solution.source.path()))
+                .map(|owner| owner.name.to_owned()),
             language: language
                 .map_or("unknown", |language| &language.name)
                 .to_owned(),
@@ -235,6 +237,7 @@ impl Engine<'_> {
             notices: self.plan.diagnostics.notes().map(str::to_owned).collect(),
             errors,
             solutions,
+            class: self.plan.class.clone(),
             ..Report::default()
         })
     }

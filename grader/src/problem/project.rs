@@ -8,7 +8,7 @@ use super::beside::looks_like_test;
 use super::config::Config;
 use super::formats::Package;
 use super::listing::entries;
-use super::markers::RootKind;
+use super::markers::{RootKind, persons_folder};
 use crate::base::text::RealPath;
 use crate::model::plan::Diagnostics;
 
@@ -46,7 +46,14 @@ impl Project {
     pub fn locate(files: &[String]) -> Result<(PathBuf, RootKind)> {
         let here = std::env::current_dir().context("cannot find the current folder")?;
         let files = files.iter().flat_map(RealPath::real_path);
-        let files = files.filter(|path| path.is_file());
+        let files = Vec::from_iter(files.filter(|path| path.is_file()));
+        // A judge.toml that a person has handed in must not set the rules, or name commands to run.
+        // A lone file far away is more likely in a project of the user's, below `/home/students`.
+        let files = files.iter().map(|file| {
+            let class = persons_folder(file, &here).and_then(Path::parent);
+            let class = class.filter(|class| files.len() > 1 || class.starts_with(&here));
+            class.unwrap_or(file).to_owned()
+        });
         let found = [here.clone()].into_iter().chain(files).find_map(|start| {
             let mut roots = start
                 .ancestors()
@@ -86,6 +93,12 @@ impl Project {
             RootKind::Package(_) => false,
             RootKind::None => true,
         }
+    }
+
+    /// The current folder, or the root if the current folder is outside it.
+    pub(super) fn here(&self) -> PathBuf {
+        let here = std::env::current_dir().ok();
+        (here.filter(|here| here.starts_with(&self.root))).unwrap_or_else(|| self.root.clone())
     }
 
     pub fn cases_folder(&self, task: &str) -> PathBuf {

@@ -2,6 +2,7 @@
 
 pub mod explanation;
 pub mod growth;
+pub mod standings;
 pub mod tables;
 pub mod text_block;
 pub mod wording;

@@ -3,6 +3,7 @@
 use maud::html;
 
 use super::figures::growth::{self, findings};
+use super::figures::standings::{self, Standings};
 use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
 use super::figures::{rerun_command, wording};
@@ -64,6 +65,13 @@ pub(super) fn blocks(report: &Report) -> Vec<String> {
             Some(growths) => rising_sizes(report, &solutions[0], growths),
             None => task(report, solutions),
         });
+    }
+    if let Some(ranking) = Standings::of(report) {
+        blocks.push(format!(
+            "### {}\n\n{}",
+            standings::TITLE,
+            table(&ranking.table())
+        ));
     }
     blocks.push(format!("{}\n\n", text(&wording::provenance(report))));
     blocks

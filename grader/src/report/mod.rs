@@ -1,5 +1,6 @@
 //! Formats results. Everything here renders from a `Report` or its parts.
 
+pub mod csv;
 pub mod figures;
 pub mod github;
 pub mod html;

@@ -2,6 +2,7 @@
 
 mod applied;
 mod diagnostics;
+mod people;
 mod recipe;
 mod source;
 mod validation;
@@ -16,6 +17,7 @@ use crate::base::terms::{Expectation, LimitSettings, Scoring};
 use crate::shape::Shape;
 pub use applied::{AppliedRule, AppliedRules, Authority, RuleKey};
 pub use diagnostics::{Diagnostics, TaskError};
+pub use people::{Class, Entrant, People};
 pub use recipe::{Call, InputStep, Outlet, TestRecipe};
 pub use source::{Answers, Bundle, CargoBin, Source};
 pub use validation::{InputValidator, Validation, ValidatorArgs};
@@ -36,6 +38,10 @@ pub struct Plan {
     pub package_files: Vec<PathBuf>,
     /// One line on the tests that were found beside the sources.
     pub found: Option<String>,
+    /// Nobody's solution may be built from the files of another of these.
+    pub people: People,
+    /// Present when the run ranks several people.
+    pub class: Option<Class>,
     pub diagnostics: Diagnostics,
 }
 

@@ -6,7 +6,7 @@ use super::explanation::{Explanation, Location};
 use super::growth::Growth;
 use super::note::Note;
 use crate::base::terms::{Expectation, Reason, Scoring, Verdict};
-use crate::model::plan::TaskError;
+use crate::model::plan::{Class, TaskError};
 
 pub const SCHEMA: u32 = 1;
 /// Starts a `plan_hash`, and goes up whenever plans are hashed in another way. Only hashes with the
@@ -49,6 +49,9 @@ pub struct Report {
     /// What differs from `--baseline`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Vec<Change>>,
+    /// Who is ranked, and on which tasks, when the sources are several people's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<Class>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,6 +101,9 @@ pub struct SolutionResult {
     /// The FILTER that selects the solution, when that is not `<task>/<name>`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub filter: Option<String>,
+    /// The name of the person in whose folder the source lies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub person: Option<String>,
     pub source_hash: String,
     /// Covers the program as it was built and run: its sources, libraries, compiler and flags.
     #[serde(default, skip_serializing_if = "Option::is_none")]

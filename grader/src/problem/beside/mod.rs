@@ -21,4 +21,4 @@ pub use finder::{Finder, OwnTests, ProblemKey, Share};
 pub use names::{SourceKind, is_brute_force_for, is_letter, without_variant};
 pub use read::read;
 pub use store::TestStore;
-pub use walk::{Contents, Reach, contents, looks_like_test};
+pub use walk::{Contents, Reach, contents, is_never_searched, is_test_folder, looks_like_test};

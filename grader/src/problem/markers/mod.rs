@@ -4,8 +4,10 @@ mod cms;
 pub mod dmoj;
 mod format;
 mod marked;
+mod person;
 mod root;
 
 pub use format::Format;
 pub use marked::MarkedFolder;
+pub use person::{person_in, persons_folder};
 pub use root::{JUDGE_TOML, RootKind};

@@ -158,6 +158,7 @@ fn holds_answers(
 ) -> Result<bool> {
     let is_task = project.kind == RootKind::Folders
         && Path::new(typed).is_relative()
+        && typed != "."
         && !Path::new(typed).starts_with("..")
         && (project.cases_folder(typed).is_dir() || project.solutions_folder(typed).is_dir());
     if is_task || folder == project.root {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::filter::{Filter, absolute};
 use super::grouping::Group;
 use super::naming::TaskName;
+use super::people::Roster;
 use crate::model::plan::Solution;
 
 const GLOB_SIGNS: [char; 6] = ['*', '?', '[', '{', '!', '\\'];
@@ -20,10 +21,13 @@ pub struct Filters {
     /// A folder's name may be a task's too.
     by_task: HashMap<String, Vec<usize>>,
     for_any_task: Vec<usize>,
+    /// The sources that are named, and those that people have handed in.
+    files: Vec<PathBuf>,
+    handed_in: BTreeSet<PathBuf>,
 }
 
 impl Filters {
-    pub fn new(all: Vec<Filter>) -> Self {
+    pub fn new(all: Vec<Filter>, roster: &Roster) -> Self {
         let mut filters = Self::default();
         for (index, filter) in all.iter().enumerate() {
             if let Some(path) = filter.path() {
@@ -45,8 +49,15 @@ impl Filters {
                 None => {}
             }
         }
+        let named = all.iter().filter_map(Filter::file);
+        let named =
+            named.filter(|file| !roster.covers(file) && !roster.handed_in.contains_key(*file));
+        let handed_in = BTreeSet::from_iter(roster.handed_in.keys().cloned());
+        let is_covered = |filter: &Filter| filter.path().is_some_and(|path| roster.covers(path));
         Self {
-            is_used: vec![false; all.len()],
+            is_used: all.iter().map(is_covered).collect(),
+            files: named.map(Path::to_owned).chain(handed_in.clone()).collect(),
+            handed_in,
             all,
             ..filters
         }
@@ -57,8 +68,12 @@ impl Filters {
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        let files = self.all.iter().filter_map(Filter::file);
-        files.map(Path::to_owned).collect()
+        self.files.clone()
+    }
+
+    /// Whether the source is one of several people's.
+    pub fn is_handed_in(&self, source: &Path) -> bool {
+        self.handed_in.contains(source)
     }
 
     /// Lets each name stand for the end of a task's name, unless it already selects a task.

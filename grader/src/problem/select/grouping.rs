@@ -80,7 +80,7 @@ impl<'a> Grouping<'a> {
             of_problem: HashMap::new(),
             taken_names: HashSet::new(),
             namesakes: Namesakes::new(project),
-            seen: HashSet::new(),
+            seen: tasks.roster.passed_over.iter().cloned().collect(),
             without_tests: Vec::new(),
         };
         (tasks.names.iter()).for_each(|task| _ = grouping.group_named(task));
@@ -147,8 +147,9 @@ impl<'a> Grouping<'a> {
 
     fn group_of(&mut self, file: &Path, is_asked_for: bool) -> Option<usize> {
         // A contest's `A` is not the `A` of another contest in a folder below it.
-        let is_own_first =
-            self.project.config.is_contest && file.parent() != Some(&self.project.root);
+        let is_own_first = self.project.config.is_contest
+            && file.parent() != Some(&self.project.root)
+            && !self.tasks.roster.handed_in.contains_key(file);
         let in_project = (!is_own_first)
             .then(|| self.group_in_project(file))
             .flatten();
@@ -175,6 +176,12 @@ impl<'a> Grouping<'a> {
 
     /// Several files on one set of cases are variants of one task, unless each has its own there.
     fn group_on(&mut self, file: &Path, cases: &Path, used: &[usize]) -> usize {
+        if let Some(share) = self.tasks.roster.share_of(file) {
+            let task = share.owner.clone();
+            let group = self.group_named(&task);
+            self.groups[group].origin = ProblemOrigin::Share(share);
+            return group;
+        }
         if let Some(task) = self
             .tasks
             .task_of(file)

@@ -11,6 +11,7 @@ mod grouping;
 mod namesakes;
 mod naming;
 mod narrowing;
+mod people;
 mod planner;
 mod search;
 mod selection;
@@ -33,6 +34,7 @@ use super::task::{self, Parts};
 use crate::model::plan::{Diagnostics, Plan, Task};
 use filter::Filter;
 use filters::Filters;
+use people::Roster;
 use planner::Planner;
 use search::SourceSearch;
 pub use selection::{Purpose, Selection, StatementText};
@@ -64,32 +66,49 @@ pub fn bare_task(project: &Project, selection: &Selection) -> Result<Task> {
 
 fn plan_tasks(project: &Project, selection: &Selection) -> Result<Plan> {
     let parse = |text: &String| Filter::parse(text, project, selection);
-    let mut filters = Filters::new(selection.filters.iter().map(parse).collect::<Result<_>>()?);
-    let Some(package) = package_at_hand(project, selection, &filters)? else {
-        return plan_groups(project, selection, filters);
-    };
-    filters.allow_aliases_unless(|_| false);
-    let finder = Finder::new(&project.config.languages);
-    let mut planner = Planner::new(project, selection, filters, finder, Diagnostics::default());
-    planner.add_package(package)?;
-    planner.finish(Contents::default(), &[])
-}
-
-/// Plans the tasks of a project, and those of loose sources.
-fn plan_groups(project: &Project, selection: &Selection, mut filters: Filters) -> Result<Plan> {
+    let mut filters = (selection.filters.iter().map(parse)).collect::<Result<Vec<_>>>()?;
     let mut diagnostics = Diagnostics::default();
     let names = project.task_names(&mut diagnostics)?;
     // A stray file in `cases/` or `solutions/` concerns only a run of the whole project.
-    if !filters.all().is_empty() {
+    if !filters.is_empty() {
         diagnostics = Diagnostics::default();
     }
-    let search = SourceSearch {
-        project,
-        selection,
-        tasks: &TaskIndex::new(project, &names),
+    let roster = Roster::find(project, selection, &mut filters, &names, &mut diagnostics)?;
+    let mut filters = Filters::new(filters, &roster);
+    let languages = &project.config.languages;
+    let mut plan = match package_at_hand(project, selection, &filters)? {
+        Some(package) => {
+            filters.allow_aliases_unless(|_| false);
+            let finder = Finder::new(languages);
+            let mut planner = Planner::new(project, selection, filters, finder, diagnostics);
+            planner.add_package(package)?;
+            planner.finish(Contents::default(), &[])?
+        }
+        None => {
+            let search = SourceSearch {
+                project,
+                selection,
+                tasks: &TaskIndex::new(project, &names, &roster),
+            };
+            plan_groups(&search, filters, diagnostics)?
+        }
     };
-    let (mut grouping, walked) = search.groups(&mut filters)?;
-    let tables = tables::by_alias(&search, &grouping.groups)?;
+    roster.enter(&mut plan, selection.purpose, languages);
+    Ok(plan)
+}
+
+/// Plans the tasks of a project, and those of loose sources.
+fn plan_groups(
+    search: &SourceSearch,
+    mut filters: Filters,
+    diagnostics: Diagnostics,
+) -> Result<Plan> {
+    let (project, selection) = (search.project, search.selection);
+    let (mut grouping, mut walked) = search.groups(&mut filters)?;
+    walked
+        .roots
+        .retain(|root| !search.tasks.roster.covers(root));
+    let tables = tables::by_alias(search, &grouping.groups)?;
     if !filters.all().iter().all(|filter| filter.folder().is_some()) {
         grouping.without_tests.clear();
     }

@@ -1,6 +1,6 @@
 //! Finds the groups of sources that a command may mean, looking no further than it must.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -50,7 +50,7 @@ impl<'a> SourceSearch<'a> {
 
     /// Walks the folders that the filters name, or the current folder if there is no filter.
     fn add_whole_folders(&self, filters: &[Filter], grouping: &mut Grouping) -> Result<Contents> {
-        let (here, mut walked) = (self.here(), Contents::default());
+        let (here, mut walked) = (self.project.here(), Contents::default());
         let folders = filters.iter().filter_map(Filter::folder);
         for folder in folders.chain(filters.is_empty().then_some(&*here)) {
             let found = self.contents(folder, Reach::AllBelow)?;
@@ -63,7 +63,7 @@ impl<'a> SourceSearch<'a> {
 
     /// Adds the sources in the current folder, and then those below it if a name may mean one of them.
     fn add_what_names_may_mean(&self, filters: &[Filter], grouping: &mut Grouping) -> Result<()> {
-        let (here, root_kind) = (self.here(), self.project.kind);
+        let (here, root_kind) = (self.project.here(), self.project.kind);
         // Any variant of a project's task may give answers to a search.
         let wants_peers =
             self.selection.purpose == Purpose::Search && root_kind == RootKind::Folders;
@@ -82,12 +82,6 @@ impl<'a> SourceSearch<'a> {
             grouping.add_unasked(self.contents(&here, Reach::AllBelow)?.sources)?;
         }
         Ok(())
-    }
-
-    /// The current folder, or the root if the current folder is outside it.
-    fn here(&self) -> PathBuf {
-        let (here, root) = (std::env::current_dir().ok(), &self.project.root);
-        (here.filter(|here| here.starts_with(root))).unwrap_or_else(|| root.clone())
     }
 
     fn contents(&self, folder: &Path, reach: Reach) -> Result<Contents> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::people::Roster;
 use crate::base::text::RealPath;
 use crate::problem::beside::without_variant;
 use crate::problem::listing::{name_of, stem_of};
@@ -11,6 +12,7 @@ use crate::problem::solutions::header;
 
 pub struct TaskIndex<'a> {
     project: &'a Project,
+    pub roster: &'a Roster,
     /// In natural order.
     pub names: &'a [String],
     by_lower_name: HashMap<String, &'a str>,
@@ -19,7 +21,7 @@ pub struct TaskIndex<'a> {
 }
 
 impl<'a> TaskIndex<'a> {
-    pub fn new(project: &'a Project, names: &'a [String]) -> Self {
+    pub fn new(project: &'a Project, names: &'a [String], roster: &'a Roster) -> Self {
         let (mut by_lower_name, mut by_solutions_folder) = (HashMap::new(), HashMap::new());
         for name in names.iter().rev() {
             let folder = project.solutions_folder(name);
@@ -34,6 +36,7 @@ impl<'a> TaskIndex<'a> {
         }
         Self {
             project,
+            roster,
             names,
             by_lower_name,
             by_solutions_folder,
@@ -42,6 +45,9 @@ impl<'a> TaskIndex<'a> {
 
     /// By the source's folder, its USACO header or its name.
     pub fn task_of(&self, file: &Path) -> Option<&'a str> {
+        if let Some(task) = self.roster.handed_in.get(file) {
+            return task.as_deref();
+        }
         let home = (file.ancestors()).find_map(|folder| self.by_solutions_folder.get(folder));
         if home.is_some() || self.names.is_empty() {
             return home.copied();

@@ -145,7 +145,9 @@ impl<'a> Chooser<'a> {
                     !group.unasked.is_empty() && group.files.is_empty() && !self.filters.names(task)
                 }
             };
-            if solution.filter.is_some() && purpose != Purpose::List {
+            // Cargo builds outside the sandbox, where one person could read another's files.
+            let is_handed_in = self.filters.is_handed_in(solution.source.path());
+            if solution.filter.is_some() && purpose != Purpose::List && !is_handed_in {
                 outsiders::leave_to_cargo(solution, &mut self.workspaces)?;
             }
         }

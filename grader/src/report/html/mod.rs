@@ -6,6 +6,7 @@ mod plots;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::figures::standings::{self, Standings};
 use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
 use super::figures::{duration, rerun_command, size, wording};
@@ -85,6 +86,9 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
                 section { h2 { "Problems" } (table(&problems)) }
             } @else {
                 @for solutions in wording::tasks(report) { (task(report, solutions)) }
+            }
+            @if let Some(ranking) = Standings::of(report) {
+                section { h2 { (standings::TITLE) } (table(&ranking.table())) }
             }
         }
     }

@@ -9,6 +9,7 @@ use crate::model::plan::TaskError;
 use crate::model::results::{Change, Report, SolutionResult, Timing};
 use crate::os::lock;
 use crate::report::figures::growth::findings;
+use crate::report::figures::standings::{self, Standings};
 use crate::report::figures::tables::{self, Cell, Table};
 use crate::report::figures::{rerun_command, wording};
 
@@ -25,6 +26,7 @@ impl Console {
             && report.growth.is_none()
             && report.comparison.is_none()
             && report.baseline.is_none()
+            && report.class.is_none()
             && report.shard.is_none()
             && !report.interrupted
             && report.errors.is_empty()
@@ -68,6 +70,9 @@ impl Console {
             Some(finding) if is_good => caveats + &finding,
             finding => caveats + &finding.unwrap_or_default() + &headline,
         });
+        let ranking = Standings::of(report).filter(|_| self.verbosity > Verbosity::Quiet);
+        blocks
+            .extend(ranking.map(|ranking| titled(standings::TITLE, self.table(&ranking.table()))));
         self.print(&blocks.join("\n"));
     }
 

@@ -5,6 +5,7 @@ mod debug_build;
 mod languages;
 mod libraries;
 mod linking;
+mod people;
 mod precompiled;
 mod reach;
 mod runtimes;

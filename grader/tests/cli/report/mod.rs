@@ -5,4 +5,5 @@ mod files;
 mod program_messages;
 mod screen;
 mod snapshots;
+mod standings;
 mod terminal;
