@@ -1,4 +1,5 @@
 use super::*;
+use crate::base::terms::Rule;
 use crate::base::terms::Verdict::{Accepted, MemoryLimit, Skipped, WrongAnswer};
 use crate::model::results::sample::{self, case, solution};
 
