@@ -7,6 +7,7 @@ mod growth;
 mod interactive;
 mod peers;
 mod race;
+mod score;
 mod shapes;
 mod speed;
 mod trust;
@@ -30,11 +31,12 @@ const SPEED: [(&str, Section); 10] = [
 ];
 
 /// These take long, so they run only when named, or as `trust`.
-const TRUST: [(&str, Section); 5] = [
+const TRUST: [(&str, Section); 6] = [
     ("limits", trust::figures_and_limits),
     ("load", trust::verdicts_under_load),
     ("compare", trust::comparison_error_rates),
     ("baseline", trust::baselines),
+    ("score", score::luck_and_many_cases),
     ("growth", growth::known_growth),
 ];
 

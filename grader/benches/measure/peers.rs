@@ -1,10 +1,10 @@
-//! Other judges, from PyPI, kept in a virtual environment under `target/`.
+//! Other judges, from PyPI and crates.io, kept under `target/`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::fixture::{Fixture, succeed};
@@ -15,6 +15,7 @@ const PACKAGES: [&str; 3] = [
     "competitive-verifier==4.2.2",
     "setuptools",
 ];
+const PAHCER: &str = "pahcer@0.3.1";
 
 fn installed(program: &str) -> Result<PathBuf> {
     let environment = Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers");
@@ -60,4 +61,40 @@ pub fn verifier(fixture: &Fixture, program: &str, cases: &str) -> Result<Command
         installed("competitive-verifier")?,
         &["verify", "--check-error", "--verify-json", &file],
     ))
+}
+
+/// `pahcer run`, of `./a` and `./vis` on the cases in `in/`. Its own settings would start the
+/// scorer through Cargo for each case, which is far slower.
+pub fn pahcer(fixture: &Fixture, cases: usize, jobs: usize) -> Result<Command> {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pahcer");
+    let program = root.join("bin/pahcer");
+    if !program.exists() {
+        let install = ["install", "--locked", PAHCER, "--root"];
+        succeed(Command::new(env!("CARGO")).args(install).arg(&root))?;
+    }
+    let settings = format!(
+        r#"general.version = "0.3.1"
+[problem]
+problem_name = "tour"
+objective = "Min"
+score_regex = '(?m)^\s*Score\s*=\s*(?P<score>\d+)\s*$'
+[test]
+start_seed = 0
+end_seed = {cases}
+threads = {jobs}
+out_dir = "pahcer"
+compile_steps = []
+test_steps = [
+    {{ program = "./a", args = [], stdin = "in/{{SEED04}}.txt", stdout = "out/{{SEED04}}.txt", measure_time = true }},
+    {{ program = "./vis", args = ["in/{{SEED04}}.txt", "out/{{SEED04}}.txt"], measure_time = false }},
+]
+"#
+    );
+    fixture.write("pahcer_config.toml", settings)?;
+    // Its exit status does not tell whether any case was scored.
+    let said = fixture.command(&program, &["run"]).output()?.stdout;
+    let has_scored_all =
+        String::from_utf8_lossy(&said).contains(&format!("{cases} / {cases}\nMax"));
+    ensure!(has_scored_all, "pahcer did not score every case");
+    Ok(fixture.command(program, &["run"]))
 }

@@ -12,10 +12,12 @@ use crate::tools::inputs::Inputs;
 
 use super::setup::{Asked, Setup};
 use super::{Exit, Shell};
+use crate::base::terms::Goal;
 use crate::base::text::{shell_line, slashed, thousands};
-use crate::engine::{Assignment, Engine, Request};
+use crate::engine::{Assignment, Engine, Event, Reporter, Request};
 use crate::model::plan::Task;
-use crate::tools::compare::{is_mostly_startup, time_variants};
+use crate::report::terminal::Console;
+use crate::tools::compare::{is_mostly_startup, rank_by_score, time_variants};
 use crate::tools::growth;
 
 const BUDGET: Duration = Duration::from_secs(10);
@@ -42,17 +44,52 @@ pub fn compare(args: &Compare, shell: &Shell) -> Result<Exit> {
         running: Some(&args.running),
         inputs: Some(&args.inputs),
     };
+    let progress = ProgressOnly(&shell.console);
     let mut setup = Setup::new(asked, shell)?;
     setup.options.flags.extend(input_flags);
     let plan = setup.plan_of_one_task()?;
     if grows {
         settle_shape(&plan.tasks[0], shell)?;
     }
-    let engine = setup.start(plan)?;
-    match grows {
-        true => at_rising_sizes(args, &engine, shell),
-        false => on_cases(args, &engine, shell),
+    let goal = plan.tasks[0].goal.filter(|_| !grows);
+    if goal.is_some() {
+        setup.reporter = &progress;
     }
+    let engine = setup.start(plan)?;
+    match goal {
+        Some(goal) => by_score(args, goal, &engine, shell),
+        None if grows => at_rising_sizes(args, &engine, shell),
+        None => on_cases(args, &engine, shell),
+    }
+}
+
+/// For variants that take turns, whose lines would be mixed if they were shown as they come.
+struct ProgressOnly<'a>(&'a Console);
+
+impl Reporter for ProgressOnly<'_> {
+    fn report(&self, event: Event) {
+        match event {
+            Event::SolutionBegan { .. } | Event::SolutionEnded(_) => {}
+            Event::CaseJudged { .. } => self.0.advance(),
+            other => self.0.report(other),
+        }
+    }
+}
+
+fn by_score(args: &Compare, goal: Goal, engine: &Engine, shell: &Shell) -> Result<Exit> {
+    ensure!(
+        args.budget.is_none(),
+        "--budget is for timing; a comparison by score runs each variant once on each case"
+    );
+    let mut report = engine.judge(Request {
+        assignments: Assignment::all(&engine.plan),
+        needs_hashes: true,
+        takes_turns: true,
+        ..Request::default()
+    })?;
+    (report.solutions.iter()).for_each(|solution| shell.console.replay(solution));
+    report.score_comparison = (report.complete).then(|| rank_by_score(goal, &report.solutions));
+    args.outputs.publish(&report, &shell.console)
 }
 
 fn on_cases(args: &Compare, engine: &Engine, shell: &Shell) -> Result<Exit> {

@@ -19,6 +19,7 @@ mod run;
 mod setup;
 mod statement;
 mod stress;
+mod tester;
 mod typed;
 mod validate;
 mod watch;
@@ -53,6 +54,7 @@ struct Shell {
 }
 
 pub fn main() -> ExitCode {
+    tester::serve_if_asked();
     let cli = Cli::parse_in_any_order(crate::os::arguments());
     let command = cli.command.unwrap_or(Command::Run(cli.run));
     let is_judging = matches!(command, Command::Run(_) | Command::Compare(_));

@@ -121,6 +121,7 @@ impl Run {
             fail_fast: self.fail_fast,
             first_failure: self.first_failure,
             needs_hashes: self.outputs.json.is_some() || self.baseline.is_some(),
+            takes_turns: false,
         }
     }
 }

@@ -60,24 +60,28 @@ impl<'a> Setup<'a> {
             None => Project::find(filters, shell.common.user_folder())?,
         };
         shell.console.set_root(&project.root);
+        let languages = &project.config.languages;
+        let mut settings = running.settings(languages)?;
+        let cases_from = match asked.cases {
+            Some(Cases { from: None, .. }) => running.rules.cases()?,
+            _ => cases.from.clone(),
+        };
         let is_one_off = project.kind != RootKind::Folders
             || asked.purpose == Purpose::List
-            || cases.from.is_some() && !project.root.join("solutions").is_dir();
+            || cases_from.is_some() && !project.root.join("solutions").is_dir();
         let workspace = Workspace::open((!is_one_off).then_some(&project.root))?;
         let scratch = workspace.new_folder()?;
         let unpacked = |from| match package(from)? {
             Some(package) => Ok(package.path().to_owned()),
             None => unzipped(from, &scratch.join(UNZIPPED), &shell.cancel),
         };
-        let languages = &project.config.languages;
-        let mut settings = running.settings(languages)?;
         if let Some(inputs) = asked.inputs {
             settings = inputs.added_to(settings, languages)?;
         }
         let selection = Selection {
             purpose: asked.purpose,
             filters: filters.to_vec(),
-            cases_from: cases.from.as_deref().map(unpacked).transpose()?,
+            cases_from: cases_from.as_deref().map(unpacked).transpose()?,
             case_patterns: cases.patterns.clone(),
             settings,
             preset: running.rules.preset,
@@ -125,7 +129,7 @@ impl<'a> Setup<'a> {
             demand: Demand::default(),
             reporter: &shell.console,
             shell,
-            typed_cases: cases.from.clone(),
+            typed_cases: cases_from,
         })
     }
 

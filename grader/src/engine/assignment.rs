@@ -25,6 +25,9 @@ pub struct Request<'a> {
     /// Only a result that is saved or held to a baseline needs hashes, and they cost a read of
     /// every case.
     pub needs_hashes: bool,
+    /// Run every solution on a case before any on the next, so that a slow spell of the machine
+    /// costs them all alike. The reporter then hears of their runs in that order too.
+    pub takes_turns: bool,
 }
 
 impl<'a> Assignment<'a> {

@@ -68,6 +68,7 @@ impl Engine<'_> {
                 program: self.helper_program(&Target::helper(&helper.source, &helper.flags))?,
                 limits: helper_limits(helper.limits, self.options.time_scale),
                 most_passes: task.most_passes(),
+                goal: task.goal,
                 sources: Vec::new(),
             })
         };
@@ -251,13 +252,17 @@ impl CaseRunner<'_> {
         }
         let only = case.options.and_then(|options| options.only_checker);
         for checker in only.map_or(&self.checkers[..], |place| &self.checkers[place..=place]) {
-            let earlier = attempt.finding.award();
+            let (earlier_award, earlier_score) =
+                (attempt.finding.award(), attempt.finding.objective());
             checker.check(worker, case, attempt)?;
             // A rejection takes back what the interactor or an earlier checker gave.
-            let Finding::Accepted { award, .. } = &mut attempt.finding else {
+            let Finding::Accepted {
+                award, objective, ..
+            } = &mut attempt.finding
+            else {
                 break;
             };
-            *award = award.or(earlier);
+            (*award, *objective) = (award.or(earlier_award), objective.or(earlier_score));
         }
         Ok(())
     }

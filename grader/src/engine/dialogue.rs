@@ -23,7 +23,7 @@ impl CaseRunner<'_> {
         job: &Job,
         interactor: &BuiltHelper,
     ) -> Result<Attempt> {
-        let mut talker = interactor.interactor_job(worker, case, TESTLIB_RESULT.as_ref());
+        let mut talker = interactor.interactor_job(worker, case, TESTLIB_RESULT.as_ref())?;
         // The interactor must outlast a solution that says nothing.
         talker.limits.wall += job.limits.wall;
         let accepts = |status| judge::accepts(interactor.helper.protocol, status);

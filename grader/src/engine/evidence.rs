@@ -15,8 +15,7 @@ use crate::base::text;
 use crate::build::grader_near;
 use crate::engine::judge::{Finding, Hint, hints};
 use crate::model::language::Family;
-use crate::model::plan::Io;
-use crate::model::plan::RuleKey;
+use crate::model::plan::{Io, RuleKey, Task};
 use crate::model::results::{Details, Note};
 use crate::os::{Crash, Execution, Status, Tracing, Worker};
 
@@ -29,6 +28,7 @@ const SHOWN_LINES: usize = 200;
 const SHOWN_BYTES: usize = 8000;
 const ERROR_LINES: usize = 12;
 
+#[derive(Default)]
 pub struct Evidence {
     pub hints: Vec<Hint>,
     pub details: Details,
@@ -37,7 +37,23 @@ pub struct Evidence {
     pub stderr: Option<Captured>,
 }
 
+impl Evidence {
+    /// What is kept of a run that gets no details. An optimisation task keeps every output, for its
+    /// visualiser.
+    pub(super) fn of_output(task: &Task, output: Option<Captured>) -> Option<Self> {
+        let is_kept = task.goal.is_some() && output.as_ref()?.len() > 0;
+        is_kept.then(|| Self {
+            output,
+            ..Self::default()
+        })
+    }
+}
+
 impl CaseRunner<'_> {
+    pub(super) fn output_alone(&self, attempt: Attempt) -> Option<Evidence> {
+        Evidence::of_output(self.task, Some(attempt.run.stdout))
+    }
+
     /// `is_first` says that the case is the task's first.
     pub fn evidence(
         &self,
@@ -153,8 +169,8 @@ impl CaseRunner<'_> {
         mut attempt: Attempt,
     ) -> Option<Evidence> {
         match shown {
-            Shown::Failures => None,
-            Shown::StandardError if attempt.run.stderr.len() == 0 => None,
+            Shown::Failures => self.output_alone(attempt),
+            Shown::StandardError if attempt.run.stderr.len() == 0 => self.output_alone(attempt),
             Shown::StandardError => {
                 attempt.transcript = None;
                 let mut evidence = self.what_it_said(case, shown, attempt, false);
@@ -202,6 +218,7 @@ impl CaseRunner<'_> {
                 .unwrap_or_default()
         });
         let is_cut = head.as_ref().is_some_and(|head| head.len() > SHOWN_BYTES);
+        let keeps_output = keeps_output || is_cut || self.task.goal.is_some();
         let keeps_stderr = run.stderr.len() > 0
             && (finding.verdict().is_failure() || run.stderr.len() > stderr.len() as u64 + 1);
         let whole_stderr = keeps_stderr.then(|| {
@@ -218,7 +235,7 @@ impl CaseRunner<'_> {
                 ..Details::default()
             },
             stderr: whole_stderr.flatten(),
-            output: Some(run.stdout).filter(|output| (keeps_output || is_cut) && output.len() > 0),
+            output: Some(run.stdout).filter(|output| keeps_output && output.len() > 0),
         }
     }
 

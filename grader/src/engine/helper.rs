@@ -4,14 +4,14 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::attempt::{Attempt, CaseData};
 use super::feedback::{FeedbackFolder, LONGEST_FEEDBACK, MESSAGES, MULTIPLIER, NEXT_INPUT, SCORE};
 use super::points;
 use crate::base::streams::{Captured, Content};
-use crate::base::terms::{Limits, Role};
+use crate::base::terms::{Goal, Limits, Role};
 use crate::base::text::{self, slashed};
 use crate::build::{DataFile, Program};
 use crate::engine::judge::{self, Feedback, Finding, HelperKind, NextPass};
@@ -20,13 +20,18 @@ use crate::os::{Execution, Job, Provided, Worker};
 
 /// What a testlib interactor writes for the checker.
 pub const TESTLIB_RESULT: &str = "result";
+/// The grader's first argument when it adapts a contest's tester. The input, the output and the
+/// tester's command follow.
+pub const TESTER_ADAPTER: &str = "--adapt-tester";
 const KATTIS_FEEDBACK: &str = "feedback/";
+const LONGEST_SCORER_OUTPUT: usize = 16 << 20;
 
 pub struct BuiltHelper<'a> {
     pub helper: &'a Helper,
     pub program: Arc<Program>,
     pub limits: Limits,
     pub most_passes: Option<usize>,
+    pub goal: Option<Goal>,
     /// The solution's files that the helper finds in its folder.
     pub sources: Vec<DataFile>,
 }
@@ -41,7 +46,9 @@ impl BuiltHelper<'_> {
     ) -> Result<()> {
         let output = &mut attempt.run.stdout;
         let job = match self.helper.protocol {
-            Protocol::Testlib | Protocol::Cms => self.checker_job(worker, case, output.path()?),
+            Protocol::Testlib | Protocol::Cms | Protocol::Ahc => {
+                self.checker_job(worker, case, output.path()?)
+            }
             Protocol::Kattis => {
                 (self.checker_job(worker, case, Path::new(""))).reading(Some(output.content()))
             }
@@ -64,11 +71,29 @@ impl BuiltHelper<'_> {
         worker: &dyn Worker,
         case: CaseData<'j>,
         result: &Path,
-    ) -> Job<'j> {
-        match self.helper.protocol {
+    ) -> Result<Job<'j>> {
+        Ok(match self.helper.protocol {
             Protocol::Kattis => self.checker_job(worker, case, result),
             Protocol::Testlib | Protocol::Cms => self.job(worker, case, result),
-        }
+            Protocol::Ahc => {
+                let grader = std::env::current_exe().context("grader cannot find itself")?;
+                let adapter = [
+                    &grader,
+                    Path::new(TESTER_ADAPTER),
+                    Path::new("case.in"),
+                    result,
+                ];
+                let tester = self.program.args(&self.limits);
+                Job {
+                    args: adapter
+                        .map(OsString::from)
+                        .into_iter()
+                        .chain(tester)
+                        .collect(),
+                    ..self.job(worker, case, result)
+                }
+            }
+        })
     }
 
     fn checker_job<'j>(
@@ -100,19 +125,21 @@ impl BuiltHelper<'_> {
             file("case.ans", Some(answer)),
         ];
         files.extend(self.sources.iter().map(DataFile::provided));
-        let paths = match self.helper.protocol {
-            Protocol::Testlib => [Path::new("case.in"), output, Path::new("case.ans")],
-            Protocol::Cms => [Path::new("case.in"), Path::new("case.ans"), output],
+        let (input, answer) = (Path::new("case.in"), Path::new("case.ans"));
+        let paths: &[&Path] = match self.helper.protocol {
+            Protocol::Testlib => &[input, output, answer],
+            Protocol::Cms => &[input, answer, output],
+            Protocol::Ahc => &[input, output],
             Protocol::Kattis => {
                 files.push(file(KATTIS_FEEDBACK, None));
                 for (name, left) in case.pass.iter().flat_map(|pass| &pass.feedback.0) {
                     let content = left.as_ref().map(Captured::content);
                     files.push(file(&format!("{KATTIS_FEEDBACK}{name}"), content));
                 }
-                ["case.in", "case.ans", KATTIS_FEEDBACK].map(Path::new)
+                &[input, answer, Path::new(KATTIS_FEEDBACK)]
             }
         };
-        let args = paths.map(|path| folder.join(path));
+        let args = paths.iter().map(|path| folder.join(path));
         Job {
             files,
             ..self.program.helper_job(self.limits, args)
@@ -167,9 +194,10 @@ impl BuiltHelper<'_> {
         for name in MESSAGES {
             messages.extend(folder.start_of(name)?.filter(|message| !message.is_empty()));
         }
-        let printed = run.stdout.content().head(LONGEST_FEEDBACK)?;
+        let printed = run.stdout.content().head(LONGEST_SCORER_OUTPUT)?;
         let feedback = Feedback {
-            printed: text::printable(printed.trim_ascii()),
+            printed: text::printable(printed[..printed.len().min(LONGEST_FEEDBACK)].trim_ascii()),
+            printed_at_length: String::from_utf8_lossy(&printed).into_owned(),
             message: (!messages.is_empty()).then(|| messages.join("\n")),
             score: folder.start_of(SCORE)?,
             score_multiplier: folder.start_of(MULTIPLIER)?,
@@ -182,6 +210,7 @@ impl BuiltHelper<'_> {
         Ok(judge::ruling(
             kind,
             self.helper,
+            self.goal,
             run,
             &feedback,
             crash_signs,

@@ -17,7 +17,7 @@ use super::judged::{FAILURES_WITH_DETAILS, Judged};
 use super::options::Shown;
 use super::subject::{RunIndex, Subject};
 use super::summary::Summary;
-use crate::base::terms::{Limits, Reason, Verdict};
+use crate::base::terms::{Limits, Objective, Reason, Verdict};
 use crate::model::plan::CheckKind;
 use crate::model::results::{CaseResult, Report, SolutionResult};
 use crate::os::{self, Worker};
@@ -67,6 +67,9 @@ impl Engine<'_> {
                 failures: Mutex::default(),
                 end: usize::MAX.into(),
             });
+        }
+        if request.takes_turns {
+            runs.sort_by_key(|run| (run.place, (run.subject + run.place) % subjects.len()));
         }
         let judging = Judging {
             engine: self,
@@ -156,6 +159,8 @@ impl Judging<'_> {
         };
         let attempt = runner.attempt(worker, case.into(), overrides)?;
         let mut judged = Judged::from(attempt.result(&case.name, number));
+        let score = attempt.finding.objective().unwrap_or(Objective::ZERO);
+        judged.result.objective = runner.task.goal.map(|_| score);
         judged.is_in_doubt = self.runs_in_parallel
             && matches!(attempt.finding, Finding::OverCpu { used, limit } if used <= limit.mul_f64(1.0 + NARROW));
         let why_unjudged = match runner.task.check {
@@ -182,11 +187,13 @@ impl Judging<'_> {
             false => (case.into(), self.engine.options.shown),
         };
         judged.evidence = match judged.result.verdict {
-            Verdict::Accepted if place >= FAILURES_WITH_DETAILS => None,
+            Verdict::Accepted if place >= FAILURES_WITH_DETAILS => runner.output_alone(attempt),
             Verdict::Accepted | Verdict::Skipped => {
                 runner.evidence_of_pass(worker, data, shown, attempt)
             }
-            _ if subject.failures_before(place) >= FAILURES_WITH_DETAILS => None,
+            _ if subject.failures_before(place) >= FAILURES_WITH_DETAILS => {
+                runner.output_alone(attempt)
+            }
             _ => Some(runner.evidence(worker, data, number == 1, shown, attempt)),
         }
         .map(Box::new);

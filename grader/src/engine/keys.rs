@@ -242,6 +242,7 @@ fn rules_key(
         solutions: _,
         derived_time: _,
         scoring: _,
+        goal,
         shape: _,
         shape_file: _,
         statement: _,
@@ -291,6 +292,7 @@ fn rules_key(
         CheckKind::Interactor => Key::default(),
         CheckKind::AnyAnswer => Key::of("any answer"),
     };
+    let check = goal.map_or(check, |goal| Key::of((check, goal)));
     let program = match skip {
         Some(_) => Key::default(),
         None => identify(&Target::solution(solution, build))?,

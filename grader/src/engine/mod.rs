@@ -52,6 +52,7 @@ pub use attempt::{Attempt, CaseData, RunOverrides, Start};
 pub use case_runner::{CaseRunner, NotRun};
 pub use data_files::{files_of_case, merged};
 pub use events::{Event, Reporter, Silence};
+pub use helper::TESTER_ADAPTER;
 pub use limits::helper_limits;
 pub use live::LiveRun;
 pub use options::{Options, Shown, cores};

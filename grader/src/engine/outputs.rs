@@ -1,4 +1,5 @@
-//! Keeps the whole output and standard error of failed cases, within bounds, and drops those that are outdated.
+//! Keeps the whole output and standard error of failed cases, and every output of an optimisation
+//! task, within bounds. Drops those that are outdated.
 
 use std::path::{Path, PathBuf};
 
@@ -25,19 +26,20 @@ impl Stream {
     }
 }
 
+/// The outputs of one solution.
 #[derive(Default)]
 pub struct KeptOutputs {
-    total: u64,
-    /// This field and those below are about the solution that is being judged.
     for_solution: u64,
     first_case: Option<String>,
     folder: OutputFolder,
 }
 
 impl KeptOutputs {
-    pub fn begin(&mut self, workspace: &Workspace, assignment: &Assignment) {
-        self.folder = OutputFolder::new(workspace, &assignment.full_name());
-        (self.for_solution, self.first_case) = (0, None);
+    pub fn new(workspace: &Workspace, assignment: &Assignment) -> Self {
+        Self {
+            folder: OutputFolder::new(workspace, &assignment.full_name()),
+            ..Self::default()
+        }
     }
 
     pub fn drop_older(&self, case: &str) {
@@ -46,16 +48,18 @@ impl KeptOutputs {
         }
     }
 
-    /// Returns where the output is kept, if there was room.
+    /// Returns where the output is kept, if there was room. `for_all` counts the bytes that all
+    /// solutions have kept.
     pub fn keep(
         &mut self,
+        for_all: &mut u64,
         workspace: &Workspace,
         source: &Path,
         case: &str,
         stream: Stream,
         mut output: Captured,
     ) -> Option<PathBuf> {
-        let (for_solution, total) = (self.for_solution + output.len(), self.total + output.len());
+        let (for_solution, total) = (self.for_solution + output.len(), *for_all + output.len());
         let is_first = self.first_case.as_ref().is_none_or(|first| first == case);
         if total > OUTPUTS_KEPT || !is_first && for_solution > MOST_FOR_A_SOLUTION {
             return None;
@@ -65,7 +69,7 @@ impl KeptOutputs {
             .place(workspace, source, &stream.file_name(case))
             .ok()?;
         output.keep(&path).ok()?;
-        (self.for_solution, self.total) = (for_solution, total);
+        (self.for_solution, *for_all) = (for_solution, total);
         self.first_case.get_or_insert_with(|| case.to_owned());
         Some(path)
     }

@@ -5,6 +5,7 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, CaseData, Pass, RunOverrides};
 use super::case_runner::CaseRunner;
+use super::judge::{self, HelperKind};
 use crate::base::terms::Verdict;
 use crate::os::Worker;
 
@@ -43,6 +44,13 @@ impl CaseRunner<'_> {
             run.cpu = run.cpu.max(earlier.cpu);
             run.wall = run.wall.max(earlier.wall);
             run.peak_memory = run.peak_memory.max(earlier.peak_memory);
+        }
+        if self.task.goal.is_some() && !overrides.is_unchecked {
+            let kind = match self.task.checkers() {
+                [] => HelperKind::Interactor,
+                _ => HelperKind::Checker,
+            };
+            attempt.finding = judge::scored(attempt.finding, kind);
         }
         attempt.messages_found = self.messages_found(&attempt)?;
         Ok(attempt)

@@ -31,7 +31,11 @@ pub fn weigh(
     let is_right = is_full || matches!(jurys, Some(Award::Points(earned)) if reaches(earned));
     let award = (full > 0.0).then(|| Award::Share((points / full).clamp(0.0, 1.0)));
     Ok(match is_right {
-        true => Finding::Accepted { said, award },
+        true => Finding::Accepted {
+            said,
+            award,
+            objective: None,
+        },
         false => Finding::Rejected { said, award },
     })
 }

@@ -26,9 +26,16 @@ pub struct Summary<'a> {
     subjects: &'a [Subject<'a>],
     reporter: &'a dyn Reporter,
     solutions: Vec<SolutionResult>,
-    /// How many runs of the current solution have failed.
+    /// For each solution.
+    progress: Vec<Progress>,
+    bytes_kept: u64,
+}
+
+#[derive(Default)]
+struct Progress {
+    /// How many of the solution's runs have failed.
     failures: usize,
-    /// `--first-failure` has stopped the current solution.
+    /// `--first-failure` has stopped the solution.
     has_ended: bool,
     outputs: KeptOutputs,
 }
@@ -50,9 +57,8 @@ impl<'a> Summary<'a> {
             subjects,
             reporter,
             solutions,
-            failures: 0,
-            has_ended: false,
-            outputs: KeptOutputs::default(),
+            progress: Vec::from_iter(subjects.iter().map(|_| Progress::default())),
+            bytes_kept: 0,
         }
     }
 
@@ -60,30 +66,32 @@ impl<'a> Summary<'a> {
     pub(super) fn add(&mut self, run: RunIndex, mut judged: Judged) -> ControlFlow<()> {
         let subject = &self.subjects[run.subject];
         let (assignment, cases) = (subject.assignment, subject.assignment.cases.len());
+        let progress = &mut self.progress[run.subject];
         if run.place == 0 {
-            (self.failures, self.has_ended) = (0, false);
-            self.outputs
-                .begin(self.engine.builder.workspace, assignment);
+            progress.outputs = KeptOutputs::new(self.engine.builder.workspace, assignment);
             let solution = &self.solutions[run.subject];
             self.reporter
                 .report(Event::SolutionBegan { solution, cases });
         }
         // Another job may have run this case before the failure was known.
-        if self.has_ended && subject.not_run_because().is_none() {
+        if progress.has_ended && subject.not_run_because().is_none() {
             judged = subject.not_run(run.place, Verdict::Skipped).into();
         }
         let mut case = judged.result;
         if !case.cached {
-            self.outputs.drop_older(&case.name);
+            progress.outputs.drop_older(&case.name);
         }
-        if let Some(evidence) = judged
+        let evidence = judged
             .evidence
-            .filter(|_| self.failures < FAILURES_WITH_DETAILS)
-        {
-            self.attach(*evidence, assignment, &mut case);
+            .and_then(|evidence| match progress.failures {
+                ..FAILURES_WITH_DETAILS => Some(*evidence),
+                _ => Evidence::of_output(assignment.task, evidence.output),
+            });
+        progress.failures += usize::from(case.verdict.is_failure());
+        progress.has_ended |= self.request.first_failure && assignment.ends_at(&case);
+        if let Some(evidence) = evidence {
+            self.attach(evidence, run.subject, &mut case);
         }
-        self.failures += usize::from(case.verdict.is_failure());
-        self.has_ended |= self.request.first_failure && assignment.ends_at(&case);
         if let Some(reuse) = subject.reuse {
             reuse.offer(&case, &judged.notes);
         }
@@ -115,13 +123,22 @@ impl<'a> Summary<'a> {
         }
     }
 
-    fn attach(&mut self, evidence: Evidence, assignment: &Assignment, case: &mut CaseResult) {
+    fn attach(&mut self, evidence: Evidence, subject: usize, case: &mut CaseResult) {
         case.add_clauses(&evidence.hints);
+        let (assignment, outputs) = (
+            self.subjects[subject].assignment,
+            &mut self.progress[subject].outputs,
+        );
         let (builder, source) = (&self.engine.builder, assignment.solution.source.path());
         let mut keep = |stream, text: Option<Captured>| {
-            let path = self
-                .outputs
-                .keep(builder.workspace, source, &case.name, stream, text?)?;
+            let path = outputs.keep(
+                &mut self.bytes_kept,
+                builder.workspace,
+                source,
+                &case.name,
+                stream,
+                text?,
+            )?;
             Some(builder.shown(&path))
         };
         case.details = Some(Box::new(Details {
@@ -179,6 +196,7 @@ impl Engine<'_> {
             limits: self.effective_limits(task, solution),
             expectation: solution.expectation.clone(),
             scoring: task.scoring.clone(),
+            goal: task.goal,
             cases: subject.assignment.known.clone(),
             ..SolutionResult::default()
         }

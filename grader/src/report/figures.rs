@@ -2,6 +2,7 @@
 
 pub mod explanation;
 pub mod growth;
+pub mod scores;
 pub mod standings;
 pub mod tables;
 pub mod text_block;
@@ -52,7 +53,9 @@ pub fn relative_times(task_solutions: &[SolutionResult]) -> Vec<Option<f64>> {
     let cases = task_solutions.iter().map(|s| s.cases.len()).max();
     let total = |solution: &SolutionResult| {
         let correct = solution.verdict == Verdict::Accepted && Some(solution.passes()) == cases;
-        solution.total_ms().filter(|&ms| correct && ms > 0.0)
+        solution
+            .total_ms()
+            .filter(|&ms| correct && ms > 0.0 && solution.goal.is_none())
     };
     let totals: Vec<_> = task_solutions.iter().map(total).collect();
     let fastest = totals.iter().flatten().copied().reduce(f64::min);
@@ -63,6 +66,8 @@ pub fn relative_times(task_solutions: &[SolutionResult]) -> Vec<Option<f64>> {
 pub fn near_limit(case: &CaseResult, limits: &EffectiveLimits) -> Option<(&'static str, f64)> {
     let time = case.cpu_ms.unwrap_or(0.0) / limits.time_ms;
     let memory = case.memory_kb.unwrap_or(0) as f64 / limits.memory_kb as f64;
+    // A solver in an optimisation task means to use nearly all of its time.
+    let time = if case.objective.is_some() { 0.0 } else { time };
     [("time", time), ("memory", memory)]
         .into_iter()
         .filter(|&(_, share)| case.verdict == Verdict::Accepted && share > NEAR)

@@ -6,7 +6,7 @@ use super::figures::growth::{self, findings};
 use super::figures::standings::{self, Standings};
 use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
-use super::figures::{rerun_command, wording};
+use super::figures::{rerun_command, scores, wording};
 use super::markup::defuse;
 use crate::base::text::{printable, printable_line};
 use crate::model::results::{Growth, Report, SolutionResult};
@@ -53,6 +53,14 @@ pub(super) fn blocks(report: &Report) -> Vec<String> {
             let medians = table(&tables::case_medians(report, timings));
             blocks.push(folded("Median time per case", &medians));
         }
+    }
+    if let Some(ranks) = &report.score_comparison {
+        let ranking = table(&scores::ranking(ranks));
+        blocks.push(format!("### {}\n\n{ranking}", scores::RANKING_TITLE));
+        let findings = scores::findings(report, ranks).into_iter();
+        blocks.extend(findings.map(|finding| text(&finding) + "\n\n"));
+        let differences = scores::differences(report, ranks);
+        blocks.extend(differences.map(|cases| folded(scores::DIFFERENCES_TITLE, &table(&cases))));
     }
     let problems = tables::problems(report);
     blocks.extend(

@@ -3,6 +3,7 @@
 
 mod expectation;
 mod limits;
+mod objective;
 mod pattern;
 mod scoring;
 mod subtask;
@@ -10,6 +11,7 @@ mod verdict;
 
 pub use expectation::{Expectation, Overall, Rule};
 pub use limits::{KIB, LimitSettings, Limits, MIB};
+pub use objective::{Goal, Objective};
 pub use pattern::covers;
 pub use scoring::{LegacyGroup, ScoreMode, ScoredGroup, Scoring, VerdictMode, below_data};
 pub use subtask::{CaseNames, Subtask, SubtaskRule};

@@ -1,5 +1,9 @@
 //! Numbers, lists and suggestions as a sentence has them.
 
+use std::fmt;
+
+use crate::base::terms::Objective;
+
 const MOST_CHOICES: usize = 7;
 const MOST_LISTED: usize = 4;
 
@@ -8,6 +12,24 @@ pub fn thousands(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
         _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// `1,234,567`, or six digits of a fraction, and more if its whole part has more.
+impl fmt::Display for Objective {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Whole(whole @ ..0) => write!(out, "-{}", Self::Whole(-whole)),
+            Self::Whole(whole) => match u64::try_from(whole) {
+                Ok(whole) => out.write_str(&thousands(whole)),
+                Err(_) => write!(out, "{},{:03}", Self::Whole(whole / 1000), whole % 1000),
+            },
+            Self::Fractional(value) => {
+                let places = (5.0 - value.abs().log10().floor()).clamp(1.0, 15.0) as usize;
+                let fixed = format!("{value:.places$}");
+                out.write_str(fixed.trim_end_matches('0').trim_end_matches('.'))
+            }
+        }
     }
 }
 
@@ -99,6 +121,19 @@ mod tests {
             [up_to(5), up_to(7)],
             ["1, 2, 3, 4", "1, 2, 3, 4 and 2 more"]
         );
+    }
+
+    #[test]
+    fn a_score_shows_every_digit_that_counts() {
+        for (score, shown) in [
+            (Objective::Whole(1 << 65), "36,893,488,147,419,103,232"),
+            (Objective::Whole(-1234), "-1,234"),
+            (Objective::Fractional(0.00123456789), "0.00123457"),
+            (Objective::Fractional(1200.0), "1200"),
+            (Objective::Fractional(0.0), "0"),
+        ] {
+            assert_eq!(score.to_string(), shown);
+        }
     }
 
     #[test]

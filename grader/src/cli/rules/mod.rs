@@ -1,17 +1,20 @@
 //! The flags that say by which rules a solution is judged, as a task's table otherwise would.
 
+mod contest_tools;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
-use crate::base::terms::LimitSettings;
+use crate::base::terms::{Goal, LimitSettings};
 use crate::base::text::{RealPath, shell_words};
 use crate::model::language::Languages;
 use crate::model::plan::{Helper, Protocol, Source, parse_file_name, parse_whole_file_name};
 use crate::problem::config::{
     Comparing, CompilerFlags, Links, Mode, Preset, Settings, Tolerance, parse_amount,
 };
+use contest_tools::{ContestTools, prints_a_score};
 
 const COMPILING: &str = "Compiling C and C++";
 
@@ -45,14 +48,12 @@ pub struct Rules {
     /// The source of a program that talks to the solution
     #[arg(long, value_name = "FILE", group = "helper")]
     interactor: Option<PathBuf>,
-    /// How those two are called: testlib, kattis or cms [default: testlib]
-    #[arg(
-        long,
-        value_name = "P",
-        hide_possible_values = true,
-        requires = "helper"
-    )]
+    /// How those two are called: testlib, kattis, cms or ahc [default: testlib]
+    #[arg(long, value_name = "P", hide_possible_values = true)]
     protocol: Option<Protocol>,
+    /// Count their points as a score to make as large or as small as can be
+    #[arg(long, value_name = "max|min", hide_possible_values = true)]
+    score: Option<Goal>,
     /// The solution's files are NAME.in and NAME.out
     #[arg(long, value_name = "NAME", value_parser = parse_file_name)]
     file: Option<String>,
@@ -98,15 +99,24 @@ impl Rules {
                 .map(|path| self.helper(flag, path, languages)))
             .transpose()
         };
+        let (checker, interactor) = match self.takes_contest_tools() {
+            true => ContestTools::find().map(|tools| (tools.scorer, tools.tester))?,
+            false => (self.checker.clone(), self.interactor.clone()),
+        };
+        ensure!(
+            self.protocol.is_none() || checker.is_some() || interactor.is_some(),
+            "--protocol needs --checker or --interactor"
+        );
         Ok(Settings {
             limits,
+            goal: self.score,
             file: self.file.clone(),
             input_file: self.input_file.clone(),
             output_file: self.output_file.clone(),
             comparing,
             any_answer: self.any_answer.then_some(true),
-            checkers: helper("--checker", &self.checker)?.map(|checker| Ok(vec![checker])),
-            interactor: helper("--interactor", &self.interactor)?.map(Ok),
+            checkers: helper("--checker", &checker)?.map(|checker| Ok(vec![checker])),
+            interactor: helper("--interactor", &interactor)?.map(Ok),
             data: self
                 .data
                 .iter()
@@ -118,11 +128,24 @@ impl Rules {
         })
     }
 
+    /// The cases that come with the flags, for when `--cases` names none.
+    pub fn cases(&self) -> Result<Option<PathBuf>> {
+        (self.takes_contest_tools().then(ContestTools::inputs)).transpose()
+    }
+
+    fn takes_contest_tools(&self) -> bool {
+        self.protocol == Some(Protocol::Ahc) && self.checker.is_none() && self.interactor.is_none()
+    }
+
     fn helper(&self, flag: &str, path: &Path, languages: &Languages) -> Result<Helper> {
+        let usual = || match self.score.is_some() && prints_a_score(path) {
+            true => Protocol::Ahc,
+            false => Protocol::Testlib,
+        };
         Ok(Helper {
             source: source_file(flag, path, languages)?,
             flags: Vec::new(),
-            protocol: self.protocol.unwrap_or(Protocol::Testlib),
+            protocol: self.protocol.unwrap_or_else(usual),
             limits: LimitSettings::default(),
             max_points: Some(1.0),
         })

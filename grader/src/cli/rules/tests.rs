@@ -163,7 +163,7 @@ fn last_flag(solution: &Solution) -> &str {
 /// The words, in which `@` is a folder of the user's own files; the rule that they set; and its effect.
 type Effect = (&'static str, RuleKey, fn(&Task, &Solution) -> bool);
 
-const EFFECTS: [Effect; 19] = [
+const EFFECTS: [Effect; 20] = [
     ("--time 7", RuleKey::Time, |task, _| {
         task.limits.time == Some(Duration::from_secs(7))
     }),
@@ -196,6 +196,11 @@ const EFFECTS: [Effect; 19] = [
         "--interactor @mine.c --protocol kattis",
         RuleKey::Interactor,
         |task, _| matches!(task.check, CheckKind::Interactor),
+    ),
+    (
+        "--checker @mine.c --score min",
+        RuleKey::Score,
+        |task, _| task.goal == Some(Goal::Min) && task.scoring.is_none(),
     ),
     ("--file x", RuleKey::File, |task, _| {
         task.files(None).input == "x.in" && task.io() != Io::Stdio

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use derive_more::Display;
 
-use crate::base::terms::{Reason, Verdict};
+use crate::base::terms::{Objective, Reason, Verdict};
 use crate::base::text::units::{show_size, show_time};
 use crate::model::results::Award;
 use crate::os::{Crash, Overflow, describe_crash};
@@ -15,6 +15,7 @@ pub enum Finding {
     Accepted {
         said: String,
         award: Option<Award>,
+        objective: Option<Objective>,
     },
     Mismatch(String),
     #[display("the folder has no answer to it")]
@@ -116,6 +117,20 @@ pub enum HelperFault {
         "printed a score on standard output, as checkers for the IOI and CMS do; `--protocol cms` reads that"
     )]
     ScoreOnStdout,
+    #[display(
+        "printed `Score = 0`, as a heuristic contest's scorer does for an invalid output; `--protocol ahc` reads that"
+    )]
+    ScoreLine,
+    #[display(
+        "refused its arguments; `--protocol` says how it is called: testlib, kattis, cms or ahc"
+    )]
+    WrongArguments,
+    #[display("printed no line `Score = N`")]
+    NoScoreLine,
+    #[display(
+        "accepted the output and gave no score, as testlib's `quitp`, Kattis's score.txt or `--protocol ahc` would"
+    )]
+    NoObjective,
     #[display("wrote nextpass.in, but this is no multi-pass problem")]
     NotMultiPass,
     #[display("asked for more than the {_0} passes that `validation_passes` allows")]
@@ -136,6 +151,7 @@ impl Finding {
     pub const ACCEPTED: Self = Self::Accepted {
         said: String::new(),
         award: None,
+        objective: None,
     };
 
     pub fn verdict(&self) -> Verdict {
@@ -175,6 +191,13 @@ impl Finding {
             },
             Self::StackCutOff { .. } => Reason::Grader,
         })
+    }
+
+    pub fn objective(&self) -> Option<Objective> {
+        match self {
+            Self::Accepted { objective, .. } => *objective,
+            _ => None,
+        }
     }
 
     pub fn award(&self) -> Option<Award> {

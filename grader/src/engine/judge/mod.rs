@@ -1,5 +1,6 @@
 //! Turns facts into verdicts. Nothing here touches a file or a process.
 
+pub mod ahc;
 mod conclude;
 mod fault;
 mod finding;
@@ -13,5 +14,5 @@ pub use conclude::conclude;
 pub use fault::{Conditions, dead_thread, fault};
 pub use finding::{Finding, HelperKind};
 pub use hints::Hint;
-pub use protocol::{Feedback, NextPass, accepts, helper_fault, of_dialogue, ruling};
+pub use protocol::{Feedback, NextPass, accepts, helper_fault, of_dialogue, ruling, scored};
 pub use refusals::with_refusals;

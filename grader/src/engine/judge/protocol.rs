@@ -1,19 +1,29 @@
-//! What a checker or an interactor meant, by the protocols of testlib, Kattis and CMS.
+//! What a checker or an interactor meant, by the protocols of testlib, Kattis, CMS and AtCoder.
 
+use super::ahc;
 use super::finding::{Finding, HelperFault, HelperKind};
 use super::refusals::with_refusals;
 use super::testlib::{self, Ruling};
-use crate::base::terms::Verdict;
+use crate::base::terms::{Goal, Objective, Verdict};
 use crate::model::plan::{Helper, Protocol};
 use crate::model::results::Award;
 use crate::os::{Execution, Status, Stop};
 
-type Decision = Result<(Verdict, Option<Award>), HelperFault>;
+type Decision = Result<Decided, HelperFault>;
+
+enum Decided {
+    Accepted(Option<Award>),
+    Rejected(Option<Award>),
+    /// Accepted, with a raw score.
+    Scored(Objective),
+}
 
 /// The start of a helper's standard output, and the files that a Kattis validator may write.
 #[derive(Default)]
 pub struct Feedback {
     pub printed: String,
+    /// Far more of the same stream, since a scorer's line may come after anything.
+    pub printed_at_length: String,
     pub message: Option<String>,
     pub score: Option<String>,
     pub score_multiplier: Option<String>,
@@ -33,6 +43,7 @@ pub fn accepts(protocol: Protocol, status: Status) -> bool {
         (protocol, status),
         (Protocol::Testlib, Status::Exited(0 | testlib::POINTS_CODE))
             | (Protocol::Kattis, Status::Exited(42))
+            | (Protocol::Ahc, Status::Exited(0))
     )
 }
 
@@ -52,12 +63,17 @@ pub fn helper_fault(run: &Execution) -> Option<HelperFault> {
 pub fn ruling(
     kind: HelperKind,
     helper: &Helper,
+    goal: Option<Goal>,
     run: &Execution,
     feedback: &Feedback,
     crash_signs: &[String],
     solution_said: &dyn Fn(&str) -> bool,
 ) -> Finding {
-    let said = (feedback.message.clone()).unwrap_or_else(|| run.stderr.last_lines(10));
+    let mut said = (feedback.message.clone()).unwrap_or_else(|| run.stderr.last_lines(10));
+    let both_streams = || {
+        let stderr = String::from_utf8_lossy(&run.stderr.kept()).into_owned();
+        format!("{}\n{stderr}", feedback.printed_at_length)
+    };
     let has_crashed = || {
         crash_signs
             .iter()
@@ -72,27 +88,56 @@ pub fn ruling(
         return Finding::Rejected { said, award: None };
     }
     let decision = match (helper_fault(run), run.status) {
+        (None, Status::Exited(code)) if helper.protocol == Protocol::Ahc => {
+            said = format!("{}\n{said}", feedback.printed).trim().to_owned();
+            let score = ahc::ruling(code, &both_streams());
+            score.map(|score| score.map_or(Decided::Rejected(None), Decided::Scored))
+        }
         (None, Status::Exited(code)) if code != 1 || !has_crashed() => match helper.protocol {
-            Protocol::Cms => by_cms(helper, code, feedback),
-            Protocol::Testlib if code == 0 && speaks_as_cms(feedback, &said) => {
-                Err(HelperFault::ScoreOnStdout)
-            }
-            Protocol::Testlib => by_testlib(helper, code, run, solution_said),
-            Protocol::Kattis => by_kattis(helper, code, feedback),
+            Protocol::Cms => by_cms(helper, goal, code, feedback),
+            Protocol::Kattis => by_kattis(helper, goal, code, feedback),
+            _ => match (code == 0)
+                .then(|| other_protocol(feedback, &said, &both_streams()))
+                .flatten()
+            {
+                Some(fault) => Err(fault),
+                None => by_testlib(helper, goal, code, run, solution_said),
+            },
         },
         (fault, _) => Err(fault.unwrap_or(HelperFault::UncaughtError)),
     };
     match decision {
-        Ok((Verdict::Accepted, award)) => Finding::Accepted { said, award },
-        Ok((_, award)) if said.is_empty() => Finding::Rejected {
+        Ok(Decided::Accepted(award)) => Finding::Accepted {
+            said,
+            award,
+            objective: None,
+        },
+        Ok(Decided::Scored(score)) => Finding::Accepted {
+            said,
+            award: None,
+            objective: goal.map(|_| score),
+        },
+        Ok(Decided::Rejected(award)) if said.is_empty() => Finding::Rejected {
             said: with_refusals(format!("the {kind} rejected it"), run),
             award,
         },
-        Ok((_, award)) => Finding::Rejected {
+        Ok(Decided::Rejected(award)) => Finding::Rejected {
             said: with_refusals(said, run),
             award,
         },
         Err(fault) => Finding::HelperFailed(kind, fault, with_refusals(said, run)),
+    }
+}
+
+/// In an optimisation task, a pass must come with a score. `kind` is the helper that spoke last.
+pub fn scored(finding: Finding, kind: HelperKind) -> Finding {
+    match finding {
+        Finding::Accepted {
+            said,
+            objective: None,
+            ..
+        } => Finding::HelperFailed(kind, HelperFault::NoObjective, said),
+        other => other,
     }
 }
 
@@ -122,47 +167,61 @@ fn failed_assertion(traceback: &str) -> Option<String> {
 
 fn by_testlib(
     helper: &Helper,
+    goal: Option<Goal>,
     code: i32,
     run: &Execution,
     solution_said: &dyn Fn(&str) -> bool,
 ) -> Decision {
     let stderr = (run.stderr.whole()).ok_or(HelperFault::OverLimit("message"))?;
-    Ok(
-        match testlib::ruling(code, &String::from_utf8_lossy(stderr), solution_said)? {
-            Ruling::Accepted => (Verdict::Accepted, None),
-            Ruling::Rejected => (Verdict::WrongAnswer, None),
-            Ruling::Points(points) => by_points(helper, points)?,
-        },
-    )
+    let stderr = String::from_utf8_lossy(stderr);
+    match (testlib::ruling(code, &stderr, solution_said)?, goal) {
+        (Ruling::Accepted, _) => Ok(Decided::Accepted(None)),
+        (Ruling::Rejected, _) => Ok(Decided::Rejected(None)),
+        (Ruling::Points(points), None) => by_points(helper, points),
+        (Ruling::Points(_), Some(goal)) if code == testlib::POINTS_CODE => {
+            let points = testlib::points(&stderr, goal, solution_said);
+            points.map(Decided::Scored).ok_or(HelperFault::NoPoints)
+        }
+        (Ruling::Points(points), Some(_)) => raw(&points.to_string()).map(Decided::Scored),
+    }
 }
 
-fn by_cms(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
+fn by_cms(helper: &Helper, goal: Option<Goal>, code: i32, feedback: &Feedback) -> Decision {
+    let points = feedback.printed.lines().next().unwrap_or_default();
     match code {
-        0 => by_points(
-            helper,
-            number(feedback.printed.lines().next().unwrap_or_default())?,
-        ),
+        0 if goal.is_none() => by_points(helper, number(points)?),
+        // This protocol has no other way to reject.
+        0 if number(points)? == 0.0 => Ok(Decided::Rejected(None)),
+        0 => raw(points).map(Decided::Scored),
         _ => Err(HelperFault::UnknownCmsCode(code)),
     }
 }
 
-/// A checker for CMS exits with 0 whatever it finds, which testlib's protocol would take for AC.
-fn speaks_as_cms(feedback: &Feedback, said: &str) -> bool {
+/// The helpers of CMS and of AtCoder exit with 0 whatever they find, which testlib's protocol would
+/// take for AC.
+fn other_protocol(feedback: &Feedback, said: &str, both_streams: &str) -> Option<HelperFault> {
     let score = number(&feedback.printed)
         .ok()
         .filter(|share| (0.0..=1.0).contains(share));
-    let says_ok = said.lines().any(|line| line.starts_with("ok"));
-    score.is_some_and(|score| !says_ok && (score < 1.0 || !said.is_empty()))
+    if said.lines().any(|line| line.starts_with("ok")) {
+        None
+    } else if score.is_some_and(|score| score < 1.0 || !said.is_empty()) {
+        Some(HelperFault::ScoreOnStdout)
+    } else if ahc::calls_invalid(both_streams) {
+        Some(HelperFault::ScoreLine)
+    } else {
+        ahc::usage(both_streams).map(|_| HelperFault::WrongArguments)
+    }
 }
 
 fn by_points(helper: &Helper, points: f64) -> Decision {
     Ok(match award(helper, points)? {
-        full @ Award::Share(1.0) => (Verdict::Accepted, Some(full)),
-        part => (Verdict::WrongAnswer, Some(part)),
+        full @ Award::Share(1.0) => Decided::Accepted(Some(full)),
+        part => Decided::Rejected(Some(part)),
     })
 }
 
-fn by_kattis(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
+fn by_kattis(helper: &Helper, goal: Option<Goal>, code: i32, feedback: &Feedback) -> Decision {
     match (
         code,
         feedback.next_pass.map(|pass| (pass.number, pass.most)),
@@ -175,12 +234,18 @@ fn by_kattis(helper: &Helper, code: i32, feedback: &Feedback) -> Decision {
         _ => {}
     }
     match code {
-        42 => Ok((Verdict::Accepted, kattis_award(helper, feedback)?)),
+        42 if goal.is_some() => match feedback
+            .score
+            .as_ref()
+            .or(feedback.score_multiplier.as_ref())
+        {
+            Some(score) => raw(score).map(Decided::Scored),
+            None => Ok(Decided::Accepted(None)),
+        },
+        42 => Ok(Decided::Accepted(kattis_award(helper, feedback)?)),
         // A package's own rules say what a score on a rejected case means.
-        43 if helper.max_points.is_none() => {
-            Ok((Verdict::WrongAnswer, kattis_award(helper, feedback)?))
-        }
-        43 => Ok((Verdict::WrongAnswer, None)),
+        43 if helper.max_points.is_none() => Ok(Decided::Rejected(kattis_award(helper, feedback)?)),
+        43 => Ok(Decided::Rejected(None)),
         _ => Err(HelperFault::UnknownKattisCode(code)),
     }
 }
@@ -206,6 +271,9 @@ fn award(helper: &Helper, points: f64) -> Result<Award, HelperFault> {
 }
 
 fn number(text: &str) -> Result<f64, HelperFault> {
-    let number = (text.trim().parse().ok()).filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| HelperFault::NotANumber(text.trim().to_owned()))
+    raw(text).map(Objective::value)
+}
+
+fn raw(text: &str) -> Result<Objective, HelperFault> {
+    Objective::parse(text).ok_or_else(|| HelperFault::NotANumber(text.trim().to_owned()))
 }

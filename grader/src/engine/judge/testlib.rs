@@ -5,6 +5,7 @@
 //! score.
 
 use super::finding::HelperFault;
+use crate::base::terms::{Goal, Objective};
 
 pub const POINTS_CODE: i32 = 7;
 /// Wrong, badly formatted, leftover output, early end of file.
@@ -38,21 +39,26 @@ pub fn ruling(
     if is_failure {
         let is_rejected = REJECTING_WORDS.iter().any(|words| stderr.contains(words));
         partial.retain(|number| {
-            number.value == code as f64 && !is_rejected && !solution_said("partially correct")
+            number.points.value() == code as f64
+                && !is_rejected
+                && !solution_said("partially correct")
         });
     }
     // With `TESTSYS`, testlib exits with 50 + n.
     if code != 0 && !is_failure && solution_said("partially correct") {
-        partial.retain(|number| [number.value, number.value + 50.0].contains(&(code as f64)));
+        partial.retain(|number| {
+            [code, code.wrapping_sub(50)]
+                .map(f64::from)
+                .contains(&number.points.value())
+        });
     }
     let points = match code {
-        POINTS_CODE => choose(numbers_after(POINTS, stderr), || {
-            solution_said(POINTS.trim())
-        }),
+        POINTS_CODE => points(stderr, Goal::Max, solution_said),
         _ => None,
     };
-    let partial = choose(partial, || true);
-    match (points.into_iter().chain(partial).reduce(f64::min), code) {
+    let partial = choose(partial, Goal::Max, || true);
+    let given = points.into_iter().chain(partial).map(Objective::value);
+    match (given.reduce(f64::min), code) {
         (Some(points), _) => Ok(Ruling::Points(points)),
         (None, 0) => Ok(Ruling::Accepted),
         (None, POINTS_CODE) => Err(HelperFault::NoPoints),
@@ -62,8 +68,15 @@ pub fn ruling(
     }
 }
 
+/// The points that `quitp` gave, to the last digit.
+pub fn points(stderr: &str, goal: Goal, solution_said: &dyn Fn(&str) -> bool) -> Option<Objective> {
+    choose(numbers_after(POINTS, stderr), goal, || {
+        solution_said(POINTS.trim())
+    })
+}
+
 struct Number {
-    value: f64,
+    points: Objective,
     starts_line: bool,
 }
 
@@ -76,7 +89,7 @@ fn numbers_after(words: &str, text: &str) -> Vec<Number> {
             .trim_start_matches("points_info=");
         let word = rest.split(|c: char| c.is_whitespace() || c == ')').next()?;
         Some(Number {
-            value: word.parse().ok().filter(|value: &f64| value.is_finite())?,
+            points: Objective::parse(word)?,
             starts_line: at == 0 || text[..at].ends_with('\n'),
         })
     };
@@ -84,12 +97,13 @@ fn numbers_after(words: &str, text: &str) -> Vec<Number> {
 }
 
 /// Debugging text comes before testlib's own line, and may not end with a newline.
-fn choose(numbers: Vec<Number>, may_be_quoted: impl Fn() -> bool) -> Option<f64> {
+fn choose(numbers: Vec<Number>, goal: Goal, may_be_quoted: impl Fn() -> bool) -> Option<Objective> {
     if numbers.len() > 1 && may_be_quoted() {
-        return numbers.iter().map(|number| number.value).reduce(f64::min);
+        let values = numbers.iter().map(|number| number.points);
+        return values.min_by(|&a, &b| goal.order(a, b));
     }
     let own_line = numbers.iter().rfind(|number| number.starts_line);
-    own_line.or(numbers.first()).map(|number| number.value)
+    own_line.or(numbers.first()).map(|number| number.points)
 }
 
 #[cfg(test)]

@@ -58,6 +58,7 @@ pub enum RuleKey {
     Interactor,
     OutputOnly,
     Groups,
+    Score,
     Data,
     Flags,
     Link,

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::terms::{Expectation, LimitSettings, Scoring};
+use crate::base::terms::{Expectation, Goal, LimitSettings, Scoring};
 use crate::shape::Shape;
 pub use applied::{AppliedRule, AppliedRules, Authority, RuleKey};
 pub use diagnostics::{Diagnostics, TaskError};
@@ -87,6 +87,8 @@ pub struct Task {
     /// Case files reach programs byte for byte, and not as plain text.
     pub keeps_bytes: bool,
     pub scoring: Option<Scoring>,
+    /// Makes the task one of optimisation, whose checker or interactor gives each case a raw score.
+    pub goal: Option<Goal>,
     pub shape: Option<Arc<Shape>>,
     /// Where the task's shape is kept, or would be. Nothing is kept in a package.
     pub shape_file: Option<PathBuf>,
@@ -367,6 +369,8 @@ pub enum Protocol {
     Kattis,
     /// The protocol of the IOI's judge, which is for checkers only.
     Cms,
+    /// That of the `vis` and the `tester` of an AtCoder Heuristic Contest.
+    Ahc,
 }
 
 #[derive(

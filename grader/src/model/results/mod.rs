@@ -11,6 +11,8 @@ mod note;
 #[cfg(test)]
 pub mod sample;
 mod schema;
+mod score_rank;
+mod scores;
 
 pub use explanation::{ExplainedLine, Explanation, Location};
 pub use growth::{Growth, Order, Point, case_of_size};
@@ -18,12 +20,14 @@ pub use load::load;
 pub use merge::merge;
 pub use note::{COMPILER_LACKS, Note};
 pub use schema::*;
+pub use score_rank::ScoreRank;
+pub use scores::BestScores;
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::base::terms::{
-        LegacyGroup, Overall, Rule, ScoredGroup, Scoring, Subtask, SubtaskRule,
+        Goal, LegacyGroup, Objective, Overall, Rule, ScoredGroup, Scoring, Subtask, SubtaskRule,
     };
 
     /// A difference here is a change to what users have stored.
@@ -70,6 +74,18 @@ mod tests {
             message: name(),
         });
         report.comparison.as_mut().unwrap().truncate(1);
+        report.solutions[0].goal = Some(Goal::Min);
+        report.solutions[0].cases[0].objective = Some(Objective::ZERO);
+        report.score_comparison = Some(vec![ScoreRank {
+            name: name(),
+            total: Objective::Fractional(2.5),
+            failures: 1,
+            relative: 0.5,
+            wins: 1,
+            losses: 2,
+            interval: Some((-0.75, -0.25)),
+            distinct: true,
+        }]);
         let all = (
             report,
             scorings,

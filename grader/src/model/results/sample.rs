@@ -1,7 +1,7 @@
 //! Made-up results for tests.
 
 use super::*;
-use crate::base::terms::{Expectation, Verdict};
+use crate::base::terms::{Expectation, Goal, Objective, Verdict};
 
 /// Text that means something to HTML, XML, Markdown, a terminal or GitHub Actions.
 pub const HOSTILE: &str = "<script>document.title='owned'</script><img src=x>\"'&amp; a|b \\| `c` \
@@ -42,6 +42,25 @@ pub fn solution(full_name: &str, expected: Verdict, cases: Vec<CaseResult>) -> S
         expectation: Expectation::listed(&[expected]),
         cases,
         ..SolutionResult::default()
+    }
+}
+
+/// A variant of an optimisation task. A case with no score is WA.
+pub fn scored(
+    full_name: &str,
+    goal: Goal,
+    scores: impl IntoIterator<Item = Option<i128>>,
+) -> SolutionResult {
+    let cases = (1..).zip(scores).map(|(number, score)| {
+        let verdict = score.map_or(Verdict::WrongAnswer, |_| Verdict::Accepted);
+        CaseResult {
+            objective: Some(Objective::Whole(score.unwrap_or(0))),
+            ..case(number, verdict, 1.0, 2000)
+        }
+    });
+    SolutionResult {
+        goal: Some(goal),
+        ..solution(full_name, Verdict::Accepted, cases.collect())
     }
 }
 

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::explanation::{Explanation, Location};
 use super::growth::Growth;
 use super::note::Note;
-use crate::base::terms::{Expectation, Reason, Scoring, Verdict};
+use super::score_rank::ScoreRank;
+use crate::base::terms::{Expectation, Goal, Objective, Reason, Scoring, Verdict};
 use crate::model::plan::{Class, TaskError};
 
 pub const SCHEMA: u32 = 1;
@@ -40,6 +41,9 @@ pub struct Report {
     pub solutions: Vec<SolutionResult>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Vec<Timing>>,
+    /// From `compare` of an optimisation task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score_comparison: Option<Vec<ScoreRank>>,
     /// From `compare` at rising sizes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub growth: Option<Vec<Growth>>,
@@ -113,6 +117,9 @@ pub struct SolutionResult {
     pub expectation: Expectation,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scoring: Option<Scoring>,
+    /// Which way the cases' `objective` is better.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -169,6 +176,9 @@ pub struct CaseResult {
     pub in_baseline: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub award: Option<Award>,
+    /// The raw score in an optimisation task. It is 0 for a run that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
     /// Which of the expected messages a Kattis validator gave. Without this, `message` tells.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub messages_found: Option<Vec<String>>,

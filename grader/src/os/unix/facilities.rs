@@ -166,3 +166,23 @@ pub fn is_system_path(path: &Path) -> bool {
     ];
     folders.iter().any(|folder| path.starts_with(folder))
 }
+
+/// Lets the children of this process, and theirs, have its standard input and output by these
+/// numbers.
+pub fn bequeath_streams() -> io::Result<[usize; 2]> {
+    use std::os::fd::IntoRawFd;
+    // Unlike the standard library's copies, these stay open across `exec`.
+    let copies = [
+        rustix::io::dup(io::stdin())?,
+        rustix::io::dup(io::stdout())?,
+    ];
+    Ok(copies.map(|copy| copy.into_raw_fd() as usize))
+}
+
+/// A copy of a stream that an ancestor has passed down with [`bequeath_streams`].
+pub fn inherited_stream(number: usize) -> io::Result<fs::File> {
+    let number = i32::try_from(number).map_err(io::Error::other)?;
+    // SAFETY: the number is not -1, and is only duplicated, which fails if it is not open.
+    let stream = unsafe { BorrowedFd::borrow_raw(number) };
+    Ok(stream.try_clone_to_owned()?.into())
+}

@@ -151,3 +151,23 @@ pub fn wait_for_sockets<'a>(
     // SAFETY: the count is the list's length.
     checked((unsafe { WSAPoll(polled.as_mut_ptr(), count, timeout) } != SOCKET_ERROR).into())
 }
+
+/// Lets the children of this process, and theirs, have its standard input and output by these
+/// numbers.
+pub fn bequeath_streams() -> io::Result<[usize; 2]> {
+    let streams = [io::stdin().as_raw_handle(), io::stdout().as_raw_handle()];
+    for stream in streams {
+        // SAFETY: the call takes no pointer, and a handle that is not valid only makes it fail.
+        if unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } == 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok(streams.map(|stream| stream as usize))
+}
+
+/// A copy of a stream that an ancestor has passed down with [`bequeath_streams`].
+pub fn inherited_stream(number: usize) -> io::Result<File> {
+    // SAFETY: the handle is only duplicated, which fails if it is not open.
+    let stream = unsafe { std::os::windows::io::BorrowedHandle::borrow_raw(number as HANDLE) };
+    Ok(stream.try_clone_to_owned()?.into())
+}

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Preset;
 use super::links::Links;
-use crate::base::terms::{LimitSettings, Scoring};
+use crate::base::terms::{Goal, LimitSettings, Scoring};
 use crate::model::language::Language;
 use crate::model::plan::{Authority, Comparison, Helper, Io, Source, TokenRules};
 use crate::shape::Shape;
@@ -48,6 +48,7 @@ pub struct Settings {
     pub interactor: Option<Usable<Helper>>,
     pub output_only: Option<bool>,
     pub scoring: Option<Scoring>,
+    pub goal: Option<Goal>,
     pub data: Vec<PathBuf>,
     pub flags: CompilerFlags,
     pub link: Links,
@@ -124,6 +125,13 @@ impl Settings {
     /// The interactor, if there is one that can be run.
     pub fn usable_interactor(&self) -> Option<&Helper> {
         self.interactor.as_ref()?.as_ref().ok()
+    }
+
+    /// The checkers and the interactor that can be run.
+    pub fn usable_helpers(&self) -> impl Iterator<Item = &Helper> + Clone {
+        self.usable_checkers()
+            .iter()
+            .chain(self.usable_interactor())
     }
 
     pub fn usable_checkers(&self) -> &[Helper] {

@@ -13,6 +13,7 @@ use super::values::{Amount, Expected, Flags, Linked, Paths, Size, Time};
 use super::{
     CompilerFlags, Config, Layer, LimitsTable, Links, Mode, Preset, Reference, Settings, comparing,
 };
+use crate::base::terms::Goal;
 use crate::base::text::{printable_line, suggest};
 use crate::model::plan::{
     Authority, Case, Helper, Io, Protocol, Solution, Source, parse_file_name, parse_whole_file_name,
@@ -46,6 +47,7 @@ pub(super) struct TaskTable {
     output_only: Option<Spanned<bool>>,
     checker: Option<Spanned<HelperTable>>,
     interactor: Option<Spanned<HelperTable>>,
+    score: Option<Spanned<Goal>>,
     input: Option<Spanned<String>>,
     generator: Option<Spanned<String>>,
     validator: Option<Spanned<String>>,
@@ -59,7 +61,7 @@ pub(super) struct TaskTable {
 #[derive(Deserialize)]
 #[serde(
     deny_unknown_fields,
-    expecting = "{ program = \"PATH\", protocol = \"testlib\", \"kattis\" or \"cms\" }"
+    expecting = "{ program = \"PATH\", protocol = \"testlib\", \"kattis\", \"cms\" or \"ahc\" }"
 )]
 struct HelperTable {
     program: Spanned<String>,
@@ -124,6 +126,7 @@ impl Config {
             checkers: checker.map(|checker| Ok(vec![checker])),
             interactor: table.interactor.as_ref().map(helper).transpose()?.map(Ok),
             scoring: table.groups.scoring(&self.document)?,
+            goal: table.score.as_ref().map(|goal| *goal.get_ref()),
             shape: table.input.as_ref().map(shape).transpose()?,
             generator: table.generator.as_ref().map(program).transpose()?,
             validator: table.validator.as_ref().map(program).transpose()?,
@@ -322,6 +325,11 @@ impl TaskTable {
             Some((ignore_case.span(), defect))
         } else if let Some(file) = named_file.filter(|_| is_stdio || protocol.is_some()) {
             Some((file.span(), "this task uses stdin and stdout, and no files"))
+        } else if let Some(goal) = self.score.as_ref().filter(|_| !self.groups.is_empty()) {
+            Some((
+                goal.span(),
+                "a task is scored by `score` or by `groups`, not both",
+            ))
         } else if let Some(key) = protocol.and(self.output_only()) {
             Some((key.span(), "an interactive task cannot be output-only"))
         } else if let (Some(checker), Some(Protocol::Kattis)) = (&self.checker, protocol) {

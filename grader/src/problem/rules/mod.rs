@@ -11,7 +11,7 @@ use super::facts::{Lack, Problem};
 use crate::base::terms::{LimitSettings, MIB};
 use crate::build::names_standard;
 use crate::model::language::Language;
-use crate::model::plan::{AppliedRules, Authority, Comparison, Io, Protocol, RuleKey};
+use crate::model::plan::{AppliedRules, Authority, Comparison, Helper, Io, Protocol, RuleKey};
 use ranking::{Ranked, rank};
 
 /// USACO's training pages allow this much, and a project starts from their limits.
@@ -117,6 +117,13 @@ impl Rules {
             )));
         }
 
+        ensure!(
+            settings.goal.is_none() || settings.has_helper(),
+            Lack::Helper(format!(
+                "{task} has no checker or interactor to give its scores; pass --checker FILE, or --protocol ahc beside a contest's tools/"
+            ))
+        );
+
         let protocol = settings.usable_interactor().map(|helper| helper.protocol);
         ensure!(
             protocol != Some(Protocol::Kattis) || settings.checkers.is_none(),
@@ -133,6 +140,21 @@ impl Rules {
             "{task} is multi-pass, and only a validator in the protocol kattis can give the later passes their inputs"
         );
         Ok(())
+    }
+
+    /// The checkers and the interactor that the user has named, as against a package's.
+    pub fn users_helpers(&mut self) -> impl Iterator<Item = &mut Helper> {
+        let is_users = |key| {
+            matches!(
+                self.applied.authority(key),
+                Authority::Flag | Authority::TaskTable
+            )
+        };
+        let checkers = (self.settings.checkers.as_mut()).filter(|_| is_users(RuleKey::Checker));
+        let interactor =
+            (self.settings.interactor.as_mut()).filter(|_| is_users(RuleKey::Interactor));
+        let checkers = checkers.into_iter().flatten().flatten();
+        checkers.chain(interactor.into_iter().flatten())
     }
 
     /// The comparison for a case that has one of its own, over which flags and the task's table still win.
@@ -239,7 +261,11 @@ fn preset_layer(problem: &Problem, around: &Circumstances) -> Option<Layer> {
         let (preset, place) = named_in(layer)?;
         Some((preset, preset.settings().stated_by(layer.authority, place)))
     });
-    match (problem.judge, by_default) {
+    let table = around.table.as_ref().map(|layer| &layer.settings);
+    let mut helpers = (table.into_iter().chain([around.flags])).flat_map(Settings::usable_helpers);
+    let of_tools =
+        (helpers.any(|helper| helper.protocol == Protocol::Ahc)).then_some(Preset::Atcoder);
+    match (problem.judge.or(of_tools), by_default) {
         (Some(judge), Some((preset, layer))) if preset == judge => Some(layer),
         (Some(judge), _) => {
             Some(yielding(judge).stated_by(Authority::Judge, format!("{judge}'s usual")))

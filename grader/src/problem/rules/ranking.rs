@@ -54,6 +54,9 @@ fn cancel(stronger: &Layer, weaker: &mut Layer, is_interactive: bool) {
             ..Settings::default()
         };
     }
+    if strong.goal.is_some() {
+        weak.scoring = None;
+    }
     if strong.file.is_some() {
         (weak.input_file, weak.output_file) = (None, None);
     }
@@ -139,6 +142,7 @@ impl Ranking<'_> {
                 |layer| &layer.scoring,
                 |_| "by groups of cases".to_owned(),
             ),
+            goal: self.first(Score, |layer| &layer.goal, ToString::to_string),
             shape: self.first(Input, |layer| &layer.shape, |_| "a shape".to_owned()),
             generator: self.first(Generator, |layer| &layer.generator, show_source),
             validator: self.first(Validator, |layer| &layer.validator, show_source),

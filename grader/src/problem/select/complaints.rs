@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::selection::Selection;
 use crate::base::text::a_few;
-use crate::model::plan::{Authority, Diagnostics, Plan, RuleKey, Task};
+use crate::model::plan::{Authority, Diagnostics, Plan, Protocol, RuleKey, Task};
 use crate::problem::facts::Lack;
 use crate::problem::markers::RootKind;
 use crate::problem::project::Project;
@@ -63,6 +63,15 @@ pub fn mention_idle_flags(plan: &mut Plan, project: &Project, selection: &Select
     let checked = names(&|task| flags.comparing.is_set() && task.helpers().next().is_some());
     plan.diagnostics.extend(checked.map(|tasks| {
         format!("the flags for comparing do not apply to {tasks}, where a checker or an interactor decides")
+    }));
+    let unscored = names(&|task| {
+        task.goal.is_none()
+            && task
+                .helpers()
+                .any(|helper| helper.protocol == Protocol::Ahc)
+    });
+    plan.diagnostics.extend(unscored.map(|tasks| {
+        format!("the scores of {tasks} are not counted; pass --score max or --score min")
     }));
     let is_published = |task: &Task| task.applied.authority(RuleKey::Output) == Authority::Package;
     let published = names(&|task| selection.preset.is_some() && is_published(task));

@@ -209,6 +209,7 @@ impl<'a> Planner<'a> {
                 has_header,
             );
         }
+        self.chooser.leave_helpers_to_cargo(&mut draft.rules)?;
         let draft = &draft;
         let Draft {
             group,

@@ -15,6 +15,7 @@ use crate::model::plan::{Diagnostics, Solution};
 use crate::problem::config::{JUDGE_TOML, Links, Reference, Settings};
 use crate::problem::markers::RootKind;
 use crate::problem::project::Project;
+use crate::problem::rules::Rules;
 use crate::problem::solutions::cargo::Workspaces;
 use crate::problem::solutions::{self, outsiders};
 
@@ -70,11 +71,7 @@ impl<'a> Chooser<'a> {
                 solutions.extend(solutions::answer_folders(&folder)?);
             }
         }
-        let helpers = settings
-            .usable_checkers()
-            .iter()
-            .chain(settings.usable_interactor());
-        let tools = (helpers.map(|helper| &helper.source))
+        let tools = (settings.usable_helpers().map(|helper| &helper.source))
             .chain(&settings.generator)
             .chain(&settings.validator);
         let mut loose = group.unasked.clone();
@@ -148,7 +145,7 @@ impl<'a> Chooser<'a> {
             // Cargo builds outside the sandbox, where one person could read another's files.
             let is_handed_in = self.filters.is_handed_in(solution.source.path());
             if solution.filter.is_some() && purpose != Purpose::List && !is_handed_in {
-                outsiders::leave_to_cargo(solution, &mut self.workspaces)?;
+                outsiders::leave_to_cargo(&mut solution.source, &mut self.workspaces)?;
             }
         }
         diagnostics.extend(self.note_on_unlinked(task, &solutions, &settings.link));
@@ -156,6 +153,16 @@ impl<'a> Chooser<'a> {
             solutions,
             reference,
         }))
+    }
+
+    /// A checker or an interactor that is a bin of a Cargo package needs that package's library.
+    pub fn leave_helpers_to_cargo(&mut self, rules: &mut Rules) -> Result<()> {
+        if self.selection.purpose == Purpose::List {
+            return Ok(());
+        }
+        (rules.users_helpers()).try_for_each(|helper| {
+            outsiders::leave_to_cargo(&mut helper.source, &mut self.workspaces)
+        })
     }
 
     fn note_on_unlinked(

@@ -45,8 +45,8 @@ fn endings(file: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Leaves a Rust file to the Cargo package whose bin it is, if there is one.
-pub fn leave_to_cargo(solution: &mut Solution, workspaces: &mut Workspaces) -> Result<()> {
-    let file = match &solution.source {
+pub fn leave_to_cargo(source: &mut Source, workspaces: &mut Workspaces) -> Result<()> {
+    let file = match &*source {
         Source::File(file) if file.extension().is_some_and(|extension| extension == "rs") => file,
         _ => return Ok(()),
     };
@@ -77,7 +77,7 @@ pub fn leave_to_cargo(solution: &mut Solution, workspaces: &mut Workspaces) -> R
                 typed(file)
             );
         }
-        solution.source = Source::CargoBin(bin.clone());
+        *source = Source::CargoBin(bin.clone());
     }
     Ok(())
 }

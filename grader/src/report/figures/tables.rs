@@ -79,11 +79,7 @@ pub fn summary<'a>(report: &Report, task: &[SolutionResult]) -> Table<'a> {
             Cell::Verdict(solution.verdict),
             Cell::Text(wording::expected(solution) + missed),
             Cell::Figure(format!("{}/{}", solution.passes(), solution.cases.len())),
-            figure(
-                solution
-                    .score
-                    .map(|s| wording::score(s, solution.max_score)),
-            ),
+            figure(wording::total_score(solution)),
             solution.slowest_ms().map_or(Cell::Empty, time),
             solution.peak_kb().map_or(Cell::Empty, memory),
             figure(solution.total_ms().map(duration)),
@@ -134,11 +130,7 @@ pub fn problems<'a>(report: &Report) -> Option<Table<'a>> {
             Cell::Verdict(shown.verdict),
             figure(has_variants.then(|| format!("{}/{}", met.count(), task.len()))),
             Cell::Figure(format!("{}/{}", shown.passes(), shown.cases.len())),
-            figure(
-                shown
-                    .score
-                    .map(|score| wording::score(score, shown.max_score)),
-            ),
+            figure(wording::total_score(shown)),
             (shown.slowest_ms()).map_or(Cell::Empty, |ms| {
                 Cell::Share(duration(ms), ms / limits.time_ms)
             }),

@@ -243,6 +243,14 @@ pub fn score(score: f64, max_score: Option<f64>) -> String {
     }
 }
 
+/// The points from a task's groups, or the sum of its raw scores.
+pub fn total_score(solution: &SolutionResult) -> Option<String> {
+    let of_groups = solution
+        .score
+        .map(|points| score(points, solution.max_score));
+    of_groups.or_else(|| Some(solution.total_earned()?.to_string()))
+}
+
 /// What holds for every solution in its language, and is said once in a run.
 pub fn on_language(solution: &SolutionResult) -> Vec<String> {
     let limits = &solution.limits;
@@ -291,6 +299,7 @@ pub fn remarks(solution: &SolutionResult) -> Vec<String> {
 pub fn measurements(case: &CaseResult) -> String {
     let instructions = case.instructions.map(thousands);
     let parts = [
+        case.earned().map(|score| format!("score {score}")),
         case.cpu_ms.map(duration),
         case.memory_kb.map(size),
         instructions.map(|number| format!("{number} instructions")),

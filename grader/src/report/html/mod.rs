@@ -3,13 +3,14 @@
 mod axis;
 mod growth;
 mod plots;
+mod score_plots;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::figures::standings::{self, Standings};
 use super::figures::tables::{self, Cell, Table};
 use super::figures::text_block::TextBlock;
-use super::figures::{duration, rerun_command, size, wording};
+use super::figures::{duration, rerun_command, scores, size, wording};
 use super::markup::defuse;
 use crate::base::terms::Verdict;
 use crate::base::text::{count, printable, printable_line, thousands};
@@ -80,6 +81,17 @@ fn body(report: &Report, well: bool, headline: &str) -> Markup {
                     }
                 }
             }
+            @if let Some(ranks) = &report.score_comparison {
+                section {
+                    h2 { (scores::RANKING_TITLE) }
+                    (table(&scores::ranking(ranks)))
+                    @for finding in scores::findings(report, ranks) { p { (printable_line(finding)) } }
+                    @if let Some(cases) = scores::differences(report, ranks) {
+                        h3 { (scores::DIFFERENCES_TITLE) }
+                        (table(&cases))
+                    }
+                }
+            }
             @if let Some(growths) = &report.growth {
                 (growth::section(report, growths))
             } @else if let Some(problems) = tables::problems(report) {
@@ -109,6 +121,7 @@ fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
                     p.quiet { (name(&solution.name)) ": " (printable_line(remark)) }
                 }
             }
+            (score_plots::task(solutions))
             (plots::task(report, solutions))
             @if let Some(groups) = tables::groups(report, solutions) { h3 { "Groups" } (table(&groups)) }
             h3 { "Cases" }
@@ -206,6 +219,7 @@ fn run(case: &CaseResult, narrow: bool) -> Markup {
         (badge(case.verdict))
         @if let Some(ms) = case.cpu_ms { " " (duration(ms)) }
         @if let Some(kb) = case.memory_kb { " " small { (size(kb)) } }
+        @if let Some(score) = case.earned() { small.extra { "score " (score) } }
         @if let Some(count) = case.instructions { small.extra { (thousands(count)) " instructions" } }
         @if narrow { small.extra.warn { "▲ near a limit" } }
         @if case.rerun_alone { small.extra { "rerun alone" } }

@@ -6,12 +6,12 @@ use super::{BAD, BOLD, Console, DIM, GOOD, Verbosity, layout, paint};
 use crate::base::terms::Verdict;
 use crate::base::text::printable_line;
 use crate::model::plan::TaskError;
-use crate::model::results::{Change, Report, SolutionResult, Timing};
+use crate::model::results::{Change, Report, ScoreRank, SolutionResult, Timing};
 use crate::os::lock;
 use crate::report::figures::growth::findings;
 use crate::report::figures::standings::{self, Standings};
 use crate::report::figures::tables::{self, Cell, Table};
-use crate::report::figures::{rerun_command, wording};
+use crate::report::figures::{rerun_command, scores, wording};
 
 const LONGEST_BAR: f64 = 40.0;
 
@@ -25,6 +25,7 @@ impl Console {
             && listing.fold.has_ended
             && report.growth.is_none()
             && report.comparison.is_none()
+            && report.score_comparison.is_none()
             && report.baseline.is_none()
             && report.class.is_none()
             && report.shard.is_none()
@@ -45,6 +46,9 @@ impl Console {
         }
         if let Some(timings) = &report.comparison {
             blocks.extend(self.comparison(report, timings));
+        }
+        if let Some(ranks) = &report.score_comparison {
+            blocks.extend(self.score_comparison(report, ranks));
         }
         if self.verbosity > Verbosity::Quiet || report.regressions().next().is_some() {
             blocks.extend(self.changes(report));
@@ -143,6 +147,27 @@ impl Console {
             blocks.push(titled("Median time per case", medians));
         }
         blocks
+    }
+
+    fn score_comparison(&self, report: &Report, ranks: &[ScoreRank]) -> Vec<String> {
+        let findings = scores::findings(report, ranks).into_iter();
+        let findings =
+            findings.map(|words| self.paragraph(0, Style::new(), &printable_line(words)));
+        let ranking = self.table(&scores::ranking(ranks)) + &String::from_iter(findings);
+        let differences = scores::differences(report, ranks).map(|table| {
+            let kept = report
+                .solutions
+                .iter()
+                .map(|solution| self.kept_outputs(0, solution));
+            titled(
+                scores::DIFFERENCES_TITLE,
+                self.table(&table) + &String::from_iter(kept),
+            )
+        });
+        [titled(scores::RANKING_TITLE, ranking)]
+            .into_iter()
+            .chain(differences)
+            .collect()
     }
 
     /// A change is a sentence, which a table could not wrap.

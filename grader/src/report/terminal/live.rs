@@ -13,7 +13,9 @@ use crate::engine::{Event, Reporter};
 use crate::model::results::{CaseResult, SolutionResult};
 use crate::os::lock;
 use crate::report::figures::text_block::TextBlock;
-use crate::report::figures::{duration, is_unexpected, near_limit, points, seconds, size, wording};
+use crate::report::figures::{
+    duration, is_unexpected, near_limit, points, scores, seconds, size, wording,
+};
 
 /// With more cases than this, passes are folded away.
 const MOST_LISTED: usize = 30;
@@ -238,10 +240,23 @@ impl Console {
         let score = solution
             .score
             .map(|score| format!(" Score: {}.", wording::score(score, solution.max_score)));
+        let score = score.or_else(|| Some(format!(" {}", scores::sentence(solution)?)));
+        text += &self.kept_outputs(3, solution);
         let (style, outcome) = outcome(solution, *is_alone);
         let last = printable_line(format!("{outcome}.{}", score.unwrap_or_default()));
         text += &self.paragraph(0, style, &last);
         self.print(&if *is_alone { text } else { text + "\n" });
+    }
+
+    pub(super) fn kept_outputs(&self, indent: usize, solution: &SolutionResult) -> String {
+        let line = scores::kept_outputs(solution).map(|(words, folder)| {
+            self.paragraph(
+                indent,
+                DIM,
+                &printable_line(format!("{words} {}", self.path(&folder))),
+            )
+        });
+        line.unwrap_or_default()
     }
 
     /// Renders a saved solution as if it were being judged.
@@ -366,6 +381,7 @@ fn case_line(solution: &SolutionResult, case: &CaseResult, is_unexpected: bool) 
         .zip(case.memory_kb)
         .map(|(ms, kb)| format!(" [{} secs, {kb} KB]", seconds(ms)));
     let remarks = [
+        case.earned().map(|score| format!(" score {score}")),
         case.instructions
             .map(|number| format!(" {} instructions", thousands(number))),
         near_limit(case, &solution.limits).map(|(limit, share)| {

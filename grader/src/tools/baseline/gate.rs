@@ -72,6 +72,10 @@ impl Gate {
         }
     }
 
+    pub fn is_same_build(&self, old: &SolutionResult, new: &SolutionResult) -> bool {
+        self.sameness(old, new) == Sameness::Build
+    }
+
     pub fn differences(&self, old: Option<&SolutionResult>, new: &SolutionResult) -> Differences {
         let mut review = Review {
             gate: self,
@@ -92,7 +96,8 @@ impl Gate {
                 let (pairs, sameness) = (review.unchanged_cases(old), self.sameness(old, new));
                 review.verdicts(&pairs, sameness);
                 review.scores(old, &pairs);
-                if sameness != Sameness::Build {
+                // A solver spends what time and memory it may, to better its score.
+                if sameness != Sameness::Build && new.goal.is_none() {
                     review.costs(&pairs, sameness);
                 }
             }

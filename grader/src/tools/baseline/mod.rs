@@ -1,6 +1,7 @@
 //! Holds a run to an earlier one, and measures again before it blames the code.
 
 mod gate;
+mod objective;
 mod only_new;
 
 use std::collections::{HashMap, HashSet};
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 
 use crate::build::BuildKind;
-use crate::engine::{Assignment, Engine};
+use crate::engine::{Assignment, CaseRunner, Engine};
 use crate::model::results::{self, Change, Report, SolutionResult};
 use crate::os;
 use crate::problem::config::Thresholds;
@@ -126,6 +127,12 @@ impl Baseline {
                 }
             }
         }
+        for (new, found) in report.solutions.iter().zip(&mut found) {
+            if let Some(old) = old.of(new).filter(|_| new.goal.is_some()) {
+                let runner = runner_of(engine, new)?.filter(|_| !gate.is_same_build(old, new));
+                (found.changes).extend(objective::change(engine, runner.as_ref(), old, new)?);
+            }
+        }
         Ok(found.into_iter().flat_map(|found| found.changes).collect())
     }
 
@@ -172,19 +179,23 @@ impl<'a> Counterparts<'a> {
     }
 }
 
-/// Runs the cases with these numbers one at a time, and keeps the lower figures.
-fn measure_again(engine: &Engine, numbers: &[usize], best: &mut SolutionResult) -> Result<()> {
-    let tasks = (engine.plan.tasks.iter()).filter(|task| task.name == best.task);
+fn runner_of<'a>(engine: &'a Engine, result: &SolutionResult) -> Result<Option<CaseRunner<'a>>> {
+    let tasks = (engine.plan.tasks.iter()).filter(|task| task.name == result.task);
     let assignment = (tasks.flat_map(Assignment::of_task))
-        .find(|assignment| assignment.solution.name == best.name);
+        .find(|assignment| assignment.solution.name == result.name);
     let Assignment { task, solution, .. } =
         assignment.expect("a result is of a solution in the plan");
-    let Ok(runner) = engine.runner(task, solution)? else {
+    Ok(engine.runner(task, solution)?.ok())
+}
+
+/// Runs the cases with these numbers one at a time, and keeps the lower figures.
+fn measure_again(engine: &Engine, numbers: &[usize], best: &mut SolutionResult) -> Result<()> {
+    let Some(runner) = runner_of(engine, best)? else {
         return Ok(());
     };
     for result in (best.cases.iter_mut()).filter(|case| numbers.binary_search(&case.number).is_ok())
     {
-        let case = (&task.cases[result.number - 1]).into();
+        let case = (&runner.task.cases[result.number - 1]).into();
         (engine.pool).alone(|worker| runner.measure_again(worker, case, result))?;
     }
     Ok(())

@@ -1,9 +1,10 @@
-//! Times the correct variants of a task against each other.
+//! Times the correct variants of a task against each other, or ranks them by score.
 //!
 //! A round runs every variant on every case, and still checks the answers. The first round is a
 //! warm-up. Rounds go on until the budget is spent or every ratio is known closely. Each interval
 //! is for one pair of variants, with no correction for multiple comparisons.
 
+mod scores;
 mod startup;
 mod statistics;
 
@@ -16,7 +17,9 @@ use crate::engine::{CaseRunner, Engine, RunOverrides};
 use crate::model::plan::{Solution, Task};
 use crate::model::results::{Note, SolutionResult, Timing};
 use crate::os::{CPU_TIME_STEP, Execution, Worker};
+pub use scores::rank_by_score;
 pub use startup::is_mostly_startup;
+pub use statistics::Difference;
 use statistics::{FEWEST_ROUNDS, Ratio};
 
 /// With fewer rounds, an interval can be tight by luck.

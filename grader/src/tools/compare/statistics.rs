@@ -1,14 +1,20 @@
-//! Ratios between variants' times, with intervals.
+//! Ratios between variants' times and differences between their scores, with intervals.
 //!
 //! Every round times each variant once, so a slow spell of the machine slows both sides of a
 //! round's ratio. The estimate is the 20% trimmed mean of the rounds' log ratios, with Tukey and
 //! McLaughlin's interval, which a few wild rounds cannot move.
+
+use std::f64::consts::FRAC_PI_2;
 
 /// Two copies of one program differ steadily by up to this much, through where their pages happen
 /// to lie. No number of rounds averages that away, so every interval is widened by it.
 const STEADY_BIAS: f64 = 0.02;
 
 pub const FEWEST_ROUNDS: usize = 3;
+const CONFIDENCE_IN_TIMES: f64 = 0.95;
+/// The leader is picked from the scores that it is then tested on, and an entrant tries many
+/// variants. At 95%, luck would often pass for a gain.
+const CONFIDENCE_IN_SCORES: f64 = 0.99;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ratio {
@@ -36,7 +42,7 @@ impl Ratio {
         let error = (squares / (kept.len() * (kept.len() - 1)) as f64).sqrt();
         Self {
             log: mean(kept),
-            scatter: student_t(kept.len() - 1) * error,
+            scatter: student_t(kept.len() - 1, CONFIDENCE_IN_TIMES) * error,
         }
     }
 
@@ -61,6 +67,28 @@ impl Ratio {
     }
 }
 
+/// The mean difference between two series of scores on the same cases. Nothing is trimmed, since a
+/// contest counts the rare bad case too.
+pub struct Difference {
+    pub mean: f64,
+    /// Absent with too few cases.
+    pub interval: Option<(f64, f64)>,
+}
+
+impl Difference {
+    pub fn of(scores: &[f64], base: &[f64]) -> Self {
+        let gaps = Vec::from_iter(scores.iter().zip(base).map(|(score, base)| score - base));
+        let (cases, mean) = (gaps.len(), mean(&gaps));
+        let interval = (cases >= FEWEST_ROUNDS).then(|| {
+            let squares: f64 = gaps.iter().map(|gap| (gap - mean).powi(2)).sum();
+            let error = (squares / (cases * (cases - 1)) as f64).sqrt();
+            let reach = student_t(cases - 1, CONFIDENCE_IN_SCORES) * error;
+            (mean - reach, mean + reach)
+        });
+        Self { mean, interval }
+    }
+}
+
 /// The index of the series that the others are slower than.
 pub fn fastest(series: &[&[f64]]) -> usize {
     (0..series.len()).fold(0, |best, next| {
@@ -78,17 +106,35 @@ pub fn median(values: &[f64]) -> f64 {
     (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2.0
 }
 
-fn mean(values: &[f64]) -> f64 {
+pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// The 97.5% point of Student's t: exact to three degrees of freedom, then a series good to 1%.
-fn student_t(freedom: usize) -> f64 {
-    let n = freedom as f64;
-    [12.706, 4.303, 3.182]
-        .get(freedom - 1)
-        .copied()
-        .unwrap_or(1.96 + 2.372 / n + 2.823 / (n * n) + 2.556 / n.powi(3))
+/// The bound within which Student's t lies, on either side of 0, with this probability.
+///
+/// With t = sqrt(freedom) * tan(angle), the angle's density goes as cos(angle)^(freedom - 1), and
+/// integration by parts gives the area under that.
+fn student_t(freedom: usize, confidence: f64) -> f64 {
+    // Beyond this, the bound changes by less than 1%.
+    let freedom = freedom.min(200);
+    let area = |angle: f64| {
+        let (sin, cos) = angle.sin_cos();
+        let first = if freedom % 2 == 1 { angle } else { sin };
+        let powers = (3 - freedom % 2..freedom)
+            .step_by(2)
+            .map(|power| power as f64);
+        powers.fold(first, |area, power| {
+            (cos.powf(power - 1.0) * sin + (power - 1.0) * area) / power
+        })
+    };
+    let (mut low, mut high, wanted) = (0.0_f64, FRAC_PI_2, confidence * area(FRAC_PI_2));
+    while high - low > 1e-7 {
+        match low.midpoint(high) {
+            middle if area(middle) < wanted => low = middle,
+            middle => high = middle,
+        }
+    }
+    (freedom as f64).sqrt() * low.tan()
 }
 
 #[cfg(test)]
@@ -118,9 +164,17 @@ mod tests {
     }
 
     #[test]
-    fn the_series_for_t_matches_the_tables() {
-        for (freedom, t) in [(4, 2.776), (10, 2.228), (60, 2.000)] {
-            assert!((student_t(freedom) / t - 1.0).abs() < 0.01);
+    fn the_bounds_of_t_match_the_tables() {
+        for (freedom, confidence, t) in [
+            (1, 0.95, 12.706),
+            (4, 0.95, 2.776),
+            (10, 0.95, 2.228),
+            (60, 0.95, 2.000),
+            (2, 0.99, 9.925),
+            (9, 0.99, 3.250),
+            (1000, 0.99, 2.581),
+        ] {
+            assert!((student_t(freedom, confidence) / t - 1.0).abs() < 0.01);
         }
     }
 

@@ -4,6 +4,7 @@ mod cached;
 mod checkers;
 mod interactive;
 mod outputs;
+mod scores;
 mod shards;
 mod time_limit;
 mod verdicts;

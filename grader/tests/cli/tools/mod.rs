@@ -11,6 +11,7 @@ mod honest_passes;
 mod only_new;
 mod planted_faults;
 mod scaffold;
+mod scores;
 mod shapes;
 mod statements;
 mod stress;
