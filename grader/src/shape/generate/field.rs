@@ -97,7 +97,9 @@ impl<'a> Writer<'a, '_> {
                 return false;
             }
             Notation::Letters(letters) if count > 0 && letters.iter().all(char::is_ascii) => {
-                let letters = Vec::from_iter(letters.iter().map(|&letter| letter as u8));
+                let allowed = field.bounds.span(&self.choices.values).count() as usize;
+                let letters = letters.iter().take(allowed);
+                let letters = Vec::from_iter(letters.map(|&letter| letter as u8));
                 separate(&mut self.text);
                 drawing.write_word(&letters, count, random, &mut self.text);
             }

@@ -67,7 +67,11 @@ fn values(text: &mut Text) -> Parsed<Field> {
         alt((symbol("hh:mm"), symbol("HH:MM"))).value(2),
     ));
     if let Some(letters) = opt(letters).parse_next(text)? {
-        Ok(among(letters.len(), Notation::Letters(letters)))
+        let mut field = among(letters.len(), Notation::Letters(letters));
+        if let Some(count) = opt(preceded(keyword("first"), expression)).parse_next(text)? {
+            field.bounds.high = count.plus(-1).with(Operator::Min, field.bounds.high);
+        }
+        Ok(field)
     } else if let Some(words) = opt(words).parse_next(text)? {
         Ok(among(words.len(), Notation::Words(words)))
     } else if let Some(parts) = opt(clock).parse_next(text)? {

@@ -171,6 +171,10 @@ impl Resolver {
                 })?;
                 bounds.high = (count.clone()).with(Operator::Add, bounds.low.clone().plus(-1));
             }
+            Notation::Letters(_) => {
+                self.whole(&mut bounds.high, place)?;
+                self.require_room(bounds, place)?;
+            }
             _ => {}
         }
         check_modifiers(field).map_err(|words| Mistake::new(field.place.start, words))

@@ -2,7 +2,7 @@
 
 use super::*;
 
-pub const SHAPES: [&str; 40] = [
+pub const SHAPES: [&str; 41] = [
     "n, m, c: 1..1e5; where m*c >= n",
     "n: 2..3000; a[n]: 1..n; where a[i] != i",
     "n: 1..3000; a[n]: 1..1e9; where sum(a) % 2 == 0",
@@ -43,6 +43,7 @@ pub const SHAPES: [&str; 40] = [
     "n: 1..9; s[2..40]: brackets; w[1..(n)][2]: \"ab\"",
     "n: 1..500; n { x: 0.00..1.00, y: 0.0..1.0; where x + y <= 1 }",
     "n: 2..30, m: 0..900; m { u, v: 1..n; where u < v } distinct",
+    "n: 1..500, k: 1..30; s[n]: \"a-z\" first k; n { c: \"A-Z\" first k }",
 ];
 
 #[test]
@@ -91,6 +92,12 @@ fn a_rule_admits_what_it_says_and_names_what_breaks_it() {
         ),
         (6, "2\n(())", "2\n())(", "without its match"),
         (6, "2\n()()", "2\n((()", "without its match"),
+        (
+            40,
+            "1 2\nb\nB",
+            "1 2\nc\nB",
+            "breaks `s[n]: \"a-z\" first k`",
+        ),
         (7, "2\nab a", "2\nab ab", "a second `ab`"),
         (7, "2\nab a", "2\nab", "a length of 1"),
         (8, "2 2\nS.\n#G", "2 2\nS.\nSG", "a total of 2"),
