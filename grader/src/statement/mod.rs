@@ -88,7 +88,7 @@ pub struct Tolerance {
 pub struct Reading {
     pub text: String,
     pub doubts: Vec<Doubt>,
-    /// How numbers that lost their exponents were taken. These are to be shown with the shape.
+    /// How numbers that lost their exponents were taken, and where the shape is narrower than the statement. These are to be shown with the shape.
     pub notes: Vec<String>,
 }
 

@@ -8,7 +8,13 @@ use regex_lite::Regex;
 pub const MARKS: [char; 4] = ['⟦', '⟧', '‹', '›'];
 
 /// A name may use the names after it.
-const NAMES: [(&str, &str); 6] = [
+const NAMES: [(&str, &str); 9] = [
+    ("<any>", "(?:any|every|each|all)"),
+    (
+        "<none>",
+        "(?:(?:there (?:are|is|will be) |ha(?:s|ve) |contains? )?(?:no|neither|without)|(?:does|do|will) not (?:contain|have)(?: any)?)",
+    ),
+    ("<atmost>", "(?:at most|not? more than)"),
     (
         "<count>",
         "(?:<f>|one|two|three|four|five|six|seven|eight|nine|ten)",

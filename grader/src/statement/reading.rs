@@ -1,7 +1,7 @@
 //! From the sentences of a statement to a shape, checked on the samples, and its doubts.
 
 use super::assemble::{Assembled, assemble};
-use super::claims::{self, Claim, Claims, Fact, Trait};
+use super::claims::{self, Claim, Claims, Fact, GraphTrait};
 use super::hints::{self, Hints};
 use super::layout::{self, Layout, Observed, Remark, Role};
 use super::math::{self, Power};
@@ -25,7 +25,7 @@ pub struct Source<'a> {
 }
 
 pub fn read(source: &Source) -> Option<Reading> {
-    let stated = layout::read(&source.input).and_then(|(layout, remarks)| {
+    let stated = layout::read(&source.input, source.samples).and_then(|(layout, remarks)| {
         Some((layout::observe(&layout, source.samples)?, layout, remarks))
     });
     let Some((observed, mut layout, mut remarks)) = stated else {
@@ -41,9 +41,10 @@ pub fn read(source: &Source) -> Option<Reading> {
         role: Role::Sentence,
     }));
     hints::name_the_nameless(&mut layout, &remarks);
+    hints::number_the_first_vertex(&mut remarks, &sentences);
 
-    let mut claims = Claims::new(&layout);
-    let mut unread = claims.read(&remarks);
+    let mut claims = Claims::new(&layout, &remarks);
+    let mut unread = claims.read();
     let has_gaps = !assemble(&layout, &claims.facts, &observed).gaps.is_empty();
     for (index, sentence) in sentences.iter().enumerate().skip(first_other) {
         if claims::is_guarantee(&sentence.text) && !claims.attempt_in(index, &sentence.text, &[]) {
@@ -98,10 +99,17 @@ pub fn read(source: &Source) -> Option<Reading> {
     doubts.extend(failure);
     doubts.extend((!assembled.gaps.is_empty()).then_some(Doubt::Unbounded(assembled.gaps)));
     doubts.extend(source.samples.is_empty().then_some(Doubt::NoSamples));
+    let is_narrowed = assembled.text.contains("graph(")
+        && facts
+            .iter()
+            .any(|fact| fact.claim == Claim::Graph(GraphTrait::Route));
     let mut reading = Reading {
         text: assembled.text,
         doubts,
-        notes: Vec::new(),
+        notes: Vec::from_iter(is_narrowed.then(|| {
+            "every vertex can be reached from the first, which is more than the statement asks"
+                .to_owned()
+        })),
     };
     if let Some(text) = &source.flat_text {
         note_powers(&mut reading, text, source.samples);
@@ -117,19 +125,14 @@ fn fill_gaps(claims: &mut Claims, layout: &Layout, index: usize, text: &str) {
     {
         claims.attempt_in(index, &aside[1], &[]);
     }
-    let has_alphabet = |field: usize| {
-        claims.facts.iter().any(
-            |fact| matches!(&fact.claim, Claim::Has(other, Trait::Among(_)) if *other == field),
-        )
-    };
+    let has_alphabet = |field: usize| claims::has_alphabet(&claims.facts, field);
     let strings = Vec::from_iter(
         (0..layout.fields.len())
             .filter(|&field| layout.fields[field].has_text && !has_alphabet(field)),
     );
-    if let Some(found) = pattern!(r"\bstrings? (?:<w> |<f> |, ){0,6}?(consist(?:s|ing) .*)")
-        .captures(text)
-        .filter(|_| !strings.is_empty())
-    {
+    let alphabet =
+        pattern!(r"\b(?:strings?|words?|sequence) (?:<w> |<f> |, ){0,6}?(consist(?:s|ing)? .*)");
+    if let Some(found) = alphabet.captures(text).filter(|_| !strings.is_empty()) {
         claims.attempt_in(index, &found[1], &strings);
     }
 }

@@ -141,10 +141,9 @@ pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
         range.high = solver
             .bound(&Expr::Field(field), field, true, LONGEST_CHAIN)
             .or_else(|| solver.share_of_total(field, &left_over));
-        range.low = range
-            .low
-            .take()
-            .or_else(|| solver.is_positive(field).then_some(Expr::Number(1)));
+        range.low = range.low.take().or_else(|| {
+            (range.high.is_some() && solver.is_positive(field)).then_some(Expr::Number(1))
+        });
     }
     for step in &solver.steps {
         let is_true = step
@@ -242,7 +241,7 @@ impl Solver<'_> {
         );
         if bounds.is_empty() && depth > 0 {
             let further = others.into_iter().take(2).filter_map(|(other, gap)| {
-                Some(self.bound(other, field, is_high, depth - 1)?.plus(gap))
+                Some(self.extreme(other, field, is_high, depth - 1)?.plus(gap))
             });
             bounds.extend(further);
         }
@@ -267,10 +266,42 @@ impl Solver<'_> {
         }
     }
 
+    /// As [`Self::bound`], and also term by term, for `a ≤ n - c` where `c` comes after `a`.
+    fn extreme(&self, expr: &Expr, field: usize, is_high: bool, depth: usize) -> Option<Expr> {
+        if self.is_usable(expr, field) {
+            return Some(expr.clone());
+        }
+        self.bound(expr, field, is_high, depth).or_else(|| {
+            let (Expr::Binary(sign @ ('+' | '-'), left, right), Some(depth)) =
+                (expr, depth.checked_sub(2))
+            else {
+                return None;
+            };
+            let left = self.extreme(left, field, is_high, depth)?;
+            let right = self.extreme(right, field, is_high == (*sign == '+'), depth)?;
+            Some(match right {
+                Expr::Number(number @ 0..10_000) => {
+                    left.plus(if *sign == '+' { number } else { -number })
+                }
+                right => left.with(*sign, right),
+            })
+        })
+    }
+
     /// What bounds a sum or a product also bounds each of its parts.
     fn share_of_total(&self, field: usize, rules: &[Rule]) -> Option<Expr> {
         let holds_field = |total: &Expr| {
-            total.field().is_none() && total.fields().contains(&field) && grows(total)
+            // Each line of a block adds at least 1 to a sum over the block.
+            let counts_terms = |term: &usize| {
+                self.layout
+                    .list_block(*term)
+                    .is_some_and(|block| self.layout.blocks[block].count == Expr::Field(field))
+                    && self.layout.fields[*term].has_text
+            };
+            let fields = total.fields();
+            total.field().is_none()
+                && (fields.contains(&field) || fields.iter().any(counts_terms))
+                && grows(total)
         };
         let mut totals = self
             .steps
@@ -290,19 +321,27 @@ impl Solver<'_> {
             .or_else(|| rules.iter().find_map(equal))
     }
 
-    /// Whether a field is a factor in `1 ≤ n*m`, or bounds a sum as in `sum(a) ≤ k`.
+    /// Whether a field counts lines or elements, is a factor in `1 ≤ n*m`, or bounds a sum as in `sum(a) ≤ k`.
     fn is_positive(&self, field: usize) -> bool {
-        self.steps
+        let lengths = self
+            .layout
+            .fields
             .iter()
-            .any(|step| match (&step.small, &step.large) {
-                (Expr::Number(1), product @ Expr::Binary('*', ..)) => {
-                    product.fields().contains(&field)
-                }
-                (total @ Expr::Call("sum", _), bound) => {
-                    grows(total) && bound.field() == Some(field)
-                }
-                _ => false,
-            })
+            .filter_map(|array| array.count.as_ref());
+        let mut counts = lengths.chain(self.layout.blocks.iter().map(|block| &block.count));
+        counts.any(|count| count.field() == Some(field))
+            || self
+                .steps
+                .iter()
+                .any(|step| match (&step.small, &step.large) {
+                    (Expr::Number(1..), product @ Expr::Binary('*', ..)) => {
+                        product.fields().contains(&field)
+                    }
+                    (total @ Expr::Call("sum", _), bound) => {
+                        grows(total) && bound.field() == Some(field)
+                    }
+                    _ => false,
+                })
     }
 }
 

@@ -80,7 +80,14 @@ impl Known<'_> {
             let are_letters = among
                 .as_ref()
                 .is_none_or(|values| values.iter().all(|value| value.chars().count() == 1));
-            let is_long = self.has(&Trait::Text)
+            let is_letter = range.high.is_none()
+                && self
+                    .observed
+                    .values()
+                    .filter(|value| value.len() == 1)
+                    .count()
+                    > 2;
+            let is_long = (self.has(&Trait::Text) && !is_letter)
                 || self.has(&Trait::Brackets)
                 || range.high.is_some()
                 || self.observed.values().any(|value| value.len() > 1);
@@ -112,7 +119,11 @@ impl Known<'_> {
                     if are_letters
                         && (is_string || self.field.is_glued || self.field.count.is_none()) =>
                 {
-                    alphabet(&values)
+                    let first = self.traits.iter().find_map(|known| match known {
+                        Trait::First(count) => Some(format!(" first {}", count.written(label))),
+                        _ => None,
+                    });
+                    alphabet(&values) + &first.unwrap_or_default()
                 }
                 Some(values) => words(&values),
                 None => digits().unwrap_or_else(|| {
@@ -131,7 +142,8 @@ impl Known<'_> {
                 _ => words(&values),
             }
         } else if self.is_permutation(range, lines) {
-            let is_from_zero = range.low == Some(Expr::Number(0));
+            let is_from_zero = range.low == Some(Expr::Number(0))
+                || self.observed.values().any(|value| value == "0");
             return Written {
                 length,
                 values: if is_from_zero {
@@ -157,11 +169,23 @@ impl Known<'_> {
                 .as_ref()
                 .map(|other| format!(" != {}", other.written(label))),
         );
-        let is_distinct = self.has(&Trait::Distinct) || self.has(&Trait::Permutation);
+        // Ties are left out of an increasing list, unless a rule or a sample allows them.
+        let has_ties = self.has(&Trait::Sorted)
+            || self
+                .observed
+                .lists
+                .iter()
+                .any(|list| list.windows(2).any(|pair| pair[0] == pair[1]));
+        let is_distinct = self.has(&Trait::Distinct)
+            || self.has(&Trait::Permutation)
+            || (self.has(&Trait::Rising) && !has_ties);
         let kinds = [
             (self.has(&Trait::Prime), " prime"),
             (is_distinct, " distinct"),
-            (self.has(&Trait::Sorted), " sorted"),
+            (
+                self.has(&Trait::Sorted) || self.has(&Trait::Rising),
+                " sorted",
+            ),
         ];
         values.extend(kinds.into_iter().filter(|kind| kind.0).map(|kind| kind.1));
         Written {
@@ -188,7 +212,11 @@ impl Known<'_> {
         });
         let is_said = self.has(&Trait::Permutation)
             || (self.has(&Trait::Distinct) && range.high.is_some() && range.low.is_some());
-        is_full && is_said && !self.has(&Trait::Sorted) && range.excluded.is_none()
+        is_full
+            && is_said
+            && !self.has(&Trait::Sorted)
+            && !self.has(&Trait::Rising)
+            && range.excluded.is_none()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::bounds::Range;
 use crate::statement::claims::GraphTrait::{
-    self, Acyclic, Connected, Directed, NoDoubles, NoLoops, Reachable, Tree, Undirected,
+    self, Acyclic, Connected, Directed, NoDoubles, NoLoops, Pairs, Reachable, Tree, Undirected,
 };
 use crate::statement::layout::{Item, Layout};
 use crate::statement::math::Expr;
@@ -77,7 +77,9 @@ impl Edges {
         let has = |wanted| traits.contains(&wanted);
         let vertices = self.vertices.written(label);
         let is_directed = has(Directed) && !has(Undirected)
-            || (!has(Undirected) && !has(NoLoops) && !has(Connected) && !has(Acyclic));
+            || (!has(Undirected)
+                && (has(Reachable)
+                    || has(Pairs) && !has(NoLoops) && !has(Connected) && !has(Acyclic)));
         let is_tree = self.has_tree_size && (has(Tree) || has(Connected) && !is_directed);
         let has_no_loops = self.has_no_loops || has(NoLoops) || self.is_ordered;
         let mut words = vec![match is_tree {

@@ -225,6 +225,7 @@ impl Writer<'_> {
     ) -> Vec<usize> {
         let mut unmet = Vec::new();
         let mut traits = vec![Vec::new(); edge_lists.len()];
+        let is_said = |wanted| facts.iter().any(|fact| fact.claim == Claim::Graph(wanted));
         // Parents that all come before their children make a tree.
         let has_parents = self
             .fields
@@ -241,6 +242,16 @@ impl Writer<'_> {
                         .into_iter()
                         .for_each(|list| traits[list].push(GraphTrait::Tree));
                 }
+                Claim::Graph(GraphTrait::Mutual)
+                    if is_said(GraphTrait::Directed) && !is_said(GraphTrait::Undirected) =>
+                {
+                    unmet.push(fact)
+                }
+                Claim::Graph(GraphTrait::Reachable)
+                    if is_said(GraphTrait::Directed) && is_said(GraphTrait::Undirected) =>
+                {
+                    unmet.push(fact)
+                }
                 Claim::Graph(wanted) => match traits.first_mut() {
                     Some(first) => first.push(*wanted),
                     None => unmet.extend(
@@ -256,7 +267,7 @@ impl Writer<'_> {
                     let list = edge_lists.iter().position(|list| list.ends == fields[..]);
                     match (list, block) {
                         (Some(list), _) if list == 0 || all != *fields => {
-                            traits[list].push(GraphTrait::NoDoubles)
+                            traits[list].extend([GraphTrait::NoDoubles, GraphTrait::Pairs])
                         }
                         (_, Some(block)) if all == *fields => self.are_distinct[block] = true,
                         _ => unmet.push(fact),

@@ -4,12 +4,13 @@ use regex_lite::Captures;
 
 use super::compare::collapsed;
 use super::phrases::{self, Phrase};
-use super::{Claim, Claims, Trait};
+use super::{Claim, Claims, Trait, signs};
 use crate::statement::math::{self, Expr, Name, Relation};
 use crate::statement::pattern::{MARKS, pattern};
 
 /// A longer sentence is left to a person.
 const LONGEST: usize = 1000;
+pub const ALPHABET: usize = 26;
 
 #[derive(Default)]
 pub struct Clause {
@@ -23,9 +24,13 @@ pub struct Clause {
     pub is_absolute: bool,
     pub is_of_lines: bool,
     pub is_over_tests: bool,
+    pub is_of_amount: bool,
+    pub is_of_each: bool,
     /// How many times the clause has said "the sum of".
     pub sums: usize,
     pub values: Vec<String>,
+    /// How many of the values are used, where the input says so.
+    pub first_letters: Option<Expr>,
 }
 
 impl Claims<'_> {
@@ -54,7 +59,20 @@ impl Claims<'_> {
             ..Clause::default()
         };
         let mut rest = text.trim_start();
+        let before = self.facts.len();
         while !rest.is_empty() {
+            // A gloss only says again what has been claimed.
+            if let Some(length) = signs::gloss(rest).filter(|_| self.facts.len() > before) {
+                self.finish(&mut clause)?;
+                self.attempt(
+                    rest[..length]
+                        .trim_start_matches(['(', ',', ' '])
+                        .trim_end_matches(") "),
+                    false,
+                );
+                rest = &rest[length..];
+                continue;
+            }
             let Some(used) = self.step_in(&mut clause, rest) else {
                 self.finish(&mut clause);
                 return None;
@@ -78,7 +96,8 @@ impl Claims<'_> {
                     | Phrase::LengthIs
                     | Phrase::Class(_)
                     | Phrase::Compare(_)
-                    | Phrase::Lines,
+                    | Phrase::Lines
+                    | Phrase::FirstLetters,
                 _
             ))
         );
@@ -86,7 +105,9 @@ impl Claims<'_> {
             return Some(used);
         }
         let Some((phrase, found)) = phrase else {
-            let formula = pattern!("^<f> ").find(text)?;
+            let Some(formula) = pattern!("^<f> ").find(text) else {
+                return self.noun(clause, text);
+            };
             self.operand(clause, formula.as_str(), &text[formula.end()..])?;
             return Some(formula.end());
         };
@@ -95,6 +116,44 @@ impl Claims<'_> {
             .map_or(found[0].len(), |next| next.start());
         self.phrase(clause, phrase, &found, &text[used..])?;
         Some(used)
+    }
+
+    /// Reads a subject in words, such as "costs" or "weights of the stones".
+    fn noun(&mut self, clause: &mut Clause, text: &str) -> Option<usize> {
+        (!clause.has_verb && clause.subjects.is_empty() && !clause.is_of_amount).then_some(())?;
+        let found = pattern!(
+            r"^(?:(<w>) )??(<w>) (?:(?:of|in) (?:the |all |each |this )*<w> )??(?P<next><f> |(?:is|are|has|have|consists?|contains?|do|does|will|lie|only|over) )"
+        )
+        .captures(text)?;
+        let next = found.name("next")?;
+        if let Some(adjective) = found.get(1) {
+            self.described_as(adjective.as_str())?;
+        }
+        if next.as_str().starts_with('⟦') {
+            return self
+                .described_as(&found[2])
+                .filter(|_| {
+                    found
+                        .get(2)
+                        .is_some_and(|noun| noun.end() + 1 == next.start())
+                })
+                .map(|_| next.start());
+        }
+        let text_field = || {
+            self.only_text()
+                .filter(|_| clause.is_of_length)
+                .map(|field| vec![field])
+        };
+        let fields = self.called(&found[2]).or_else(text_field)?;
+        // "The length of the text" may be that of all its words together.
+        let is_whole = clause.is_of_length
+            && clause.sums == 0
+            && !clause.is_of_each
+            && !found[2].ends_with('s');
+        (!is_whole || !self.layout.is_list(fields[0])).then_some(())?;
+        clause.is_of_lines = fields.len() > 1;
+        clause.subjects = fields.into_iter().map(Expr::Field).collect();
+        Some(next.start())
     }
 
     /// Reads comparisons if the text starts with any, and gives their length if they were understood.
@@ -138,7 +197,7 @@ impl Claims<'_> {
             return Some(joint.end());
         }
         // In copied text, a bare sign or capital word is a literal too.
-        let item = pattern!(r"^(?:(?:<w> ){1,2}\( (<c>) \) |(<c>|<f>|(?-i:[A-Z][A-Za-z]*|[b-z])|[^\w ,:;()—⟦‹]) (?:\( (?:<w> ){1,4}\) )?)").captures(text)?;
+        let item = pattern!(r"^(?:(?:<w> ){1,2}\( (<c>|[.#*]) \) |(<c>|<f>|(?-i:[A-Z][A-Za-z]*|[b-z])|[^\w ,:;()—⟦‹\x22'{}]) (?:\( (?:<w> |⟦\d+⟧ |⟦i⟧ ){1,8}\) )?)").captures(text)?;
         let token = item.get(1).or(item.get(2))?.as_str();
         let inner = token.trim_matches(MARKS);
         let values = if token.starts_with('⟦') {
@@ -153,7 +212,8 @@ impl Claims<'_> {
         let is_subject = pattern!(r"^(?:is|are|has|consists?) ").is_match(&text[item[0].len()..])
             || (clause.subjects.is_empty() && !clause.is_about_topic && self.topic.is_empty());
         let is_word = !token.starts_with(MARKS)
-            && pattern!("^(?:the|each|all|it|english|latin)$").is_match(token);
+            && (pattern!("^(?:the|each|all|it|english|latin)$").is_match(token)
+                || (token.len() > 1 && !clause.has_verb));
         (!is_word
             && !is_subject
             && !inner.contains(' ')
@@ -187,6 +247,9 @@ impl Claims<'_> {
         if clause.is_of_length && has_subject && clause.sums == 0 {
             return self.length_is(clause, &math::expression(formula)?);
         }
+        if clause.sums > 0 && has_subject && after.is_empty() {
+            return self.bound(clause, Relation::Equal, &math::expression(formula)?, false);
+        }
         if clause.has_verb && !clause.subjects.is_empty() {
             pattern!("^(?:and <f> )?(?:is|are|has|consists?|does) ").find(after)?;
             self.finish(clause)?;
@@ -206,8 +269,12 @@ impl Claims<'_> {
             0 => Some(()),
             // "S contains `a`" lists no alphabet.
             1 => None,
-            _ => {
+            listed => {
                 let values = Trait::Among(std::mem::take(&mut ended.values));
+                if let Some(count) = ended.first_letters.take() {
+                    (listed == ALPHABET).then_some(())?;
+                    self.all_have(&mut ended, &Trait::First(count))?;
+                }
                 if ended.subjects.is_empty() && self.topic.len() > 1 {
                     self.text_subjects(&mut ended)?;
                 }

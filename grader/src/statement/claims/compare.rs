@@ -123,6 +123,19 @@ impl Claims<'_> {
                     .take_while(is_element)
                     .count();
             let each = collapsed(&chain.groups[start..end].concat())?;
+            // In `0 = a_1 < … < a_n = x`, the first and the last element are also the bounds.
+            for at in [start.checked_sub(1), Some(end - 1)].into_iter().flatten() {
+                if chain.relations.get(at) == Some(&Relation::Equal) {
+                    let sides = [at, at + 1].map(|side| chain.groups[side].first().cloned());
+                    let [Some(left), Some(right)] = sides else {
+                        return None;
+                    };
+                    matches!(chain.relations[start], Relation::Less | Relation::AtMost)
+                        .then_some(())?;
+                    self.rule(&left.with('=', right))?;
+                    chain.relations[at] = Relation::AtMost;
+                }
+            }
             let order = chain.relations.drain(start..end - 1).next()?;
             (!chain.relations.contains(&Relation::Equal)).then_some(())?;
             self.order(each.first()?.name()?, order)?;
@@ -196,6 +209,18 @@ impl Claims<'_> {
                     },
                     relation,
                 )
+            }
+            // `a_{i,j} ≠ a_{i,k}` is said of each row.
+            (Expr::Name(first), Relation::Unequal, Expr::Name(second))
+                if self.is_other_repeat(left, right)
+                    && first.indices.len() == 2
+                    && first.indices.first() == second.indices.first() =>
+            {
+                let indices = vec![first.indices[0].clone(), Name::EVERY.to_owned()];
+                self.distinct(&[Expr::Name(Name {
+                    indices,
+                    ..first.clone()
+                })])
             }
             (_, Relation::Unequal, _) if self.is_other_repeat(left, right) => {
                 self.distinct(std::slice::from_ref(left))
@@ -280,6 +305,12 @@ impl Claims<'_> {
         let names = Vec::from_iter(subjects.iter().flat_map(Expr::names));
         match (subjects, &fields[..]) {
             (_, []) => None,
+            _ if subjects
+                .iter()
+                .any(|subject| matches!(subject, Expr::Binary(..) | Expr::Call(..))) =>
+            {
+                None
+            }
             ([Expr::Tuple(parts)], _) if parts.len() == fields.len() => {
                 self.claim(Claim::DistinctLines(fields))
             }

@@ -2,10 +2,10 @@
 
 use regex_lite::Captures;
 
-use super::clause::{Clause, length};
+use super::clause::{ALPHABET, Clause, length};
 use super::phrases::Phrase;
 use super::{Claim, Claims, Fact, Trait};
-use crate::statement::layout::number;
+use crate::statement::layout::{Role, number};
 use crate::statement::math::{self, Expr, Relation};
 use crate::statement::pattern::{MARKS, pattern};
 
@@ -25,9 +25,11 @@ impl Claims<'_> {
                     .or_else(|| math::expression(text))
             })
         };
-        let counts_letters = pattern!(r"^(?:(?:lowercase|uppercase|english|latin|small|capital) )*(?:characters|letters|symbols|digits) ").is_match(after);
+        let counts_letters = pattern!(r"^(?:and (?:<w> ){2,3}<f> )?(?:(?:lowercase|uppercase|english|latin|small|capital) )*(?:characters|letters|symbols|digits) ").is_match(after);
         match phrase {
-            Phrase::Filler | Phrase::Absolute => {}
+            Phrase::Filler => clause.is_of_each |= pattern!("^(?:each|every) ").is_match(&found[0]),
+            Phrase::Absolute => {}
+            Phrase::Amount => clause.is_of_amount = true,
             Phrase::Verb => clause.has_verb = true,
             Phrase::NewClause
                 if clause.has_verb
@@ -39,6 +41,11 @@ impl Claims<'_> {
             Phrase::NewClause => {}
             Phrase::Letters => {
                 (clause.is_of_letters, clause.is_of_length) = (true, false);
+                if !self.topic.iter().any(|&field| self.is_text(field)) && !clause.is_about_topic {
+                    self.topic = self
+                        .only_text()
+                        .map_or(self.topic.clone(), |field| vec![field]);
+                }
                 clause.has_verb |=
                     pattern!("^(?:co|made)").is_match(&found[0]) || !clause.subjects.is_empty();
                 if pattern!("^(?:consist|composed|made)").is_match(&found[0]) {
@@ -60,15 +67,20 @@ impl Claims<'_> {
                 };
                 // The last line need not be that of the points.
                 let is_named = !clause.subjects.is_empty() || after.starts_with('⟦');
+                let called = found[0]
+                    .split_whitespace()
+                    .last()
+                    .and_then(|noun| self.called(noun));
+                if let (Some(fields), false) = (called, is_named) {
+                    clause.subjects = fields.into_iter().map(Expr::Field).collect();
+                }
                 (is_named
+                    || !clause.subjects.is_empty()
                     || !pattern!("point|coordinate").is_match(&found[0])
                     || self.topic.iter().all(is_coordinate))
                 .then_some(())?;
                 clause.is_of_lines = true;
             }
-            Phrase::NoRepeats => self.claim(Claim::DistinctLines(
-                Some(self.topic.clone()).filter(|fields| !fields.is_empty())?,
-            ))?,
             Phrase::Text | Phrase::Strings
                 if clause.has_verb
                     || clause.is_about_topic && clause.sums == 0 && !clause.is_of_length =>
@@ -85,7 +97,15 @@ impl Claims<'_> {
                         .filter(|field| is_all || self.topic.contains(field))
                         .map(Expr::Field),
                 );
+                // A total is that of the strings that are many.
+                if clause.sums == 1 && clause.subjects.len() > 1 {
+                    clause.subjects.retain(|text| {
+                        text.field().is_some_and(|field| self.layout.is_list(field))
+                    });
+                }
             }
+            // "At most one" is mostly said of things, and not of a value.
+            Phrase::Compare(_) if !groups[0].starts_with('⟦') && !counts_letters => return None,
             Phrase::Compare(relation) => {
                 self.bound(clause, relation, &operand(0)?, counts_letters)?
             }
@@ -129,15 +149,53 @@ impl Claims<'_> {
                         .with(relation, quoted(groups.last()?)?),
                 ))?;
             }
-            Phrase::PlacesDiffer => {
-                let is_coordinate = |field: &usize| {
-                    self.layout.list_block(*field).is_some()
-                        && pattern!("^[xyz]$").is_match(&self.layout.fields[*field].name.base)
+            Phrase::NoneAlike => {
+                let points = || {
+                    self.called("points")
+                        .filter(|_| found[0].contains("coincide"))
                 };
-                let fields = Vec::from_iter((0..self.layout.fields.len()).filter(is_coordinate));
-                (matches!(fields.len(), 2 | 3)).then_some(())?;
-                self.claim(Claim::DistinctLines(fields))?;
+                let fields = self.called(groups.last()?).or_else(points)?;
+                let fields = Vec::from_iter(fields.into_iter().map(Expr::Field));
+                self.distinct(&if fields.len() > 1 {
+                    vec![Expr::Tuple(fields)]
+                } else {
+                    fields
+                })?;
             }
+            Phrase::Counted => {
+                let before = self.facts.len();
+                self.clause(groups[2], false)?;
+                let count = Expr::Call("tally", vec![self.only_rule_since(before)?]);
+                self.compare(&count, how_often(groups[0]), &operand(1)?)?;
+            }
+            Phrase::FirstLetters => {
+                let is_capital = groups
+                    .get(1)
+                    .is_some_and(|case| pattern!("upper|capital").is_match(case));
+                let mut all = letters(if is_capital { "A-Z" } else { "a-z" });
+                let count = operand(0)?;
+                all.truncate(
+                    count
+                        .constant()
+                        .map_or(Some(ALPHABET), |count| count.try_into().ok())?,
+                );
+                if !count.is_constant() {
+                    let [field] = self.fields(count.name()?)[..] else {
+                        return None;
+                    };
+                    clause.first_letters = Some(Expr::Field(field));
+                }
+                clause.values.extend(all);
+            }
+            Phrase::NoneIs(relation) => {
+                let [array] = Vec::from_iter(
+                    (0..self.layout.fields.len()).filter(|&field| self.layout.is_list(field)),
+                )[..] else {
+                    return None;
+                };
+                self.compare(&Expr::Field(array), relation, &operand(0)?)?;
+            }
+            Phrase::Rising => self.all_have(clause, &Trait::Rising)?,
             Phrase::Exists => {
                 let counted = match found.get(3) {
                     Some(letter) => {
@@ -149,16 +207,7 @@ impl Claims<'_> {
                     None => {
                         let before = self.facts.len();
                         self.formula(&found[2])?;
-                        let [
-                            Fact {
-                                claim: Claim::Rule(rule),
-                                ..
-                            },
-                        ] = &self.facts.split_off(before)[..]
-                        else {
-                            return None;
-                        };
-                        vec![rule.clone()]
+                        vec![self.only_rule_since(before)?]
                     }
                 };
                 let is_exact = found
@@ -179,12 +228,6 @@ impl Claims<'_> {
                     .try_for_each(|pair| self.rule(&pair[0].clone().with('=', pair[1].clone())))?;
             }
             Phrase::Occurs => {
-                let relation = [
-                    ("at least", Relation::AtLeast),
-                    ("at most", Relation::AtMost),
-                ]
-                .into_iter()
-                .find(|known| groups[0] == known.0);
                 // "S_i contains" is said of each line, and "S contains" of them all.
                 let is_of_each = clause
                     .subjects
@@ -197,11 +240,7 @@ impl Claims<'_> {
                         if is_of_each { "count" } else { "tally" },
                         vec![Expr::Field(field), quoted(groups[2])?],
                     );
-                    self.compare(
-                        &count,
-                        relation.map_or(Relation::Equal, |known| known.1),
-                        &operand(1)?,
-                    )?;
+                    self.compare(&count, how_often(groups[0]), &operand(1)?)?;
                 }
             }
             Phrase::Remainder(remainder) => {
@@ -246,6 +285,15 @@ impl Claims<'_> {
             }
             Phrase::Distinct => {
                 let subjects = self.subjects(clause)?;
+                // "Two distinct integers" on a line differ from each other.
+                if let (Role::Kind, [first, second]) = (self.role, &subjects[..])
+                    && self
+                        .topic
+                        .iter()
+                        .all(|&field| self.layout.fields[field].count.is_none())
+                {
+                    return self.claim(Claim::Rule(first.clone().with('≠', second.clone())));
+                }
                 let is_tuple = clause.is_of_lines && subjects.len() > 1;
                 self.distinct(&if is_tuple {
                     vec![Expr::Tuple(subjects)]
@@ -262,12 +310,40 @@ impl Claims<'_> {
                 self.all_have(clause, &Trait::Permutation)?;
             }
             Phrase::Prime => self.all_have(clause, &Trait::Prime)?,
+            Phrase::Coprime => {
+                let pair = Some(self.subjects(clause)?).filter(|pair| pair.len() == 2)?;
+                self.rule(&Expr::Call("gcd", pair).with('=', Expr::Number(1)))?;
+            }
             Phrase::Brackets => self.all_have(clause, &Trait::Brackets)?,
+            Phrase::Graph(_) if pattern!(r"\b(?:and|if|no|not)\b.* tree").is_match(&found[0]) => {
+                return None;
+            }
             Phrase::Graph(traits) => traits
                 .iter()
                 .try_for_each(|&wanted| self.claim(Claim::Graph(wanted)))?,
         }
         Some(())
+    }
+
+    /// Takes back what has been claimed since there were so many facts, if that is one rule.
+    fn only_rule_since(&mut self, before: usize) -> Option<Expr> {
+        match self.facts.split_off(before).as_slice() {
+            [
+                Fact {
+                    claim: Claim::Rule(rule),
+                    ..
+                },
+            ] => Some(rule.clone()),
+            _ => None,
+        }
+    }
+}
+
+fn how_often(words: &str) -> Relation {
+    match &*words.to_lowercase() {
+        "at least" => Relation::AtLeast,
+        "at most" => Relation::AtMost,
+        _ => Relation::Equal,
     }
 }
 

@@ -4,15 +4,18 @@
 
 mod clause;
 mod compare;
+mod description;
+mod graphs;
 mod meaning;
 mod names;
+mod nouns;
 mod phrases;
 mod signs;
 
 use super::layout::{Layout, Remark, Role};
 use super::math::{Expr, Name};
 use super::pattern::pattern;
-pub use phrases::graph_hints;
+pub use graphs::graph_hints;
 pub use signs::is_guarantee;
 
 /// More than any statement makes, which bounds the work on a text that is none.
@@ -37,6 +40,10 @@ pub enum Trait {
     Also(i128),
     Distinct,
     Sorted,
+    /// "In increasing order", which may or may not allow ties.
+    Rising,
+    /// Only so many of the letters are used.
+    First(Expr),
     Permutation,
     Prime,
     Brackets,
@@ -48,6 +55,12 @@ pub enum GraphTrait {
     Connected,
     /// Every vertex can be reached from the first.
     Reachable,
+    /// One other vertex can be reached from the first. A shape can only say that all can.
+    Route,
+    /// Every vertex can be reached from every other, which no shape says of a directed graph.
+    Mutual,
+    /// The pairs of ends differ as they are written.
+    Pairs,
     NoLoops,
     NoDoubles,
     Acyclic,
@@ -63,21 +76,29 @@ pub struct Fact {
     pub is_hint: bool,
 }
 
+pub fn has_alphabet(facts: &[Fact], field: usize) -> bool {
+    facts.iter().any(|fact| matches!(&fact.claim, Claim::Has(other, Trait::Among(_) | Trait::Brackets) if *other == field))
+}
+
 pub struct Claims<'a> {
     layout: &'a Layout,
+    remarks: &'a [Remark],
     pub facts: Vec<Fact>,
     /// Names that the input does not hold, such as the `n` of "a string of length n".
     aliases: Vec<(String, Expr)>,
     sentence: usize,
     topic: Vec<usize>,
+    role: Role,
     /// The kinds of query that the sentence is about, counted from 0, or none for all.
     forms: Vec<usize>,
 }
 
 impl<'a> Claims<'a> {
-    pub fn new(layout: &'a Layout) -> Self {
+    pub fn new(layout: &'a Layout, remarks: &'a [Remark]) -> Self {
         Self {
             layout,
+            remarks,
+            role: Role::Sentence,
             facts: Vec::new(),
             aliases: Vec::new(),
             sentence: 0,
@@ -87,7 +108,8 @@ impl<'a> Claims<'a> {
     }
 
     /// Notes what the remarks claim, and returns the sentences that say more than that about the input.
-    pub fn read(&mut self, remarks: &[Remark]) -> Vec<usize> {
+    pub fn read(&mut self) -> Vec<usize> {
+        let remarks = self.remarks;
         // A name may have its bounds before the sentence that makes it an alias.
         remarks.iter().for_each(|remark| _ = self.remark(remark));
         // The length of the one string may be called n in the story alone.
@@ -111,19 +133,26 @@ impl<'a> Claims<'a> {
 
     fn remark(&mut self, remark: &Remark) -> bool {
         (self.sentence, self.topic) = (remark.sentence, remark.topic.clone());
+        self.role = remark.role;
         let Some(text) = self.without_forms(&remark.text) else {
             return false;
         };
         match remark.role {
             Role::Kind => self.attempt(&text, true),
             Role::Description => {
-                let parts = pattern!(r"— |: |; |, the |(?:, )?\b(?:where|which|denoting|describing|representing|indicating|meaning|that is ,) ").split(&text);
+                let parts = pattern!(r"— |: |; |, the |(?:, )?\b(?:where|which|denoting|describing|representing|indicating|meaning|specifying|giving|that is ,) ").split(&text);
                 parts.fold(true, |is_understood, part| {
                     self.description(part) & is_understood
                 })
             }
             Role::Sentence if signs::is_empty_talk(&text) || self.attempt(&text, false) => true,
             Role::Sentence if signs::is_explanation(&self.without_bounds(&text)) => true,
+            Role::Sentence if self.is_restatement(&text) => true,
+            Role::Sentence
+                if !self.topic.is_empty() && signs::gives_meaning(&self.without_bounds(&text)) =>
+            {
+                true
+            }
             Role::Sentence
                 if text.split_once("— ").is_some_and(|(rule, gloss)| {
                     !signs::is_restrictive(gloss) && self.attempt(rule, false)
@@ -131,9 +160,28 @@ impl<'a> Claims<'a> {
             {
                 true
             }
+            // A plain promise may be followed by what it means for the input.
+            Role::Sentence
+                if pattern!(r"^(?:(?:<w> ){1,10})\( that is , (.*)\) $")
+                    .captures(&text)
+                    .is_some_and(|found| {
+                        !found[0].contains(" and ") && self.attempt(&found[1], false)
+                    }) =>
+            {
+                true
+            }
             // What comes before the unknown words still holds.
             Role::Sentence => self.clause(&text, false).is_some(),
         }
+    }
+
+    /// Whether a sentence says again what the one before it has claimed.
+    fn is_restatement(&self, text: &str) -> bool {
+        let follows_claim = self
+            .facts
+            .last()
+            .is_some_and(|fact| fact.sentence + 1 == self.sentence);
+        follows_claim && signs::gloss(text) == Some(text.len())
     }
 
     /// Notes the claims of a text only if all of it is understood.
@@ -148,6 +196,7 @@ impl<'a> Claims<'a> {
     /// As [`Self::attempt`], for a text from outside the Input section.
     pub fn attempt_in(&mut self, sentence: usize, text: &str, topic: &[usize]) -> bool {
         (self.sentence, self.topic, self.forms) = (sentence, topic.to_vec(), Vec::new());
+        self.role = Role::Sentence;
         self.attempt(text, !topic.is_empty())
     }
 
@@ -163,34 +212,6 @@ impl<'a> Claims<'a> {
                 }
             })
             .into_owned()
-    }
-
-    fn description(&mut self, text: &str) -> bool {
-        let is_about_text = self.topic.iter().any(|&field| self.is_text(field))
-            && !pattern!("^(?:the )?(?:length|size|number) of").is_match(text);
-        let may_list_values = pattern!(r"^(?:<f> |each )").is_match(text) && !text.contains('=');
-        if (is_about_text
-            || may_list_values
-            || signs::is_restrictive(text)
-            || text.contains("absolute"))
-            && self.attempt(text, true)
-        {
-            return true;
-        }
-        if is_about_text
-            && pattern!(r"^(?:, )?(?:of|consist|each|contain|with|that)").is_match(text)
-        {
-            self.clause(text, true);
-        }
-        let text = self.without_bounds(text);
-        // Bounds that stand before other words hold by themselves.
-        let bounds = pattern!(r"^(?:⟦[^⟧]*[≤<][^⟧]*⟧ (?:, )?)+")
-            .find(&text)
-            .map_or("", |bounds| bounds.as_str());
-        if !bounds.is_empty() && bounds.len() < text.len() && bounds.ends_with(", ") {
-            self.attempt(bounds, false);
-        }
-        !signs::is_restrictive(&text) || signs::is_explanation(&text)
     }
 
     /// Takes out words such as "for queries of the second type", and keeps to those forms.

@@ -26,14 +26,15 @@ pub fn is_empty_talk(text: &str) -> bool {
     let talk = pattern!(
         r"^(?:all |every )?(?:of )?(?:the )?(?:given |input )?(?:input )?(?:values?|numbers?|inputs?|coordinates) (?:given )?(?:(?:in|of) (?:the )?input )?(?:except (?:for )?(?:<f> |and |, )+)?(?:is|are) (?:all |an )?integers? $",
         r"% ?(?:⟦?lld|⟦?I_?\{?64)|\bhack(?:s|ing)?\b|\bcin\b|fast (?:input|io)|\b(?:32|64)⟧? ?- ?bit (?:integer )?(?:data )?types? $",
-        r"^(?:all )?(?:the )?(?:<w> ){1,7}(?:is|are) (?:separated (?:by|with) (?:a |single |one )*spaces?|space-separated|written without (?:separators|spaces)) $",
+        r"^(?:all )?(?:the )?(?:<w> ){1,7}(?:is|are) (?:separated (?:by|with) (?:a |single |exactly |one )*spaces?|written in decimal notation|space-separated|written without (?:separators|spaces)) $",
         r"^(?:note that )?there (?:is|are) no (?:additional )?(?:limit|constraint|bound)s? (?:on|to) ",
+        r"^(?:<w> ){1,3}does not contain (?:any )?spaces $|^additional constraints? on (?:the )?input $",
         r"^(?:\( )?(?:fixed|added|modified) (?:at )?⟦",
     );
     // "Then t test cases follow", in any order of these words.
     let announcement = pattern!(concat!(
         r"^(?:(?:<tests>|<count>|queries|query|lines?|blocks|descriptions?|describ(?:e|es|ed|ing)|follow(?:s|ed|ing)?|contains?|consists?|given|written|presented|specified|",
-        r"input|data|file|multiple|several|more|single|separate|individual|independent|themselves|next|then|after|this|that|there|each|every|the|an?|of|in|on|by|as|or|is|are|has|way|format|[,:]) )+$",
+        r"input|data|file|multiple|several|more|single|separate|individual|independent|themselves|next|then|after|this|that|there|each|every|the|an?|of|in|on|by|as|or|is|are|has|way|format|what|sets|below|comes?|their|them|per|it|for|[,:]) )+$",
     ));
     talk.is_match(text)
         || (announcement.is_match(text)
@@ -59,10 +60,12 @@ pub fn is_explanation(text: &str) -> bool {
         r"(?:is|equals|equal to) (?:<c>|⟦-?\d⟧|one|zero) (?:, )?(?:if|when) ",
         r"(?:<c>|⟦-?\d⟧) (?:, )?(?:means|denotes|represents|stands for|corresponds to) ",
         r"if ⟦[^⟧]*=-?\d⟧ $",
+        r"^(?:<w> ){0,2}⟦[^⟧=]*=-?\d⟧ (?:means|denotes|indicates|if) |^otherwise (?:, )?⟦[^⟧=]*=-?\d⟧ $",
+        r"^if (?:[^ ]+ ){1,10}(?:contains <c>|(?:is|equals)(?: equal)?(?: to)? (?:zero|one)) , ",
     );
     let allows = pattern!(
-        r"\b(?:may|can|might) (?:not |also |even |partially )?(?:be|coincide|contain|have|connect|appear|occur|repeat|overlap|intersect|exist|stand)\b",
-        r"not necessarily|not guaranteed|is (?:possible|acceptable) that|are allowed",
+        r"\b(?:may|can|might) (?:not |also |even |partially )?(?:be|coincide|contain|have|connect|appear|occur|repeat|overlap|intersect|exist|stand|start|exceed)\b",
+        r"not necessar|not guaranteed|is (?:possible|acceptable) that|(?:is|are) allowed|not have to be|in (?:an )?arbitrary order",
     );
     let is_denial =
         pattern!(r"\b(?:no|none|cannot)\b|(?:can|may) not (?:be (?:equal|the same)|c|h|a|o|r|i)")
@@ -80,20 +83,44 @@ pub fn is_explanation(text: &str) -> bool {
             && !pattern!("[≤<≥>]|<c>").is_match(text))
 }
 
+/// Whether a sentence only tells what some names stand for, as "Kite i has the weight w_i" does.
+pub fn gives_meaning(text: &str) -> bool {
+    let signs = pattern!(
+        r"\b(?:no|not|none|never|neither|nor|cannot|without|except|only|always|must|should|all|any|every|each|both|same|identical|valid|correct)\b",
+        r"\b(?:possible|exists?|there|order\w*|forms?|tree|parent|ancestor|cycles?|sum|total|generat\w+|random\w*|chosen|obtain\w*|satisf\w+|such|if|let)\b",
+        r"\b(?:range|within|inside|outside|lies?|consists?|contains?|follow\w*|given|input|format|constraints?|limit\w*|than|zero|empty|letters?|digits?|characters?)\b",
+        r"<c>|⟦[^⟧]*[=+*/^]|length of <f>|(?:is|equal to) the number",
+        r"\b(?:is|are|be|equals?(?: to)?|of|between|from) (?:an? |either )?⟦-?\d",
+        r"\b(?:is|are|be|equals?(?: to)?) (?:an? |either )?(?:<w>|⟦[a-z]⟧) (?:$|or |and |, )",
+    );
+    text.contains('⟦') && !signs.is_match(text) && !is_restrictive(text)
+}
+
+/// The length of "that is, …" at the start of a text, if it adds no promise of its own.
+pub fn gloss(text: &str) -> Option<usize> {
+    let found = pattern!(
+        r"^\( (?:that is|in other words) (?:<f>|[^()⟦])*\) ",
+        r"^(?:, )?(?:or )?(?:that is|in other words|that means|formally) .*"
+    )
+    .find(text)?;
+    let adds = pattern!(r"\band (?:the|there|each|all|it|that|no)\b|also|guarantee|moreover");
+    (!adds.is_match(found.as_str())).then_some(found.end())
+}
+
 /// Whether a description has a clear sign of a rule.
 pub fn is_restrictive(text: &str) -> bool {
     let harmless = pattern!(
         r"(?:number|amount) of (?:distinct|different|unique)",
         r"(?:size|length|number) of (?:elements in )?(?:the |an? |each )?(?:<w> )?permutations?|permutation (?:size|length)",
         r"⟦[01]≤[ij]≤[^⟧≤]*⟧",
-        r"not necessarily <w>",
+        r"not necessarily <w>|to be sorted|(?:in|de)creasing (?:it|the|by)\b",
         r"(?:from|between) (?:<w> )?⟦[a-z][^⟧]*⟧ (?:to|and)",
         r"connected (?:by|with|to)|are (?:directly )?connected",
     );
     let signs = pattern!(
-        r"\b(?:guarantee\w*|assume|distinct|different|unique|pairwise|sorted|(?:in|de)creasing|(?:a|de)scending|\w*clockwise|permutations?|connected|convex|symmetric)\b",
-        r"\b(?:at (?:most|least)|exactly|no two|never|even|odd|(?:co-?)?primes?|powers? of (?:two|⟦)|divisible|multiples? of|exceed\w*|(?:less|greater|more|smaller|larger) than)",
-        r"\b(?:(?:regular|balanced|correct) (?:bracket|paren)|positive|negative|non-(?:zero|empty)|real|fractional|decimal point|encoded|encrypted|palindrom)",
+        r"\b(?:guarantee\w*|assume|distinct|different|unique|pairwise|sorted|(?:in|de)creasing|(?:a|de)scending|\w*clockwise|permutations?|connected|convex|symmetric|adjacency)\b",
+        r"\b(?:at (?:most|least)|exactly|no two|never|even\b|odd\b|(?:co-?)?primes?|powers? of (?:two|⟦)|divisible|multiples? of|exceed\w*|(?:less|greater|more|smaller|larger) than)",
+        r"\b(?:(?:regular|balanced|correct) (?:bracket|paren)|positive|negative|non-(?:zero|empty)|real\b|fractional|decimal point|encoded|encrypted|palindrom)",
         r"(?:from|between) <f> (?:to|and) <f>|[≤<≥>≠∈]|⟦\?⟧",
     );
     signs.is_match(&harmless.replace_all(&pattern!("<c>").replace_all(text, "‹›"), ""))

@@ -27,7 +27,7 @@ pub fn read(sentences: &[Sentence]) -> Option<(Layout, Vec<Remark>)> {
         parts.push(Vec::new());
         parts
             .last_mut()?
-            .extend(super::prose::quoted_forms(&sentence.text));
+            .extend(super::wording::quoted_forms(&sentence.text));
         remarks.push(Remark {
             sentence: index,
             text: sentence.text.clone(),

@@ -20,6 +20,21 @@ struct Group {
     rest: String,
 }
 
+impl Group {
+    fn is_text(&self) -> bool {
+        pattern!("string|pattern|word|sequence|character|letter").is_match(&self.kind)
+    }
+
+    fn fixed_count(&self) -> Option<i128> {
+        let count = self.count.as_deref()?;
+        if count.contains("pair") {
+            Some(2)
+        } else {
+            number(count)
+        }
+    }
+}
+
 pub fn number(word: &str) -> Option<i128> {
     let position = NUMBERS
         .iter()
@@ -32,12 +47,12 @@ pub fn number(word: &str) -> Option<i128> {
 /// A count, adjectives and a noun, at the start of a text.
 fn noun_phrase(text: &str) -> Option<regex_lite::Captures<'_>> {
     let phrase = pattern!(concat!(
-        r"^(?:(?:an? |the )?(?:sequence|array|list) of |exactly )?(?:(<count>|(?:a )?pair of) )?",
+        r"^(?:(?:an? |the )?(?:sequence|array|list) (?:of|from) |exactly )?(?:(<count>|(?:a )?pair of) )?",
         r"((?:(?:an?|single|only|space-separated|positive|non-negative|non-empty|non-zero|distinct|different|pairwise|integer|natural|even|odd|prime|real|binary|bit|lowercase|uppercase|capital|small|latin|english|bracket|DNA) )*",
-        r"(?:integers?|numbers?|values?|digits?|strings?|words?|patterns?|characters?|letters?|symbols?|bits|permutation|sequence) )",
+        r"(?:integers?|numbers?|values?|elements|digits?|strings?|words?|patterns?|characters?|letters?|symbols?|bits|permutation|sequence) )",
     ));
     phrase.captures(text).filter(|found| {
-        !pattern!("^(?:numbers?|values?) of ")
+        !pattern!("^(?:numbers?|values?|elements) of ")
             .is_match(&text[found.get(2).map_or(0, |kind| kind.start())..])
     })
 }
@@ -141,7 +156,10 @@ fn groups(layout: &Layout, text: &str) -> (Vec<Group>, Vec<String>) {
             .then(|| math::words(&pattern!(r"^⟦\(([^()]*)\)⟧$").replace(token, "$1")))
             .flatten()
             .filter(is_new)
-            .filter(|_| !after.starts_with("- th"));
+            .filter(|_| !pattern!("^(?:- th|characters|letters|symbols) ").is_match(after))
+            .filter(|_| {
+                !(matches!(last, "length" | "size") && groups.last().is_some_and(Group::is_text))
+            });
         let is_adjacent = groups.last().is_none_or(|group| {
             is_filler(&group.rest) && (group.names.is_empty() || !group.rest.contains(['—', ':']))
         });
@@ -179,15 +197,8 @@ fn groups(layout: &Layout, text: &str) -> (Vec<Group>, Vec<String>) {
             continue;
         }
         let wants_names = groups.last().is_some_and(|group| {
-            let wanted = group.count.as_deref().and_then(|count| {
-                if count.contains("pair") {
-                    Some(2)
-                } else {
-                    number(count)
-                }
-            });
-            let is_text =
-                pattern!("string|pattern|word|sequence|character|letter").is_match(&group.kind);
+            let wanted = group.fixed_count();
+            let is_text = group.is_text();
             (group.names.is_empty()
                 && (is_filler(&group.rest) || (is_bounded && !is_text))
                 && !(is_text && group.rest.contains("of")))
@@ -226,13 +237,7 @@ fn groups(layout: &Layout, text: &str) -> (Vec<Group>, Vec<String>) {
 
 /// Adds a group's fields. The result says how long a string is, if its count did.
 fn add(layout: &mut Layout, group: &Group, text: &str, lines: Option<&Expr>) -> Option<String> {
-    let fixed = group.count.as_deref().and_then(|count| {
-        if count.contains("pair") {
-            Some(2)
-        } else {
-            number(count)
-        }
-    });
+    let fixed = group.fixed_count();
     let count = fixed
         .map(Expr::Number)
         .or_else(|| layout.count(group.count.as_deref()?));
@@ -266,7 +271,12 @@ fn add(layout: &mut Layout, group: &Group, text: &str, lines: Option<&Expr>) -> 
         && !names.is_empty()
         && name.running().is_empty();
     (!is_half_named).then_some(())?;
+    if fixed == Some(2) && names.is_empty() && !are_letters && lines != Some(&Expr::Number(2)) {
+        layout.add_field(Field::default())?;
+        return layout.add_field(Field::default()).map(|_| String::new());
+    }
     let mut field = Field {
+        is_vague: group.count.is_none() && (is_listed || group.kind.ends_with("s ")),
         name,
         first_index: 1,
         is_glued: are_letters,

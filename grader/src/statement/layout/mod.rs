@@ -3,8 +3,10 @@
 mod format;
 mod guess;
 mod items;
+mod mend;
 mod observe;
 mod prose;
+mod wording;
 
 use super::math::{Expr, Name, Word, expression};
 use super::page::Sentence;
@@ -34,6 +36,8 @@ pub struct Field {
     pub is_glued: bool,
     /// The samples have more than whole numbers here.
     pub has_text: bool,
+    /// The statement leaves open whether this is one value or an array, and how long.
+    pub is_vague: bool,
     pub row: usize,
     pub form: usize,
 }
@@ -78,9 +82,14 @@ pub enum Role {
     Description,
 }
 
-/// The layout that an Input section gives, and the rest of what the section says.
-pub fn read(sentences: &[Sentence]) -> Option<(Layout, Vec<Remark>)> {
-    format::read(sentences).or_else(|| prose::read(sentences))
+/// The plainest layout that an Input section gives and the samples fit, and the rest of what the section says.
+pub fn read(sentences: &[Sentence], samples: &[&str]) -> Option<(Layout, Vec<Remark>)> {
+    let fitting = |(layout, remarks)| Some((mend::fitted(layout, samples)?, remarks));
+    if let Some(drawn) = format::read(sentences) {
+        return fitting(drawn);
+    }
+    let eager = || prose::read(sentences, true).filter(|_| !samples.is_empty());
+    (prose::read(sentences, false).and_then(fitting)).or_else(|| eager().and_then(fitting))
 }
 
 impl Layout {

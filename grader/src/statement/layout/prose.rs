@@ -1,8 +1,9 @@
 //! An Input section in sentences: "The first line contains …", "Each of the next m lines …".
 
 use super::items::{self, number};
-use super::{Item, Layout, Remark, Role};
-use crate::statement::math::{self, Expr, Word};
+use super::wording::{clauses, form, quoted_forms};
+use super::{Field, Item, Layout, Remark, Role};
+use crate::statement::math::{Expr, Word};
 use crate::statement::page::Sentence;
 use crate::statement::pattern::pattern;
 
@@ -20,18 +21,25 @@ struct Reader {
     /// Each repeat of that block has several lines.
     is_list_long: bool,
     has_blank_lines: bool,
+    /// A later sentence speaks of a first line, so something of several lines repeats.
+    has_first_line_ahead: bool,
+    /// Any mention of a line makes a row. Only samples can show that such a reading is right.
+    is_eager: bool,
 }
 
-pub fn read(sentences: &[Sentence]) -> Option<(Layout, Vec<Remark>)> {
-    let mut reader = Reader::default();
-    let second_clause = pattern!(
-        r"(?:, and|,|;|and) ((?:the )?(?:second|third|fourth|next|following|last) (?:input |<count> )?lines? (?:contain|ha[sv]|consist|of|each))"
-    );
-    for (index, sentence) in sentences.iter().enumerate() {
+pub fn read(sentences: &[Sentence], is_eager: bool) -> Option<(Layout, Vec<Remark>)> {
+    let mut reader = Reader {
+        is_eager,
+        ..Reader::default()
+    };
+    let texts = Vec::from_iter(sentences.iter().map(|sentence| clauses(&sentence.text)));
+    let last_first_line = texts
+        .iter()
+        .rposition(|text| pattern!("first line").is_match(text));
+    for (index, text) in texts.iter().enumerate() {
         reader.sentence = index;
-        for clause in second_clause.replace_all(&sentence.text, "\n$1").lines() {
-            reader.clause(clause)?;
-        }
+        reader.has_first_line_ahead = last_first_line > Some(index);
+        text.lines().try_for_each(|clause| reader.clause(clause))?;
     }
     let Reader {
         layout, remarks, ..
@@ -41,35 +49,6 @@ pub fn read(sentences: &[Sentence]) -> Option<(Layout, Vec<Remark>)> {
         .then_some((layout, remarks))
 }
 
-/// The forms in `either "1 k u" or "2 a b"`.
-pub fn quoted_forms(text: &str) -> Vec<Vec<Word>> {
-    let forms = Vec::from_iter(
-        pattern!("<c>|<f>")
-            .find_iter(text)
-            .filter_map(|quoted| form(quoted.as_str())),
-    );
-    let has_names = forms.iter().any(|form| form.len() > 1);
-    if has_names && pattern!(r"\b(?:forms?|formats?|either)\b").is_match(text) {
-        forms
-    } else {
-        Vec::new()
-    }
-}
-
-fn form(quoted: &str) -> Option<Vec<Word>> {
-    let text = quoted.trim_matches(crate::statement::pattern::MARKS);
-    let (head, rest) = text.split_once(' ').unwrap_or((text, ""));
-    pattern!(r"^(?:\d|[-+?!]|(?-i:[A-Z]+|[a-z]{3,}))$")
-        .find(head)
-        .filter(|_| quoted.starts_with('‹') || (!rest.is_empty() && head.parse::<u8>().is_ok()))?;
-    let rest = math::words(&math::canonical(rest)).filter(|words| {
-        words
-            .iter()
-            .all(|word| word.name().is_some_and(|name| name.base.len() < 4))
-    })?;
-    Some([vec![Word::Literal(head.to_owned())], rest].concat())
-}
-
 impl Reader {
     fn clause(&mut self, text: &str) -> Option<()> {
         let head = pattern!("[—:]").split(text).next().unwrap_or(text);
@@ -77,25 +56,29 @@ impl Reader {
             r"(<count>) (?:\( [^()]*\) )?(?:(?:more|following|subsequent|next|other|additional|further|input) )?(pairs of )?(?:lines?|rows) ",
             r"^(?:then |next |finally |after th(?:is|at) )?(?:, )?(<f>) (?:queries|edges|operations|descriptions) follow ",
         );
-        let many = many
-            .captures(head)
-            .filter(|found| found.get(1).is_none_or(|count| count.as_str() != "one"));
+        let many = many.captures(head).filter(|found| {
+            found
+                .get(1)
+                .is_none_or(|count| number(count.as_str()) != Some(1))
+        });
         let lists_items = pattern!(
-            r"\b(?:contain(?:s|ing)?|consists? of|has|described (?:by|as|with)|given (?:by|as)|represented by|line with) "
+            r"\b(?:contain(?:s|ing)?|consists? of|has|includes|(?:begins|starts) with|described (?:by|as|with)|given (?:by|as)|represented by|line with) "
         );
         let single = pattern!(
             r"\b(?:first|second|third|fourth|fifth|sixth|next|following|last|only|single|final|one|<ith>) (?:and only |input |given |of )?(?:lines?|row) ",
             r"^(?:you are given|there are|following this is|input will begin with) ",
-            r"^(?:the )?input (?:data |file )?(?:contains?|consists of|has|is|starts with|begins with) ",
-            r"^(?:each|every|the|a) <tests> (?:contains|consists of|has|is (?:described|given|represented) (?:by|as|with)|begins with|starts with) ",
+            r"^(?:the )?input (?:data |file )?(?:contains?|consists? of|has|is|starts with|begins with) ",
+            r"^(?:(?:the )?(?:description|input) (?:of|for) )?(?:each|every|the|a) (?:<ith> )?<tests> (?:description )?(?:contains|consists? of|has|is|begins with|starts with) ",
             r"^(?:then|after th(?:is|at)|next|finally) (?:, )?(?:there (?:is|are)|follows?) ",
         );
         let each = pattern!(
             r"^(?:(?:then|after th(?:is|at)) (?:, )?)?(?:in |on )?(?:each|every) (?:such |of (?:the |these |those )?(?:next |following )?)?(?:lines?|rows?|them|these|query|description) ",
+            r"^both (?:lines|of them) ",
             r"^(?:in |on )?(?:the )?<ith> (?:such |of (?:the |these |those )?(?:next |following )?)?(?:\( <f> \) )?(?:lines?|rows?|them|these|query) ",
         );
-        if pattern!(r"(?:empty|blank) line").is_match(text)
-            && pattern!("(?:before|preceded)").is_match(text)
+        if pattern!(r"(?:empty|blank) (?:line|string)|first line of each <tests> is empty")
+            .is_match(text)
+            && pattern!("before|preceded|is empty").is_match(text)
             && self.tests.is_none()
         {
             self.has_blank_lines = true;
@@ -104,14 +87,24 @@ impl Reader {
         if self.forms(text).is_some() {
             return Some(());
         }
+        if self.is_eager && many.is_none() && self.goes_on(head) {
+            let remarks = items::read(&mut self.layout, text, None, self.sentence)?;
+            self.remarks.extend(remarks);
+            return Some(());
+        }
         if let Some(found) = many {
             let (count, rest) = (found.get(1).or(found.get(3))?.as_str(), &text[found.get(0)?.end()..]);
             // "Each test case consists of two lines" only announces the sentences about them.
-            let is_tally = number(count).is_some() && !pattern!(r"\b(?:next|following) ").is_match(head) && !pattern!(r"\b(?:each|both) ").is_match(rest);
+            let is_tally = number(count).is_some() && (self.has_first_line_ahead || !self.is_eager) && !pattern!(r"\b(?:next|following) ").is_match(head) && !pattern!(r"\b(?:each|both) ").is_match(rest);
             if is_tally {
                 self.is_list_long |= self.is_list_empty();
             } else {
                 let count = number(count).map(Expr::Number).or_else(|| self.layout.count(count))?;
+                if let (Expr::Binary('*', lines, repeats), true) = (&count, self.has_first_line_ahead)
+                    && lines.is_constant()
+                {
+                    return self.open_groups((**repeats).clone(), head, rest);
+                }
                 self.open_list(count, head)?;
                 self.is_list_long = found.get(2).is_some();
                 return self.row(text, rest, true);
@@ -119,12 +112,13 @@ impl Reader {
         } else if let Some(found) = each.find(text).filter(|found| self.is_waiting() || (self.list.is_some() && self.replaces_row(&text[found.end()..]))) {
             self.open_tests(head)?;
             return self.row(text, &text[found.end()..], true);
-        } else if let Some(found) = single.find(head).filter(|found| pattern!(r"^(?:(?:the|then|in|on|way|following|starts|with|given|description|and|finally|next|after|this|that|for|each|every|<tests>|,|of|consists|contains|is|described|by|an?|input|there|it|followed) )*$").is_match(&head[..found.start()])) {
+        } else if let Some(found) = single.find(head).filter(|found| self.is_eager || pattern!(r"^(?:(?:the|then|in|on|way|following|starts|with|given|description|and|finally|next|after|this|that|for|each|every|<tests>|,|of|consists|contains|is|described|by|an?|input|there|it|followed) )*$").is_match(&head[..found.start()])) {
             let is_of_list = self.list.is_some() && pattern!(r"line of (?:each|the|a|every) (?:query|pair|description|group|block)").is_match(head);
             self.is_list_long |= is_of_list;
             let stays = is_of_list || (self.is_list_long && pattern!("first|second|third").is_match(found.as_str()));
             let rest = &text[found.end()..];
-            if items::has_items(rest) {
+            let is_filled = self.is_eager && found.as_str().contains("line") && pattern!("^(?:<w> ){0,5}(?:contain|consist|has|describ)").is_match(rest);
+            if items::has_items(rest) || is_filled {
                 self.list = self.list.filter(|_| stays);
                 self.open_tests(head)?;
                 return self.row(text, rest, false);
@@ -137,7 +131,39 @@ impl Reader {
             self.open_tests(head)?;
             return self.row(text, &text[found.start()..], true);
         }
+        if self.is_eager
+            && (self.layout.rows.is_empty() || self.is_waiting())
+            && items::has_items(text)
+            && text.contains(['≤', '<'])
+        {
+            self.open_tests(head)?;
+            return self.row(text, text, true);
+        }
         self.remark(text, Role::Sentence);
+        Some(())
+    }
+
+    /// Whether a sentence such as "Then k integers follow" goes on with the line that ends with `k`.
+    fn goes_on(&self, head: &str) -> bool {
+        let list = pattern!(
+            r"^(?:(?:then|after|that|this|it|is|followed|by|follows?|the|next|following|there|are|,) )+(<f>) (?:<w> ){0,2}(?:integers|numbers) "
+        );
+        let count = list
+            .captures(head)
+            .and_then(|found| self.layout.count(&found[1])?.field());
+        count.is_some_and(|count| count + 1 == self.layout.fields.len())
+            && !pattern!(r"\blines?\b").is_match(head)
+    }
+
+    /// "The next 2t lines" are t groups of lines, which the sentences after this one describe.
+    fn open_groups(&mut self, count: Expr, head: &str, rest: &str) -> Option<()> {
+        if self.layout.fields.len() == 1 && self.layout.blocks.is_empty() {
+            self.test_count = Some(0);
+        } else {
+            self.open_list(count, head)?;
+            self.is_list_long = true;
+        }
+        self.remark(rest, Role::Description);
         Some(())
     }
 
@@ -157,7 +183,7 @@ impl Reader {
     /// In "m lines of two integers. The i-th line contains u and v", both sentences are about one line.
     fn replaces_row(&mut self, rest: &str) -> bool {
         let is_replaced = items::has_items(rest)
-            && pattern!("contain|consist").is_match(rest)
+            && pattern!("contain|consist|^has |^(?:begins|starts) with").is_match(rest)
             && self.layout.drop_nameless_row();
         self.remarks.iter_mut().for_each(|remark| {
             remark
@@ -237,12 +263,24 @@ impl Reader {
         if self.forms(rest).is_some() {
             return Some(());
         }
-        if self.list.is_some()
-            && pattern!(r"^(?:that )?describ\w+ the (?:patterns|strings|words) $").is_match(rest)
-        {
-            return self.row(text, "a string ", is_repeated);
-        }
         if !items::has_items(rest) {
+            // In "the ratings — integers r_1, …, r_n", the items come second.
+            if let Some((about, items)) = rest
+                .split_once(['—', ':'])
+                .filter(|(_, items)| self.is_eager && items::has_items(items))
+            {
+                self.row(text, items.trim_start(), is_repeated)?;
+                self.remark(about, Role::Description);
+                return Some(());
+            }
+            if self.is_eager && !(self.has_first_line_ahead && self.is_waiting()) {
+                self.layout.add_row(&self.scope())?;
+                self.layout.add_field(Field {
+                    is_vague: true,
+                    first_index: 1,
+                    ..Field::default()
+                })?;
+            }
             self.remark(rest, Role::Description);
             return Some(());
         }
@@ -254,7 +292,8 @@ impl Reader {
         let remarks = items::read(&mut self.layout, rest, lines.as_ref(), self.sentence)?;
         self.remarks.extend(remarks);
         let counts_tests =
-            pattern!(r"(?:number|amount|count) (?:of )?(?:the |input )?<tests>\b").is_match(text);
+            pattern!(r"(?:number|amount|count) (?:of )?(?:the |input )?(?:sub-)?<tests>\b")
+                .is_match(text);
         if self.layout.fields.len() == 1 && self.layout.blocks.is_empty() && counts_tests {
             self.test_count = Some(0);
         }

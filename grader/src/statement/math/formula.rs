@@ -192,7 +192,9 @@ impl<'a> Parser<'a> {
         }
         // `a_1+a_2+…+a_n` is the sum of the list.
         match left.names().first() {
-            Some(&first) if left != Expr::Dots && left.parts().contains(&&Expr::Dots) => {
+            Some(&first)
+                if matches!(left, Expr::Binary(..)) && left.parts().contains(&&Expr::Dots) =>
+            {
                 let is_sum = left.parts().iter().all(|part| {
                     matches!(
                         part,
@@ -227,6 +229,8 @@ impl<'a> Parser<'a> {
         loop {
             let operator = if self.sign("/") {
                 '/'
+            } else if self.sign("%") {
+                '%'
             } else if self.sign("*")
                 || (left != Expr::Dots && self.is_at_operand() && !self.rest.starts_with(' '))
             {
@@ -295,7 +299,7 @@ impl<'a> Parser<'a> {
         {
             return Some(Expr::Call("sum", vec![self.product()?]));
         }
-        if let Some(function) = ["min", "max"]
+        if let Some(function) = ["min", "max", "gcd"]
             .into_iter()
             .find(|function| self.eat(function))
         {
@@ -372,7 +376,12 @@ fn next_chain_start(chain: &Chain, next: Relation) -> Option<usize> {
             || is_repeat(item)
             || (earlier.len() > 1 && item.name().is_none() && *item != Expr::Dots)
     };
+    // `a_i≤b_i,c_i≤d_i` is two comparisons on one line of the input.
+    let is_element = |item: &Expr| item.name().is_some_and(|name| !name.indices.is_empty());
+    let is_pair =
+        earlier.len() == 1 && group.len() == 2 && earlier[0].iter().chain(group).all(is_element);
     let is_ended = group[0].is_constant()
+        || is_pair
         || !is_order(last)
         || !is_order(next)
         || (earlier.len() > 1 && group[0].name().is_none());

@@ -53,7 +53,7 @@ impl Page {
         .is_match(&text);
         let is_document = pattern!(r"^\s*<(?:!doctype|html)").is_match(&text);
         let lines = if is_markdown && !is_document {
-            markdown::read(&text)
+            without_code_formulas(markdown::read(&text))
         } else if pattern!(r"</(?:p|div|pre|h[1-6]|html)>").is_match(&text) {
             html::read(&text)
         } else if pattern!(r"\\(?:(?:sub)?section\*?\{|InputFile|begin\{Input\})").is_match(&text) {
@@ -73,6 +73,17 @@ impl Page {
             is_plain: false,
         }
     }
+}
+
+/// Some pages set their formulas as code. Those are read as if they were typed in the text.
+fn without_code_formulas(mut lines: Vec<Line>) -> Vec<Line> {
+    let is_formula = |line: &Line| pattern!(r"‹[^›]*\d ?(?:≤|<=)").is_match(&line.text);
+    if lines.iter().any(is_formula) {
+        for line in &mut lines {
+            line.text = line.text.replace(['‹', '›'], "");
+        }
+    }
+    lines
 }
 
 /// Gathers running text into lines, as a browser would show it.

@@ -19,6 +19,7 @@ enum Heading {
 }
 
 const LONGEST_HEADING: usize = 90;
+const LONGEST_FORMULA: usize = 30;
 
 #[derive(Default)]
 pub struct Sections {
@@ -104,8 +105,8 @@ fn heading(line: &Line, next: Option<&Line>) -> Option<Heading> {
     };
     let mut headings = table! { Heading:
         r"^(?:problem )?(?:statement|description)$" => Heading::Legend,
-        r"^inputs?(?: format| specification| data)?(?: \(.*\))?$" => Heading::Input,
-        r"^outputs?(?: format| specification| data)?(?: \(.*\))?$" => Heading::Output,
+        r"^inputs?(?: format| specification| data)?(?::? \(.*\))?$" => Heading::Input,
+        r"^outputs?(?: format| specification| data)?(?::? \(.*\))?$" => Heading::Output,
         r"^(?:constraints?|limits)$" => Heading::Constraints,
         r"^(?:interaction(?: protocol)?|input and output|input/output)$" => Heading::Interaction,
         r"^(?:examples?|samples?|sample tests?(?:\(s\))?)(?: \d+)?$" => Heading::Examples,
@@ -138,29 +139,33 @@ fn output(lines: &[Line]) -> Option<String> {
     if lines.iter().any(|line| line.is_verbatim) {
         return Some(joined(&texts));
     }
-    let is_prose = |text: &str| {
-        !text.is_ascii()
-            || pattern!(
-                r"(?-i)[A-Za-z][a-z]+,? [a-z]+\b",
-                r"Explanation|\w[.:,]$|^[A-Z][a-z]+ \w+ \w"
-            )
-            .is_match(text)
+    let may_be_prose = pattern!(
+        r"[^\x00-\x7f]|(?-i)[A-Za-z][a-z]+,? [A-Za-z][a-z]*\b",
+        r"Explanation|\w[.:,]$|^[A-Z][a-z]+ \w+ \w"
+    );
+    let end = (1..texts.len()).find(|&at| texts[at].is_empty() || may_be_prose.is_match(texts[at]));
+    let (shown, rest) = texts.split_at(end.unwrap_or(texts.len()));
+    // After an empty line, or a line of words, the output may well go on.
+    let explanation = pattern!(
+        r"^\W?explanation|^\[?problem credits",
+        r"(?-i)^[A-Z][a-z]*,? (?:.* )?(?:the|an?|is|are|of|in|to|and|for|we|you|can|this|ha[sv]e?)\b",
+        r"(?-i)^(?:The|There|This|We|You|If|In|For|When|Since|Note|Here|Let|As|It|Only|Initially|After|Among)\b,? ",
+    );
+    let is_ended =
+        (rest.iter().find(|text| !text.is_empty())).is_none_or(|next| explanation.is_match(next));
+    // A word on a line of its own may be a caption, unless the output starts with such a word too.
+    let is_word = |text: &&str| pattern!(r"(?-i)^[A-Z][a-z]+").is_match(text);
+    let has_caption = shown.iter().any(is_word) && !shown.first().is_some_and(is_word);
+    let is_missing = shown
+        .first()
+        .is_some_and(|first| explanation.is_match(first));
+    // KaTeX gives a formula twice, first with one symbol on each line.
+    let is_formula = |last: usize| {
+        (last.saturating_sub(LONGEST_FORMULA)..last - 1)
+            .any(|first| shown[last].len() > 2 && shown[last] == shown[first..last].concat())
     };
-    let end = (1..texts.len()).find(|&index| texts[index].is_empty() || is_prose(texts[index]));
-    let Some(end) = end else {
-        return Some(joined(&texts));
-    };
-    let starts_sentence = pattern!(r"(?-i)^(?:[A-Z][a-z]*,? |$)").is_match(texts[end]);
-    let goes_on = texts[end].is_empty()
-        && texts[end..]
-            .iter()
-            .find(|text| !text.is_empty())
-            .is_some_and(|text| !is_prose(text));
-    let has_word = texts[1..end]
-        .iter()
-        .any(|text| pattern!(r"(?-i)^[A-Z][a-z]+").is_match(text));
-    let is_first_word = pattern!(r"(?-i)^[A-Z][a-z]+").is_match(texts[0]);
-    (starts_sentence && !goes_on && (!has_word || is_first_word)).then(|| joined(&texts[..end]))
+    let has_formula = (2..shown.len()).any(is_formula);
+    (is_ended && !has_formula && !has_caption && !is_missing).then(|| joined(shown))
 }
 
 fn joined(lines: &[&str]) -> String {

@@ -86,8 +86,8 @@ fn pieces(text: &str) -> Vec<Sentence> {
 /// Spells out abbreviations, marks quoted text as literal, and leaves no marks inside a literal.
 fn literals(line: &str) -> String {
     let quotes = table! { &str:
-        r"\bi\.[\s\u{a0}]?e\.,?" => "that is,",
-        r"\be\.[\s\u{a0}]?g\.,?" => "for example,",
+        r"\bi\.[\s\u{a0}\u{2009}]?e\.,?" => "that is,",
+        r"\be\.[\s\u{a0}\u{2009}]?g\.,?" => "for example,",
         r#"["“«'‘`](<c>)["”»'’]"# => "$1",
         r#"(^|[ (])["“«]([^"“”«»]{1,60})["”»]"# => "$1‹$2›",
         r"(^|[ (])['‘`]([^ '’]{1,12})['’`]" => "$1‹$2›",
@@ -112,8 +112,11 @@ fn spaced(text: &str) -> String {
         "’" => "'",
         r"[\u{a0}\u{2000}-\u{200b}\u{202f}]" => " ",
         r" (?:-{1,3}|–) " => " — ",
-        r"\bdoesn't\b" => "does not",
-        r"\bdon't\b" => "do not",
+        r"\b(does|do|is|are)n't\b" => "$1 not",
+        r"\bbi-directional" => "bidirectional",
+        r"\bnon-?descending" => "non-decreasing",
+        r"\bvertexes" => "vertices",
+        r"\b(?:large|big)( (?:and small )?(?:english |latin )?letter)" => "capital$1",
         r"\bwon't\b" => "will not",
         r"\bit's\b" => "it is",
         r"\b(space|non)[ -](separated|negative|empty|decreasing|increasing|zero)" => "$1-$2",

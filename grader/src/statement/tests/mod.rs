@@ -1,3 +1,5 @@
+mod wordings;
+
 use std::time::Duration;
 
 use super::*;
