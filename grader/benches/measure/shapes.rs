@@ -5,21 +5,12 @@ use anyhow::Result;
 use crate::fixture::{Fixture, SUM};
 use crate::race::{Runner, median, race};
 
-const EXAMPLES: [&str; 8] = [
-    "n: 1..2e5, k: 1..n; a[n]: -1e9..1e9",
-    "t: 1..10^4; t { n: 1..2e5; a[n]: 1..n }; sum n <= 2e5",
-    "n: 1..1e5; w[n]: 0..1e9; tree(n)",
-    "n: 2..1e5, m: n-1..2e5; graph(n, m) connected, w: 1..1e9",
-    r#"s[1..1e6]: "a-z"; p[1..1e6]: "a-z""#,
-    r#"h: 1..1000, w: 1..1000; h { row[w]: ".#" }"#,
-    "n: 1..1e5, q: 1..1e5; q { 1, v: 1..n, x: 0..1e9 | 2, l: 1..n, r: l..n }",
-    "n: 2..1e5; p[n]: permutation; up[n-1]: 1..i; x[n]: 1..1e18 distinct sorted",
-];
+const EXAMPLES: &str = include_str!("../../src/shape/tests/examples.txt");
 
 pub fn writing_and_iterating() -> Result<()> {
     let fixture = Fixture::new()?;
     println!("\nThe largest uniform input, with the whole command's time");
-    for shape in EXAMPLES {
+    for shape in EXAMPLES.lines() {
         let command = || {
             fixture.grader(&[
                 "gen", "--input", shape, "--size", "max", "--style", "uniform", "--seed", "1",

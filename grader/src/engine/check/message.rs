@@ -1,8 +1,8 @@
 //! A difference in one line of words.
 
+use super::difference::Miss;
 use super::excerpt::{Excerpt, show};
 use super::scan::{is_space, word_length};
-use super::tolerance::Miss;
 
 const WORD_COLUMNS: usize = 32;
 

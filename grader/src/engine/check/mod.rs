@@ -4,6 +4,7 @@
 //! cannot forgive. The explanation is built from an excerpt of each side around that place.
 
 mod diff;
+mod difference;
 mod excerpt;
 mod hints;
 mod message;
@@ -15,6 +16,7 @@ mod scan;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod tolerance;
 
 use std::io;

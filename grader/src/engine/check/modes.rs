@@ -6,30 +6,12 @@
 
 use std::io;
 
+use super::difference::{Difference, MaybeDifference, unless_both_end};
 use super::scan::{common_prefix, is_blank, is_space, skim};
 use super::stream::Stream;
-use super::tolerance::{self, Miss};
+use super::tokens::{forgive_in_tokens, same_letter};
+use super::tolerance;
 use crate::model::plan::{Comparison, TokenRules};
-
-/// The offset on each side of the first difference that is not forgiven.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Difference {
-    pub output: u64,
-    pub answer: u64,
-    pub miss: Option<Miss>,
-}
-
-impl Difference {
-    pub fn at(output: &Stream, answer: &Stream) -> Self {
-        Self {
-            output: output.offset(),
-            answer: answer.offset(),
-            miss: None,
-        }
-    }
-}
-
-pub type MaybeDifference = io::Result<Option<Difference>>;
 
 /// Compares from where the streams stand.
 pub fn first_difference(
@@ -53,11 +35,6 @@ pub fn first_difference(
         ) => tokens(output, answer, rules),
         Comparison::Tokens(rules) => tolerance::first_difference(output, answer, rules),
     }
-}
-
-pub fn unless_both_end(output: &mut Stream, answer: &mut Stream) -> MaybeDifference {
-    let both_end = output.peek()?.is_none() && answer.peek()?.is_none();
-    Ok((!both_end).then(|| Difference::at(output, answer)))
 }
 
 fn usaco(output: &mut Stream, answer: &mut Stream) -> MaybeDifference {
@@ -127,36 +104,6 @@ fn tokens(output: &mut Stream, answer: &mut Stream, rules: TokenRules) -> MaybeD
         output.skip(is_space)?;
         answer.skip(is_space)?;
     }
-}
-
-pub fn same_letter(got: u8, wanted: u8, rules: TokenRules) -> bool {
-    rules.ignore_case && got.eq_ignore_ascii_case(&wanted)
-}
-
-/// Steps over a change of letter case, or of the whitespace between two tokens.
-#[inline(always)]
-pub fn forgive_in_tokens(
-    got: &[u8],
-    i: usize,
-    wanted: &[u8],
-    j: usize,
-    rules: TokenRules,
-) -> Option<(usize, usize)> {
-    let after_space = || i > 0 && is_space(got[i - 1]);
-    match (is_space(got[i]), is_space(wanted[j])) {
-        (false, false) => same_letter(got[i], wanted[j], rules).then_some((i + 1, j + 1)),
-        _ if rules.exact_whitespace => None,
-        (true, false) | (false, true) if !after_space() => None,
-        _ => Some((next_word(got, i)?, next_word(wanted, j)?)),
-    }
-}
-
-#[inline]
-fn next_word(text: &[u8], mut at: usize) -> Option<usize> {
-    while is_space(*text.get(at)?) {
-        at += 1;
-    }
-    Some(at)
 }
 
 /// Stops where a side ends, or at two unequal bytes that `forgive` did not take.

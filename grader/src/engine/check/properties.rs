@@ -8,7 +8,8 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use unicode_width::UnicodeWidthStr;
 
-use super::modes::{Difference, first_difference};
+use super::difference::Difference;
+use super::modes::first_difference;
 use super::number::{self, Number};
 use super::stream::Stream;
 use super::tests::check;

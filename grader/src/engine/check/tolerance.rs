@@ -2,19 +2,12 @@
 
 use std::io;
 
-use super::modes::{Difference, MaybeDifference, forgive_in_tokens, same_letter, unless_both_end};
+use super::difference::{Difference, MaybeDifference, Miss, unless_both_end};
 use super::number::{self, Number};
 use super::scan::{common_prefix, is_space, skim, word_length};
 use super::stream::Stream;
+use super::tokens::{forgive_in_tokens, same_letter};
 use crate::model::plan::TokenRules;
-
-/// A number in the answer that the output did not come close to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Miss {
-    /// Absent when the output has no number there.
-    pub error: Option<f64>,
-    pub allowed: f64,
-}
 
 pub fn first_difference(
     output: &mut Stream,

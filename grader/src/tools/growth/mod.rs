@@ -20,7 +20,8 @@ use crate::model::results::Report;
 use crate::tools::inputs::{Inputs, allow_any_io};
 use climb::{Climb, Course};
 pub use schedule::Sizes;
-use variant::{Variant, is_expected};
+use variant::Variant;
+use vote::is_expected;
 
 /// A generator states no bound, so a climb ends here at the latest.
 const TOP_WITHOUT_BOUND: u64 = 1_000_000;

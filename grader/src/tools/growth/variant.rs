@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::fit::{Fit, is_in_doubt};
 use super::measure::Measured;
 use super::schedule::{Climber, expected_ms};
+use super::vote::is_expected;
 use crate::base::streams::Captured;
 use crate::base::terms::{Expectation, Rule, Verdict};
 use crate::base::text::thousands;
@@ -187,9 +188,4 @@ impl<'a> Variant<'a> {
         };
         Verdict::OF_A_RUN.into_iter().filter(is_permitted).collect()
     }
-}
-
-/// Whether the task's settings let the solution get this verdict.
-pub fn is_expected(runner: &CaseRunner, verdict: Verdict) -> bool {
-    runner.solution.expectation.verdicts().contains(&verdict)
 }

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::variant::is_expected;
 use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::engine::{Attempt, CaseRunner, RunOverrides, Start};
@@ -94,4 +93,9 @@ impl Vote {
     fn faults(&self) -> [usize; 2] {
         [Verdict::JudgeError, Verdict::WrongAnswer].map(|verdict| self.count(verdict))
     }
+}
+
+/// Whether the task's settings let the solution get this verdict.
+pub fn is_expected(runner: &CaseRunner, verdict: Verdict) -> bool {
+    runner.solution.expectation.verdicts().contains(&verdict)
 }

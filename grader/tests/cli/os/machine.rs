@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use super::processes::start_job;
 use crate::support::{
     Outcome, Project, SUM_C, c_program, cannot_confine_or_trace, eventually, grader, lacks,
 };
@@ -134,13 +135,7 @@ fn ctrl_z_stops_the_solution_too_and_is_not_its_time() {
     project
         .write("solutions/sum/a.c", naps)
         .write("judge.toml", "limits.wall = 4");
-    let mut command = project.command(&["--json=result.json"]);
-    let mut grader = command
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()
-        .unwrap();
+    let mut grader = start_job(&project, &["--json=result.json"]);
     eventually("it starts", || solution_of(&project).is_some());
     kill_process_group(Pid::from_child(&grader), Signal::TSTP).unwrap();
     eventually("it stops", || solution_of(&project).unwrap().1 == 'T');

@@ -2,11 +2,18 @@
 
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::support::{Project, SUM_C, c_program, eventually, is_portable};
+
+/// Starts a silent grader in a process group of its own, as a shell starts a job.
+pub fn start_job(project: &Project, args: &[&str]) -> Child {
+    let mut command = project.command(args);
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    command.process_group(0).spawn().unwrap()
+}
 
 /// The processes that are running a program from this project.
 pub fn running_from(root: &Path) -> usize {
@@ -35,13 +42,10 @@ fn no_solution_survives_a_signal() {
     let confined = if is_portable() { 4 } else { 2 };
     for (sandbox, processes) in [("auto", confined), ("off", 4)] {
         for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
-            let mut command = project.command(&["-j2", "--sandbox", sandbox, "--json", "cut.json"]);
-            let mut grader = command
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .process_group(0)
-                .spawn()
-                .unwrap();
+            let mut grader = start_job(
+                &project,
+                &["-j2", "--sandbox", sandbox, "--json", "cut.json"],
+            );
             eventually("the solutions start", || {
                 running_from(&project.root) == processes
             });
