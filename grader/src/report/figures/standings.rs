@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::points;
 use super::tables::{Cell, Table};
+use super::{points, wording};
 use crate::base::terms::Verdict;
 use crate::model::plan::Entrant;
-use crate::model::results::{Report, SolutionResult};
+use crate::model::results::{BestScores, Report, SolutionResult};
 
 pub const TITLE: &str = "Standings";
 pub const MISSING: &str = "missing";
@@ -53,9 +53,16 @@ impl<'a> Standings<'a> {
             let key = (solution.person.as_deref(), &solution.task);
             submissions.entry(key).or_default().push(solution);
         }
+        let best_scores = wording::tasks(report).map(|solutions| {
+            let handed_in = solutions
+                .iter()
+                .filter(|solution| solution.person.is_some());
+            (&solutions[0].task, BestScores::among(handed_in))
+        });
+        let best_scores = HashMap::<_, _>::from_iter(best_scores);
         let row = |person: &'a Entrant| {
             let mark = |task| match submissions.get(&(Some(&*person.name), task)) {
-                Some(solutions) => Mark::best_of(solutions),
+                Some(solutions) => Mark::best_of(solutions, &best_scores[task]),
                 None if person.handed_in.contains(task) => Mark::NotJudged,
                 None => Mark::Missing,
             };
@@ -113,10 +120,10 @@ impl<'a> Standings<'a> {
 }
 
 impl<'a> Mark<'a> {
-    fn best_of(solutions: &[&'a SolutionResult]) -> Self {
+    fn best_of(solutions: &[&'a SolutionResult], best_scores: &BestScores) -> Self {
         let judged = solutions
             .iter()
-            .filter_map(|&solution| Some((earned(solution)?, solution)));
+            .filter_map(|&solution| Some((earned(solution, best_scores)?, solution)));
         let best = judged.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.passes().cmp(&b.1.passes())));
         best.map_or(Self::NotJudged, |(points, best)| Self::Judged {
             points,
@@ -161,10 +168,14 @@ impl<'a> Mark<'a> {
 }
 
 /// Absent if a judge's fault or a case that was not run leaves the points unknown.
-fn earned(solution: &SolutionResult) -> Option<f64> {
+fn earned(solution: &SolutionResult, best_scores: &BestScores) -> Option<f64> {
     let is_finished = (solution.cases.iter()).all(|case| case.verdict != Verdict::Skipped);
     match (solution.score, solution.verdict) {
         _ if solution.has_judge_error() => None,
+        _ if solution.goal.is_some() => is_finished.then(|| {
+            let shares = solution.cases.iter().map(|case| best_scores.relative(case));
+            FULL_POINTS * shares.sum::<f64>() / solution.cases.len().max(1) as f64
+        }),
         (Some(score), _) => Some(score),
         (None, _) if solution.scoring.is_some() && !is_finished => None,
         (None, Verdict::Skipped) => None,

@@ -211,6 +211,32 @@ fn one_persons_folders_get_no_standings() {
 }
 
 #[test]
+fn an_optimisation_task_gives_a_share_of_the_best_scores() {
+    let project = Project::empty();
+    let scorer =
+        r#"int cost; fscanf(fopen(argv[2], "r"), "%d", &cost); printf("Score = %d\n", cost);"#;
+    project
+        .write("vis.c", c_program("", scorer))
+        .write("cases/cost/1.in", "1\n")
+        .write("cases/cost/2.in", "2\n")
+        .write("students/ada/cost.c", prints("40"))
+        .write(
+            "students/bob/cost.c",
+            c_program("", r#"puts(getchar() == '1' ? "10" : "0");"#),
+        );
+    let outcome = project.run(&[
+        "students",
+        "--score=min",
+        "--checker=vis.c",
+        "--protocol=ahc",
+    ]);
+    assert_eq!(
+        standings(&outcome)[1..],
+        ["ada 1 62.5 62.5", "bob 2 WA 50 50"]
+    );
+}
+
+#[test]
 fn a_language_that_is_not_installed_leaves_one_mark_open() {
     let project = Project::sum();
     project
