@@ -6,14 +6,10 @@ use super::imports::{code_by_module, rings};
 use crate::support::repository;
 
 /// The siblings that may use each other, and why.
-const ALLOWED_RINGS: [(&str, &str); 8] = [
+const ALLOWED_RINGS: &[(&str, &str)] = &[
     (
         "build: admission answers cache go includes jvm kind python recipe sources toolchain",
         "A recipe asks each language for its quirks, and the quirks depend on the recipe.",
-    ),
-    (
-        "engine/check: modes tolerance",
-        "Tolerance is one of the modes, and skips what is alike as the others do.",
     ),
     (
         "os: linux macos unix",
@@ -30,10 +26,6 @@ const ALLOWED_RINGS: [(&str, &str); 8] = [
     (
         "store: outputs tidy workspace",
         "A workspace tidies its areas as it closes, and each area is found through the workspace.",
-    ),
-    (
-        "tools/growth: measure variant vote",
-        "A variant holds its measurements, and a measurement is checked by a vote of the variants.",
     ),
     (
         "tools/stress: corpus doubt events origin outcome reach round schedule search series setup streams tally",
