@@ -8,6 +8,8 @@ use crate::base::terms::Verdict;
 
 /// Less work than this is lost in the jitter of starting a process.
 const FAINTEST_MS: f64 = 1.0;
+/// Less work than this many steps of a coarse clock is mostly rounding.
+const FAINTEST_STEPS: f64 = 4.0;
 
 /// One variant at rising sizes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +22,9 @@ pub struct Growth {
     pub largest_passing: Option<u64>,
     /// The variant's least CPU time on any input, which the fit leaves out.
     pub startup_ms: f64,
+    /// By how much a time may be off, where the system counts CPU time in steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_step_ms: Option<f64>,
     /// What the fit expects at a bound that the variant did not pass. This is no measurement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub projected_ms: Option<f64>,
@@ -99,7 +104,11 @@ impl Growth {
 
     /// The least work that can be told from start-up.
     pub fn faintest_ms(&self) -> f64 {
-        FAINTEST_MS.max(self.startup_ms / 2.0)
+        (FAINTEST_MS.max(self.startup_ms / 2.0)).max(FAINTEST_STEPS * self.error_ms())
+    }
+
+    pub fn error_ms(&self) -> f64 {
+        self.clock_step_ms.unwrap_or_default()
     }
 
     pub fn work_ms(&self, point: &Point) -> f64 {

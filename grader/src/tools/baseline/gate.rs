@@ -11,6 +11,8 @@ const TIME_NOISE_MS: f64 = 5.0;
 const LAUNCH_NOISE_MS: f64 = 0.5;
 const MEMORY_NOISE_KB: f64 = 1024.0;
 const SCORE_NOISE: f64 = 1e-9;
+/// A change is given as a share only of a figure that is this many times its own error.
+const ERRORS_FOR_A_SHARE: f64 = 10.0;
 /// The least threshold for the time of a source that has not changed, and whose build may have.
 const TIME_OF_SAME_SOURCE: f64 = 0.4;
 
@@ -20,6 +22,8 @@ pub struct Gate {
     pub compares_time: bool,
     /// Each release hashes its builds in its own way.
     pub compares_builds: bool,
+    /// By how much a time may be off, where the system counts CPU time in steps.
+    pub clock_step_ms: f64,
 }
 
 /// How much is known to be as it was in the baseline.
@@ -50,6 +54,8 @@ struct Cost {
     places: usize,
     threshold: f64,
     noise: f64,
+    /// By how much one figure may be off.
+    error: f64,
     of: fn(&CaseResult) -> Option<f64>,
 }
 
@@ -135,7 +141,8 @@ impl<'a> Review<'a> {
     fn verdicts(&mut self, pairs: &[Pair], sameness: Sameness) {
         for &(before, now) in pairs.iter().filter(|(a, b)| a.verdict != b.verdict) {
             // A pass within noise of the limit may become a permitted TLE with no change in the code.
-            let reach = before.cpu_ms.unwrap_or(0.0) * (1.0 + self.gate.thresholds.time);
+            let reach = (before.cpu_ms.unwrap_or(0.0) + self.gate.clock_step_ms)
+                * (1.0 + self.gate.thresholds.time);
             let is_chance = now.verdict == Verdict::TimeLimit
                 && (reach >= self.new.limits.time_ms || sameness == Sameness::Build)
                 && self.new.as_expected;
@@ -175,6 +182,7 @@ impl<'a> Review<'a> {
         let Gate {
             thresholds,
             compares_time,
+            clock_step_ms,
             ..
         } = *self.gate;
         let instructions = Cost {
@@ -183,6 +191,7 @@ impl<'a> Review<'a> {
             places: 0,
             threshold: thresholds.instructions,
             noise: 0.0,
+            error: 0.0,
             of: |case| case.instructions.map(|count| count as f64),
         };
         let memory = Cost {
@@ -191,6 +200,7 @@ impl<'a> Review<'a> {
             places: 0,
             threshold: thresholds.memory,
             noise: MEMORY_NOISE_KB,
+            error: 0.0,
             of: |case| case.memory_kb.map(|kb| kb as f64),
         };
         let time = Cost {
@@ -202,6 +212,7 @@ impl<'a> Review<'a> {
                 _ => thresholds.time,
             },
             noise: TIME_NOISE_MS,
+            error: clock_step_ms,
             of: |case| case.cpu_ms,
         };
         let passed = |pair: &Pair| [pair.0.verdict, pair.1.verdict] == [Verdict::Accepted; 2];
@@ -249,13 +260,15 @@ impl Cost {
             .iter()
             .filter_map(|(before, now)| (self.of)(before).zip((self.of)(now)));
         let (before, now) = figures.reduce(|a, b| (a.0 + b.0, a.1 + b.1))?;
-        let (low, high) = (before.min(now), before.max(now));
+        // The errors of several figures partly cancel.
+        let error = self.error * (pairs.len() as f64).sqrt();
+        let (low, high) = (before.min(now) + error, before.max(now) - error);
         (high > low * (1.0 + self.threshold) && high > low + self.noise).then(|| {
             let (name, unit, places) = (self.name, self.unit, self.places);
-            let percent = (now / before - 1.0) * 100.0;
-            let message = format!(
-                "{name} went from {before:.places$} to {now:.places$}{unit} ({percent:+.1}%)"
-            );
+            let mut message = format!("{name} went from {before:.places$} to {now:.places$}{unit}");
+            if before > ERRORS_FOR_A_SHARE * error {
+                message += &format!(" ({:+.1}%)", (now / before - 1.0) * 100.0);
+            }
             (now > before, message)
         })
     }

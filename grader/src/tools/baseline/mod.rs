@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 
 use crate::build::BuildKind;
-use crate::engine::{Assignment, CaseRunner, Engine};
+use crate::engine::{Assignment, CaseRunner, Engine, milliseconds};
 use crate::model::results::{self, Change, Report, SolutionResult};
 use crate::os;
 use crate::problem::config::Thresholds;
@@ -141,6 +141,7 @@ impl Baseline {
             thresholds,
             compares_time: self.is_from_this_cpu(),
             compares_builds: self.0.grader_version == env!("CARGO_PKG_VERSION"),
+            clock_step_ms: milliseconds(os::CPU_TIME_STEP),
         }
     }
 

@@ -190,7 +190,7 @@ fn constant(growth: &Growth, largest: &Point) -> Option<Curve> {
     let is_flat = passes.len() >= FEWEST_POINTS
         && growth.clear_passes().is_empty()
         && largest.size >= LEAST_SIZE_FOR_CONSTANT
-        && growth.work_ms(largest) < STEP_MS * largest.size as f64;
+        && growth.work_ms(largest) + growth.error_ms() < STEP_MS * largest.size as f64;
     is_flat.then_some(Curve {
         order: Order::Constant,
         power: 0,

@@ -13,8 +13,9 @@ use crate::base::terms::{Expectation, Rule, Verdict};
 use crate::base::text::thousands;
 use crate::engine::CaseRunner;
 use crate::engine::judge;
+use crate::engine::milliseconds;
 use crate::model::results::{CaseResult, Growth, Point, SolutionResult};
-use crate::os::Worker;
+use crate::os::{CPU_TIME_STEP, Worker};
 
 /// Being too slow or too large at some size is a finding, and no failure.
 const FINDINGS: [Verdict; 4] = [
@@ -34,6 +35,7 @@ pub struct Variant<'a> {
     /// It is kept apart until the curve has been fitted, since it is of another kind of input.
     pub hard_failure: Option<Measured>,
     pub has_printed: bool,
+    has_passed: bool,
     cases: BTreeMap<u64, CaseResult>,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Variant<'a> {
     pub fn new(runner: &'a CaseRunner<'a>) -> Self {
         let growth = Growth {
             name: runner.solution.name.clone(),
+            clock_step_ms: (!CPU_TIME_STEP.is_zero()).then(|| milliseconds(CPU_TIME_STEP)),
             ..Growth::default()
         };
         Self {
@@ -50,6 +53,7 @@ impl<'a> Variant<'a> {
             failed_case: None,
             hard_failure: None,
             has_printed: false,
+            has_passed: false,
             cases: BTreeMap::new(),
         }
     }
@@ -77,9 +81,10 @@ impl<'a> Variant<'a> {
     /// Any run to the end bounds the variant's start-up time from above.
     pub fn saw_pass(&mut self, cpu_ms: f64) {
         let startup_ms = &mut self.growth.startup_ms;
-        if *startup_ms == 0.0 || cpu_ms < *startup_ms {
+        if !self.has_passed || cpu_ms < *startup_ms {
             *startup_ms = cpu_ms;
         }
+        self.has_passed = true;
     }
 
     pub fn record(

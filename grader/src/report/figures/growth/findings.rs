@@ -66,6 +66,7 @@ fn overtakings(growth: &Growth, all: &[Growth]) -> Vec<String> {
 /// Where `growth` comes from behind `other` to lead it for good.
 fn crossing(growth: &Growth, other: &Growth) -> Option<Crossing> {
     let pairs = (growth.points.iter()).filter_map(|ours| Some((ours, other.at(ours.size)?)));
+    let leads = |point, other| leads(point, other, growth.error_ms());
     let (behind, _) = pairs.clone().rfind(|(ours, theirs)| leads(theirs, ours))?;
     let mut later = pairs.filter(|(ours, _)| ours.size > behind.size);
     let (ahead, _) = later.find(|(ours, theirs)| leads(ours, theirs))?;
@@ -75,10 +76,11 @@ fn crossing(growth: &Growth, other: &Growth) -> Option<Crossing> {
     })
 }
 
-fn leads(point: &Point, other: &Point) -> bool {
+fn leads(point: &Point, other: &Point, error_ms: f64) -> bool {
+    let (at_most, at_least) = (point.cpu_ms + error_ms, other.cpu_ms - error_ms);
     point.verdict == Verdict::Accepted
         && matches!(other.verdict, Verdict::Accepted | Verdict::TimeLimit)
-        && other.cpu_ms > (point.cpu_ms * LEAD_RATIO).max(point.cpu_ms + LEAD_MS)
+        && at_least > (at_most * LEAD_RATIO).max(at_most + LEAD_MS)
 }
 
 /// Which variants pass at the bound or, where the runs leave that open, at the largest size run.

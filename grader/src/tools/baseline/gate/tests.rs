@@ -10,6 +10,7 @@ const GATE: Gate = Gate {
     },
     compares_time: true,
     compares_builds: true,
+    clock_step_ms: 0.0,
 };
 
 fn passing(cases: usize, ms: f64, kb: u64) -> SolutionResult {
@@ -115,4 +116,28 @@ fn lost_points_fail_even_where_there_is_no_total() {
     (new.cases[1].hash, new.cases[1].verdict) = ("harder".to_owned(), WrongAnswer);
     let noted = ["the case has changed", "score went from 20 to 10"];
     assert_eq!(changes(&GATE, &old, &new), noted);
+}
+
+#[test]
+fn a_step_of_a_coarse_clock_is_no_change() {
+    let gate = Gate {
+        clock_step_ms: 15.625,
+        ..GATE
+    };
+    let between = |cases, before: f64, now: f64| {
+        let [before, now] = [before, now].map(|steps| passing(cases, steps * 15.625, 1000));
+        changes(&gate, &before, &now)
+    };
+    for (before, now) in [(0.0, 1.0), (1.0, 2.0), (2.0, 1.0), (3.0, 5.0)] {
+        assert_eq!(between(1, before, now), [""; 0]);
+    }
+    assert_eq!(between(1, 0.0, 8.0), ["!time went from 0.0 to 125.0 ms"]);
+    assert_eq!(
+        between(1, 16.0, 24.0),
+        ["!time went from 250.0 to 375.0 ms (+50.0%)"]
+    );
+    assert_eq!(
+        between(64, 2.0, 3.0),
+        ["!total time went from 2000.0 to 3000.0 ms (+50.0%)"]
+    );
 }

@@ -117,3 +117,23 @@ fn projects_along_the_curve_and_stays_finite() {
     let exponential = Fit::of(&measured(&NARROW, f64::exp2)).unwrap();
     assert!(exponential.ms_at(1_000_000).is_finite());
 }
+
+#[test]
+fn a_coarse_clock_gives_the_true_order_or_none() {
+    const STEP: f64 = 15.625;
+    let order = |sizes: &[u64], work_ms: fn(f64) -> f64| {
+        let counted = |size| (work_ms(size) / STEP).floor() * STEP;
+        let growth = Growth {
+            clock_step_ms: Some(STEP),
+            ..Growth::sample("a", sizes, counted)
+        };
+        Fit::of(&growth).map(|fit| fit.order())
+    };
+    // Each of these times is counted as nothing, or as very few steps.
+    assert_eq!(order(&[1000, 100_000, 1_000_000], |n| n * 1e-5), None);
+    assert_eq!(order(&[16, 31, 47, 65, 79], |n| n), None);
+    assert_eq!(
+        order(&[10, 100, 300, 450, 700, 1000], |n| n * n * 1e-3),
+        Some(Order::Quadratic)
+    );
+}
