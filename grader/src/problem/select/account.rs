@@ -4,7 +4,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::base::text::{self, a_few, typed};
+use super::own_outputs;
+use crate::base::text::a_few;
 use crate::model::plan::{Diagnostics, Task};
 use crate::problem::beside::{Contents, Finder, OwnTests, ProblemKey};
 
@@ -37,9 +38,7 @@ impl Account {
         diagnostics.pass_over(tests.doubtful.clone(), |files| {
             format!("{} is not judged on {files}; {REMEDY}", task.name)
         });
-        let answers = task.cases.iter().filter_map(|case| case.answer.as_deref());
-        let doubted = answers.filter(|answer| may_be_own_output(answer, task));
-        self.doubted_answers.extend(doubted.map(Path::to_owned));
+        self.doubted_answers.extend(own_outputs::doubted(task));
     }
 
     /// Enters a project's task, whose cases are not those beside its sources.
@@ -98,13 +97,7 @@ impl Account {
             format!("a project or a package below is judged only by `grader -C DIR`: {folders}")
         });
 
-        if let Some(first) = self.doubted_answers.first() {
-            diagnostics.note(format!(
-                "the source may itself write what is taken for its answer, in {}; if that is an old output, save the answer as {}",
-                a_few(self.doubted_answers.iter().map(|path| typed(path))),
-                typed(&first.with_extension("ans"))
-            ));
-        }
+        own_outputs::mention(&self.doubted_answers, diagnostics);
     }
 
     fn add_folder(&mut self, task: &Task, key: &ProblemKey) {
@@ -123,13 +116,4 @@ impl Account {
     fn is_settled(&self, path: &Path) -> bool {
         path.ancestors().any(|place| self.settled.contains(place))
     }
-}
-
-/// A program that opens `gates.out`, or `name + ".out"`, overwrites it whenever it is run by hand.
-fn may_be_own_output(answer: &Path, task: &Task) -> bool {
-    let writes_it = |path: &Path| text::read_lossy(path).is_ok_and(|code| code.contains(".out\""));
-    task.solutions.iter().any(|solution| {
-        answer.ends_with(task.files(solution.usaco_name.as_deref()).output)
-            && writes_it(solution.source.path())
-    })
 }

@@ -11,6 +11,7 @@ mod grouping;
 mod namesakes;
 mod naming;
 mod narrowing;
+mod own_outputs;
 mod people;
 mod planner;
 mod search;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::draft::Draft;
-use super::found;
 use super::grouping::ProblemOrigin;
 use super::selection::Purpose;
+use super::{found, own_outputs};
 use crate::base::terms::{KIB, Scoring, covers};
 use crate::base::text::{RealPath, a_few, read_lossy_up_to, typed};
 use crate::model::plan::{
@@ -45,7 +45,7 @@ impl Draft<'_> {
         let mut found = match (&self.group.origin, &self.package) {
             (_, Some(package)) => self.of_package(package, solutions, diagnostics),
             (ProblemOrigin::Beside(tests), _) => Ok(TaskCases {
-                cases: self.beside(tests, diagnostics)?,
+                cases: self.beside(tests, solutions, diagnostics)?,
                 ..TaskCases::default()
             }),
             (ProblemOrigin::Share(share), _) => self.in_folder(Some(share), solutions, diagnostics),
@@ -132,13 +132,19 @@ impl Draft<'_> {
     }
 
     /// A case that `--case` names in full need have no answer.
-    fn beside(&self, tests: &OwnTests, diagnostics: &mut Diagnostics) -> Result<Vec<Case>> {
+    fn beside(
+        &self,
+        tests: &OwnTests,
+        solutions: &[Solution],
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Vec<Case>> {
         let (task, named) = (&self.group.name.full, &self.selection.case_patterns);
         let is_whole = |case: &Case| {
             case.answer.is_some() || !self.answers().are_needed() || named.contains(&case.name)
         };
-        let (cases, lone): (Vec<_>, Vec<_>) =
-            self.problem.cases.iter().cloned().partition(is_whole);
+        let mut all = self.problem.cases.clone();
+        own_outputs::disown(&mut all, solutions, diagnostics);
+        let (cases, lone): (Vec<_>, Vec<_>) = all.into_iter().partition(is_whole);
         if cases.is_empty() && self.selection.purpose.needs_cases() {
             let places = found::places(tests);
             bail!(Lack::Tests(match lone.is_empty() {

@@ -218,6 +218,39 @@ fn an_answer_that_the_source_writes_itself_is_doubted() {
 }
 
 #[test]
+fn an_output_of_a_run_by_hand_is_no_answer() {
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(600);
+    for (opening, name, is_answer) in [
+        ("freopen(\"gates.out\", \"w\", stdout);", "gates", false),
+        ("char *name[] = { \"gates\", \".out\" };", "gates", false),
+        ("if (0) freopen(\"./1.out\", \"w\", stdout);", "1", false),
+        ("char *unused = \".out\";", "gates", true),
+        (
+            "\n// freopen(\"gates.out\", \"w\", stdout);\n",
+            "gates",
+            true,
+        ),
+    ] {
+        let (folder, output) = (Project::empty(), format!("{name}.out"));
+        folder
+            .write(
+                "gates.c",
+                SUM_C.replace("long a", &format!("{opening} long a")),
+            )
+            .write(format!("{name}.in"), "2 3\n")
+            .write(&output, "5\n");
+        let file = std::fs::File::open(folder.root.join(&output)).unwrap();
+        file.set_modified(later).unwrap();
+        let outcome = folder
+            .run(&["gates.c"])
+            .exits(if is_answer { 0 } else { 2 });
+        outcome.says(&format!("save the answer as {name}.ans"));
+        folder.write(format!("{name}.ans"), "5\n");
+        folder.run(&["gates.c"]).exits(0).omits("save the answer");
+    }
+}
+
+#[test]
 fn a_folder_given_to_cases_is_shared_out_too() {
     let folder = lettered();
     folder
