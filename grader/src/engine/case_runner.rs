@@ -250,6 +250,9 @@ impl CaseRunner<'_> {
                 attempt.finding = Finding::Mismatch(mismatch.message.clone());
             }
         }
+        if matches!(self.task.check, CheckKind::InteractorsResult) {
+            attempt.judge_interactors_result(case)?;
+        }
         let only = case.options.and_then(|options| options.only_checker);
         for checker in only.map_or(&self.checkers[..], |place| &self.checkers[place..=place]) {
             let (earlier_award, earlier_score) =

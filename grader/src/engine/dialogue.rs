@@ -9,7 +9,9 @@ use super::case_runner::CaseRunner;
 use super::helper::{BuiltHelper, TESTLIB_RESULT};
 use crate::base::streams::Log;
 use crate::base::terms::{Limits, Role};
-use crate::engine::judge::{self, HelperKind};
+use crate::engine::check;
+use crate::engine::judge::{self, Finding, HelperFault, HelperKind};
+use crate::model::plan::{Comparison, TokenRules};
 use crate::os::{Execution, Job, Overflow, Worker};
 
 /// Recording a dialogue slows the solution, which must not turn another verdict into a TLE.
@@ -77,5 +79,29 @@ impl CaseRunner<'_> {
             feedback: vec![feedback],
             ..Attempt::new(run, finding)
         })
+    }
+}
+
+impl Attempt {
+    /// A testlib interactor may accept any reply and only write it down, as testlib's own example does.
+    /// One that writes nothing, or gives points, has decided by itself.
+    pub(super) fn judge_interactors_result(&mut self, case: CaseData) -> Result<()> {
+        if self.run.stdout.len() == 0 || self.finding.award().is_some() {
+            return Ok(());
+        }
+        let Some(answer) = case.answer else {
+            let fault = HelperFault::UnjudgedResult;
+            self.finding = Finding::HelperFailed(HelperKind::Interactor, fault, String::new());
+            return Ok(());
+        };
+        let by_tokens = Comparison::Tokens(TokenRules::default());
+        self.mismatch = check::compare(self.run.stdout.content(), answer, by_tokens)?;
+        if let Some(mismatch) = &self.mismatch {
+            self.finding = Finding::Mismatch(format!(
+                "in the interactor's result, {}; if results may differ, pass `--checker` or `--any-answer`",
+                mismatch.message
+            ));
+        }
+        Ok(())
     }
 }

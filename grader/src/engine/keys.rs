@@ -290,6 +290,7 @@ fn rules_key(
             Key::of(checkers.iter().map(helper).collect::<Option<Vec<_>>>()?)
         }
         CheckKind::Interactor => Key::default(),
+        CheckKind::InteractorsResult => Key::of("the interactor's result"),
         CheckKind::AnyAnswer => Key::of("any answer"),
     };
     let check = goal.map_or(check, |goal| Key::of((check, goal)));

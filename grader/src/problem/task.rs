@@ -13,8 +13,8 @@ use crate::base::terms::Scoring;
 use crate::base::text::typed;
 use crate::model::language::Languages;
 use crate::model::plan::{
-    Authority, Case, CaseHome, CaseOptions, CheckKind, Comparison, Io, RuleKey, RunKind, Solution,
-    Task, TestRecipe,
+    Authority, Case, CaseHome, CaseOptions, CheckKind, Comparison, Io, Protocol, RuleKey, RunKind,
+    Solution, Task, TestRecipe,
 };
 
 /// What a task is made of, beside its problem and its rules.
@@ -57,7 +57,7 @@ pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
         shape,
         generator,
         validator,
-        any_answer: _,
+        any_answer,
         interactive: _,
         checkers: _,
         interactor: _,
@@ -67,8 +67,10 @@ pub fn build(parts: Parts, problem: &Problem, rules: &Rules) -> Result<Task> {
         reference: _,
     } = rules.settings.clone();
     let interactor = rules.settings.usable_interactor().cloned();
+    let is_testlibs = (interactor.iter()).any(|helper| helper.protocol == Protocol::Testlib);
     let check = match rules.settings.usable_checkers() {
         _ if parts.is_unjudged => CheckKind::default(),
+        [] if is_testlibs && any_answer != Some(true) => CheckKind::InteractorsResult,
         [] if interactor.is_some() => CheckKind::Interactor,
         [] if rules.settings.takes_any_answer() => CheckKind::AnyAnswer,
         [] => CheckKind::Comparison(comparing.comparison()),

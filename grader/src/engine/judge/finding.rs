@@ -131,6 +131,10 @@ pub enum HelperFault {
         "accepted the output and gave no score, as testlib's `quitp`, Kattis's score.txt or `--protocol ahc` would"
     )]
     NoObjective,
+    #[display(
+        "left a result for a checker, and there is neither a checker nor an answer; add one, or pass `--any-answer` if every result is right"
+    )]
+    UnjudgedResult,
     #[display("wrote nextpass.in, but this is no multi-pass problem")]
     NotMultiPass,
     #[display("asked for more than the {_0} passes that `validation_passes` allows")]

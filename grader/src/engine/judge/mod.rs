@@ -12,7 +12,7 @@ mod testlib;
 
 pub use conclude::conclude;
 pub use fault::{Conditions, dead_thread, fault};
-pub use finding::{Finding, HelperKind};
+pub use finding::{Finding, HelperFault, HelperKind};
 pub use hints::Hint;
 pub use protocol::{Feedback, NextPass, accepts, helper_fault, of_dialogue, ruling, scored};
 pub use refusals::with_refusals;

@@ -168,6 +168,8 @@ pub enum CheckKind {
     Checkers(Vec<Helper>),
     /// The interactor has decided already.
     Interactor,
+    /// A testlib interactor may leave a result to be judged, and there is no checker.
+    InteractorsResult,
     /// Several answers may be right and there is no checker, so nothing decides.
     AnyAnswer,
 }

@@ -201,6 +201,24 @@ fn a_testlib_interactor_hands_its_result_to_the_checker() {
 }
 
 #[test]
+fn with_no_checker_a_testlib_interactors_result_is_held_to_the_answer() {
+    let records = r#"int n; puts("1"), fflush(0);
+        if (scanf("%d", &n) != 1) return 1;
+        fprintf(fopen(argv[2], "w"), "%d", n);"#;
+    let solutions = [("right.c", ANSWERS), ("wrong.c", r#"puts("3");"#)];
+    let project = in_c(records, "", "", &solutions);
+    let toml = project.read("judge.toml").replace("kattis", "testlib");
+    project.write("judge.toml", toml);
+    (project.judge(&[])).gives("wrong.c", "JE", "neither a checker nor an answer");
+    project.run(&["--any-answer"]).exits(0);
+    project
+        .write("cases/talk/1.out", "2\n")
+        .judge(&[])
+        .gives("right.c", "AC", "")
+        .gives("wrong.c", "WA", "in the interactor's result");
+}
+
+#[test]
 fn partial_points_are_lost_by_a_crash_after_the_dialogue() {
     let crash = "while (getchar() != EOF); abort();";
     let half = r#"fputs("points 0.5", stderr); return 7;"#;
