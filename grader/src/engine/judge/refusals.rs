@@ -7,7 +7,14 @@ use crate::model::language::Language;
 use crate::os::{Execution, Refusal, Status};
 
 /// How runtimes word a file that they may not open.
-const DENIALS: [&str; 3] = ["Permission denied", "permission denied", "\" is denied"];
+const DENIALS: [&str; 4] = [
+    "Permission denied",
+    "permission denied",
+    "\" is denied",
+    "AccessDeniedException",
+];
+/// How runtimes word a call that they may not make.
+const PROHIBITIONS: [&str; 2] = ["Operation not permitted", "operation not permitted"];
 
 pub struct Refusals {
     refused: Vec<Refusal>,
@@ -33,6 +40,7 @@ fn telling_refusals(run: &Execution, is_native: bool) -> Vec<Refusal> {
     let is_telling = |refusal: &&Refusal| match refusal {
         Refusal::Allocation(_) => false,
         _ if is_native => true,
+        Refusal::LocalSocket => run.stderr.line_with(&PROHIBITIONS).is_some(),
         Refusal::Call(_) => was_hurt && !refusal.is_routine(),
         _ => !refusal.is_routine(),
     };
@@ -98,6 +106,7 @@ mod tests {
         for line in [
             "PermissionError: [Errno 13] Permission denied: '/etc/a b'",
             "java.io.FileNotFoundException: /etc/a b (Permission denied)",
+            "java.nio.file.AccessDeniedException: /etc/a b",
             "Error: EACCES: permission denied, open '/etc/a b'",
             "UnauthorizedAccessException: Access to the path \"/etc/a b\" is denied.",
             "/usr/bin/node: Permission denied:../deps/bss_file.c:67:calling fopen(/etc/a b, rb)",

@@ -51,8 +51,11 @@ const HARMLESS: &[c_long] = &[
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_getrandom, SYS_uname,
     SYS_sysinfo, SYS_capget, SYS_execve, SYS_wait4, SYS_waitid, SYS_exit, SYS_exit_group,
-    // The launcher needs these calls. A solution cannot get a socket to use them on.
-    SYS_recvmsg, SYS_sendmsg, SYS_landlock_add_rule, SYS_landlock_restrict_self,
+    // A socket can come only from `socketpair`, so these calls reach no other program.
+    SYS_recvmsg, SYS_sendmsg, SYS_recvfrom, SYS_sendto, SYS_shutdown, SYS_getsockname, SYS_getpeername,
+    SYS_getsockopt,
+    // The launcher needs these calls.
+    SYS_landlock_add_rule, SYS_landlock_restrict_self,
 ];
 
 #[cfg(target_arch = "x86_64")]
@@ -277,15 +280,16 @@ fn conditional(
     ] {
         rows.push((SYS_prctl, vec![is(0, option)?]));
     }
+    // Java's `Files` and Python's `asyncio` start with a pair of sockets. A datagram could be sent
+    // to any address.
+    const SOCKET_KIND: c_int = 0xf;
+    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
+        let is_of_kind = bits(1, SOCKET_KIND, kind)?;
+        rows.push((SYS_socketpair, vec![is(0, AF_UNIX)?, is_of_kind]));
+    }
     if policy == Policy::Package {
-        const SOCKET_KIND: c_int = 0xf;
         rows.push((SYS_clone, vec![bits(0, CLONE_NEWUSER, 0)?]));
         rows.push((SYS_setpgid, vec![is(1, 0)?]));
-        // A datagram could be sent to any address.
-        for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
-            let is_of_kind = bits(1, SOCKET_KIND, kind)?;
-            rows.push((SYS_socketpair, vec![is(0, AF_UNIX)?, is_of_kind]));
-        }
         for command in [F_GETLK, F_SETLK, F_SETLKW] {
             rows.push((SYS_fcntl, vec![is(1, command)?]));
         }

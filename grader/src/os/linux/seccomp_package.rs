@@ -15,12 +15,10 @@ use rustix::fs::{Mode, OFlags};
 use super::probe::children;
 use crate::base::text::RealPath;
 
-/// A socket can come only from `socketpair`, so the calls on sockets reach nothing else.
 #[rustfmt::skip]
 pub const ALLOWED: &[c_long] = &[
     SYS_execveat, SYS_setsid, SYS_mmap, SYS_memfd_create, SYS_flock, SYS_fallocate, SYS_getxattr,
-    SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr, SYS_sendto,
-    SYS_recvfrom, SYS_shutdown, SYS_getsockname, SYS_getpeername, SYS_getsockopt,
+    SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
     #[cfg(target_arch = "x86_64")] SYS_fork,
     #[cfg(target_arch = "x86_64")] SYS_vfork,
 ];

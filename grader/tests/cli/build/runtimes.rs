@@ -75,3 +75,32 @@ fn a_stopped_runtime_is_told_the_path_or_call_and_what_allows_it() {
     project.write("judge.toml", "languages.python.read = ['table.txt']");
     project.run(&["sum/reads.py"]).exits(0);
 }
+
+#[test]
+fn everyday_libraries_work_in_the_sandbox() {
+    let java = r#"import java.nio.file.*;
+        public class A { public static void main(String[] args) throws Exception {
+            Path file = Files.createTempFile("sum", "");
+            Files.write(file, Files.readAllLines(Paths.get("sum.in")));
+            System.out.println(Files.readString(file).trim().length());
+        } }"#;
+    let python = "import asyncio\nprint(asyncio.run(asyncio.to_thread(int, '3')))";
+    for (tool, name, code) in [("javac", "A.java", java), ("python3", "a.py", python)] {
+        if !lacks(tool) {
+            let project = Project::sum();
+            project.write(format!("solutions/sum/{name}"), code);
+            project.run(&["--time", "30", "--memory", "256"]).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_runtime_that_dies_of_a_refused_socket_is_told_so() {
+    if cannot_confine_or_trace() || lacks("python3") {
+        return;
+    }
+    let code = "import socket\nsocket.socketpair(type=socket.SOCK_DGRAM)";
+    let project = Project::sum();
+    project.write("solutions/sum/a.py", code);
+    (project.judge(&[])).gives("a.py", "RE", "the sandbox refused a local socket");
+}
