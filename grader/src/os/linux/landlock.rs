@@ -18,7 +18,12 @@ const NEWEST_USED: ABI = ABI::V6;
 const SHARED_FILE_SYSTEMS: [u32; 3] = [0x0102_1997, 0x6573_5546, 0x786f_4256];
 
 /// Built once, then applied to any number of runs.
-pub struct FileRules(OwnedFd);
+pub struct FileRules {
+    ruleset: OwnedFd,
+    /// A rule belongs to an inode. WSL's /mnt/c and its kin make a new inode at each look-up, unless
+    /// something has the path open: github.com/landlock-lsm/linux/issues/45.
+    held_open: Vec<OwnedFd>,
+}
 
 impl FileRules {
     /// A rule on a folder covers everything below the folder. Paths that do not exist are passed
@@ -29,6 +34,12 @@ impl FileRules {
             ReadFile | ReadDir | WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer
                 | IoctlDev
         });
+        let shared = readable
+            .iter()
+            .chain(writable)
+            .filter(|path| is_shared(path));
+        let hold = |path| rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty());
+        let held_open = Vec::from_iter(shared.flat_map(hold));
         let ruleset = Ruleset::default()
             .handle_access(AccessFs::from_all(NEWEST_USED))?
             .handle_access(AccessNet::from_all(NEWEST_USED))?
@@ -40,15 +51,19 @@ impl FileRules {
                 AccessFs::ReadDir,
             ))?
             .add_rules(path_beneath_rules(writable, write))?;
-        Option::from(ruleset)
-            .map(Self)
-            .context("the kernel has no Landlock")
+        let ruleset = Option::from(ruleset).context("the kernel has no Landlock")?;
+        Ok(Self { ruleset, held_open })
+    }
+
+    /// Such rules must not outlast their run, since the host may want to replace those files.
+    pub fn hold_files_open(&self) -> bool {
+        !self.held_open.is_empty()
     }
 }
 
 impl AsFd for FileRules {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
+        self.ruleset.as_fd()
     }
 }
 
@@ -73,8 +88,13 @@ pub fn works_in(path: &Path) -> Result<bool> {
         let rules = FileRules::new(&[path.to_owned()], &[], false).ok()?;
         rustix::thread::set_no_new_privs(true).ok()?;
         // SAFETY: the call takes no pointers.
-        let applied =
-            unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.0.as_raw_fd(), 0) };
+        let applied = unsafe {
+            libc::syscall(
+                libc::SYS_landlock_restrict_self,
+                rules.ruleset.as_raw_fd(),
+                0,
+            )
+        };
         File::open(path).ok().filter(|_| applied == 0)
     };
     std::thread::scope(|scope| {
@@ -86,12 +106,15 @@ pub fn works_in(path: &Path) -> Result<bool> {
     })
 }
 
+fn is_shared(path: &Path) -> bool {
+    rustix::fs::statfs(path)
+        .is_ok_and(|system| SHARED_FILE_SYSTEMS.contains(&(system.f_type as u32)))
+}
+
 /// The top of the file system that holds `path`, if no narrower rule can allow `path`. That is so
-/// where each look-up gives a new inode, as under WSL's /mnt/c.
+/// where each look-up gives a new inode even while the path is held open.
 pub fn indivisible_mount(path: &Path) -> Option<PathBuf> {
-    let is_local = rustix::fs::statfs(path)
-        .is_ok_and(|system| !SHARED_FILE_SYSTEMS.contains(&(system.f_type as u32)));
-    if is_local || File::open(path).is_err() || works_in(path).ok()? {
+    if !is_shared(path) || File::open(path).is_err() || works_in(path).ok()? {
         return None;
     }
     let device = |path: &Path| path.metadata().ok().map(|about| about.dev());

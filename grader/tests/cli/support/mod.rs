@@ -82,7 +82,7 @@ pub fn skip(why: &str) {
     say_skipped(why);
 }
 
-fn say_skipped(why: &str) {
+pub fn say_skipped(why: &str) {
     use std::io::Write;
     // `eprintln!` would be captured, and hidden for a passing test.
     let line = format!(

@@ -198,7 +198,10 @@ impl run::Launcher for LinuxLauncher {
                 );
                 return Ok(Some(Event::Running(Box::new(probe))));
             }
-            Reply::Ended(ending) => return Ok(Some(Event::Ended(ending))),
+            Reply::Ended(ending) => {
+                self.rules.take_if(|(_, rules)| rules.hold_files_open());
+                return Ok(Some(Event::Ended(ending)));
+            }
             Reply::Denied(path) => remember(&mut findings.refusals, Refusal::File(path)),
             Reply::Missing(path) if !path.starts_with('/') => {
                 remember(&mut findings.trace.missing, path)
