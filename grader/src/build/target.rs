@@ -47,10 +47,7 @@ impl Target {
             source: source.clone(),
             role: Role::Helper,
             kind: BuildKind::Plain,
-            flags: match source {
-                Source::Bundle(bundle) => [&bundle.flags, flags].concat(),
-                _ => flags.to_vec(),
-            },
+            flags: flags.to_vec(),
             link: Vec::new(),
         }
     }

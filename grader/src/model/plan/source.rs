@@ -56,8 +56,6 @@ pub struct Bundle {
     pub entry: Option<String>,
     /// `{{name}}` in a file is replaced by its value.
     pub constants: Vec<(String, String)>,
-    /// The flags for a helper's compiler. A solution's are in `Solution::flags`.
-    pub flags: Vec<String>,
     /// The program is built as a judge would build it, with none of the user's libraries in reach.
     pub is_alone: bool,
 }

@@ -9,7 +9,7 @@ use super::grouping::{Group, ProblemOrigin};
 use super::selection::{Purpose, Selection};
 use crate::base::text::{printable_line, typed};
 use crate::model::plan::{CaseHome, Solution, Source, Task};
-use crate::problem::config::{Layer, Settings};
+use crate::problem::config::Layer;
 use crate::problem::facts::Problem;
 use crate::problem::formats::Package;
 use crate::problem::markers::RootKind;
@@ -137,7 +137,7 @@ impl Draft<'_> {
         // The compiler's flags for a person's own sources are not meant for a package's.
         let settings = match self.is_package_itself() {
             true => &rules.settings,
-            false => &Settings::default(),
+            false => &Rules::of_problem_alone(problem).settings,
         };
         let languages = &self.project.config.languages;
         let mut solutions = problem.solutions.clone();

@@ -93,6 +93,19 @@ fn java_gets_each_judges_stack_and_property() {
 }
 
 #[test]
+fn python_and_pascal_get_their_judges_options() {
+    let folder = Project::empty();
+    if !lacks("python3") {
+        folder.write("a.py", "print(len(str(10 ** 5000)))");
+        assert_prints(&folder, "a.py", &["--preset", "atcoder"], "5001");
+    }
+    if !lacks("fpc") {
+        folder.write("a.pas", "begin writeln(sizeof(integer)) end.");
+        assert_prints(&folder, "a.pas", &["--preset", "codeforces"], "4");
+    }
+}
+
+#[test]
 fn a_runtimes_memory_counts_where_the_judge_counts_it() {
     if lacks("python3") {
         return;

@@ -31,8 +31,8 @@ fn add_all(programs: &ProgramFinder, validation: &mut Validation) -> Result<()> 
             };
             match found {
                 ProgramSearch::Program(source) => validation.validators.push(InputValidator {
+                    flags: programs.codes.validator_flags(&source),
                     source,
-                    flags: Vec::new(),
                     protocol: Protocol::Kattis,
                 }),
                 ProgramSearch::Unbuildable(cause) => {

@@ -1,15 +1,18 @@
 //! The format's languages, and which of the grader's serves for each.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use super::manifest::{Manifest, Version};
 use super::python2;
+use crate::build::names_standard;
 use crate::build::scan::python;
 use crate::model::language::{Language, Languages};
+use crate::model::plan::Source;
+use crate::problem::config::Preset;
 
 /// The format's codes with their extensions, in the order in which problemtools breaks ties. Any
 /// other extension that the grader knows is its own code.
@@ -35,7 +38,6 @@ const CODES: [(&str, &[&str]); 19] = [
     ("typescript", &["ts"]),
 ];
 const USUAL_STANDARD: &str = "-std=gnu++20";
-const KATTIS_STANDARD: &str = "-std=gnu++23";
 /// Libraries that are seldom installed for PyPy.
 const CPYTHON_LIBRARIES: [&str; 2] = ["numpy", "scipy"];
 /// Prints a digit for each file: whether this interpreter can read it.
@@ -47,7 +49,6 @@ for path in sys.argv[1:]:
 pub struct LanguageCodes<'a> {
     manifest: &'a Manifest,
     pub languages: &'a Languages,
-    has_kattis_standard: OnceCell<bool>,
 }
 
 impl<'a> LanguageCodes<'a> {
@@ -55,7 +56,6 @@ impl<'a> LanguageCodes<'a> {
         Self {
             manifest,
             languages,
-            has_kattis_standard: OnceCell::new(),
         }
     }
 
@@ -103,26 +103,16 @@ impl<'a> LanguageCodes<'a> {
         })
     }
 
-    /// Kattis has a later C++ than the grader's usual one. A standard that was chosen stays.
-    pub fn flags(&self, language: &Language) -> Vec<String> {
-        let mut standards = language
-            .flags
-            .iter()
-            .filter(|flag| flag.starts_with("-std="));
-        let probe = || {
-            let args = [KATTIS_STANDARD, "-E", "-x", "c++", "-"];
-            let output = Command::new(&language.tool)
-                .args(args)
-                .stdin(Stdio::null())
-                .output();
-            output.is_ok_and(|output| output.status.success())
+    /// Kattis builds a validator as it does a submission. A standard that was chosen stays.
+    pub fn validator_flags(&self, validator: &Source) -> Vec<String> {
+        let Some(language) = self.languages.of_source(validator) else {
+            return Vec::new();
         };
-        let is_raised = language.is_built_in("cpp")
-            && standards
-                .next_back()
-                .is_some_and(|flag| flag == USUAL_STANDARD)
-            && *self.has_kattis_standard.get_or_init(probe);
-        Vec::from_iter(is_raised.then(|| KATTIS_STANDARD.to_owned()))
+        let mut flags = Preset::Kattis.settings().flags.of(language);
+        if !language.flags.iter().any(|flag| flag == USUAL_STANDARD) {
+            flags.retain(|flag| !names_standard(flag));
+        }
+        flags
     }
 
     /// For each file, whether PyPy should run it in place of CPython. PyPy is asked only once, since
@@ -130,10 +120,15 @@ impl<'a> LanguageCodes<'a> {
     pub fn suit_pypy(&self, files: &[&Path]) -> Vec<bool> {
         let is_usual =
             |language: &Language| language.is_built_in("python") && language.tool == "python3";
-        let pypy = (self.languages.named("pypy"))
+        // PyPy is asked outside the sandbox, so no file of the package may choose the program.
+        let may_be_asked = |pypy: &&Arc<Language>| {
+            (pypy.from_package.iter()).all(|package| package.row_that_starts(&pypy.tool).is_some())
+        };
+        let pypy = (self.languages.named("pypy").filter(may_be_asked))
             .filter(|_| !files.is_empty() && self.language("python3").is_ok_and(is_usual));
         let answer = pypy.and_then(|pypy| {
             let mut command = Command::new(&pypy.tool);
+            command.current_dir(self.manifest.dir.parent()?);
             command.args(["-I", "-S", "-c", SYNTAX_CHECK]).args(files);
             command.stdin(Stdio::null()).output().ok()
         });

@@ -22,7 +22,7 @@ use super::reading::usable;
 use crate::base::text::RealPath;
 use crate::model::language::Languages;
 use crate::model::plan::{Authority, Comparison, Diagnostics, Io, Solution};
-use crate::problem::config::{Comparing, Settings};
+use crate::problem::config::{Comparing, Preset, Settings};
 use crate::problem::facts::Problem;
 use languages::LanguageCodes;
 use manifest::Manifest;
@@ -48,6 +48,7 @@ pub fn read(dir: &Path, languages: &Languages, diagnostics: &mut Diagnostics) ->
     let mut settings = Settings {
         extra_time: Some(false),
         extra_memory: Some(false),
+        stacks: Preset::Kattis.settings().stacks,
         io: Some(Io::Stdio),
         output_only: manifest.takes_answers.then_some(true),
         scoring,
@@ -69,6 +70,7 @@ pub fn read(dir: &Path, languages: &Languages, diagnostics: &mut Diagnostics) ->
         name: files::name_of(&dir),
         cases: data.cases,
         stated: vec![settings.stated_by(Authority::Package, "")],
+        judge: Some(Preset::Kattis),
         solutions,
         derived_time: manifest.derived_time.filter(|_| !is_untimed),
         run_rules: manifest.rules,

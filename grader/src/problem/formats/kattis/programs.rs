@@ -101,7 +101,6 @@ impl ProgramFinder<'_> {
                 return Ok(None);
             }
         };
-        solution.flags.splice(0..0, self.codes.flags(language));
         for folder in ["default", &code] {
             let folder = self.manifest.dir.join("include").join(folder);
             files.extend(files::below(&folder)?);
@@ -139,11 +138,7 @@ impl ProgramFinder<'_> {
             Ok(language) => language,
             Err(lack) => return Ok(ProgramSearch::Unbuildable(lack)),
         };
-        let mut bundle = self.bundle(path, files, Some(language), &code);
-        // A lone file that includes its neighbours can only be built where it is.
-        if !crate::base::text::read_lossy(path).is_ok_and(|code| has_own_header(&code)) {
-            bundle.flags = self.codes.flags(language);
-        }
+        let bundle = self.bundle(path, files, Some(language), &code);
         Ok(ProgramSearch::Program(self.simplest(bundle)))
     }
 
@@ -179,8 +174,7 @@ impl ProgramFinder<'_> {
                 .map(|language| &language.name)
                 == bundle.language.as_ref()
             && (bundle.entry.as_ref()).is_none_or(|entry| *entry == files::name_of(path))
-            && bundle.constants.is_empty()
-            && bundle.flags.is_empty();
+            && bundle.constants.is_empty();
         match is_plain {
             true => Source::File(bundle.origin),
             false => Source::Bundle(bundle),
@@ -196,10 +190,6 @@ fn own_files(path: &Path) -> Result<FilesByPlace> {
         files::name_of(path).into(),
         path.into(),
     )]))
-}
-
-fn has_own_header(code: &str) -> bool {
-    crate::build::scan::c::headers(code).any(|header| header.is_quoted)
 }
 
 fn is_python(place: &Path) -> bool {

@@ -45,8 +45,8 @@ pub fn read(programs: &ProgramFinder, diagnostics: &mut Diagnostics) -> Result<V
             ),
         };
         validators.push(Helper {
+            flags: programs.codes.validator_flags(&source),
             source,
-            flags: Vec::new(),
             protocol: Protocol::Kattis,
             limits,
             max_points: None,

@@ -66,6 +66,21 @@ fn cpp_is_of_2023_unless_a_standard_is_chosen() {
 }
 
 #[test]
+fn nothing_is_built_with_online_judge() {
+    let guarded = |code: &str| format!("#ifdef ONLINE_JUDGE\n#error\n#endif\n{code}");
+    let project = package(NEW);
+    project
+        .write("submissions/accepted/sum.c", guarded(SUM_C))
+        .write("output_validator/v.c", guarded("int main() { return 42; }"))
+        .write("mine.c", guarded(SUM_C));
+    project.run(&["accepted/sum.c", "mine.c"]).exits(0);
+    // The package's own submission is run to derive a time limit.
+    project.write("problem.yaml", "problem_format_version: 2025-09");
+    project.run(&["mine.c", "--cases", "."]).exits(0);
+    (project.judge(&["mine.c", "--time", "9", "-DONLINE_JUDGE"])).gives("mine.c", "CE", "");
+}
+
+#[test]
 fn included_files_are_there_at_run_time_for_a_persons_own_file_too() {
     let reads =
         r#"int n; return fscanf(fopen("three.h", "r"), "//%d", &n) < 1 || printf("%d\n", n) < 0;"#;
