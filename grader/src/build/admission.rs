@@ -91,7 +91,7 @@ impl<'a> Admission<'a> {
         };
         let extension = real.extension().unwrap_or_default();
         if is_header(&real)
-            || self.language.claims(&real)
+            || self.language.takes_for_code(&real)
             || OTHER_SOURCES.iter().any(|known| extension == *known)
         {
             return true;

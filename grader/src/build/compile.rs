@@ -13,7 +13,7 @@ use super::precompiled::Precompiled;
 use super::recipe::{DEPENDENCIES, Recipe};
 use super::substitutes::Substitutes;
 use super::toolchain::compiler_limits;
-use super::{Builder, allocations, apple, cache, diagnostics, flags};
+use super::{Builder, allocations, apple, cache, diagnostics, flags, python};
 use crate::base::streams::Log;
 use crate::base::terms::{Limits, MIB, Role};
 use crate::base::text::units::{show_size, show_time};
@@ -71,6 +71,8 @@ impl Builder<'_> {
             Includes::of(recipe.source.path(), &recipe.flags, admission)
         };
         let lacks_own_cache = recipe.is_confined() && !self.machine.layers.is_empty();
+        // What builds share is made outside the sandbox.
+        let may_share = recipe.toolchain.chosen_by.is_none();
         let mut compilation = Compilation {
             builder: self,
             recipe,
@@ -78,10 +80,10 @@ impl Builder<'_> {
             folder,
             limits: compiler_limits(recipe.language.compile_time, COMPILER_MEMORY),
             includes: recipe.compiles_in_place().then(follow),
-            header: self.precompiled(recipe),
+            header: may_share.then(|| self.precompiled(recipe)).flatten(),
             substitutes: Substitutes::new(&recipe.flags, recipe.kind),
             reports_allocations: recipe.reports_allocations,
-            go_cache: match lacks_own_cache && recipe.language.is_built_in("go") {
+            go_cache: match may_share && lacks_own_cache && recipe.language.is_built_in("go") {
                 true => GoCache::for_build(recipe, worker)?,
                 false => None,
             },
@@ -133,6 +135,10 @@ impl Compilation<'_> {
         }
         if recipe.language.needs_main_class() && !recipe.modules.copies.is_empty() {
             env.push(("CLASSPATH", self.folder.into()));
+        }
+        if recipe.language.is_built_in("pypy") {
+            // PyPy would otherwise warn that it cannot read the size of the processor's cache.
+            env.push(python::pypy_nursery());
         }
         if recipe.language.family() == Some(Family::C) {
             (args[1..].iter_mut()).for_each(|arg| *arg = os::ascii_argument(arg));
@@ -187,7 +193,10 @@ impl Compilation<'_> {
         let mut paths = os::BUILD_PATHS.map(PathBuf::from).to_vec();
         paths.push(os::OWN_MEMORY_MAP.into());
         paths.extend_from_slice(&recipe.toolchain.readable);
-        paths.extend(flags::linked_files(&recipe.flags));
+        // A package's flags open no more than a source could include, and libraries.
+        let has_trusted_flags = recipe.toolchain.chosen_by.is_none();
+        let linked = flags::linked_files(&recipe.flags).into_iter();
+        paths.extend(linked.filter(|file| has_trusted_flags || flags::is_library(file)));
         paths.extend(
             self.includes
                 .iter()
@@ -199,8 +208,8 @@ impl Compilation<'_> {
                 .iter()
                 .map(|cache| cache.folder.path().to_owned()),
         );
-        let (libraries, mut crowded): (Vec<_>, Vec<_>) =
-            (searched.into_iter()).partition(|folder| builder.may_open_whole(folder, source));
+        let (libraries, mut crowded): (Vec<_>, Vec<_>) = (searched.into_iter())
+            .partition(|folder| has_trusted_flags && builder.may_open_whole(folder, source));
         paths.extend(libraries);
         // Imports cannot be followed in every language, so such a build may read the code around it.
         if recipe.compiles_in_place() && !recipe.lists_dependencies() {

@@ -18,10 +18,13 @@ use crate::model::language::{Family, Language};
 use crate::os;
 
 impl Builder<'_> {
-    /// The folder of the package that a helper came with, if this machine can confine the helper.
+    /// The folder of the package that a helper came with, or that says how the helper is built, if
+    /// this machine can confine the helper.
     pub(super) fn package_of(&self, target: &Target) -> Option<&Path> {
         let mut packages = self.packages.iter().map(PathBuf::as_path);
+        let of_language = || self.language(&target.source)?.from_package.as_deref();
         (packages.find(|package| target.source.path().starts_with(package)))
+            .or_else(|| Some(&of_language()?.folder))
             .filter(|_| target.role == Role::Helper && self.machine.confines)
     }
 
@@ -54,7 +57,7 @@ impl Builder<'_> {
         let code = (recipe.unlisted_files.iter().map(PathBuf::as_path))
             .chain([recipe.source.path()])
             .flat_map(|file| file.real_path());
-        paths.extend(code.filter(|file| recipe.language.claims(file)));
+        paths.extend(code.filter(|file| recipe.language.takes_for_code(file)));
         paths
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::base::text::as_typed;
+use crate::base::text::{RealPath, as_typed};
 use crate::os;
 
 const SEARCH_VARIABLES: [&str; 4] = [
@@ -211,6 +211,16 @@ pub fn linked_files(flags: &[String]) -> Vec<PathBuf> {
     }
     files.retain(|file| file.is_file());
     files
+}
+
+/// A link counts as the file that it points to.
+pub fn is_library(file: &Path) -> bool {
+    let real = file.real_path().unwrap_or_default();
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    name.contains(".so.")
+        || [".a", ".o", ".so", ".rlib"]
+            .iter()
+            .any(|end| name.ends_with(end))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::target::Target;
 use super::{Builder, flags};
@@ -30,6 +30,18 @@ impl Builder<'_> {
         let is_c = language.extensions.iter().any(|extension| extension == "c")
             && !language.claims("any.cpp".as_ref());
         let (tool, kind) = (&recipe.toolchain.tool, if is_c { "c" } else { "c++" });
+        let mut flags = recipe.flags.clone();
+        // The compiler is asked outside the sandbox.
+        if let Some(package) = &recipe.toolchain.chosen_by {
+            ensure!(
+                package.row_that_starts(&language.tool).is_some(),
+                "`{}` is named only by a judge.toml inside a package, so it may not run outside the \
+                 sandbox; if that file is yours, move its `tool` to your own settings",
+                language.tool
+            );
+            let folders = flags::searched_folders(&flags).into_iter();
+            flags = (folders.map(|folder| format!("-I{}", folder.display()))).collect();
+        }
         let ask = |flags: &[String], knows_paths: bool| {
             let output = (Command::new(tool).env_clear())
                 .envs(os::basic_environment(&std::env::temp_dir()))
@@ -57,12 +69,12 @@ impl Builder<'_> {
                 )
             })
         };
-        let (quoted, angled) = ask(&recipe.flags, true)?;
+        let (quoted, angled) = ask(&flags, true)?;
         let forced = flags::forced_headers(&recipe.flags).into_iter();
         Ok(HeaderSearch {
             for_quotes: quoted.len(),
             folders: [quoted, angled].concat(),
-            system: ask(&flags::without_paths(&recipe.flags), false)?.1,
+            system: ask(&flags::without_paths(&flags), false)?.1,
             linked: target.link.clone(),
             forced: forced.map(str::to_owned).collect(),
         })

@@ -114,5 +114,6 @@ pub fn sources_around(folder: &Path, language: &Language) -> impl Iterator<Item 
     let walk = WalkDir::new(folder).max_depth(4).sort_by_file_name();
     let entries = walk.into_iter().filter_entry(is_worth_entering).flatten();
     let files = (entries.take(MOST_FILES)).filter(|entry| entry.path().is_file());
-    (files.map(|entry| entry.into_path())).filter(|path| is_header(path) || language.claims(path))
+    (files.map(|entry| entry.into_path()))
+        .filter(|path| is_header(path) || language.takes_for_code(path))
 }

@@ -10,9 +10,9 @@ use std::time::Duration;
 use super::jvm;
 use super::python::{self, Site};
 use crate::base::terms::{Limits, MIB};
-use crate::base::text::{RealPath, as_typed};
-use crate::model::language::Language;
-use crate::os::{self, stamp};
+use crate::base::text::{RealPath, as_typed, printable_line};
+use crate::model::language::{Language, PackageSettings};
+use crate::os::{self, Abilities, stamp};
 use crate::store::{self, Key};
 
 /// What version managers consult to choose a tool.
@@ -58,6 +58,9 @@ pub struct Toolchain {
     pub granted: Vec<PathBuf>,
     /// Present when the runtime is a Python interpreter.
     pub site: Option<Site>,
+    /// Present if a package's judge.toml has chosen the commands or the flags, and there is a
+    /// sandbox to keep them in. Nothing outside the sandbox may then run them.
+    pub chosen_by: Option<Arc<PackageSettings>>,
 }
 
 pub struct Toolchains {
@@ -65,17 +68,19 @@ pub struct Toolchains {
     /// Where shims are asked for their tools. A file in a package could name any program to them.
     asked_in: PathBuf,
     cache: PathBuf,
+    has_sandbox: bool,
     found: Mutex<HashMap<String, Result<Arc<Toolchain>, String>>>,
 }
 
 impl Toolchains {
-    pub fn new(root: &Path, workspace: &Path, packages: &[PathBuf]) -> Self {
+    pub fn new(root: &Path, workspace: &Path, packages: &[PathBuf], machine: &Abilities) -> Self {
         let is_outside =
             |folder: &&Path| !packages.iter().any(|package| folder.starts_with(package));
         Self {
             root: root.to_owned(),
             asked_in: root.ancestors().find(is_outside).unwrap_or(root).to_owned(),
             cache: workspace.join("tools"),
+            has_sandbox: machine.confines,
             found: Mutex::default(),
         }
     }
@@ -98,9 +103,19 @@ impl Toolchains {
         };
         let mut words = language.compile.iter().chain(&language.run);
         let uses_tool = words.any(|word| word.contains("{tool}"));
+        let chosen_by = language.from_package.clone().filter(|_| self.has_sandbox);
+        // Programs are asked outside the sandbox, so a package chooses neither whom nor what.
+        let trusted_row = |program: &str| match &chosen_by {
+            None => Some(language),
+            Some(package) => (package.row_that_starts(program))
+                .filter(|_| !uses_tool || package.row_that_starts(&language.tool).is_some()),
+        };
         let tool = if uses_tool {
             let found = super::apple::preferred(on_path(&language.tool)?, language);
-            self.look_behind(found, &language.locate, language)?
+            match trusted_row(&language.tool) {
+                Some(row) => self.look_behind(found, &row.locate, language)?,
+                None => found,
+            }
         } else {
             PathBuf::new()
         };
@@ -112,7 +127,10 @@ impl Toolchains {
                 let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
                 let sibling = tool.real_path().map(|real| real.with_file_name(file));
                 let sibling = sibling.ok().filter(|path| path.is_file());
-                let elsewhere = || self.look_behind(on_path(name)?, &[], language);
+                let elsewhere = || match trusted_row(name) {
+                    Some(_) => self.look_behind(on_path(name)?, &[], language),
+                    None => on_path(name),
+                };
                 sibling.map_or_else(elsewhere, Ok).map(Some)
             }
         };
@@ -123,15 +141,19 @@ impl Toolchains {
         let linkers = LINKERS.into_iter().filter(|_| language.is_native());
         let started = linkers.flat_map(on_path).chain(programs.clone());
         let started = started.flat_map(|path| path.real_path().into_iter().chain([path]));
-        let mut readable = Vec::from_iter(started.flat_map(installation));
-        let patterns = language
-            .read
-            .iter()
-            .map(|pattern| as_typed(pattern, &self.root));
-        let granted = Vec::from_iter(patterns.flat_map(|pattern| expand(&pattern)));
+        let mut readable = Vec::from_iter(started.flat_map(|program| {
+            match chosen_by.is_some() && !is_installed(&program) {
+                true => vec![program],
+                false => installation(program),
+            }
+        }));
+        let granted = self.granted(language, chosen_by.as_deref())?;
         readable.extend_from_slice(&granted);
         let interpreter = runtime.as_deref().filter(|path| is_python(path));
-        let site = interpreter.map(|path| Site::of(path, &self.cache));
+        let site = interpreter.map(|path| match trusted_row(&language.run[0]) {
+            Some(_) => Site::of(path, &self.cache),
+            None => Site::default(),
+        });
         readable.extend(interpreter.and_then(python::venv_settings));
         readable.sort();
         readable.dedup();
@@ -143,7 +165,34 @@ impl Toolchains {
             readable,
             granted,
             site,
+            chosen_by,
         })
+    }
+
+    /// The files and folders that the language's `read` names.
+    fn granted(
+        &self,
+        language: &Language,
+        chosen_by: Option<&PackageSettings>,
+    ) -> Result<Vec<PathBuf>, String> {
+        let mut granted = Vec::new();
+        for pattern in &language.read {
+            let paths = expand(&as_typed(pattern, &self.root));
+            let is_allowed = |package: &PackageSettings| {
+                (package.trusted.all().iter()).any(|row| row.read.contains(pattern))
+                    || (paths.iter()).all(|path| package.holds(path) || is_of_system(path))
+            };
+            if !chosen_by.is_none_or(is_allowed) {
+                return Err(format!(
+                    "a judge.toml inside a package may not let {} read `{}`; if that file is yours, \
+                     move its `read` to your own settings",
+                    language.name,
+                    printable_line(pattern)
+                ));
+            }
+            granted.extend(paths);
+        }
+        Ok(granted)
     }
 
     /// Asks a shim where the real tool is. That takes longer than a whole run, so the answer is kept.
@@ -236,6 +285,20 @@ pub fn compiler_limits(time: Duration, memory: u64) -> Limits {
 fn is_python(program: &Path) -> bool {
     let name = program.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with("python") || name.starts_with("pypy")
+}
+
+fn is_of_system(path: &Path) -> bool {
+    let mut folders = os::BUILD_PATHS
+        .iter()
+        .chain(os::RUNTIME_PATHS)
+        .chain(&["/opt"]);
+    (path.real_path()).is_ok_and(|real| folders.any(|folder| real.starts_with(folder)))
+}
+
+/// Whether the program lies in a toolchain's `bin/`, and not just among the user's files.
+fn is_installed(program: &Path) -> bool {
+    let is_bin = |folder: &Path| folder.ends_with("bin") && folder.with_file_name("lib").is_dir();
+    program.parent().is_some_and(is_bin) || is_of_system(program)
 }
 
 /// The folders of a program's installation. The narrower folders serve when the sandbox withholds the

@@ -48,7 +48,7 @@ use crate::model::plan::{Plan, Task};
 use crate::os::{Abilities, Cancel, Platform, Sandbox};
 use crate::store::Workspace;
 pub use assignment::{Assignment, Request};
-pub use attempt::{Attempt, CaseData, RunOverrides, Start};
+pub use attempt::{Attempt, CaseData, RunOverrides, Start, milliseconds};
 pub use case_runner::{CaseRunner, NotRun};
 pub use data_files::{files_of_case, merged};
 pub use events::{Event, Reporter, Silence};
@@ -155,7 +155,7 @@ impl<'a> Engine<'a> {
             builder: Builder {
                 root,
                 languages: around.languages,
-                toolchains: Toolchains::new(root, workspace.folder(), &plan.packages),
+                toolchains: Toolchains::new(root, workspace.folder(), &plan.packages, &machine),
                 workspace,
                 sandbox: Sandbox::new(options.sandbox, secrets),
                 packages: plan.packages.clone(),

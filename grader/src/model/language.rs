@@ -1,10 +1,11 @@
 //! The languages that sources are written in, and how each is built and run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::plan::Source;
+use crate::base::text::RealPath;
 
 const HEADERS: [&str; 8] = ["h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc"];
 
@@ -24,6 +25,9 @@ pub struct Language {
     pub name: String,
     /// The row is built in, though judge.toml may have changed some of its keys.
     pub built_in: bool,
+    /// Present if a judge.toml inside a package has changed the row.
+    #[serde(skip)]
+    pub from_package: Option<Arc<PackageSettings>>,
     pub extensions: Vec<String>,
     pub tool: String,
     pub locate: Vec<String>,
@@ -42,7 +46,18 @@ pub struct Language {
     pub echo: String,
 }
 
+/// A judge.toml inside a package may have come with the download, and nothing shows whether it did.
+/// So whatever it names runs only in the sandbox, and reads no more than the package's programs may.
+#[derive(Debug)]
+pub struct PackageSettings {
+    /// The real path of the package.
+    pub folder: PathBuf,
+    /// The table without that file.
+    pub trusted: Languages,
+}
+
 /// Later rows win an extension.
+#[derive(Debug)]
 pub struct Languages(Vec<Arc<Language>>);
 
 impl Language {
@@ -70,6 +85,15 @@ impl Language {
         (self.extensions.iter()).any(|known| extension.eq_ignore_ascii_case(known))
     }
 
+    /// Whether a build may read the file for its extension. A package cannot declare the user's
+    /// other files to be code.
+    pub fn takes_for_code(&self, path: &Path) -> bool {
+        let is_known = |package: &Arc<PackageSettings>| {
+            package.trusted.of_file(path).is_some() || package.holds(path)
+        };
+        self.claims(path) && self.from_package.as_ref().is_none_or(is_known)
+    }
+
     pub fn is_jvm(&self) -> bool {
         self.needs_main_class() || self.is_built_in("kotlin")
     }
@@ -80,6 +104,27 @@ impl Language {
 
     pub fn is_built_in(&self, name: &str) -> bool {
         self.built_in && self.name == name
+    }
+}
+
+impl PackageSettings {
+    pub fn holds(&self, path: &Path) -> bool {
+        (path.real_path()).is_ok_and(|real| real.starts_with(&self.folder))
+    }
+
+    /// The trusted row that starts this program too, in any version. Only such a program may be
+    /// asked anything outside the sandbox.
+    pub fn row_that_starts(&self, program: &str) -> Option<&Language> {
+        let is_of_version = |c: char| c.is_ascii_digit() || c == '.' || c == '-';
+        let is_it = |known: &String| {
+            known.trim_end_matches(is_of_version) == program.trim_end_matches(is_of_version)
+        };
+        let starts_it = |row: &&Arc<Language>| {
+            let commands = row.compile.first().into_iter().chain(row.run.first());
+            commands.chain([&row.tool]).any(is_it)
+        };
+        let row = self.trusted.0.iter().find(starts_it)?;
+        program.contains(char::is_alphabetic).then_some(row)
     }
 }
 

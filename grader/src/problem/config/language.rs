@@ -1,6 +1,7 @@
 //! The table of languages: the built-in rows, changed or extended by judge.toml.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use toml::Spanned;
 use super::Document;
 use super::values::{Allowance, Factor, Time, Words};
 use crate::base::text;
-use crate::model::language::{Language, Languages};
+use crate::model::language::{Language, Languages, PackageSettings};
 
 const PLACEHOLDERS: [&str; 10] = [
     "tool",
@@ -85,6 +86,7 @@ impl Language {
         Self {
             name: self.name,
             built_in: self.built_in,
+            from_package: self.from_package,
             extensions: extensions
                 .iter()
                 .map(|extension| extension.trim_start_matches('.').to_owned())
@@ -185,6 +187,19 @@ impl Languages {
             all.push(language);
         }
         Ok(Self::from_iter(all))
+    }
+
+    /// Marks the rows that a package's judge.toml has changed.
+    pub(super) fn changed_by(
+        &self,
+        package: &Arc<PackageSettings>,
+        is_changed: impl Fn(&Language) -> bool,
+    ) -> Self {
+        let marked = self.all().iter().map(|language| Language {
+            from_package: is_changed(language).then(|| Arc::clone(package)),
+            ..Language::clone(language)
+        });
+        marked.collect()
     }
 
     /// For programs that are not the user's, which a flag such as `-DLOCAL` must not change.

@@ -12,14 +12,17 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::markers::Format;
 pub use super::markers::JUDGE_TOML;
 use crate::base::terms::LimitSettings;
-use crate::model::language::Languages;
+use crate::base::text::RealPath;
+use crate::model::language::{Language, Languages, PackageSettings};
 use crate::model::plan::Authority;
 use document::Document;
 pub use links::Links;
@@ -45,6 +48,8 @@ pub struct Config {
     pub user_file: Option<PathBuf>,
     /// The project's own file says how tasks are judged.
     pub has_task_rules: bool,
+    /// Present if the project's own file lies in a package.
+    pub package: Option<Arc<PackageSettings>>,
     tasks: BTreeMap<Spanned<String>, TaskTable>,
     document: Document,
 }
@@ -113,7 +118,8 @@ impl Config {
             || file.defaults.is_some()
             || !file.tasks.is_empty();
         let mut weaker = BaselineTable::default();
-        let languages = match &users {
+        let named_languages = Vec::from_iter(file.languages.keys().map(Spanned::to_string));
+        let mut languages = match &users {
             Some(users) => {
                 let user_file: ConfigFile = users.parse()?;
                 let task = user_file.tasks.keys().next().map(Spanned::span);
@@ -127,6 +133,12 @@ impl Config {
             }
             None => Languages::new(file.languages, &document)?,
         };
+        let package = package_settings(root, &document, users.as_ref())?;
+        if let Some(package) = &package {
+            let has_flags = file.tasks.values().any(TaskTable::has_flags);
+            let is_changed = |row: &Language| has_flags || named_languages.contains(&row.name);
+            languages = languages.changed_by(package, is_changed);
+        }
         let share = |stated: Option<Percentage>, weaker, default| {
             stated.or(weaker).map_or(default, |given| given.0)
         };
@@ -143,6 +155,7 @@ impl Config {
             user_file: users.map(|users| users.name.into()),
             user_folder,
             has_task_rules,
+            package,
             tasks: file.tasks,
             document,
         })
@@ -185,6 +198,23 @@ impl ConfigFile {
         };
         Ok(written.stated_by(authority, &document.name))
     }
+}
+
+/// `None` unless the project's file lies in a package.
+fn package_settings(
+    root: &Path,
+    project: &Document,
+    user: Option<&Document>,
+) -> Result<Option<Arc<PackageSettings>>> {
+    let has_file = !project.text.is_empty();
+    let Some(folder) = has_file.then(|| Format::package_around(root)).flatten() else {
+        return Ok(None);
+    };
+    let empty = Document::default();
+    Ok(Some(Arc::new(PackageSettings {
+        folder: folder.real_path()?,
+        trusted: user::languages(&empty, user.unwrap_or(&empty))?,
+    })))
 }
 
 /// The three keys that say how outputs are compared.

@@ -158,7 +158,7 @@ impl Config {
         else {
             return Ok(None);
         };
-        let path = rooted(typed.get_ref(), root);
+        let path = self.rooted(typed.get_ref(), typed.span(), root)?;
         if !path.exists() {
             return Err(self.no_such_file(typed.get_ref(), typed.span()));
         }
@@ -225,7 +225,7 @@ impl Config {
 
     fn data(&self, paths: &Spanned<Paths>, root: &Path) -> Result<Vec<PathBuf>> {
         let find = |typed: &String| {
-            let path = rooted(typed, root);
+            let path = self.rooted(typed, paths.span(), root)?;
             if path.file_name().is_some() && (path.is_file() || path.is_dir()) {
                 return Ok(path);
             }
@@ -277,7 +277,7 @@ impl Config {
     }
 
     fn program(&self, path: &Spanned<String>, root: &Path) -> Result<Source> {
-        let file = rooted(path.get_ref(), root);
+        let file = self.rooted(path.get_ref(), path.span(), root)?;
         let defect = if path.get_ref().contains(char::is_control) && !file.is_file() {
             "`\\` starts an escape between double quotes; write paths with `/`"
         } else if !file.is_file() {
@@ -290,13 +290,27 @@ impl Config {
         let message = format!("`{}`: {defect}", printable_line(path.get_ref()));
         Err(self.document.error(path.span(), &message))
     }
-}
 
-fn rooted(path: &str, root: &Path) -> PathBuf {
-    PathBuf::from_iter(root.join(path.replace('\\', "/")).components())
+    fn rooted(&self, typed: &str, span: std::ops::Range<usize>, root: &Path) -> Result<PathBuf> {
+        let path = PathBuf::from_iter(root.join(typed.replace('\\', "/")).components());
+        match &self.package {
+            Some(package) if path.exists() && !package.holds(&path) => {
+                let typed = printable_line(typed);
+                let defect = format!(
+                    "`{typed}`: a judge.toml inside a package may name only that package's files"
+                );
+                Err(self.document.error(span, &defect))
+            }
+            _ => Ok(path),
+        }
+    }
 }
 
 impl TaskTable {
+    pub(super) fn has_flags(&self) -> bool {
+        self.flags.is_some()
+    }
+
     fn has_helper(&self) -> bool {
         self.checker.is_some() || self.interactor.is_some()
     }

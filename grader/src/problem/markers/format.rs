@@ -32,6 +32,11 @@ impl Format {
         Self::ALL.into_iter().find(|format| format.is_at(folder))
     }
 
+    /// The package that a folder is, or lies in.
+    pub fn package_around(folder: &Path) -> Option<&Path> {
+        folder.ancestors().find(|above| Self::of(above).is_some())
+    }
+
     /// Nothing else has a file of that name, so the folder is a package whatever else it holds.
     pub fn has_manifest_of_its_own(self) -> bool {
         self == Self::Kattis

@@ -57,6 +57,9 @@ impl<'a> Planner<'a> {
             first_error: None,
             plan: Plan {
                 diagnostics,
+                packages: Vec::from_iter(
+                    (project.config.package.iter()).map(|package| package.folder.clone()),
+                ),
                 ..Plan::default()
             },
         }

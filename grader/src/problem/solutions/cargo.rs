@@ -10,6 +10,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::model::plan::CargoBin;
+use crate::problem::markers::Format;
 use crate::store::{self, Key};
 
 /// Asks about each workspace once, and not at all while a package's layout stays the same, since
@@ -95,6 +96,12 @@ impl<'a> Workspaces<'a> {
     }
 
     fn recall_or_ask(&mut self, folder: &Path) -> Result<Vec<CargoBin>> {
+        ensure!(
+            Format::package_around(folder).is_none(),
+            "{} lies in a problem's package, and Cargo would run its code outside the sandbox; \
+             if it is yours, move it out",
+            folder.join("Cargo.toml").display()
+        );
         let record = self
             .cache
             .join(format!("packages/{}", Key::of_path(folder)));

@@ -4,7 +4,9 @@
 
 mod files;
 mod layers;
+mod package_settings;
 mod packages;
+mod shared_folders;
 
 use std::net::TcpListener;
 use std::os::unix::net::UnixListener;

@@ -11,7 +11,7 @@ const PROGRAM: &str = "p/output_validators/v";
 const REFUSED: &str = "the sandbox refused";
 
 /// A Kattis package in `p/` that lacks its validator, and beside it a file of the user's.
-fn kattis() -> Option<Project> {
+pub fn kattis() -> Option<Project> {
     let project = project()?;
     project
         .write(
@@ -25,7 +25,7 @@ fn kattis() -> Option<Project> {
     Some(project)
 }
 
-fn judge(project: &Project, sandbox: &str) -> Outcome {
+pub fn judge(project: &Project, sandbox: &str) -> Outcome {
     project.judge(&["-C", "p", "--sandbox", sandbox])
 }
 
@@ -213,7 +213,7 @@ fn a_package_does_not_choose_what_a_shim_starts() {
     );
     project
         .write("shim", shim)
-        .write("p/judge.toml", row)
+        .write_users("judge.toml", &row)
         .write("p/.tool-versions", "")
         .write(format!("{PROGRAM}/v.c"), "int main(void) { return 42; }");
     fs::set_permissions(project.root.join("shim"), PermissionsExt::from_mode(0o755)).unwrap();
