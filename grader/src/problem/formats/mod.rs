@@ -5,6 +5,7 @@ pub mod companion;
 pub mod dmoj;
 mod kattis;
 mod library_checker;
+mod links;
 mod polygon;
 mod reading;
 mod recipe;
@@ -52,16 +53,15 @@ impl Package {
 
     pub fn read(&self, reading: Reading, diagnostics: &mut Diagnostics) -> Result<Problem> {
         let (root, mut said) = (&self.root, Diagnostics::default());
+        let languages = reading.languages;
         let read = match self.format {
-            Format::Kattis => {
-                kattis::read(root, reading.languages, &mut said).and_then(|problem| {
-                    let has_prefix = reading.keeps_folder_in_names && self.is_more_than_data()?;
-                    Ok(Problem {
-                        case_prefix: if has_prefix { "data/" } else { "" },
-                        ..problem
-                    })
+            Format::Kattis => kattis::read(root, languages, &mut said).and_then(|problem| {
+                let has_prefix = reading.keeps_folder_in_names && self.is_more_than_data()?;
+                Ok(Problem {
+                    case_prefix: if has_prefix { "data/" } else { "" },
+                    ..problem
                 })
-            }
+            }),
             Format::Polygon => {
                 let reading = Reading {
                     keeps_folder_in_names: reading.keeps_folder_in_names && self.zip.is_none(),
@@ -72,6 +72,7 @@ impl Package {
             Format::LibraryChecker => library_checker::read(root, reading, &mut said),
         };
         let mut problem = read.map_err(|error| anyhow!(self.as_typed(&format!("{error:#}"))))?;
+        links::check(root, &problem, languages)?;
         diagnostics.append(said.reworded(|note| self.as_typed(note)));
 
         let manifest = root.join(self.format.manifest());

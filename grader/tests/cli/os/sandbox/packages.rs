@@ -200,6 +200,34 @@ fn the_users_own_checker_is_trusted_on_a_package() {
 }
 
 #[test]
+fn a_link_brings_in_cases_and_code_and_no_other_file_of_the_users() {
+    let Some(project) = kattis() else { return };
+    let link = |name: &str, target: &str| {
+        std::os::unix::fs::symlink(project.root.join(target), project.root.join(name)).unwrap();
+    };
+    project
+        .write(format!("{PROGRAM}/v.c"), "#include \"v.h\"")
+        .write("common/v.h", "int main(void) { return 42; }")
+        .write("common/2.in", "1 2")
+        .write("p/data/secret/2.ans", "3")
+        .write("p/data/secret/3.ans", "3")
+        .write("notes/diary.txt", "private");
+    link(&format!("{PROGRAM}/v.h"), "common/v.h");
+    link("p/data/secret/2.in", "common/2.in");
+    link("p/logo.png", "diary");
+    judge(&project, "auto").exits(0);
+    for (name, target) in [
+        ("p/data/secret/3.in", "diary"),
+        ("p/output_validators/v/words.txt", "notes/diary.txt"),
+        ("p/output_validators/v/more", "notes"),
+    ] {
+        link(name, target);
+        (judge(&project, "auto").exits(2)).says("leads out of the package");
+        fs::remove_file(project.root.join(name)).unwrap();
+    }
+}
+
+#[test]
 fn a_package_does_not_choose_what_a_shim_starts() {
     let Some(project) = kattis() else { return };
     let gcc = which::which("gcc").unwrap();

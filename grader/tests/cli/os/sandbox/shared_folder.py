@@ -25,9 +25,7 @@ nodes = [served, served]
 def attributes(path: Path) -> bytes:
     about = path.stat()
     times = [int(about.st_mtime)] * 3
-    return struct.pack(
-        "6Q10I", about.st_ino, about.st_size, 1, *times, 0, 0, 0, about.st_mode, 1, 0, 0, 0, 4096, 0
-    )
+    return struct.pack("6Q10I", about.st_ino, about.st_size, 1, *times, 0, 0, 0, about.st_mode, 1, 0, 0, 0, 4096, 0)
 
 
 def is_held(path: Path) -> bool:
