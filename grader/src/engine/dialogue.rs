@@ -86,7 +86,8 @@ impl Attempt {
     /// A testlib interactor may accept any reply and only write it down, as testlib's own example does.
     /// One that writes nothing, or gives points, has decided by itself.
     pub(super) fn judge_interactors_result(&mut self, case: CaseData) -> Result<()> {
-        if self.run.stdout.len() == 0 || self.finding.award().is_some() {
+        let has_points = self.finding.award().is_some() || self.finding.objective().is_some();
+        if self.run.stdout.len() == 0 || has_points {
             return Ok(());
         }
         let Some(answer) = case.answer else {
