@@ -106,9 +106,12 @@ pub fn works_in(path: &Path) -> Result<bool> {
     })
 }
 
+/// A file system that does not say what it is may be shared.
 fn is_shared(path: &Path) -> bool {
-    rustix::fs::statfs(path)
-        .is_ok_and(|system| SHARED_FILE_SYSTEMS.contains(&(system.f_type as u32)))
+    match rustix::fs::statfs(path) {
+        Ok(system) => SHARED_FILE_SYSTEMS.contains(&(system.f_type as u32)),
+        Err(_) => path.exists(),
+    }
 }
 
 /// The top of the file system that holds `path`, if no narrower rule can allow `path`. That is so

@@ -2,6 +2,7 @@
 
 Serves a folder, read-only, as a virtual machine's host does, and runs a command in it. Each look-up
 gives a new inode. With `held`, a path keeps its inode while the command has it open, as on 9p.
+With `never`, the file system does not even say what it is.
 """
 
 import ctypes
@@ -64,7 +65,7 @@ def answer(operation: int, path: Path, body: bytes) -> bytes:
         return look_up(path / body.rstrip(b"\0").decode())
     if operation == GETATTR:
         return bytes(16) + attributes(path)
-    if operation == STATFS:
+    if operation == STATFS and sys.argv[3] == "held":
         return bytes(80)
     if operation in (OPEN, OPENDIR):
         return bytes(16)
