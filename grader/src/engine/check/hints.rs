@@ -154,6 +154,7 @@ fn tolerant(comparison: Comparison) -> Option<Comparison> {
     has_none.then_some(Comparison::Tokens(TokenRules {
         absolute_tolerance: Some(USUAL_TOLERANCE),
         relative_tolerance: Some(USUAL_TOLERANCE),
+        forgives_rounding: true,
         ..rules
     }))
 }

@@ -93,6 +93,7 @@ fn modes() -> impl Strategy<Value = Comparison> {
                 exact_whitespace: flags[1],
                 absolute_tolerance,
                 relative_tolerance,
+                forgives_rounding: false,
             })
         }),
     ]

@@ -12,6 +12,7 @@ const PLAIN: TokenRules = TokenRules {
     exact_whitespace: false,
     absolute_tolerance: None,
     relative_tolerance: None,
+    forgives_rounding: false,
 };
 const TOKENS: Comparison = Tokens(PLAIN);
 const CLOSE: Comparison = within(Some(1e-3), Some(1e-3));

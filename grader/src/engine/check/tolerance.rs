@@ -9,6 +9,9 @@ use super::stream::Stream;
 use super::tokens::{forgive_in_tokens, same_letter};
 use crate::model::plan::TokenRules;
 
+/// What testlib's `doubleCompare` adds to a tolerance.
+const TESTLIB_SLACK: f64 = 1e-15;
+
 pub fn first_difference(
     output: &mut Stream,
     answer: &mut Stream,
@@ -69,11 +72,19 @@ fn agree(got: &[u8], wanted: &[u8], rules: TokenRules) -> bool {
 }
 
 fn miss(got: Option<f64>, wanted: f64, rules: TokenRules) -> Option<Miss> {
-    let absolute = rules.absolute_tolerance.unwrap_or(0.0);
-    let relative = rules.relative_tolerance.unwrap_or(0.0);
-    let allowed = absolute.max(relative * wanted.abs());
-    let error = got.map(|got| (got - wanted).abs());
-    let close = error.is_some_and(|error| error <= allowed);
+    let allowed_with = |slack: f64| {
+        let widened = |tolerance: Option<f64>| {
+            (tolerance.filter(|&tolerance| tolerance > 0.0)).map_or(0.0, |stated| stated + slack)
+        };
+        widened(rules.absolute_tolerance).max(widened(rules.relative_tolerance) * wanted.abs())
+    };
+    let slack = if rules.forgives_rounding {
+        TESTLIB_SLACK
+    } else {
+        0.0
+    };
+    let (error, allowed) = (got.map(|got| (got - wanted).abs()), allowed_with(0.0));
+    let close = error.is_some_and(|error| error <= allowed_with(slack));
     (!close).then_some(Miss { error, allowed })
 }
 

@@ -403,6 +403,8 @@ pub struct TokenRules {
     pub exact_whitespace: bool,
     pub absolute_tolerance: Option<f64>,
     pub relative_tolerance: Option<f64>,
+    /// An error of exactly the tolerance passes, as with testlib. Kattis leaves that to rounding.
+    pub forgives_rounding: bool,
 }
 
 /// The limit is the slowest bounding run times `multiplier`, rounded up to whole steps.

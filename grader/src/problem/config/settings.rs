@@ -165,6 +165,7 @@ impl Comparing {
             exact_whitespace: false,
             absolute_tolerance: self.tolerance.map(|error| error.absolute),
             relative_tolerance: self.tolerance.map(|error| error.relative),
+            forgives_rounding: self.tolerance.is_some(),
         });
         match self.mode {
             _ if self.needs_tokens() => tokens,

@@ -15,6 +15,7 @@ pub const DEFAULT_RULES: TokenRules = TokenRules {
     exact_whitespace: false,
     absolute_tolerance: None,
     relative_tolerance: None,
+    forgives_rounding: false,
 };
 
 /// None where the default validator judges, and exactly one for an interactive or multi-pass problem.
