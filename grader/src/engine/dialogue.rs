@@ -8,11 +8,11 @@ use super::attempt::{Attempt, CaseData};
 use super::case_runner::CaseRunner;
 use super::helper::{BuiltHelper, TESTLIB_RESULT};
 use crate::base::streams::Log;
-use crate::base::terms::{Limits, Role};
+use crate::base::terms::{Limits, Role, Verdict};
 use crate::engine::check;
 use crate::engine::judge::{self, Finding, HelperFault, HelperKind};
-use crate::model::plan::{Comparison, TokenRules};
-use crate::os::{Execution, Job, Overflow, Worker};
+use crate::model::plan::{Comparison, Protocol, TokenRules};
+use crate::os::{Execution, Job, Overflow, Status, Worker};
 
 /// Recording a dialogue slows the solution, which must not turn another verdict into a TLE.
 pub(super) const RECORDING_SLACK: u32 = 3;
@@ -25,20 +25,32 @@ impl CaseRunner<'_> {
         job: &Job,
         interactor: &BuiltHelper,
     ) -> Result<Attempt> {
+        let accepts = |status| judge::accepts(interactor.helper.protocol, status);
+        self.hold_dialogue(worker, case, job, interactor, &accepts)
+    }
+
+    /// The solution is dismissed as soon as the interactor ends with a status that is not accepted.
+    fn hold_dialogue(
+        &self,
+        worker: &mut dyn Worker,
+        case: CaseData,
+        job: &Job,
+        interactor: &BuiltHelper,
+        accepts: &dyn Fn(Status) -> bool,
+    ) -> Result<Attempt> {
         let mut talker = interactor.interactor_job(worker, case, TESTLIB_RESULT.as_ref())?;
         // The interactor must outlast a solution that says nothing.
         talker.limits.wall += job.limits.wall;
-        let accepts = |status| judge::accepts(interactor.helper.protocol, status);
         let recording = |time| Job {
             needs_transcript: true,
             limits: Limits { time, ..job.limits },
             ..job.clone()
         };
-        let mut dialogue = worker.converse(job, &talker, &accepts)?;
+        let mut dialogue = worker.converse(job, &talker, accepts)?;
         // When a dialogue is not recorded, all that the solution writes counts as output, wherever
         // it goes.
         if dialogue.transcript.is_none() && dialogue.solution.overflow == Some(Overflow::Stdout) {
-            dialogue = worker.converse(&recording(job.limits.time), &talker, &accepts)?;
+            dialogue = worker.converse(&recording(job.limits.time), &talker, accepts)?;
         }
         let feedback = interactor.take_feedback(worker)?;
         let is_unsure = Cell::new(false);
@@ -63,13 +75,19 @@ impl CaseRunner<'_> {
             let again = worker.converse(
                 &recording(RECORDING_SLACK * job.limits.time),
                 &talker,
-                &accepts,
+                accepts,
             )?;
             let words = |run: &Execution| (run.status, run.stderr.last_lines(usize::MAX));
             if words(&again.interactor) == words(&dialogue.interactor) {
                 ruling = rule(again.transcript.as_ref())?;
                 dialogue.transcript = again.transcript;
             }
+        }
+        // `_pc` gives points with any exit code, and only a solution that ends well may earn them.
+        let has_earned = ruling.verdict() == Verdict::Accepted
+            || interactor.helper.protocol == Protocol::Testlib && ruling.award().is_some();
+        if has_earned && dialogue.interactor_ended_first {
+            return self.hold_dialogue(worker, case, job, interactor, &|_| true);
         }
         self.count_all_output(&mut run, worker, job)?;
         let ruling = super::points::weigh(ruling, case, || Ok(None))?;

@@ -58,8 +58,9 @@ pub fn helper_fault(run: &Execution) -> Option<HelperFault> {
     }
 }
 
-/// `crash_signs` tell a runtime's exit code 1 from testlib's. `solution_said` tells whether the
-/// solution may have printed some words, which the helper may then be quoting.
+/// `crash_signs` show an uncaught error, after which a runtime may exit with any of testlib's codes:
+/// 0 if only a thread has died. `solution_said` tells whether the solution may have printed some
+/// words, which the helper may then be quoting.
 pub fn ruling(
     kind: HelperKind,
     helper: &Helper,
@@ -74,14 +75,9 @@ pub fn ruling(
         let stderr = String::from_utf8_lossy(&run.stderr.kept()).into_owned();
         format!("{}\n{stderr}", feedback.printed_at_length)
     };
-    let has_crashed = || {
-        crash_signs
-            .iter()
-            .any(|sign| run.stderr.contains(sign) && !solution_said(sign))
-    };
     // The other protocols have no rejection by exit code 1, and their checkers assert on the jury's data.
-    if (kind, helper.protocol, run.status)
-        == (HelperKind::Checker, Protocol::Testlib, Status::Exited(1))
+    if (kind, helper.protocol) == (HelperKind::Checker, Protocol::Testlib)
+        && matches!(run.status, Status::Exited(0 | 1))
         && helper_fault(run).is_none()
         && let Some(said) = failed_assertion(&said)
     {
@@ -93,17 +89,30 @@ pub fn ruling(
             let score = ahc::ruling(code, &both_streams());
             score.map(|score| score.map_or(Decided::Rejected(None), Decided::Scored))
         }
-        (None, Status::Exited(code)) if code != 1 || !has_crashed() => match helper.protocol {
-            Protocol::Cms => by_cms(helper, goal, code, feedback),
-            Protocol::Kattis => by_kattis(helper, goal, code, feedback),
-            _ => match (code == 0)
-                .then(|| other_protocol(feedback, &said, &both_streams()))
-                .flatten()
-            {
-                Some(fault) => Err(fault),
-                None => by_testlib(helper, goal, code, run, solution_said),
-            },
-        },
+        (None, Status::Exited(code)) => {
+            let decision = match helper.protocol {
+                Protocol::Cms => by_cms(helper, goal, code, feedback),
+                Protocol::Kattis => by_kattis(helper, goal, code, feedback),
+                _ => match (code == 0)
+                    .then(|| other_protocol(feedback, &said, &both_streams()))
+                    .flatten()
+                {
+                    Some(fault) => Err(fault),
+                    None => by_testlib(helper, goal, code, run, solution_said),
+                },
+            };
+            // A rejection stands if the sign may be a quotation. So does Kattis's, since no runtime
+            // exits with 43: the validator has caught the error, and has only printed it.
+            let is_excused = |sign: &str| {
+                matches!(decision, Ok(Decided::Rejected(award)) if
+                    helper.protocol == Protocol::Kattis || award.is_none() && solution_said(sign))
+            };
+            let shows_crash = |sign: &String| run.stderr.contains(sign) && !is_excused(sign);
+            match crash_signs.iter().any(shows_crash) {
+                true => Err(HelperFault::UncaughtError),
+                false => decision,
+            }
+        }
         (fault, _) => Err(fault.unwrap_or(HelperFault::UncaughtError)),
     };
     match decision {

@@ -51,6 +51,28 @@ fn the_tolerance_example_holds() {
 }
 
 #[test]
+fn an_error_of_exactly_the_tolerance_passes_except_at_kattis() {
+    let prints = |numbers: &str| c_program("", &format!("puts(\"{numbers}\");"));
+    let (at_edge, answer) = (prints("0.500001 1000.001"), "0.500000 1000");
+    let project = Project::empty();
+    project
+        .case("near/1", "", answer)
+        .write("solutions/near/edge.c", &at_edge)
+        .write("solutions/near/past.c", prints("0.50000100001 1000"));
+    let outcome = project.judge(&["--tolerance=1e-6"]);
+    outcome.gives("edge.c", "AC", "").gives("past.c", "WA", "");
+
+    let package = Project::empty();
+    package
+        .write("problem.yaml", "validator_flags: float_tolerance 1e-6")
+        .write("data/secret/1.in", "")
+        .write("data/secret/1.ans", answer)
+        .write("edge.c", at_edge);
+    let outcome = package.judge(&["edge.c", "--time=9"]);
+    outcome.gives("edge.c", "WA", "at most 1e-6");
+}
+
+#[test]
 fn the_checker_example_holds() {
     let project = Project::copy_of("docs/examples/checker");
     project
@@ -197,4 +219,47 @@ fn points_are_read_however_much_else_is_said() {
 fn a_checker_that_ends_over_a_limit_has_failed() {
     let rows = [("exit 0", "JE", "memory limit")];
     assert_rulings("protocol = 'testlib', memory = '64KB'", 2, &rows);
+}
+
+#[test]
+fn a_crash_is_seen_at_any_exit_code_and_never_passes() {
+    if lacks("python3") {
+        return;
+    }
+    let in_thread = |work: &str, code: i32| {
+        format!(
+            "import sys, threading\ndef check():\n    {work}\n\
+             thread = threading.Thread(target=check)\nthread.start()\nthread.join()\nsys.exit({code})"
+        )
+    };
+    let caught = "import traceback\ntry: 1 / 0\nexcept Exception: traceback.print_exc(); exit(43)";
+    let quotes = "import sys\nsys.exit(open(sys.argv[2]).read())".to_owned();
+    let forges = c_program("", r#"puts("Traceback (most recent call last)");"#);
+    for (protocol, checker, of_honest, of_forger) in [
+        ("testlib", in_thread("1 / 0", 0), "JE", "JE"),
+        ("testlib", in_thread("1 / 0", 2), "JE", "WA"),
+        ("testlib", in_thread("assert False", 0), "WA", "WA"),
+        ("testlib", quotes, "WA", "WA"),
+        ("cms", in_thread("print(1); 1 / 0", 0), "JE", "JE"),
+        ("kattis", in_thread("1 / 0", 42), "JE", "JE"),
+        ("kattis", caught.to_owned(), "WA", "WA"),
+    ] {
+        checked_by("check.py", &format!("protocol = '{protocol}'"), &checker)
+            .write("solutions/sum/forger.c", &forges)
+            .judge(&[])
+            .gives("sum.c", of_honest, "")
+            .gives("forger.c", of_forger, "");
+    }
+}
+
+#[test]
+fn a_panic_off_the_main_thread_is_the_checkers_fault() {
+    let go = "package main\nfunc main() { go func() { panic(1) }(); select {} }";
+    let rust = "fn main() { _ = std::thread::spawn(|| panic!()).join(); }";
+    for (tool, file, checker) in [("go", "check.go", go), ("rustc", "check.rs", rust)] {
+        if !lacks(tool) {
+            let project = checked_by(file, "protocol = 'testlib'", checker);
+            project.judge(&[]).gives("sum.c", "JE", "checker crashed");
+        }
+    }
 }

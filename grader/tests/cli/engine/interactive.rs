@@ -45,6 +45,30 @@ fn the_example_holds_and_a_failure_shows_the_dialogue() {
 }
 
 #[test]
+fn points_by_any_exit_code_go_only_to_a_solution_that_ends_well() {
+    let solutions = [
+        (
+            "ends.c",
+            r#"puts("1"); fflush(0); while (getchar() != EOF);"#,
+        ),
+        ("spins.c", r#"puts("1"); fflush(0); for (;;);"#),
+        ("crashes.c", r#"puts("1"); fflush(0); abort();"#),
+    ];
+    let interactor = r#"int points; fscanf(fopen(argv[1], "r"), "%d", &points); getchar();
+        fprintf(stderr, "partially correct (%d) ", points); return points;"#;
+    let project = in_c(interactor, "interactor.max_points = 100", "", &solutions);
+    let settings = project.read("judge.toml").replace("kattis", "testlib");
+    project.write("judge.toml", settings);
+    for (points, verdict) in [("100", "AC"), ("1", "WA")] {
+        (project.write("cases/talk/1.in", points))
+            .judge(&["--time=0.3"])
+            .gives("ends.c", verdict, "partially correct")
+            .gives("spins.c", "TLE", "")
+            .gives("crashes.c", "RE", "");
+    }
+}
+
+#[test]
 fn verdicts_do_not_race() {
     let rows = [
         ("right.c", ANSWERS, "AC"),
