@@ -6,6 +6,15 @@
 #include <unistd.h>
 
 enum { CHANNEL = 21 };
+/* The loader reaches less far down the stack than the first size, and the server less far than the second. */
+enum { USED_BY_LOADER = 32 << 10, USED_BY_SERVER = 4 << 10 };
+
+/* An ordinary run finds the loader's leavings on its stack, and a fork would find others. So the stack is filled with
+   large numbers, on which a program that reads an uninitialised variable tends to fail, and is then run cold. */
+__attribute__((noinline)) static void soil_stack(size_t bytes) {
+    volatile unsigned long words[bytes / sizeof(long)];
+    for (size_t index = 0; index < sizeof words / sizeof *words; index++) words[index] = ~0UL / 0xff * 0x5a;
+}
 
 static long microseconds(struct timeval time) { return time.tv_sec * 1000000L + time.tv_usec; }
 
@@ -16,7 +25,8 @@ static void reply(int status, const struct rusage *usage) {
     if (write(CHANNEL, line, length) != length) _exit(1);
 }
 
-__attribute__((constructor)) static void serve(void) {
+/* Returns only in a fork. */
+__attribute__((noinline)) static void serve(void) {
     struct rusage usage = {0};
     int status = 0;
     char request;
@@ -28,4 +38,10 @@ __attribute__((constructor)) static void serve(void) {
         if (child < 0 || wait4(child, &status, 0, &usage) < 0) _exit(1);
     }
     close(CHANNEL);
+}
+
+__attribute__((constructor)) static void start(void) {
+    soil_stack(USED_BY_LOADER);
+    serve();
+    soil_stack(USED_BY_SERVER);
 }

@@ -256,6 +256,21 @@ int main() {
 }
 
 #[test]
+fn a_fork_finds_no_zeros_in_an_uninitialised_array() {
+    let code = r#"#include <stdio.h>
+int main(void) {
+    volatile int cells[5000];
+    int zeros = 0;
+    for (int i = 0; i < 4980; i++) zeros += !cells[i];
+    printf("%d", zeros);
+}"#;
+    for attempt in Subject::new("a.c", code, "").run(Start::Warm, "a b") {
+        assert!(attempt.was_warm);
+        assert_eq!(seen(&attempt).output, "0");
+    }
+}
+
+#[test]
 fn sanitizers_still_check_a_warm_run() {
     let code = r#"#include <stdio.h>
 #include <stdlib.h>

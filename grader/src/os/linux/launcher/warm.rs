@@ -3,7 +3,7 @@
 
 use std::cell::{Cell, OnceCell};
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Seek};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
@@ -22,14 +22,12 @@ use crate::os::run::{Ending, Event, Launch, Launcher, Probe, Usage};
 
 /// A run shorter than this is never looked at.
 const WATCH_AFTER: Duration = Duration::from_millis(3);
-const LONGEST_MESSAGE: usize = 4 << 20;
 
 pub struct WarmLauncher {
     inner: LinuxLauncher,
     channel: UnixStream,
     /// The server's end of the channel, until the server has it.
     far_end: Option<UnixStream>,
-    unread: Vec<u8>,
     /// The file that the server has as its input, and the server's own view of it.
     input: File,
     input_as_read: File,
@@ -51,7 +49,6 @@ impl WarmLauncher {
             inner,
             channel,
             far_end: Some(far_end),
-            unread: Vec::new(),
             input_as_read: files::read_only(&input)?,
             input,
             server: None,
@@ -79,20 +76,24 @@ impl WarmLauncher {
         }
     }
 
-    fn read_message(&mut self, line: &str) -> Result<Option<Ending>> {
-        let (kind, numbers) = line.split_once(' ').unwrap_or_default();
-        let numbers = numbers.split_whitespace().map(str::parse);
-        let numbers: Vec<u64> = numbers.collect::<Result<_, _>>()?;
-        match (kind, &numbers[..]) {
-            ("ended", &[status, microseconds, kilobytes]) => Ok(Some(Ending {
-                wait_status: status.try_into()?,
-                cpu: Duration::from_micros(microseconds),
-                wall: self.began.elapsed(),
-                waited: Duration::ZERO,
-                peak_memory: u64::from(u32::try_from(kilobytes)?) * KIB + self.server_memory,
-            })),
-            _ => bail!("the server broke the protocol"),
-        }
+    /// A server writes each reply at once, and only when it has been asked.
+    fn read_ending(&mut self) -> Result<Ending> {
+        let mut reply = [0; 128];
+        let length = self.channel.read(&mut reply)?;
+        let line = str::from_utf8(&reply[..length])?.strip_suffix('\n');
+        let numbers = line.and_then(|line| line.strip_prefix("ended "));
+        let numbers = numbers.context("the server has gone")?.split_whitespace();
+        let numbers: Vec<u64> = numbers.map(str::parse).collect::<Result<_, _>>()?;
+        let [status, microseconds, kilobytes] = numbers[..] else {
+            bail!("the server broke the protocol");
+        };
+        Ok(Ending {
+            wait_status: status.try_into()?,
+            cpu: Duration::from_micros(microseconds),
+            wall: self.began.elapsed(),
+            waited: Duration::ZERO,
+            peak_memory: u64::from(u32::try_from(kilobytes)?) * KIB + self.server_memory,
+        })
     }
 
     /// Fails if the run has done what an ordinary run could not, or has left a process behind.
@@ -167,19 +168,9 @@ impl Launcher for WarmLauncher {
         if self.is_killed.get() {
             return Ok(Some(Event::Ended(self.await_death()?)));
         }
-        let mut piece = [0; 4096];
-        let length = self.channel.read(&mut piece)?;
-        ensure!(length > 0, "the server has gone");
-        self.unread.write_all(&piece[..length])?;
-        ensure!(self.unread.len() < LONGEST_MESSAGE, "the server babbles");
-        while let Some(end) = memchr::memchr(b'\n', &self.unread) {
-            let line = String::from_utf8(self.unread.drain(..=end).collect())?;
-            if let Some(ending) = self.read_message(&line)? {
-                self.check_aftermath()?;
-                return Ok(Some(Event::Ended(ending)));
-            }
-        }
-        Ok(None)
+        let ending = self.read_ending()?;
+        self.check_aftermath()?;
+        Ok(Some(Event::Ended(ending)))
     }
 
     /// The server keeps the pipes open.
