@@ -18,12 +18,19 @@ enum Decision {
     Refuse(Refusal),
 }
 
+/// What is worth remembering of a call.
+pub enum Answered {
+    Refused(Refusal),
+    /// The program has sent a signal that would otherwise look like a kill from outside.
+    SentKill,
+}
+
 /// Answers one waiting call. `may_fork` is a process that has leave for one fork, which uses it up.
 pub fn answer(
     listener: BorrowedFd,
     may_fork: &mut Option<pid_t>,
     package: Option<&PackageRun>,
-) -> Option<Refusal> {
+) -> Option<Answered> {
     // SAFETY: the structure is plain integers, and the kernel requires it to be zeroed.
     let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
     let listener = listener.as_raw_fd();
@@ -52,7 +59,19 @@ pub fn answer(
     };
     // SAFETY: the kernel only reads `response`. It fails harmlessly if the caller has died.
     unsafe { ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &raw const response) };
-    refusal
+    let sent_kill = is_kill(call.data.nr.into(), call.data.args).then_some(Answered::SentKill);
+    refusal.map(Answered::Refused).or(sent_kill)
+}
+
+/// The filter lets no call that sends a signal pass unseen.
+#[allow(non_upper_case_globals)]
+fn is_kill(call: c_long, args: [u64; 6]) -> bool {
+    let signal = match call {
+        SYS_kill | SYS_tkill | SYS_rt_sigqueueinfo => args[1],
+        SYS_tgkill | SYS_rt_tgsigqueueinfo => args[2],
+        _ => return false,
+    };
+    matches!(signal as c_int, SIGKILL | SIGTERM)
 }
 
 /// How many bytes a call asks for. Addresses that it only reserves are no memory.

@@ -84,9 +84,7 @@ pub fn run_with(
         }
         process.attend(&ready)?;
     }
-    if let Some((monitor, ending)) = process.monitor.as_mut().zip(process.ending) {
-        monitor.count_to_exit(&ending);
-    }
+    process.count_to_exit();
     Ok(Execution {
         stdout: output,
         ..process.finish()?
@@ -214,6 +212,13 @@ impl<'a> Process<'a> {
             self.launcher.kill()?;
         }
         Ok(())
+    }
+
+    /// Adds the wall time between the last look and the exit.
+    pub fn count_to_exit(&mut self) {
+        if let Some((monitor, ending)) = self.monitor.as_mut().zip(self.ending) {
+            monitor.count_to_exit(&ending);
+        }
     }
 
     /// The facts of a run that has ended, without its standard output.

@@ -112,10 +112,16 @@ fn a_kill_from_outside_is_not_a_crash_but_its_own_is() {
     let project = Project::sum();
     project.write("solutions/sum/a.c", c_program("", "raise(SIGKILL);"));
     project.judge(&[]).gives("a.c", "RE", "SIGKILL");
-    project.write("solutions/sum/a.c", c_program("", "pause();"));
+    // The grader answers each of these calls, and none of them is a kill.
+    let calls =
+        r#"syscall(SYS_clone3, 0, 0); raise(SIGURG); fclose(fopen("ready", "w")); pause();"#;
+    project.write("solutions/sum/a.c", c_program("", calls));
+    let is_ready = |(pid, _): (Pid, char)| {
+        std::path::Path::new(&format!("/proc/{}/cwd/ready", pid.as_raw_pid())).exists()
+    };
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            eventually("it starts", || solution_of(&project).is_some());
+            eventually("it starts", || solution_of(&project).is_some_and(is_ready));
             kill_process(solution_of(&project).unwrap().0, Signal::KILL).unwrap();
         });
         project

@@ -20,6 +20,7 @@ use anyhow::{Context, Result};
 
 use super::landlock::FileRules;
 use super::seccomp::Policy;
+use super::seccomp_notify::Answered;
 use super::seccomp_package::PackageRun;
 use super::{debug_info, files, probe, seccomp_notify};
 use crate::base::streams::Content;
@@ -235,9 +236,9 @@ impl run::Launcher for LinuxLauncher {
             seccomp_notify::answer(listener.as_fd(), &mut self.may_fork, package)
         };
         match self.listener.as_ref().and_then(answer) {
-            Some(refusal) => remember(&mut self.findings.refusals, refusal),
-            // Every signal that the program sends is among the calls that are let through here.
-            None => self.findings.was_signalled_by_others = false,
+            Some(Answered::Refused(refusal)) => remember(&mut self.findings.refusals, refusal),
+            Some(Answered::SentKill) => self.findings.was_signalled_by_others = false,
+            None => {}
         }
     }
 

@@ -158,6 +158,7 @@ impl<'a> Party<'a> {
             self.process
                 .count_output(written.saturating_sub(self.written_before))?;
         }
+        self.process.count_to_exit();
         self.process.finish()
     }
 
