@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::attempt::RunOverrides;
 use super::case_runner::CaseRunner;
@@ -96,15 +96,14 @@ impl Counter {
             .take_file(Role::Solution, COUNTS_FILE)?
             .and_then(read_total);
         let run = &attempt.run;
-        ensure!(
-            total.is_some() || run.stopped.is_some(),
-            "Valgrind could not count this run: {}",
-            run.stderr.last_lines(8)
-        );
+        let cause = || match total.is_none() && run.stopped.is_none() {
+            true => format!("no counts were left\n{}", run.stderr.last_lines(8)),
+            false => attempt.finding.to_string(),
+        };
         Ok(
             (total.filter(|_| run.succeeded())).ok_or_else(|| Note::FailedUnderValgrind {
                 case: case.name.clone(),
-                cause: attempt.finding.to_string(),
+                cause: cause().trim_end().to_owned(),
             }),
         )
     }

@@ -162,6 +162,18 @@ fn the_same_build_has_not_become_slower_and_another_may_have() {
 }
 
 #[test]
+fn a_pass_stands_when_valgrind_leaves_no_counts() {
+    if lacks("valgrind") {
+        return;
+    }
+    let project = Project::sum();
+    let in_the_way = r#"mkdir("cachegrind.counts", 0700);"#;
+    project.write("solutions/sum/a.c", sum_after(in_the_way));
+    let outcome = project.judge(&["run", "--instructions"]).exits(0);
+    outcome.says("no counts were left").gives("a.c", "AC", "");
+}
+
+#[test]
 fn python_is_counted_too() {
     if lacks("valgrind") || lacks("python3") {
         return;
