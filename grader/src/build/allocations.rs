@@ -23,8 +23,7 @@ pub fn can_be_reported(language: &Language) -> bool {
 
 /// What a compiler's command needs at its end. The wrapper's source goes in the build's `folder`.
 pub fn arguments(language: &Language, folder: &Path) -> io::Result<[OsString; 3]> {
-    let is_cpp =
-        language.claims(Path::new("any.cpp")) || language.compile.iter().any(|word| word == "c++");
+    let is_cpp = language.is_cpp() || language.compile.iter().any(|word| word == "c++");
     // These endings mark the wrapper as preprocessed, so the user's macros and forced headers do
     // not reach it, and it does not replace the list of the solution's dependencies.
     let (ending, source) = match is_cpp {

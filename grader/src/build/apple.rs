@@ -54,7 +54,7 @@ pub fn arguments(
             _ => {}
         }
     }
-    if family == Some(Family::C) && language.claims(Path::new("any.cpp")) {
+    if family == Some(Family::C) && language.is_cpp() {
         arguments.extend(supply_header(folder)?);
     }
     Ok(arguments)

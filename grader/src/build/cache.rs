@@ -108,24 +108,22 @@ pub fn has_changed_since(began: SystemTime, path: &Path) -> bool {
     os::stamp(path).is_some_and(|stamp| (began..SystemTime::now()).contains(&stamp.changed_at()))
 }
 
-/// The prerequisites of the first rule in a Makefile that a compiler wrote.
+/// The prerequisites in a Makefile that a compiler wrote, less those that an earlier rule has.
 pub fn parse_dependencies(makefile: &[u8]) -> Vec<PathBuf> {
     let text = String::from_utf8_lossy(makefile).replace("\r\n", "\n");
     let text = text.replace("\\\n", " ");
-    let rule = text
-        .lines()
-        .next()
-        .and_then(|line| line.split_once(": "))
-        .unwrap_or_default()
-        .1;
-    let protected = rule
-        .replace("\\ ", "\0")
-        .replace("\\#", "#")
-        .replace("$$", "$");
-    protected
-        .split_ascii_whitespace()
-        .map(|path| path.replace('\0', " ").into())
-        .collect()
+    let rules = text.lines().filter(|line| !line.starts_with('#'));
+    let mut paths = Vec::new();
+    for (_, rule) in rules.filter_map(|line| line.split_once(": ")) {
+        let protected = rule
+            .replace("\\ ", "\0")
+            .replace("\\#", "#")
+            .replace("$$", "$");
+        let named = protected.split_ascii_whitespace();
+        let named = named.map(|path| PathBuf::from(path.replace('\0', " ")));
+        paths.extend(Vec::from_iter(named.filter(|path| !paths.contains(path))));
+    }
+    paths
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::cargo_target::TargetFolder;
@@ -42,6 +42,7 @@ struct CargoTarget {
 #[derive(Deserialize)]
 struct RustcDiagnostic {
     level: String,
+    message: String,
     rendered: Option<String>,
 }
 
@@ -119,6 +120,9 @@ impl Builder<'_> {
                 self.shown(&workspace.join(file))
             }))
         };
+        if let Some(words) = said("error", &CargoMessage::lacks_linker) {
+            bail!("Cargo cannot build {shown}:\n{words}");
+        }
         let built = batch.iter().map(|bin| {
             let mut about = messages.iter().filter(|message| message.is_about(bin));
             let Some(artifact) = about.find_map(|message| message.executable.as_ref()) else {
@@ -163,6 +167,11 @@ impl CargoMessage {
     fn is_about(&self, bin: &CargoBin) -> bool {
         let is_it = |target: &CargoTarget| target.name == bin.bin && target.kind == ["bin"];
         self.manifest_path.as_ref() == Some(&bin.manifest) && self.target.iter().any(is_it)
+    }
+
+    fn lacks_linker(&self) -> bool {
+        let starts = ["linker `", "could not exec the linker"];
+        (self.message.iter()).any(|said| starts.iter().any(|start| said.message.starts_with(start)))
     }
 
     fn is_about_a_library(&self) -> bool {

@@ -45,7 +45,6 @@ pub struct TargetFolder<'a> {
 struct TargetRecord {
     sources: Snapshot,
     products: Snapshot,
-    #[serde(default)]
     packages: BTreeSet<BuiltPackage>,
 }
 

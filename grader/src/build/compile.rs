@@ -1,5 +1,6 @@
 //! Runs the compiler, in the sandbox if the source is a solution's or a package's.
 
+use std::ffi::OsString;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -101,7 +102,7 @@ impl Builder<'_> {
         }
         Ok(match execution.succeeded() {
             true => Compiled::Done {
-                dependencies: compilation.dependencies(),
+                dependencies: compilation.dependencies(worker)?,
                 warnings: compilation.words(&execution)?,
             },
             false if execution.stopped.is_some() => {
@@ -114,20 +115,24 @@ impl Builder<'_> {
 
 impl Compilation<'_> {
     fn attempt(&self, worker: &mut dyn Worker) -> Result<Execution> {
-        let recipe = self.recipe;
-        let access = self.access();
-        let command = recipe.command(self.compiler, &recipe.language.compile, self.folder);
-        let mut args = command.args();
-        self.substitutes.apply(&mut args);
+        let mut args = self.command()?;
         args.extend(self.header.iter().flat_map(|header| header.args.clone()));
-        args.extend(apple::arguments(
-            &recipe.language,
-            &recipe.flags,
-            self.folder,
-        )?);
         if self.reports_allocations {
-            args.extend(allocations::arguments(&recipe.language, self.folder)?);
+            args.extend(allocations::arguments(&self.recipe.language, self.folder)?);
         }
+        self.run(args, worker)
+    }
+
+    fn command(&self) -> Result<Vec<OsString>> {
+        let (recipe, language) = (self.recipe, &self.recipe.language);
+        let mut args = (recipe.command(self.compiler, &language.compile, self.folder)).args();
+        self.substitutes.apply(&mut args);
+        args.extend(apple::arguments(language, &recipe.flags, self.folder)?);
+        Ok(args)
+    }
+
+    fn run(&self, mut args: Vec<OsString>, worker: &mut dyn Worker) -> Result<Execution> {
+        let (recipe, access) = (self.recipe, self.access());
         let mut env = flags::environment(self.compiler, !recipe.source.is_alone());
         if recipe.package.is_some() || recipe.language.is_jvm() {
             env.retain(|&(name, _)| name != "PATH");
@@ -230,16 +235,37 @@ impl Compilation<'_> {
         paths
     }
 
-    fn dependencies(&self) -> Vec<PathBuf> {
-        let listed = std::fs::read(self.folder.join(DEPENDENCIES)).unwrap_or_default();
+    /// The compiler's Makefile rules. In a build, each C source's rule replaces the one before, so
+    /// for several sources the compiler is asked again, to print the rules and do nothing else.
+    fn rules(&self, worker: &mut dyn Worker) -> Result<Vec<u8>> {
+        if self.recipe.has_several_c_sources() {
+            let (mut words, mut args) = (self.command()?.into_iter(), Vec::new());
+            while let Some(word) = words.next() {
+                match word.to_str() {
+                    Some("-MD" | "-MMD") => {}
+                    Some("-MF" | "-o") => _ = words.next(),
+                    _ => args.push(word),
+                }
+            }
+            args.extend(["-M", "-w"].map(OsString::from));
+            let listing = self.run(args, worker)?;
+            if listing.succeeded() {
+                return Ok(listing.stdout.content().head(usize::MAX)?);
+            }
+        }
+        Ok(std::fs::read(self.folder.join(DEPENDENCIES)).unwrap_or_default())
+    }
+
+    fn dependencies(&self, worker: &mut dyn Worker) -> Result<Vec<PathBuf>> {
+        let listed = self.rules(worker)?;
         let listed = cache::parse_dependencies(&listed).into_iter();
         let mut listed = Vec::from_iter(listed.map(os::long_path));
         let ours = Vec::from_iter(self.header_folder().into_iter().chain([self.folder]));
         listed.retain(|path| {
             path.is_absolute() && !ours.iter().any(|folder| path.starts_with(folder))
         });
-        // A compiler lists nothing of a precompiled header, and only the last of several sources.
-        // On Windows, it may write a name in an encoding that leaves us with no such file.
+        // A compiler lists nothing of a precompiled header, and some compilers list nothing at all.
+        // On Windows, a name may be in an encoding that leaves us with no such file.
         let is_garbled = listed.iter().any(|path| !path.exists());
         if let Some(includes) = &self.includes
             && (includes.has_precompiled || is_garbled || !listed.contains(&includes.files[0]))
@@ -247,7 +273,7 @@ impl Compilation<'_> {
             let unlisted = includes.files.iter().filter(|file| !listed.contains(file));
             listed.extend(Vec::from_iter(unlisted.cloned()));
         }
-        listed
+        Ok(listed)
     }
 
     /// What the compiler said, about the user's own files rather than their copies.

@@ -1,7 +1,7 @@
 //! Finds a header where the compiler would, and tells the user's own from those that a judge has.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -27,8 +27,8 @@ impl Builder<'_> {
     pub fn header_search(&self, target: &Target) -> Result<HeaderSearch> {
         let recipe = self.recipe(target)?.map_err(anyhow::Error::msg)?;
         let language = &recipe.language;
-        let is_c = language.extensions.iter().any(|extension| extension == "c")
-            && !language.claims("any.cpp".as_ref());
+        let is_c =
+            language.extensions.iter().any(|extension| extension == "c") && !language.is_cpp();
         let (tool, kind) = (&recipe.toolchain.tool, if is_c { "c" } else { "c++" });
         let mut flags = recipe.flags.clone();
         // The compiler is asked outside the sandbox.
@@ -43,7 +43,8 @@ impl Builder<'_> {
             flags = (folders.map(|folder| format!("-I{}", folder.display()))).collect();
         }
         let ask = |flags: &[String], knows_paths: bool| {
-            let output = (Command::new(tool).env_clear())
+            let mut command = Command::new(tool);
+            (command.env_clear())
                 .envs(os::basic_environment(&std::env::temp_dir()))
                 .envs(flags::environment(tool, knows_paths))
                 // The standard has no bearing on the search, and an old compiler may not know it.
@@ -53,10 +54,8 @@ impl Builder<'_> {
                         .filter(|flag| !flag.starts_with("-std="))
                         .map(|flag| os::ascii_argument(flag.as_ref())),
                 )
-                .args(["-E", "-v", "-x", kind, "-"])
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .output()
+                .args(["-E", "-v", "-x", kind, "-"]);
+            let output = super::question::ask(&mut command)
                 .with_context(|| format!("cannot run {}", tool.display()))?;
             let said = String::from_utf8_lossy(&output.stderr);
             let lists = folders_after("#include \"...\"", &said)

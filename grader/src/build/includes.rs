@@ -9,7 +9,7 @@ use super::admission::Admission;
 use super::flags;
 use super::scan::{c, rust};
 use crate::base::text::RealPath;
-use crate::model::language::{Language, is_header};
+use crate::model::language::{Family, Language, is_header};
 
 /// Bounds a search through a crowded home folder, or a vast library.
 const MOST_FILES: usize = 5000;
@@ -58,7 +58,7 @@ impl<'a> Includes<'a> {
             let Some(text) = super::admission::text_of(&file) else {
                 continue;
             };
-            if self.admission.language.claims(Path::new("any.rs")) {
+            if self.admission.language.family() == Some(Family::Rust) {
                 rust::modules(&file, &text)
                     .into_iter()
                     .for_each(|module| self.add(module));

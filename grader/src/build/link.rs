@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::recipe::Recipe;
-use super::sources;
 use super::target::Target;
+use super::{jvm, sources};
 use crate::base::terms::Role;
 use crate::base::text::{shell_word, typed};
 use crate::model::language::{Language, is_header};
@@ -51,7 +51,7 @@ impl Recipe<'_> {
         let start = match self.toolchain.clone().site.as_ref() {
             Some(site) => self.name_for_importer(&mut linked, site),
             None => (linked.iter())
-                .find(|file| String::from_utf8_lossy(&file.content).contains("void main"))
+                .find(|file| jvm::has_main(&file.content))
                 .map(|file| file.place.clone()),
         };
         self.start = Some(start.unwrap_or_else(|| self.entry()));
@@ -64,10 +64,9 @@ impl Recipe<'_> {
         let folders = BTreeSet::from_iter(files.iter().filter_map(|file| file.parent()));
         let folders = (folders.into_iter()).map(|folder| format!("-iquote{}", folder.display()));
         let sources = files.iter().filter(|file| !is_header(file));
-        let is_cpp = self.language.claims(Path::new("any.cpp"));
         let sources = sources.flat_map(|file| {
             let path = file.display().to_string();
-            match is_cpp && path.ends_with(".c") {
+            match self.language.is_cpp() && path.ends_with(".c") {
                 true => vec!["-xc++".to_owned(), path, "-xnone".to_owned()],
                 false => vec![path],
             }

@@ -78,7 +78,10 @@ impl Builder<'_> {
                     warnings,
                 } => (dependencies, warnings),
                 Compiled::Failed(complaint) => {
-                    let proof = self.prove_toolchain(recipe, &complaint, &folder, worker);
+                    let proof = (self.prove_toolchain(recipe, &complaint, &folder, worker))
+                        .and_then(|()| {
+                            self.prove_flags_and_grader(target, &complaint, &folder, worker)
+                        });
                     _ = os::remove(&folder);
                     return proof.map(|()| failed(complaint));
                 }
@@ -189,6 +192,7 @@ impl Builder<'_> {
         recipe.start_as_package();
         let is_free = |copy: &SourceFile| recipe.files.iter().all(|file| file.place != copy.place);
         recipe.modules.copies.retain(is_free);
+        recipe.avoid_module_names();
         recipe.unlisted_files = [recipe.find_unlisted_files(), target.link.clone()].concat();
         Ok(Ok(recipe))
     }

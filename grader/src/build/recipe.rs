@@ -11,7 +11,7 @@ use super::sources::SourceFile;
 use super::toolchain::Toolchain;
 use super::{Builder, flags, includes, javascript, jvm};
 use crate::base::terms::Role;
-use crate::model::language::{Language, is_header};
+use crate::model::language::{Family, Language, is_header};
 use crate::model::plan::{Bundle, Source};
 use crate::os::{self, PROGRAM_NAME};
 use crate::store::Key;
@@ -63,6 +63,14 @@ impl Recipe<'_> {
 
     pub fn lists_dependencies(&self) -> bool {
         (self.language.compile.iter()).any(|word| word.contains("{deps}"))
+    }
+
+    /// Whether a C or C++ build has other sources beside it, or may have some among its flags.
+    pub fn has_several_c_sources(&self) -> bool {
+        let has_linked = || (flags::linked_files(&self.flags).iter()).any(|file| !is_header(file));
+        self.language.family() == Some(Family::C)
+            && self.lists_dependencies()
+            && (self.own_files().count() > 1 || has_linked())
     }
 
     pub fn find_unlisted_files(&self) -> Vec<PathBuf> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -227,12 +227,12 @@ impl Toolchains {
             shim.file_name().unwrap_or_default().display(),
         );
         let broken = |why: &str| format!("{name} needs `{tool}`, which does not work: {why}");
-        let output = Command::new(&shim)
-            .args(&question)
-            .envs([python::SPEAKS_UTF8])
-            .current_dir(&self.asked_in)
-            .stdin(Stdio::null())
-            .output();
+        let output = super::question::ask(
+            Command::new(&shim)
+                .args(&question)
+                .envs([python::SPEAKS_UTF8])
+                .current_dir(&self.asked_in),
+        );
         let output = output.map_err(|error| broken(&error.to_string()))?;
         let printed = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
         let tool = if of_jvm.is_some() {

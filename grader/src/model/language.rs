@@ -94,6 +94,10 @@ impl Language {
         self.claims(path) && self.from_package.as_ref().is_none_or(is_known)
     }
 
+    pub fn is_cpp(&self) -> bool {
+        self.claims(Path::new("any.cpp"))
+    }
+
     pub fn is_jvm(&self) -> bool {
         self.needs_main_class() || self.is_built_in("kotlin")
     }

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{TYPE_WORDS, code_of};
+use super::{TYPE_WORDS, code_of, has_main};
 use crate::base::text::RealPath;
 use crate::build::flags;
 use crate::build::python::Modules;
@@ -32,10 +32,9 @@ pub fn own_classes(path: &Path, entry: &SourceFile) -> Modules {
             let Ok(content) = sources::content(&file, true) else {
                 continue;
             };
-            let code = code_of(&String::from_utf8_lossy(&content), true);
             // The solution to a problem called Queue must not stand in for java.util.Queue.
-            if !(is_neighbour && code.contains("void main")) {
-                unread.push(code);
+            if !(is_neighbour && has_main(&content)) {
+                unread.push(code_of(&String::from_utf8_lossy(&content), true));
                 modules.copies.push(SourceFile { place, content });
                 modules.origins.push(file);
             }

@@ -58,6 +58,11 @@ pub fn add_debug_options(command: &mut Vec<String>) {
     }
 }
 
+/// Whether a Java source has a `main` method, outside its comments and literals.
+pub fn has_main(content: &[u8]) -> bool {
+    code_of(&String::from_utf8_lossy(content), true).contains("void main")
+}
+
 fn public_class(source: &str) -> Option<String> {
     let top_level = code_of(source, false);
     let mut words = top_level

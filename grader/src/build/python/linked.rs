@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::site::Site;
 use crate::build::recipe::Recipe;
 use crate::build::scan::python::tokens::is_in_a_name;
-use crate::build::scan::python::{Import, definitions, imports, module_in};
+use crate::build::scan::python::{Import, definitions, imports};
 use crate::build::sources::SourceFile;
 
 struct PythonModule {
@@ -51,13 +51,7 @@ fn choose<'a>(
 ) -> Option<Wanted<'a>> {
     let all_wanted = || linked.iter().flat_map(PythonModule::wanted);
     let linked_as = |name: &str| linked.iter().find(|module| module.has_name(name));
-    let is_missing = |wanted: &Wanted| {
-        let lacks =
-            |at: &PathBuf| module_in(at, wanted.name).is_none() && !at.join(wanted.name).is_dir();
-        linked_as(wanted.name).is_none()
-            && !site.has_compiled(wanted.name)
-            && site.installed.iter().all(lacks)
-    };
+    let is_missing = |wanted: &Wanted| linked_as(wanted.name).is_none() && !site.has(wanted.name);
     let missing = || all_wanted().filter(is_missing);
     let has_solutions_name = |wanted: &Wanted| solution.has_name(wanted.name);
     // A template defines what the grader calls, as the solution does.

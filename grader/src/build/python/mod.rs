@@ -2,8 +2,8 @@
 //! modules are copied beside the solution's copy, since cases may lie among them.
 
 mod linked;
-mod package;
 mod site;
+mod start;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::sources::SourceFile;
 use super::{Builder, flags};
 use crate::base::text::RealPath;
-use crate::build::scan::python::{self, Import, files_along, module_in};
+use crate::build::scan::python::{self, Import, PathChange, files_along, module_in};
 use crate::store::Key;
 pub use site::{SPEAKS_UTF8, Site, holds_packages, venv_settings};
 
@@ -126,11 +126,7 @@ impl ModuleSearch<'_> {
     fn follow(&mut self, file: &Path, place: PathBuf, content: &[u8]) {
         let code = String::from_utf8_lossy(content);
         for change in python::path_changes(&code) {
-            let folders = self.folders_meant(file, &change.path);
-            match change.is_first {
-                true => _ = self.early.splice(0..0, folders),
-                false => self.late.extend(folders),
-            }
+            self.add_folders(file, &change);
         }
         for Import { level, parts, .. } in python::imports(&code) {
             if level == 0 {
@@ -143,13 +139,29 @@ impl ModuleSearch<'_> {
         }
     }
 
-    fn folders_meant(&self, file: &Path, path: &str) -> Vec<PathBuf> {
-        let whole = crate::base::text::as_typed(path, Path::new(""));
-        if whole.is_absolute() && whole.is_dir() && !path.starts_with("/..") {
-            return Vec::from_iter((!is_within(&whole, self.granted)).then_some(whole));
+    /// Only a folder that is known for sure may come before the installed modules. A guess could
+    /// hold some other problem's `heapq.py`.
+    fn add_folders(&mut self, file: &Path, change: &PathChange) {
+        let whole = crate::base::text::as_typed(&change.path, Path::new(""));
+        let is_whole = change.levels_up.is_none()
+            && whole.is_absolute()
+            && whole.is_dir()
+            && !change.path.starts_with("/..");
+        let known = match is_whole {
+            true => Some(whole).filter(|folder| !is_within(folder, self.granted)),
+            false => change.folder_from(file),
+        };
+        // The file's neighbours may be variants, whatever the code says.
+        let is_around =
+            |folder: &Path| folder.real_path().ok() == file.with_file_name("").real_path().ok();
+        match known {
+            Some(folder) if change.is_first && !is_around(&folder) => self.early.insert(0, folder),
+            known => self.late.extend(known),
         }
-        let here = std::env::current_dir().ok();
-        python::folders_meant(file, path, here)
+        if !is_whole {
+            let here = std::env::current_dir().ok();
+            (self.late).extend(python::folders_meant(file, &change.path, here));
+        }
     }
 
     fn import(&mut self, parts: &[String]) {

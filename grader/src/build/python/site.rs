@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
+use crate::build::question;
+use crate::build::scan::python::module_in;
 use crate::os::{Stamp, stamp};
 use crate::store::{self, Key};
 
@@ -51,12 +53,12 @@ impl Site {
     }
 
     fn ask(interpreter: &Path) -> Option<Self> {
-        let output = Command::new(interpreter)
-            .args(["-B", "-c", QUESTION])
-            .env_remove("PYTHONPATH")
-            .envs([SPEAKS_UTF8])
-            .stdin(Stdio::null())
-            .output();
+        let output = question::ask(
+            Command::new(interpreter)
+                .args(["-B", "-c", QUESTION])
+                .env_remove("PYTHONPATH")
+                .envs([SPEAKS_UTF8]),
+        );
         let answer = String::from_utf8(output.ok()?.stdout).ok()?;
         let lines = Vec::from_iter(answer.lines().map(PathBuf::from));
         let [prefix, user_base, user_site, built_in, folders @ ..] = &lines[..] else {
@@ -92,8 +94,14 @@ impl Site {
         })
     }
 
+    /// Whether the module can be imported without any file of the user's.
+    pub fn has(&self, module: &str) -> bool {
+        let holds = |at: &PathBuf| module_in(at, module).is_some() || at.join(module).is_dir();
+        self.installed.iter().any(holds) || self.has_compiled(module)
+    }
+
     /// Whether the module is part of the interpreter, or a shared library.
-    pub fn has_compiled(&self, module: &str) -> bool {
+    fn has_compiled(&self, module: &str) -> bool {
         let start = format!("{module}.");
         let mut files = self.installed.iter().flat_map(|folder| names(folder));
         self.built_in.split(' ').any(|name| name == module)

@@ -234,6 +234,38 @@ fn python_finds_the_users_modules_and_packages_but_no_case_among_them() {
 }
 
 #[test]
+fn python_takes_no_namesake_for_a_standard_module() {
+    if lacks("python3") {
+        return;
+    }
+    let project = contest();
+    let start = "import os, sys\nHERE = os.path.dirname(os.path.abspath(__file__))";
+    let by_heap = "import heapq\nprint(heapq.heappop([3]))";
+    let by_library = "LIB = os.path.join(HERE, '..', 'lib')\nsys.path.insert(0, LIB)\n\
+        from numbers_of import N\nprint(N)";
+    project
+        .write("heapq.py", by_heap)
+        .write("lib/numbers_of.py", "N = 3")
+        .write("c/numbers_of.py", "N = 4")
+        .write("c/a.py", format!("{start}\n{by_library}"))
+        .write(
+            "c/b.py",
+            format!("{start}\nsys.path.insert(0, HERE)\n{by_heap}"),
+        )
+        .write(
+            "c/c.py",
+            format!("{start}\nsys.path.insert(0, sys.prefix)\n{by_heap}"),
+        )
+        .write(
+            "d/bisect.py",
+            "import random\nprint(random.choices([3], [1])[0])",
+        );
+    for file in ["c/a.py", "c/b.py", "c/c.py", "heapq.py", "d/bisect.py"] {
+        project.run(&[file, "--cases", "t"]).exits(0);
+    }
+}
+
+#[test]
 fn a_virtual_environment_is_used_while_it_is_active() {
     if lacks("python3") {
         return;

@@ -42,6 +42,62 @@ fn a_change_to_a_linked_file_or_its_header_is_judged_again() {
 }
 
 #[test]
+fn a_header_that_only_a_macro_names_is_followed_from_every_source() {
+    let by_macro =
+        |name: &str, code: &str| format!("#define NAME \"{name}.h\"\n#include NAME\n{code}");
+    let adds = ADD_C.replace("a + b", "a + b + MORE");
+    let project = with_c_grader();
+    project
+        .write("solutions/sum/add.c", by_macro("first", &adds))
+        .write("graders/grader.c", by_macro("second", GRADER_C))
+        .write("graders/last.c", "int unused;")
+        .write("lib/second.h", "");
+    let links = ["--link=graders/grader.c", "--link=graders/last.c"];
+    let run = || project.run(&[links[0], links[1], "--flags=-Ilib"]);
+    for (header, content, code) in [
+        ("lib/first.h", "#define MORE 0", 0),
+        ("lib/first.h", "#define MORE 1", 1),
+        (
+            "lib/second.h",
+            "#include <stdio.h>\n#define printf(...) puts(\"3\")",
+            0,
+        ),
+    ] {
+        project.write(header, content);
+        run().exits(code);
+    }
+}
+
+#[test]
+fn a_fault_in_the_flags_or_the_grader_is_not_the_solutions() {
+    const LINK: &str = "--link=graders/grader.c";
+    let project = with_c_grader();
+    for kind in ["--time=9", "--sanitize"] {
+        let outcome = project.run(&[LINK, kind, "--flags=-fbogus"]);
+        outcome.exits(2).says("-fbogus").omits("CE");
+    }
+    project.write("solutions/sum/add.c", "int other;");
+    project.run(&[LINK]).exits(1).says("CE");
+    project.write("graders/grader.c", "int main( {");
+    project.write("solutions/sum/add.c", format!("#warning mind\n{ADD_C}"));
+    let outcome = project.run(&[LINK]);
+    outcome.exits(2).says("graders/grader.c:1").omits("CE");
+
+    project.write("grader.py", "def (").write("sum.py", "pass");
+    let outcome = project.run(&["sum.py", "--link=grader.py"]);
+    outcome.exits(2).says("grader.py:1").omits("CE");
+    if !lacks("javac") {
+        let calls = "class grader { public static void main(String[] args) { Sum.add(); } }";
+        project.write("grader.java", calls);
+        project.write("sum.java", "class Misnamed {}");
+        let run = || project.run(&["sum.java", "--link=grader.java"]);
+        run().exits(1).says("CE");
+        project.write("grader.java", "class grader { (");
+        run().exits(2).omits("CE");
+    }
+}
+
+#[test]
 fn a_python_grader_imports_the_solution_under_any_name() {
     let project = Project::sum();
     let grader = "import sys, math, os.path\nfrom adding import add\n\

@@ -66,6 +66,22 @@ fn a_compiler_that_cannot_start_is_an_error_and_no_verdict() {
 }
 
 #[test]
+fn cargo_without_a_linker_is_an_error_and_no_verdict() {
+    if lacks("cargo") {
+        return;
+    }
+    let project = Project::sum();
+    let manifest = "[package]\nname = 'sum'\nedition = '2021'\n[workspace]";
+    project
+        .write("solutions/sum/Cargo.toml", manifest)
+        .write("solutions/sum/src/main.rs", "fn main() {}");
+    let mut command = project.command(&[]);
+    command.env("CARGO_ENCODED_RUSTFLAGS", "-Clinker=no-such-linker");
+    let outcome = Outcome::of(&mut command).exits(2);
+    outcome.says("`no-such-linker` not found").omits("CE");
+}
+
+#[test]
 fn a_wrapper_that_only_the_sandbox_stops_is_told_so() {
     if cannot_confine_or_trace() {
         return;

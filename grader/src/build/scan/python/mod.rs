@@ -2,6 +2,7 @@
 
 pub mod tokens;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::base::text::RealPath;
@@ -10,6 +11,8 @@ use tokens::lines;
 
 /// How far above a file a change to `sys.path` may start.
 const MOST_LEVELS_UP: usize = 5;
+/// A variable that is made from itself, line after line, must not grow without bound.
+const MOST_PARTS: usize = 16;
 
 /// A module's name, split at its dots.
 #[derive(Debug, PartialEq)]
@@ -25,8 +28,54 @@ pub struct Import {
 pub struct PathChange {
     /// Its string literals, joined into a path.
     pub path: String,
+    /// How many levels above `__file__` the path starts, if it is made from that.
+    pub levels_up: Option<usize>,
     /// The path is searched before the installed modules.
     pub is_first: bool,
+}
+
+/// What an expression shows of a path.
+#[derive(Clone, Default)]
+struct Spelling<'a> {
+    parts: Vec<&'a str>,
+    starts_at_file: bool,
+    levels_up: usize,
+}
+
+impl<'a> Spelling<'a> {
+    fn of(expression: &[Token<'a>], variables: &HashMap<&str, Self>) -> Self {
+        let mut spelling = Self::default();
+        for at in 0..expression.len() {
+            let is_attribute = matches!(expression[..at], [.., Sign('.', _)]);
+            match expression[at..] {
+                // What an f-string works out is not known, so the path starts after that.
+                [Text(text), ..] => spelling.parts.extend(text.rsplit('}').next()),
+                [Word("pardir"), ..] => spelling.parts.push(".."),
+                [Word("__file__"), ..] => spelling.starts_at_file = true,
+                [Word("dirname" | "parent"), ..] => spelling.levels_up += 1,
+                [Word("parents"), Sign('[', _), Number(index), ..] => {
+                    spelling.levels_up += 1 + usize::from(index.parse::<u8>().unwrap_or(0));
+                }
+                [Word(name), ..] if !is_attribute && variables.contains_key(name) => {
+                    let known = &variables[name];
+                    spelling.parts.extend(known.parts.iter().take(MOST_PARTS));
+                    spelling.starts_at_file |= known.starts_at_file;
+                    spelling.levels_up += known.levels_up.min(MOST_PARTS);
+                }
+                _ => {}
+            }
+        }
+        spelling
+    }
+}
+
+impl PathChange {
+    /// The folder, if the code spells out the whole way to it from its own `file`.
+    pub fn folder_from(&self, file: &Path) -> Option<PathBuf> {
+        let base = file.ancestors().nth(self.levels_up?)?;
+        let folder = base.join(self.path.trim_start_matches('/')).real_path();
+        folder.ok().filter(|folder| folder.is_dir())
+    }
 }
 
 impl Import {
@@ -84,15 +133,23 @@ pub fn path_changes(code: &str) -> Vec<PathChange> {
     let lines = lines(code);
     let statements = lines
         .iter()
-        .flat_map(|line| line.tokens.split(|token| *token == End));
-    let changes = statements.filter_map(|statement| {
-        let rest = &statement[statement.windows(3).position(is_path)? + 3..];
-        Some(PathChange {
-            path: Vec::from_iter(literals(rest)).join("/"),
-            is_first: rest.get(1) == Some(&Word("insert")),
-        })
-    });
-    changes.collect()
+        .flat_map(|line| (line.tokens).split(|token| matches!(token, End | Sign(':', 0))));
+    let (mut variables, mut changes) = (HashMap::new(), Vec::new());
+    for statement in statements {
+        if let [Word(name), Sign('=', _), value @ ..] = statement {
+            variables.insert(*name, Spelling::of(value, &variables));
+        } else if let Some(at) = statement.windows(3).position(is_path)
+            && let rest @ [Sign('.' | '=' | '+' | '[', _), ..] = &statement[at + 3..]
+        {
+            let spelling = Spelling::of(rest, &variables);
+            changes.push(PathChange {
+                path: spelling.parts.join("/"),
+                levels_up: spelling.starts_at_file.then_some(spelling.levels_up),
+                is_first: rest.get(1) == Some(&Word("insert")),
+            });
+        }
+    }
+    changes
 }
 
 /// Only running the code would tell where a relative `path` starts, so this gives all the folders
@@ -192,6 +249,30 @@ mod tests {
             imports(code),
             ["a", "b"].map(|name| Import::new(name, false))
         );
+    }
+
+    #[test]
+    fn a_change_to_the_path_is_followed_through_variables() {
+        for (folder, path, levels_up) in [
+            (
+                "join(dirname(abspath(__file__)), os.pardir, 'lib')",
+                "../lib",
+                Some(1),
+            ),
+            ("HERE.parent / 'lib'", "lib", Some(2)),
+            ("Path(__file__).parents[2]", "", Some(3)),
+            ("f'{HERE}/../lib'", "/../lib", None),
+            ("'../lib'", "../lib", None),
+        ] {
+            let changes = path_changes(&format!(
+                "HERE = Path(__file__).parent\nLIB = {folder}\n\
+                 if LIB not in sys.path: sys.path.insert(0, str(LIB))"
+            ));
+            let found = changes
+                .iter()
+                .map(|change| (&*change.path, change.levels_up));
+            assert_eq!(Vec::from_iter(found), [(path, levels_up)], "{folder}");
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 
 use super::manifest::{Manifest, Version};
@@ -130,7 +130,7 @@ impl<'a> LanguageCodes<'a> {
             let mut command = Command::new(&pypy.tool);
             command.current_dir(self.manifest.dir.parent()?);
             command.args(["-I", "-S", "-c", SYNTAX_CHECK]).args(files);
-            command.stdin(Stdio::null()).output().ok()
+            crate::build::ask(&mut command).ok()
         });
         let answer = answer.map_or_else(Vec::new, |output| output.stdout);
         let mut digits = answer.into_iter().filter(u8::is_ascii_digit);
