@@ -15,7 +15,7 @@ use crate::os::OPEN_STREAMS;
 use crate::problem::Project;
 use crate::report::terminal::{Console, is_github_actions};
 use crate::report::{csv, github, html, json, junit, markdown};
-use crate::store::{keep_previous, spare_name, write_atomically};
+use crate::store::{Workspace, keep_previous, spare_name, write_atomically};
 
 /// Even an empty file with one of these extensions is half of a case.
 const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
@@ -48,6 +48,8 @@ struct ReportFormat {
     extensions: &'static [&'static str],
     /// Tells from the start of a file whether the grader wrote it.
     is_opening: fn(&str) -> bool,
+    /// People add notes and marks to such a report, and its start does not show that.
+    may_be_edited: bool,
 }
 
 const JSON: ReportFormat = ReportFormat {
@@ -57,26 +59,31 @@ const JSON: ReportFormat = ReportFormat {
         start.starts_with("{\n  \"schema\"") && start.contains("\"grader_version\"")
             || start.starts_with("{\n  \"stress_schema\"")
     },
+    may_be_edited: false,
 };
 const JUNIT: ReportFormat = ReportFormat {
     render: junit::render,
     extensions: &["xml"],
     is_opening: |start| start.starts_with("<?xml") && start.contains("<testsuites name=\"grader\""),
+    may_be_edited: false,
 };
 const MARKDOWN: ReportFormat = ReportFormat {
     render: markdown::render,
     extensions: &["md", "markdown"],
     is_opening: |start| start.starts_with("## ✓") || start.starts_with("## ✗"),
+    may_be_edited: true,
 };
 const HTML: ReportFormat = ReportFormat {
     render: html::render,
     extensions: &["html", "htm"],
     is_opening: |start| start.starts_with("<!DOCTYPE html>") && start.contains("<title>grader: "),
+    may_be_edited: false,
 };
 const CSV: ReportFormat = ReportFormat {
     render: csv::render,
     extensions: &["csv"],
     is_opening: csv::is_opening,
+    may_be_edited: true,
 };
 
 /// Where a command saves JSON that is not a result.
@@ -138,11 +145,33 @@ impl ReportFormat {
 
     /// `--markdown README.md` and `--junit problem.xml` may be slips too, so the old file is kept.
     fn write(&self, path: &Path, content: &str, console: &Console) -> Result<()> {
+        let is_file = !is_stdout(path) && !is_stream(path);
+        let workspace = (self.may_be_edited && is_file)
+            .then(workspace)
+            .transpose()?;
+        let has_text = || {
+            path.metadata()
+                .is_ok_and(|file| file.is_file() && file.len() > 0)
+        };
         if self.is_foreign(path) {
             set_aside(path, "was no report", console)?;
+        } else if has_text()
+            && workspace
+                .as_ref()
+                .is_some_and(|workspace| !workspace.has_written(path))
+        {
+            set_aside(path, "may have been edited", console)?;
         }
-        write(path, content)
+        write(path, content)?;
+        workspace.inspect(|workspace| workspace.note_written(path));
+        Ok(())
     }
+}
+
+/// Writing a report is no reason to start a `.grader/`.
+fn workspace() -> Result<Workspace> {
+    let (root, _) = Project::locate(&[])?;
+    Workspace::open(root.join(".grader").is_dir().then_some(&root))
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

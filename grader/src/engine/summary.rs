@@ -15,6 +15,7 @@ use super::subject::{RunIndex, Subject};
 use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::engine::judge;
+use crate::model::plan::Task;
 use crate::model::results::{
     COMPILER_LACKS, CaseResult, Details, Machine, PLAN_HASH_METHOD, Report, SCHEMA, SolutionResult,
 };
@@ -113,7 +114,7 @@ impl<'a> Summary<'a> {
         let mut is_unexpected = solution.expectation.forbids(&case.name, case.verdict);
         solution.cases.push(case);
         if run.place + 1 == cases {
-            self.engine.conclude(assignment, solution);
+            self.engine.conclude(assignment.task, solution);
             self.reporter.report(Event::SolutionEnded(solution));
             is_unexpected = !solution.as_expected;
         }
@@ -156,7 +157,7 @@ impl<'a> Summary<'a> {
             if !unreached.is_empty() {
                 (solution.cases)
                     .extend(unreached.map(|place| subject.not_run(place, Verdict::Skipped)));
-                self.engine.conclude(subject.assignment, solution);
+                self.engine.conclude(subject.assignment.task, solution);
             }
         }
         self.solutions
@@ -202,9 +203,9 @@ impl Engine<'_> {
         }
     }
 
-    fn conclude(&self, assignment: &Assignment, solution: &mut SolutionResult) {
-        let is_whole =
-            self.options.has_all_cases && solution.cases.len() == assignment.task.cases.len();
+    /// Works out a solution's verdict and whether it was expected, from its cases as they are now.
+    pub fn conclude(&self, task: &Task, solution: &mut SolutionResult) {
+        let is_whole = self.options.has_all_cases && solution.cases.len() == task.cases.len();
         judge::conclude(
             solution,
             self.options.waives_failures || solution.failures_waived,

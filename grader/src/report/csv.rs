@@ -43,12 +43,8 @@ pub fn render(report: &Report) -> String {
     String::from_iter(mark) + &String::from_utf8_lossy(&bytes)
 }
 
-/// Whether a file that starts like this holds standings, with no column added after the total.
 pub fn is_opening(start: &str) -> bool {
-    let start = start.trim_start_matches(BYTE_ORDER_MARK);
-    let header = start.split_once('\n').map(|(header, _)| header);
-    start.starts_with("\"Person\",\"Rank\",")
-        && header.is_none_or(|header| header.ends_with("\"Total\""))
+    (start.trim_start_matches(BYTE_ORDER_MARK)).starts_with("\"Person\",\"Rank\",")
 }
 
 /// Puts an apostrophe before a name that a spreadsheet would take for a formula, a number, a date or

@@ -15,7 +15,7 @@ use anyhow::Result;
 use crate::base::terms::{ANSWERS, KIB, MIB, Verdict};
 use crate::engine::{CaseRunner, Engine, RunOverrides};
 use crate::model::plan::{Solution, Task};
-use crate::model::results::{Note, SolutionResult, Timing};
+use crate::model::results::{CaseResult, Note, SolutionResult, Timing};
 use crate::os::{CPU_TIME_STEP, Execution, Worker};
 pub use scores::rank_by_score;
 pub use startup::is_mostly_startup;
@@ -37,7 +37,8 @@ struct TimedVariant<'a> {
     has_failed: bool,
 }
 
-/// `results` are those of the task's solutions. Variants that fail when timed get a note.
+/// `results` are those of the task's solutions. Variants that fail when timed get a note, and a wrong
+/// answer or a crash also becomes the case's verdict.
 pub fn time_variants(
     engine: &Engine,
     task: &Task,
@@ -61,7 +62,9 @@ pub fn time_variants(
         let round_start = Instant::now();
         (engine.pool).alone(|worker| time_round(worker, &mut variants, is_warm))?;
         is_warm = true;
-        variants.retain(|variant| !variant.has_failed);
+        for failed in variants.extract_if(.., |variant| variant.has_failed) {
+            engine.conclude(task, failed.result);
+        }
         let rounds = variants.first().map_or(0, |variant| variant.round_ms.len());
         let is_spent = start.elapsed() + round_start.elapsed() > budget;
         let is_tight = || ranking(&variants).iter().all(|(_, ratio)| ratio.is_tight());
@@ -134,6 +137,15 @@ fn time_round(worker: &mut dyn Worker, variants: &mut [TimedVariant], counts: bo
                 case: case.name.clone(),
                 memory_lifted: variant.memory_lifted,
             }));
+            if matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
+                && !variant.memory_lifted
+            {
+                let judged = &mut variant.result.cases[number];
+                *judged = CaseResult {
+                    hash: judged.hash.clone(),
+                    ..attempt.result(&case.name, judged.number)
+                };
+            }
             let time = exact_cpu_ms(&attempt.run, CPU_TIME_STEP);
             variant.case_ms[number].extend(counts.then_some(time));
             variant.peak = variant.peak.max(attempt.run.peak_memory);

@@ -188,6 +188,18 @@ fn a_saved_case_that_was_edited_is_left_alone() {
 }
 
 #[test]
+fn a_report_that_was_edited_is_kept() {
+    let folder = folder_with_a_source();
+    let report = || folder.run(&["A.c", "--markdown", "notes"]).exits(0);
+    report();
+    report().omits("is kept as");
+    let edited = folder.read("notes") + "Ask about the second case.\n";
+    folder.write("notes", &edited);
+    report().says("may have been edited");
+    assert_eq!(folder.read("notes.previous"), edited);
+}
+
+#[test]
 fn a_report_keeps_a_file_that_only_looks_like_one() {
     let folder = folder_with_a_source();
     for (flag, file, content) in [

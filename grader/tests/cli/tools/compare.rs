@@ -12,6 +12,19 @@ const SPIN: &str = "while (clock() < CLOCKS_PER_SEC / 10) {}";
 const FILL: &str = "for (int i = 0; i < 40 << 20; i += 4096) table[i] = 1;";
 
 #[test]
+fn a_wrong_answer_while_timing_fails_the_comparison() {
+    let project = Project::sum();
+    let mark = project.root.join("has-run");
+    let wrong_the_second_time = format!("if (mkdir({mark:?}, 0777)) puts(\"0\");");
+    project
+        .write("solutions/sum/steady.c", SUM_C)
+        .write("solutions/sum/flaky.c", sum_after(&wrong_the_second_time));
+    let outcome = project.judge(&["compare", "sum", "--budget=100ms", "--sandbox=off"]);
+    let outcome = outcome.exits(1).says("when timed");
+    assert_eq!(outcome.solution("flaky.c")["verdict"], "WA");
+}
+
+#[test]
 fn compare_ranks_the_correct_and_lifts_the_memory_limit() {
     let project = Project::sum();
     project
