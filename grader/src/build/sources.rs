@@ -45,7 +45,8 @@ pub fn read(source: &Source, language: Option<&Language>) -> Result<Vec<SourceFi
     };
     let read = |(place, path): &(PathBuf, PathBuf)| {
         let mut content = content(path, false)?;
-        for (name, value) in &bundle.constants {
+        let is_packages = !bundle.is_guest || *path != bundle.origin;
+        for (name, value) in bundle.constants.iter().filter(|_| is_packages) {
             if let Ok(text) = str::from_utf8(&content) {
                 content = text.replace(&format!("{{{{{name}}}}}"), value).into_bytes();
             }

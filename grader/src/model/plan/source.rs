@@ -56,6 +56,8 @@ pub struct Bundle {
     pub entry: Option<String>,
     /// `{{name}}` in a file is replaced by its value.
     pub constants: Vec<(String, String)>,
+    /// `origin` is a person's own file, in which `{{name}}` is only code.
+    pub is_guest: bool,
     /// The program is built as a judge would build it, with none of the user's libraries in reach.
     pub is_alone: bool,
 }

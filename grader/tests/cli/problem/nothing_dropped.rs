@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::{Project, SUM_C};
+use crate::support::{Project, SUM_C, c_program};
 
 const PRINTS_ONE: &str = "int puts(const char *); int main(void) { puts(\"1\"); }";
 
@@ -181,4 +181,19 @@ fn a_statement_that_gives_nothing_leaves_no_shape_file() {
         .exits(2)
         .omits("Kept");
     assert!(!folder.root.join("A.shape").exists());
+}
+
+#[test]
+fn a_packages_constants_stay_out_of_a_persons_file() {
+    let folder = Project::empty();
+    let manifest = "problem_format_version: 2025-09\nname: P\nconstants: {n: 5}\n";
+    let source = c_program("", r#"int n = 1, a[1][1] = {{n}}; printf("%d\n", **a);"#);
+    folder
+        .write("package/problem.yaml", manifest)
+        .write("package/data/secret/1.in", "0\n")
+        .write("package/data/secret/1.ans", "1\n")
+        .write("mine.c", source);
+    folder
+        .run(&["mine.c", "--cases", "package", "--time=2s"])
+        .exits(0);
 }

@@ -118,6 +118,7 @@ impl ProgramFinder<'_> {
         }
         let mut bundle = self.bundle(path, files, Some(language), &code);
         bundle.entry = declared.entry.or(bundle.entry);
+        bundle.is_guest = declared.is_guest;
         Ok(Some(bundle))
     }
 
