@@ -81,7 +81,13 @@ pub fn read(source: &Source) -> Option<Reading> {
                 .map(|fact| fact.sentence),
         ),
     );
-    if source.constraints.is_empty() {
+    // A statement that draws its format lists all its rules among the constraints.
+    if source.constraints.is_empty()
+        || source
+            .input
+            .iter()
+            .all(|sentence| sentence.format.is_none())
+    {
         unread.extend(
             hints::suspects(&layout, &observed, &sentences, &assembled)
                 .filter(|&index| index >= first_other),

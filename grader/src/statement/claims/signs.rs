@@ -70,6 +70,13 @@ pub fn is_explanation(text: &str) -> bool {
     let is_denial =
         pattern!(r"\b(?:no|none|cannot)\b|(?:can|may) not (?:be (?:equal|the same)|c|h|a|o|r|i)")
             .is_match(text);
+    // "The last city can be reached" is a promise, where "two cities can be connected twice" is none.
+    let is_promise = pattern!(r"\bcan be (\w+ed|made|split|written)\b")
+        .captures_iter(text)
+        .any(|found| {
+            !pattern!("^(?:connected|joined|located|situated|placed|repeated|used|listed)$")
+                .is_match(&found[1])
+        });
     let numbering = pattern!(
         r"(?:numbered|indexed|enumerated) (?:with |by )?(?:integers |numbers )?(?:from <f> to <f>)|^(?:you may )?assume that|same order"
     );
@@ -80,6 +87,7 @@ pub fn is_explanation(text: &str) -> bool {
         || (allows.is_match(text)
             && !is_firm
             && !is_denial
+            && !is_promise
             && !pattern!("[≤<≥>]|<c>").is_match(text))
 }
 

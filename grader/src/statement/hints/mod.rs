@@ -302,7 +302,7 @@ impl Hints<'_> {
             && lists.iter().any(|list| list.len() > 2)
             && lists.iter().all(is_permutation);
         let is_given = self.says(pattern!(
-            r"(?:given|ha(?:s|ve)|there is|consider) (?:a|two) permutations?"
+            r"(?:given|ha(?:s|ve)|there is|consider) (?:a|two) permutations?|which are permutations"
         )) || (!self.has_bounds(field) && self.says(pattern!("permutation")));
         (fits && is_given).then_some(Claim::Has(field, Trait::Permutation))
     }

@@ -29,6 +29,7 @@ pub fn suspects<'a>(
                 .is_sorted()
         })
     });
+    let has_lists = (0..layout.fields.len()).any(|field| layout.is_list(field));
     let lacks = |words: &[&str]| words.iter().all(|word| !assembled.text.contains(word));
     let signs = [
         (
@@ -46,6 +47,24 @@ pub fn suspects<'a>(
         (
             lacks(&["tree(", "..i", "graph("]) && !assembled.has_edges,
             pattern!(r"(?:given|ha(?:s|ve)|there is) an? (?:<w> ){0,2}tree"),
+        ),
+        (
+            has_lists && lacks(&["distinct", "permutation", "tree(", "graph("]),
+            pattern!(
+                r"^(?:there are|\S+ (?:\S+ )?ha(?:s|ve)|all|each|every) .*\b(?:at|in) (?:an? )?(?:distinct|different) (?:point|position|location|coordinate)",
+                r"^(?:each|every) <w> (?:has|is <w> (?:with|by)) a (?:distinct|different) ",
+                r"^no two <w> (?:have|are|share) .*\bsame\b",
+            ),
+        ),
+        (
+            has_lists,
+            pattern!(r"^the (?:total|sum) .* (?:is|are) (?:correct|equal|the same|zero) $"),
+        ),
+        (
+            assembled.has_edges && lacks(&["tree("]),
+            pattern!(
+                r"\b(?:given|is|ha(?:s|ve)) an? (?:<w> ){0,3}(?:cactus|bipartite|planar|tournament)\b"
+            ),
         ),
         // A list of n-1 parents need not make a tree.
         (
@@ -78,6 +97,7 @@ pub fn suspects<'a>(
         signs
             .iter()
             .any(|(applies, sign)| *applies && sign.is_match(text))
-            && !pattern!(r"^(?:recall|we call|find out|determine) |\bwhether\b").is_match(text)
+            && !pattern!(r"^(?:recall|we call|find out|determine) |\bwhether\b|(?:task|goal) is to")
+                .is_match(text)
     })
 }

@@ -163,6 +163,36 @@ fn what_no_shape_states_stays_a_doubt() {
     );
     for [story, input, rule, sample] in [
         [
+            "No two kites have the same anchor",
+            &places,
+            "",
+            "2;1 1 1;2 2 2",
+        ],
+        [
+            "",
+            CANALS,
+            "The last lock can be reached by boat",
+            "2 2;1 2;2 1",
+        ],
+        [
+            "You are given a cactus of canals",
+            CANALS,
+            "",
+            "2 2;1 2;2 1",
+        ],
+        [
+            "There are kites at distinct points",
+            &places,
+            "",
+            "2;1 1 1;2 2 2",
+        ],
+        [
+            "The total price of the kites is correct",
+            &array,
+            "",
+            "2;1 2",
+        ],
+        [
             "",
             &array,
             "The number of prices is at most 3 in any row",
