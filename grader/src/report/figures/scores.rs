@@ -113,7 +113,9 @@ pub fn findings(report: &Report, ranks: &[ScoreRank]) -> Vec<String> {
 pub fn differences<'a>(report: &Report, ranks: &[ScoreRank]) -> Option<Table<'a>> {
     let result =
         |rank: &ScoreRank| (report.solutions.iter()).find(|result| result.name == rank.name);
-    let variants = Vec::from_iter(ranks.iter().filter_map(result));
+    let mut variants = Vec::from_iter(ranks.iter().filter_map(result));
+    // A variant that fails everywhere would give every case the same gap.
+    variants.retain(|variant| variant.passes() > 0);
     let best = BestScores::among(variants.iter().copied());
     let cases_at = |place: usize| {
         variants

@@ -154,20 +154,16 @@ impl Console {
         let findings =
             findings.map(|words| self.paragraph(0, Style::new(), &printable_line(words)));
         let ranking = self.table(&scores::ranking(ranks)) + &String::from_iter(findings);
-        let differences = scores::differences(report, ranks).map(|table| {
-            let kept = report
-                .solutions
-                .iter()
-                .map(|solution| self.kept_outputs(0, solution));
-            titled(
-                scores::DIFFERENCES_TITLE,
-                self.table(&table) + &String::from_iter(kept),
-            )
-        });
-        [titled(scores::RANKING_TITLE, ranking)]
-            .into_iter()
-            .chain(differences)
-            .collect()
+        let differences = scores::differences(report, ranks)
+            .map(|table| titled(scores::DIFFERENCES_TITLE, self.table(&table)));
+        let kept = (report.solutions.iter()).map(|solution| self.kept_outputs(0, solution));
+        let kept = Some(String::from_iter(kept)).filter(|lines| !lines.is_empty());
+        let blocks = [
+            Some(titled(scores::RANKING_TITLE, ranking)),
+            differences,
+            kept,
+        ];
+        blocks.into_iter().flatten().collect()
     }
 
     /// A change is a sentence, which a table could not wrap.

@@ -81,7 +81,7 @@ mod tests {
         assert_eq!(figures(&ranks[0]), (2.5 / 3.0, 0, 0, 0));
         assert_eq!(figures(&ranks[1]), (2.0 / 3.0, 1, 1, 1));
         assert_eq!(ranks[1].total, Objective::Whole(20));
-        assert!(!ranks[1].distinct);
+        assert!(!ranks[1].distinct && ranks[1].interval == Some((-1.0, 1.0)));
     }
 
     #[test]

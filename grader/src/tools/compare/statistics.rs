@@ -67,8 +67,8 @@ impl Ratio {
     }
 }
 
-/// The mean difference between two series of scores on the same cases. Nothing is trimmed, since a
-/// contest counts the rare bad case too.
+/// The mean difference between two series of relative scores on the same cases. Nothing is trimmed,
+/// since a contest counts the rare bad case too.
 pub struct Difference {
     pub mean: f64,
     /// Absent with too few cases.
@@ -83,7 +83,7 @@ impl Difference {
             let squares: f64 = gaps.iter().map(|gap| (gap - mean).powi(2)).sum();
             let error = (squares / (cases * (cases - 1)) as f64).sqrt();
             let reach = student_t(cases - 1, CONFIDENCE_IN_SCORES) * error;
-            (mean - reach, mean + reach)
+            ((mean - reach).max(-1.0), (mean + reach).min(1.0))
         });
         Self { mean, interval }
     }

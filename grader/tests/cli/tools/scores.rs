@@ -57,7 +57,7 @@ fn compare_ranks_by_score_in_every_report() {
         ])
     );
     let comparison = &outcome.stdout[outcome.stdout.find("Comparison by score").unwrap()..];
-    insta::assert_snapshot!(comparison.split("The outputs").next().unwrap());
+    insta::assert_snapshot!(comparison.split("\nThe outputs").next().unwrap());
     assert_eq!(
         project.read(".grader/outputs/cost/double.c/60.out"),
         "12000\n"
