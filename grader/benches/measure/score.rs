@@ -37,7 +37,7 @@ int n, x[99], y[99], tour[99];
 double gap(int a, int b) {{ return hypot(x[tour[a]] - x[tour[b % n]], y[tour[a]] - y[tour[b % n]]); }}
 int main(void) {{
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now), srand(now.tv_nsec);
+    timespec_get(&now, TIME_UTC), srand(now.tv_nsec);
     if (scanf("%d", &n) != 1) return 1;
     for (int i = 0; i < n; i++) if (tour[i] = i, scanf("%d %d", x + i, y + i) != 2) return 1;
     for (int step = 0; step < {steps}; step++) {{
