@@ -63,15 +63,17 @@ pub fn verifier(fixture: &Fixture, program: &str, cases: &str) -> Result<Command
     ))
 }
 
-/// `pahcer run`, of `./a` and `./vis` on the cases in `in/`. Its own settings would start the
-/// scorer through Cargo for each case, which is far slower.
-pub fn pahcer(fixture: &Fixture, cases: usize, jobs: usize) -> Result<Command> {
+/// `pahcer run`, of `./a` on the cases in `tools/in/`. `scorer` is the command that starts `vis`.
+pub fn pahcer(fixture: &Fixture, cases: usize, jobs: usize, scorer: &[&str]) -> Result<Command> {
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pahcer");
     let program = root.join("bin/pahcer");
     if !program.exists() {
         let install = ["install", "--locked", PAHCER, "--root"];
         succeed(Command::new(env!("CARGO")).args(install).arg(&root))?;
     }
+    let mut words = scorer[1..].to_vec();
+    words.extend(["in/{SEED04}.txt", "out/{SEED04}.txt"]);
+    let (file, scorer) = (format!("pahcer-{}.toml", words.len()), scorer[0]);
     let settings = format!(
         r#"general.version = "0.3.1"
 [problem]
@@ -85,16 +87,17 @@ threads = {jobs}
 out_dir = "pahcer"
 compile_steps = []
 test_steps = [
-    {{ program = "./a", args = [], stdin = "in/{{SEED04}}.txt", stdout = "out/{{SEED04}}.txt", measure_time = true }},
-    {{ program = "./vis", args = ["in/{{SEED04}}.txt", "out/{{SEED04}}.txt"], measure_time = false }},
+    {{ program = "./a", args = [], stdin = "tools/in/{{SEED04}}.txt", stdout = "tools/out/{{SEED04}}.txt", measure_time = true }},
+    {{ program = {scorer:?}, args = {words:?}, current_dir = "tools", measure_time = false }},
 ]
 "#
     );
-    fixture.write("pahcer_config.toml", settings)?;
+    fixture.write(&file, settings)?;
+    let args = ["run", "--setting-file", &file];
     // Its exit status does not tell whether any case was scored.
-    let said = fixture.command(&program, &["run"]).output()?.stdout;
+    let said = fixture.command(&program, &args).output()?.stdout;
     let has_scored_all =
         String::from_utf8_lossy(&said).contains(&format!("{cases} / {cases}\nMax"));
     ensure!(has_scored_all, "pahcer did not score every case");
-    Ok(fixture.command(program, &["run"]))
+    Ok(fixture.command(program, &args))
 }

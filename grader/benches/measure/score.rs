@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::fixture::{Fixture, figures};
+use crate::fixture::{Fixture, figures, succeed};
 use crate::peers;
 use crate::race::{Runner, race};
 
@@ -10,21 +10,22 @@ const TRIALS: usize = 100;
 const CITIES: usize = 50;
 
 /// Scores a tour of the cities, as a contest's `vis` would.
-const SCORER: &str = r#"#include <math.h>
-#include <stdio.h>
-int n, x[99], y[99], tour[99], seen[99];
-int main(int argc, char **argv) {
-    FILE *in = fopen(argv[1], "r"), *out = fopen(argv[2], "r");
-    if (fscanf(in, "%d", &n) != 1) return 1;
-    for (int i = 0; i < n; i++) {
-        if (fscanf(in, "%d %d", x + i, y + i) != 2) return 1;
-        if (fscanf(out, "%d", tour + i) != 1 || tour[i] < 0 || tour[i] >= n || seen[tour[i]]++) return puts("Score = 0"), 0;
+const SCORER: &str = r#"fn main() {
+    let numbers = |place| {
+        let text = std::fs::read_to_string(std::env::args().nth(place).unwrap()).unwrap();
+        Vec::from_iter(text.split_whitespace().map(|word| word.parse::<usize>().unwrap()))
+    };
+    let (input, tour) = (numbers(1), numbers(2));
+    if tour.len() != input[0] || !(0..input[0]).all(|city| tour.contains(&city)) {
+        return println!("Score = 0");
     }
-    double length = 0;
-    for (int i = 0; i < n; i++) length += hypot(x[tour[i]] - x[tour[(i + 1) % n]], y[tour[i]] - y[tour[(i + 1) % n]]);
-    printf("Score = %.0f\n", length);
+    let at = |step: usize, axis: usize| input[1 + 2 * tour[step % tour.len()] + axis] as f64;
+    let leg = |step| (at(step, 0) - at(step + 1, 0)).hypot(at(step, 1) - at(step + 1, 1));
+    println!("Score = {:.0}", (0..tour.len()).map(leg).sum::<f64>());
 }
 "#;
+const MANIFEST: &str =
+    "[package]\nname = 'tools'\nversion = '1.0.0'\nedition = '2021'\n[workspace]";
 
 /// Improves a tour by this many random reversals, from a seed that is new in every run.
 fn solver(steps: usize) -> String {
@@ -51,20 +52,12 @@ int main(void) {{
     )
 }
 
-const FLAGS: [&str; 8] = [
-    "--cases",
-    "in",
-    "--checker",
-    "vis.c",
-    "--protocol",
-    "ahc",
-    "--score",
-    "min",
-];
+const FLAGS: [&str; 4] = ["--protocol", "ahc", "--score", "min"];
 
 fn contest(cases: usize) -> Result<Fixture> {
     let (fixture, mut random) = (Fixture::new()?, fastrand::Rng::with_seed(1));
-    fixture.compile("vis", SCORER)?;
+    fixture.write("tools/Cargo.toml", MANIFEST)?;
+    fixture.write("tools/src/bin/vis.rs", SCORER)?;
     fixture.compile("a", &solver(4000))?;
     // The outputs are then kept in the fixture, and not in the user's cache.
     fixture.write("judge.toml", "")?;
@@ -72,7 +65,10 @@ fn contest(cases: usize) -> Result<Fixture> {
     for case in 0..cases {
         let city = |_| format!("{} {}\n", random.u32(..10_000), random.u32(..10_000));
         let cities = String::from_iter((0..CITIES).map(city));
-        fixture.write(format!("in/{case:04}.txt"), format!("{CITIES}\n{cities}"))?;
+        fixture.write(
+            format!("tools/in/{case:04}.txt"),
+            format!("{CITIES}\n{cities}"),
+        )?;
     }
     Ok(fixture)
 }
@@ -96,11 +92,23 @@ pub fn luck_and_many_cases() -> Result<()> {
     let scores = figures(&fixture.judge(&FLAGS)?, "objective");
     ensure!(scores.len() == cases, "the cases were not scored");
     let jobs = std::thread::available_parallelism()?.get();
+    let mut build = fixture.command(
+        env!("CARGO"),
+        &["build", "--release", "--target-dir=target"],
+    );
+    succeed(build.current_dir(fixture.path("tools")))?;
+    let built = fixture.path("tools/target/release/vis");
+    let pahcer = |scorer: &[&str]| peers::pahcer(&fixture, cases, jobs, scorer);
     let runners = vec![
         Runner::new("grader", fixture.grader(&FLAGS)),
         Runner::new(
-            "pahcer, with both programs built",
-            peers::pahcer(&fixture, cases, jobs)?,
+            "pahcer, by its own settings: `cargo run`",
+            pahcer(&["cargo", "run", "--bin", "vis", "--release"])?,
+        )
+        .at_most(1),
+        Runner::new(
+            "pahcer, starting the built scorer itself",
+            pahcer(&[&built.to_string_lossy()])?,
         ),
     ];
     race(&format!("1,000 scored cases, {jobs} at a time"), 9, runners)

@@ -16,7 +16,7 @@ use crate::base::text::{self, slashed};
 use crate::build::{DataFile, Program};
 use crate::engine::judge::{self, Feedback, Finding, HelperKind, NextPass};
 use crate::model::plan::{Helper, Protocol};
-use crate::os::{Execution, Job, Provided, Worker};
+use crate::os::{Execution, Input, Job, Provided, Worker};
 
 /// What a testlib interactor writes for the checker.
 pub const TESTLIB_RESULT: &str = "result";
@@ -46,9 +46,17 @@ impl BuiltHelper<'_> {
     ) -> Result<()> {
         let output = &mut attempt.run.stdout;
         let job = match self.helper.protocol {
-            Protocol::Testlib | Protocol::Cms | Protocol::Ahc => {
-                self.checker_job(worker, case, output.path()?)
-            }
+            Protocol::Testlib | Protocol::Cms => self.checker_job(worker, case, output.path()?),
+            // A scorer reads no answer, and gets its input as a solution does, with no file made.
+            Protocol::Ahc => Job {
+                files: Vec::new(),
+                input: Some(Input {
+                    content: case.input,
+                    is_on_stdin: false,
+                    file_name: Some("case.in"),
+                }),
+                ..self.checker_job(worker, case, output.path()?)
+            },
             Protocol::Kattis => {
                 (self.checker_job(worker, case, Path::new(""))).reading(Some(output.content()))
             }
