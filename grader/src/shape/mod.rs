@@ -3,11 +3,12 @@
 //! | File | Job |
 //! |---|---|
 //! | `grammar`, `resolve` | Text to `syntax`, `variables` and `conditions` |
-//! | `generate`, with `style` | A seed or a `draft` to an input that fits |
+//! | `generate`, with `choices` and `style` | A seed or a `draft` to an input that fits |
 //! | `read` | An input to its parts, or the rule that it breaks |
 //! | `edit` | Those parts to the draft of a smaller or a mutated input |
 //! | `variety`, `packing` | Corners, the smallest inputs, and many tests in one input |
 
+mod choices;
 mod conditions;
 mod draft;
 mod edit;

@@ -2,12 +2,12 @@
 
 use super::{Obstacle, Writer, Written};
 use crate::shape::Shape;
+use crate::shape::choices::Pinned;
 use crate::shape::draft::Draft;
 use crate::shape::expr::Id;
 use crate::shape::read::{Rigour, read};
 use crate::shape::recipe::{InputRecipe, Lengths};
 use crate::shape::style::{Random, Style};
-use crate::shape::variables::Pinned;
 
 /// How often totals are mended and the input written again, while that still gains something.
 const MOST_MENDINGS: usize = 40;

@@ -1,9 +1,9 @@
 //! Chooses lengths by the size, and keeps single values within their rules and sums.
 
 use super::{Aim, Obstacle, Resort, Writer, Written, impossible};
+use crate::shape::choices::narrowed;
 use crate::shape::expr::{Id, Span};
 use crate::shape::syntax::{Field, Sum};
-use crate::shape::variables::narrowed;
 use crate::shape::{InputRecipe, Lengths, Style};
 
 impl Writer<'_, '_> {

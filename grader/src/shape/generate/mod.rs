@@ -12,6 +12,7 @@ mod wish;
 use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::choices::Choices;
 use super::draft::Draft;
 use super::expr::{Expr, Id, Span};
 use super::read::Misfit;
@@ -19,7 +20,7 @@ use super::style::{OF_GRAPHS, Style};
 use super::syntax::{
     Edge, Field, Graph, Item, Line, Notation, TextRange, write_edge, write_literal,
 };
-use super::variables::{Choices, Use};
+use super::variables::Use;
 use super::{LARGEST_INPUT, Shape};
 pub use aim::{Aim, Request, Resort};
 use field::Column;

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::origin::Origin;
-use super::outcome::Stage;
-use super::round::Failure;
+use super::failure::Failure;
+use super::origin::{Origin, Stage};
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::{KIB, Limits, Verdict};

@@ -1,7 +1,7 @@
 //! What a stress test tells its listener.
 
 use super::Settings;
-use super::outcome::FailingInput;
+use super::failure::FailingInput;
 
 pub enum Event<'a> {
     /// With no reference and no second variant, only crashes and broken limits can be found.

@@ -3,13 +3,12 @@
 use anyhow::Result;
 
 use super::events::{Event, HardPass};
-use super::origin::{Origin, Technique};
-use super::outcome::Stage;
+use super::failure::Failure;
+use super::origin::{Origin, Stage, Technique};
 use super::reach::shorter_than;
-use super::round::{Demand, Failure, Figures};
+use super::round::{Demand, Figures};
 use super::search::Search;
-use super::series::{Firsts, Judged, Rejection, Tried};
-use super::streams::Draft;
+use super::series::{Draft, Firsts, Judged, Rejection, Tried};
 use crate::engine::Start;
 use crate::os::Worker;
 use crate::shape::InputRecipe;
@@ -63,13 +62,15 @@ impl Search<'_> {
                 if firsts.has_earlier(key, next + index) {
                     return Ok(Tried::Repeated);
                 }
-                let judged = self.judged(worker, Draft { input, origin }, key, demand)?;
+                let judged = self
+                    .setup
+                    .judged(worker, Draft { input, origin }, key, demand)?;
                 Ok(Tried::Judged(Box::new(Judged {
                     rejections,
                     ..*judged
                 })))
             };
-            for tried in self.try_series(
+            for tried in self.setup.try_series(
                 recipes.len() - next,
                 try_one,
                 |_, _| demand,
@@ -168,10 +169,12 @@ impl Search<'_> {
             let origin = passed[index].origin.clone();
             let input = self.setup.inputs.generate(worker, origin.recipe)?;
             let key = digest(&input)?;
-            (self.judged(worker, Draft { input, origin }, key, demand(&passed[index])))
-                .map(Tried::Judged)
+            (self
+                .setup
+                .judged(worker, Draft { input, origin }, key, demand(&passed[index])))
+            .map(Tried::Judged)
         };
-        let results = self.try_series(
+        let results = self.setup.try_series(
             passed.len(),
             try_one,
             |index, _| demand(&passed[index]),

@@ -6,17 +6,19 @@
 //! | `round` | One input, from its answer to a verdict for each variant |
 //! | `search`, `hard`, with `series` | Runs the inputs in parallel, and takes their rounds in order |
 //! | `reach`, `doubt` | What the reference can answer, and when a failure is not the solution's |
-//! | `tally` | What was tried, and whether that is enough for a pass |
-//! | `shrink`, `outcome` | What becomes of a failure |
+//! | `tally`, `pass` | What was tried, and whether that is enough for a pass |
+//! | `failure`, `shrink`, `outcome` | What becomes of a failure |
 
 mod bisect;
 mod corpus;
 mod doubt;
 mod edits;
 mod events;
+mod failure;
 mod hard;
 mod origin;
 mod outcome;
+mod pass;
 mod reach;
 mod round;
 mod schedule;
@@ -38,9 +40,10 @@ use crate::model::plan::Task;
 use crate::shape::TooLarge;
 use crate::tools::inputs::hard_recipes;
 pub use events::{Event, HardPass, Listener};
-pub use origin::{Origin, Technique};
-pub use outcome::{Answers, Excerpt, FailingInput, Outcome, Stage};
-use round::Failure;
+use failure::Failure;
+pub use failure::{Excerpt, FailingInput};
+pub use origin::{Origin, Stage, Technique};
+pub use outcome::{Answers, Outcome};
 use schedule::Schedule;
 use search::{Quota, Search};
 use setup::StressSetup;

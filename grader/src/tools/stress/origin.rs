@@ -4,8 +4,19 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::reach::SURELY_SMALL;
 use crate::shape::{InputRecipe, Lengths};
+
+/// Any brute force is written for sizes up to here.
+pub const SURELY_SMALL: u64 = 10;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Case,
+    Small,
+    Hard,
+    Sanitized,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

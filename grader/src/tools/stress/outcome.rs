@@ -3,19 +3,15 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::origin::Origin;
-use super::round::Failure;
+use super::failure::{Excerpt, FailingInput, Failure, start_of};
+use super::origin::Stage;
 use super::search::Search;
 use super::setup::StressSetup;
 use super::tally::{Counts, Worst};
 use crate::base::streams::{Captured, Content};
 use crate::base::terms::Verdict;
-use crate::base::text;
 use crate::engine::judge::Hint;
 use crate::model::plan::Case;
-
-const SHOWN_BYTES: usize = 2000;
-const SHOWN_LINES: usize = 40;
 
 const SHOWN_DIALOGUE_LINES: usize = 30;
 const SCHEMA: u32 = 1;
@@ -51,54 +47,6 @@ pub enum Answers {
     OwnToChecker,
     OfPeers,
     OfReference,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    Case,
-    Small,
-    Hard,
-    Sanitized,
-}
-
-#[derive(Serialize)]
-pub struct FailingInput {
-    pub task: String,
-    pub variant: String,
-    pub verdict: Verdict,
-    pub message: String,
-    /// The variant that gave the answer. With no reference, there is no telling which variant is
-    /// wrong.
-    pub disagrees_with: Option<String>,
-    /// The failure holds only if the input meets these, which the shape does not state.
-    pub doubts: Vec<String>,
-    pub stage: Stage,
-    #[serde(skip)]
-    pub inputs_tried: usize,
-    /// What selects the variant on a command line.
-    #[serde(skip)]
-    pub filter: String,
-    pub origin: Origin,
-    pub is_edited: bool,
-    pub input: String,
-    pub input_bytes: u64,
-    /// The answer, if there is one, and then what the variant printed.
-    pub outputs: Vec<Excerpt>,
-    pub stderr: String,
-    pub transcript: Option<String>,
-    /// Where the whole input is kept, and the name of the case that it has become.
-    pub input_path: String,
-    pub case: Option<String>,
-}
-
-#[derive(Serialize)]
-pub struct Excerpt {
-    pub author: String,
-    pub text: String,
-    /// The text is a case's own answer, and the author is its file.
-    #[serde(skip)]
-    pub is_expected: bool,
 }
 
 impl Outcome {
@@ -243,12 +191,4 @@ impl StressSetup<'_> {
     pub(super) fn keep_input(&self, input: &Captured) -> Result<String> {
         Ok(self.engine.builder.shown(&self.inputs.keep(input)?))
     }
-}
-
-pub(super) fn start_of(text: Content) -> Result<String> {
-    // A few bytes more, for `clipped` to find the end of a character.
-    let head = text.head(SHOWN_BYTES + 4)?;
-    let lines = head.split_inclusive(|&byte| byte == b'\n');
-    let length: usize = lines.take(SHOWN_LINES).map(<[u8]>::len).sum();
-    Ok(text::clipped(&head, length.min(SHOWN_BYTES)))
 }

@@ -2,21 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
-
 use super::doubt::{Lapse, NoAnswer};
-use super::events::Event;
-use super::origin::Origin;
-use super::outcome::Stage;
-use super::round::Demand;
-use super::search::Search;
-use super::streams;
+use super::origin::SURELY_SMALL;
 use crate::base::terms::KIB;
-use crate::engine::Start;
-use crate::shape::{InputRecipe, Style};
 
-/// Any brute force is written for sizes up to here.
-pub const SURELY_SMALL: u64 = 10;
 /// How much longer than its quickest answer the reference may take over another.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// A reference that is asked many times for one input must answer within this.
@@ -82,56 +71,6 @@ impl Reach {
                 Some(size),
                 (why.kind != Lapse::RanOut).then(|| why.finding.clone()),
             );
-        }
-    }
-}
-
-impl Search<'_> {
-    /// Lowers the size or the values, after a random input that was too much for the reference.
-    pub fn give_way(&mut self, origin: &Origin, why: &NoAnswer) -> Result<()> {
-        let is_least = origin.recipe.size <= *streams::sizes(self).start();
-        let may_be_values = why.kind == Lapse::RanOut
-            && self.setup.inputs.shape().is_some()
-            && !self.reach.needs_small_values
-            && (is_least || origin.is_tiny);
-        let is_values = may_be_values && (is_least || self.answers_with_small_values(origin)?);
-        if is_values {
-            self.reach.needs_small_values = true;
-        } else if !is_least {
-            self.reach.note_beyond(origin.recipe.size, why);
-        } else if self.reach.patience().is_none() {
-            bail!("on {origin}: {}", why.words);
-        }
-        Ok(())
-    }
-
-    fn answers_with_small_values(&self, origin: &Origin) -> Result<bool> {
-        let recipe = InputRecipe {
-            style: Some(Style::Few),
-            ..origin.recipe
-        };
-        let demand = Demand::new(Stage::Small, self.reach.patience(), Start::Warm);
-        self.setup.engine.pool.alone(|worker| {
-            let Ok(input) = self.setup.inputs.make(worker, recipe) else {
-                return Ok(false);
-            };
-            Ok(self
-                .setup
-                .judge(worker, input, origin, demand)?
-                .answer_time
-                .is_some())
-        })
-    }
-
-    pub fn tell_of_reach(&self) {
-        if self.reach.needs_small_values {
-            (self.setup.tell)(Event::ValuesLowered);
-        }
-        if let Some(size) = self.reach.ceiling {
-            (self.setup.tell)(Event::SizeLowered {
-                size: size.max(*streams::sizes(self).start()),
-                fault: self.reach.fault.as_deref(),
-            });
         }
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::doubt::{Doubt, NoAnswer};
-use super::origin::Origin;
-use super::outcome::{Stage, start_of};
+use super::failure::{Failure, start_of};
+use super::origin::{Origin, Stage};
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::{KIB, Limits, Verdict};
@@ -67,19 +67,6 @@ pub struct Figures {
     pub output: Option<Key>,
 }
 
-/// A variant has failed in a way that is not expected of it.
-pub struct Failure {
-    pub origin: Origin,
-    pub stage: Stage,
-    /// The input was edited after it was made.
-    pub is_edited: bool,
-    pub input: Captured,
-    pub answer: Option<Answer>,
-    /// An index into [`StressSetup::variants`].
-    pub variant: usize,
-    pub attempt: Attempt,
-}
-
 impl Demand<'_> {
     pub fn new(stage: Stage, patience: Option<Duration>, start: Start) -> Self {
         Self {
@@ -105,30 +92,6 @@ impl Figures {
                 .then(|| digest(&run.stdout))
                 .transpose()?,
         })
-    }
-}
-
-impl Failure {
-    pub fn verdict(&self) -> Verdict {
-        self.attempt.finding.verdict()
-    }
-
-    /// Whether an ordinary run of the variant was held to the answer of an ordinary run.
-    pub fn is_confirmed(&self) -> bool {
-        !self.attempt.was_warm && self.answer.iter().all(|answer| !answer.attempt.was_warm)
-    }
-
-    fn is_repeated_by(&self, attempt: &Attempt, answer: Option<&Answer>) -> bool {
-        let (first, again) = (&self.attempt.finding, &attempt.finding);
-        let authors =
-            [self.answer.as_ref(), answer].map(|answer| answer.map(|answer| &answer.author));
-        (first.verdict(), first.reason()) == (again.verdict(), again.reason())
-            && match first.verdict() {
-                Verdict::WrongAnswer => authors[0] == authors[1],
-                Verdict::RuntimeError => self.attempt.run.status == attempt.run.status,
-                Verdict::TimeLimit => attempt.run.stopped.is_some(),
-                _ => true,
-            }
     }
 }
 

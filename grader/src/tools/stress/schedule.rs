@@ -5,8 +5,8 @@
 
 use std::time::Duration;
 
-use super::outcome::Stage;
-use super::streams::Stream;
+use super::origin::Stage;
+use super::streams::{Slot, Stream};
 use crate::base::terms::KIB;
 
 /// The search learns between batches of this many inputs.
@@ -37,13 +37,6 @@ pub struct Account {
     barren: u64,
     /// The reference is not asked about an input of this stream with more bytes.
     pub longest_answerable: u64,
-}
-
-/// One input of a stream.
-#[derive(Clone, Copy)]
-pub struct Slot {
-    pub place: usize,
-    pub step: u64,
 }
 
 impl Schedule {

@@ -5,24 +5,25 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::Settings;
 use super::corpus::Corpus;
+use super::doubt::{Lapse, NoAnswer};
 use super::events::Event;
-use super::origin::{Origin, Technique};
-use super::outcome::Stage;
+use super::failure::Failure;
+use super::origin::{Origin, Stage, Technique};
 use super::reach::{Reach, shorter_than};
-use super::round::{Demand, Failure};
-use super::schedule::{Account, Schedule, Slot};
+use super::round::Demand;
+use super::schedule::{Account, Schedule};
 use super::series::{Firsts, Judged, Rejection, Tried};
 use super::setup::StressSetup;
-use super::streams::Smallest;
+use super::streams::{Drafter, Slot, Smallest};
 use super::tally::Tally;
 use crate::base::streams::Captured;
 use crate::engine::Start;
 use crate::os::Worker;
-use crate::shape::Shape;
+use crate::shape::{InputRecipe, Shape, Style};
 use crate::store::Key;
 use crate::tools::inputs::{Unmakeable, digest};
 
@@ -91,7 +92,7 @@ impl<'a> Search<'a> {
             (self.setup.tell)(Event::Searching { inputs });
             let firsts = Firsts::default();
             let account = |index: usize| &schedule.accounts[batch[index].place];
-            let results = self.try_series(
+            let results = self.setup.try_series(
                 batch.len(),
                 |worker, index| {
                     self.try_slot(worker, account(index), batch[index], |key| {
@@ -109,6 +110,16 @@ impl<'a> Search<'a> {
         Ok(failure)
     }
 
+    fn drafter(&self) -> Drafter<'_, 'a> {
+        Drafter {
+            setup: self.setup,
+            settings: self.settings,
+            reach: &self.reach,
+            corpus: &self.corpus,
+            smallest: &self.smallest,
+        }
+    }
+
     fn try_slot(
         &self,
         worker: &mut dyn Worker,
@@ -117,7 +128,7 @@ impl<'a> Search<'a> {
         has_earlier: impl Fn(Key) -> bool,
     ) -> Result<Tried> {
         let inputs = &self.setup.inputs;
-        let draft = match account.stream.draft(self, worker, slot) {
+        let draft = match self.drafter().draft(worker, account.stream, slot) {
             Err(why) if why.is::<Unmakeable>() => return Ok(Tried::Unmade(why)),
             draft => draft?,
         };
@@ -138,7 +149,9 @@ impl<'a> Search<'a> {
             }));
         }
         let demand = self.demand(account, &draft.input);
-        self.judged(worker, draft, key, demand).map(Tried::Judged)
+        self.setup
+            .judged(worker, draft, key, demand)
+            .map(Tried::Judged)
     }
 
     fn demand(&self, account: &Account, input: &Captured) -> Demand<'a> {
@@ -210,5 +223,85 @@ impl<'a> Search<'a> {
             self.corpus.add(text, run.output);
         }
         Ok(round.failure)
+    }
+
+    /// Takes back a failure that is not the solution's fault, and marks a doubtful input.
+    pub fn examine(&self, judged: &mut Judged) -> Result<()> {
+        let Judged {
+            origin,
+            stage,
+            bytes,
+            round,
+            ..
+        } = judged;
+        if let Some(failure) = &round.failure {
+            let patience = self
+                .reach
+                .patience()
+                .unwrap_or(self.setup.variants[0].limits.time);
+            round.doubt = (self.setup.engine.pool).alone(|worker| {
+                self.setup
+                    .assertion_of_reference(worker, failure, &self.hard, patience)
+            })?;
+            if let Some(overrun) = self.setup.overrun_of_reference(failure)? {
+                round.doubt = Some(overrun.doubt(origin, *bytes));
+                round.no_answer = Some(overrun);
+            }
+        } else if let Some(why) = round.no_answer.as_ref().filter(|why| why.is_crash()) {
+            // A reference that crashes on a large input is most likely just not meant for it.
+            round.doubt = (*stage == Stage::Small).then(|| why.doubt(origin, *bytes));
+        }
+        if round.doubt.is_some() {
+            (round.failure, round.is_checked) = (None, false);
+        }
+        Ok(())
+    }
+
+    /// Lowers the size or the values, after a random input that was too much for the reference.
+    fn give_way(&mut self, origin: &Origin, why: &NoAnswer) -> Result<()> {
+        let is_least = origin.recipe.size <= *self.drafter().sizes().start();
+        let may_be_values = why.kind == Lapse::RanOut
+            && self.setup.inputs.shape().is_some()
+            && !self.reach.needs_small_values
+            && (is_least || origin.is_tiny);
+        let is_values = may_be_values && (is_least || self.answers_with_small_values(origin)?);
+        if is_values {
+            self.reach.needs_small_values = true;
+        } else if !is_least {
+            self.reach.note_beyond(origin.recipe.size, why);
+        } else if self.reach.patience().is_none() {
+            bail!("on {origin}: {}", why.words);
+        }
+        Ok(())
+    }
+
+    fn answers_with_small_values(&self, origin: &Origin) -> Result<bool> {
+        let recipe = InputRecipe {
+            style: Some(Style::Few),
+            ..origin.recipe
+        };
+        let demand = Demand::new(Stage::Small, self.reach.patience(), Start::Warm);
+        self.setup.engine.pool.alone(|worker| {
+            let Ok(input) = self.setup.inputs.make(worker, recipe) else {
+                return Ok(false);
+            };
+            Ok(self
+                .setup
+                .judge(worker, input, origin, demand)?
+                .answer_time
+                .is_some())
+        })
+    }
+
+    pub fn tell_of_reach(&self) {
+        if self.reach.needs_small_values {
+            (self.setup.tell)(Event::ValuesLowered);
+        }
+        if let Some(size) = self.reach.ceiling {
+            (self.setup.tell)(Event::SizeLowered {
+                size: size.max(*self.drafter().sizes().start()),
+                fault: self.reach.fault.as_deref(),
+            });
+        }
     }
 }

@@ -6,11 +6,10 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 
 use super::doubt::Lapse;
-use super::origin::Origin;
-use super::outcome::Stage;
-use super::round::{Demand, Failure, Round};
-use super::search::Search;
-use super::streams::Draft;
+use super::failure::Failure;
+use super::origin::{Origin, Stage};
+use super::round::{Demand, Round};
+use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::{KIB, Verdict};
 use crate::engine::Start;
@@ -20,6 +19,12 @@ use crate::tools::inputs::stop_if;
 
 /// A longer input is not kept to make more of.
 const LONGEST_PARENT: u64 = 2 * KIB;
+
+/// An input that has not been validated.
+pub struct Draft {
+    pub input: Captured,
+    pub origin: Origin,
+}
 
 pub enum Tried {
     Judged(Box<Judged>),
@@ -62,7 +67,7 @@ impl Firsts {
     }
 }
 
-impl Search<'_> {
+impl StressSetup<'_> {
     /// The results in order, up to one that may end the search or change its course.
     ///
     /// Judging confirms only a narrow TLE. Here the first TLE that stands is also the last, so
@@ -91,20 +96,14 @@ impl Search<'_> {
             Ok(tried)
         };
         let mut results = Vec::new();
-        (self.setup.engine.pool).in_order_confirmed(
-            count,
-            try_one,
-            is_in_doubt,
-            again,
-            |_, tried| {
-                let is_decisive = matches!(&tried, Tried::Judged(judged) if {
-                    let Round { failure, no_answer, .. } = &judged.round;
-                    failure.is_some() || no_answer.iter().any(|why| why.kind == Lapse::RanOut)
-                });
-                results.push(tried);
-                stop_if(is_done() || is_decisive)
-            },
-        )?;
+        (self.engine.pool).in_order_confirmed(count, try_one, is_in_doubt, again, |_, tried| {
+            let is_decisive = matches!(&tried, Tried::Judged(judged) if {
+                let Round { failure, no_answer, .. } = &judged.round;
+                failure.is_some() || no_answer.iter().any(|why| why.kind == Lapse::RanOut)
+            });
+            results.push(tried);
+            stop_if(is_done() || is_decisive)
+        })?;
         Ok(results)
     }
 
@@ -119,7 +118,7 @@ impl Search<'_> {
         let text = (bytes <= LONGEST_PARENT && demand.stage == Stage::Small)
             .then(|| input.content().head(usize::MAX))
             .transpose()?;
-        let round = self.setup.judge(worker, input, &origin, demand);
+        let round = self.judge(worker, input, &origin, demand);
         let round = round.with_context(|| format!("on {origin}"))?;
         Ok(Box::new(Judged {
             origin,
@@ -131,37 +130,5 @@ impl Search<'_> {
             is_counted: false,
             round,
         }))
-    }
-
-    /// Takes back a failure that is not the solution's fault, and marks a doubtful input.
-    pub fn examine(&self, judged: &mut Judged) -> Result<()> {
-        let Judged {
-            origin,
-            stage,
-            bytes,
-            round,
-            ..
-        } = judged;
-        if let Some(failure) = &round.failure {
-            let patience = self
-                .reach
-                .patience()
-                .unwrap_or(self.setup.variants[0].limits.time);
-            round.doubt = (self.setup.engine.pool).alone(|worker| {
-                self.setup
-                    .assertion_of_reference(worker, failure, &self.hard, patience)
-            })?;
-            if let Some(overrun) = self.setup.overrun_of_reference(failure)? {
-                round.doubt = Some(overrun.doubt(origin, *bytes));
-                round.no_answer = Some(overrun);
-            }
-        } else if let Some(why) = round.no_answer.as_ref().filter(|why| why.is_crash()) {
-            // A reference that crashes on a large input is most likely just not meant for it.
-            round.doubt = (*stage == Stage::Small).then(|| why.doubt(origin, *bytes));
-        }
-        if round.doubt.is_some() {
-            (round.failure, round.is_checked) = (None, false);
-        }
-        Ok(())
     }
 }

@@ -3,9 +3,8 @@
 use anyhow::{Result, bail, ensure};
 
 use super::events::{Event, Listener};
-use super::origin::Origin;
-use super::outcome::Stage;
-use super::round::Failure;
+use super::failure::Failure;
+use super::origin::{Origin, Stage};
 use crate::base::streams::Content;
 use crate::base::terms::Verdict;
 use crate::build::BuildKind;

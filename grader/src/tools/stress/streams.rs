@@ -7,12 +7,13 @@ use std::sync::Mutex;
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::origin::{Origin, Technique};
-use super::outcome::Stage;
-use super::reach::SURELY_SMALL;
-use super::schedule::Slot;
-use super::search::Search;
-use crate::base::streams::Captured;
+use super::Settings;
+use super::bisect::bisect;
+use super::corpus::Corpus;
+use super::origin::{Origin, SURELY_SMALL, Stage, Technique};
+use super::reach::Reach;
+use super::series::Draft;
+use super::setup::StressSetup;
 use crate::os::{Worker, lock};
 use crate::shape::{InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
 
@@ -47,10 +48,20 @@ pub enum Stream {
     Grown,
 }
 
-/// An input that has not been validated.
-pub struct Draft {
-    pub input: Captured,
-    pub origin: Origin,
+/// One input of a stream.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub place: usize,
+    pub step: u64,
+}
+
+/// What the streams draw on.
+pub struct Drafter<'s, 'a> {
+    pub setup: &'s StressSetup<'a>,
+    pub settings: &'s Settings,
+    pub reach: &'s Reach,
+    pub corpus: &'s Corpus,
+    pub smallest: &'s Smallest<'a>,
 }
 
 /// The smallest inputs, which are listed only as far as they are asked for.
@@ -119,55 +130,62 @@ impl Stream {
             _ => 1,
         }
     }
+}
 
+impl Drafter<'_, '_> {
     /// `None` if this slot of the stream is empty.
     pub fn draft(
-        self,
-        search: &Search,
+        &self,
         worker: &mut dyn Worker,
+        stream: Stream,
         slot: Slot,
     ) -> Result<Option<Draft>> {
         let seed_at =
-            |step| (search.settings.first_seed).wrapping_add(step + SEED_STEP * slot.place as u64);
-        let (inputs, seed) = (&search.setup.inputs, seed_at(slot.step));
-        let shape = match (self, inputs.shape()) {
-            (Self::Random { height }, _) => {
-                return climbing(search, worker, height, slot.step, seed);
+            |step| (self.settings.first_seed).wrapping_add(step + SEED_STEP * slot.place as u64);
+        let (inputs, seed) = (&self.setup.inputs, seed_at(slot.step));
+        let shape = match (stream, inputs.shape()) {
+            (Stream::Random { height }, _) => {
+                return self.climbing(worker, height, slot.step, seed);
             }
-            (Self::Sized, _) | (_, None) => {
-                return climbing(search, worker, u64::MAX, slot.step, seed);
+            (Stream::Sized, _) | (_, None) => {
+                return self.climbing(worker, u64::MAX, slot.step, seed);
             }
             (_, Some(shape)) => shape,
         };
         // Two bisections in a row make the same search, and each takes one side of the change.
-        let mut random = Rng::with_seed(if self == Self::Bisections {
+        let mut random = Rng::with_seed(if stream == Stream::Bisections {
             seed_at(slot.step / 2)
         } else {
             seed
         });
-        let longest = self.longest(search, &mut random);
-        let is_derived = matches!(self, Self::Mutations | Self::Grown | Self::Bisections);
-        let parent = search.corpus.pick(&mut random).filter(|_| is_derived);
+        let longest = self.longest(stream, &mut random);
+        let is_derived = matches!(
+            stream,
+            Stream::Mutations | Stream::Grown | Stream::Bisections
+        );
+        let parent = self.corpus.pick(&mut random).filter(|_| is_derived);
         let fitted = parent.and_then(|parent| shape.read(parent.text.clone()).ok());
         let tests = shape.most_tests().map_or(1, |most| most.min(PACKED)) as usize;
-        let (technique, text) = match (self, fitted) {
-            (Self::Ties { is_wide }, _) => {
+        let (technique, text) = match (stream, fitted) {
+            (Stream::Ties { is_wide }, _) => {
                 let seeds = (0..if random.bool() { tests } else { 1 }).map(|_| random.u64(..));
                 let tests = seeds.flat_map(|seed| shape.small(seed, longest, is_wide));
                 (Technique::Ties, packed(shape, &Vec::from_iter(tests)))
             }
-            (Self::Smallest, _) => {
+            (Stream::Smallest, _) => {
                 let first = slot.step as usize * tests;
                 (
                     Technique::Smallest,
-                    packed(shape, &search.smallest.range(first..first + tests)),
+                    packed(shape, &self.smallest.range(first..first + tests)),
                 )
             }
-            (Self::Corners | Self::LargeCorners, _) => {
+            (Stream::Corners | Stream::LargeCorners, _) => {
                 (Technique::Corner, shape.corner(seed, longest).ok())
             }
-            (Self::Mutations, Some(parent)) => (Technique::Mutation, parent.mutated(seed, longest)),
-            (Self::Grown, Some(parent)) if shape.grows() => {
+            (Stream::Mutations, Some(parent)) => {
+                (Technique::Mutation, parent.mutated(seed, longest))
+            }
+            (Stream::Grown, Some(parent)) if shape.grows() => {
                 let grown = parent.grown(longest);
                 let mutated =
                     |text: &Vec<u8>| shape.read(text.clone()).ok()?.mutated(seed, longest);
@@ -180,8 +198,8 @@ impl Stream {
                         .or(grown),
                 )
             }
-            (Self::Bisections, Some(parent)) => {
-                let sides = search.bisect(worker, &parent, &mut random)?;
+            (Stream::Bisections, Some(parent)) => {
+                let sides = bisect(self.setup, self.reach, worker, &parent, &mut random)?;
                 (
                     Technique::Bisection,
                     sides.into_iter().flatten().nth(slot.step as usize % 2),
@@ -200,15 +218,48 @@ impl Stream {
     }
 
     /// The most that any length may be in the next input.
-    fn longest(self, search: &Search, random: &mut Rng) -> u64 {
+    fn longest(&self, stream: Stream, random: &mut Rng) -> u64 {
         let mut pick = |values: &[u64]| values[random.u64(..values.len() as u64) as usize];
-        let ceiling = search.reach.ceiling.unwrap_or(u64::MAX);
-        match self {
-            Self::Smallest => 1,
-            Self::LargeCorners => LARGEST_INPUT as u64,
-            Self::Grown => (sizes(search).end() / pick(&[1, 1, 8, 64])).max(1),
-            Self::Mutations => (2 * pick(&LONGEST)).max(12).min(ceiling),
+        let ceiling = self.reach.ceiling.unwrap_or(u64::MAX);
+        match stream {
+            Stream::Smallest => 1,
+            Stream::LargeCorners => LARGEST_INPUT as u64,
+            Stream::Grown => (self.sizes().end() / pick(&[1, 1, 8, 64])).max(1),
+            Stream::Mutations => (2 * pick(&LONGEST)).max(12).min(ceiling),
             _ => pick(&LONGEST).min(ceiling),
+        }
+    }
+
+    fn climbing(
+        &self,
+        worker: &mut dyn Worker,
+        height: u64,
+        step: u64,
+        seed: u64,
+    ) -> Result<Option<Draft>> {
+        let (least, most) = self.sizes().into_inner();
+        let top = least
+            .saturating_add(height)
+            .min(most)
+            .min(self.reach.ceiling.unwrap_or(u64::MAX));
+        let recipe = InputRecipe {
+            seed,
+            size: climbed(least, top, step, seed),
+            has_size: self.setup.inputs.has_size(),
+            style: self.reach.needs_small_values.then_some(Style::Few),
+            lengths: Lengths::Random,
+        };
+        let input = self.setup.inputs.generate(worker, recipe)?;
+        let origin = Origin::of_recipe(Technique::Random, recipe);
+        Ok(Some(Draft { input, origin }))
+    }
+
+    /// All the sizes that the search may try.
+    pub fn sizes(&self) -> RangeInclusive<u64> {
+        let inputs = &self.setup.inputs;
+        match inputs.has_size() {
+            true => (self.settings.sizes.clone().or(inputs.sizes())).unwrap_or(GENERATOR_SIZES),
+            false => 1..=1,
         }
     }
 }
@@ -219,39 +270,6 @@ fn packed(shape: &Shape, tests: &[Vec<u8>]) -> Option<Vec<u8>> {
         [] => None,
         [only] => Some(only.clone()),
         _ => Some(shape.packed(tests)?.text),
-    }
-}
-
-fn climbing(
-    search: &Search,
-    worker: &mut dyn Worker,
-    height: u64,
-    step: u64,
-    seed: u64,
-) -> Result<Option<Draft>> {
-    let (least, most) = sizes(search).into_inner();
-    let top = least
-        .saturating_add(height)
-        .min(most)
-        .min(search.reach.ceiling.unwrap_or(u64::MAX));
-    let recipe = InputRecipe {
-        seed,
-        size: climbed(least, top, step, seed),
-        has_size: search.setup.inputs.has_size(),
-        style: search.reach.needs_small_values.then_some(Style::Few),
-        lengths: Lengths::Random,
-    };
-    let input = search.setup.inputs.generate(worker, recipe)?;
-    let origin = Origin::of_recipe(Technique::Random, recipe);
-    Ok(Some(Draft { input, origin }))
-}
-
-/// All the sizes that the search may try.
-pub fn sizes(search: &Search) -> RangeInclusive<u64> {
-    let inputs = &search.setup.inputs;
-    match inputs.has_size() {
-        true => (search.settings.sizes.clone().or(inputs.sizes())).unwrap_or(GENERATOR_SIZES),
-        false => 1..=1,
     }
 }
 

@@ -20,16 +20,8 @@ const ALLOWED_RINGS: &[(&str, &str)] = &[
         "A preset is a bundle of settings, and a table's settings may name a preset.",
     ),
     (
-        "shape: conditions variables",
-        "A condition is about variables, and a variable's choices depend on conditions.",
-    ),
-    (
         "store: outputs tidy workspace",
         "A workspace tidies its areas as it closes, and each area is found through the workspace.",
-    ),
-    (
-        "tools/stress: corpus doubt events origin outcome reach round schedule search series setup streams tally",
-        "Each stage sends events, and an event carries what a stage has found.",
     ),
 ];
 

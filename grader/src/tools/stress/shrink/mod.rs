@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::events::Event;
+use super::failure::Failure;
 use super::origin::Origin;
-use super::round::{Demand, Failure};
+use super::round::Demand;
 use super::search::Search;
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
