@@ -79,7 +79,7 @@ pub fn stress(args: &Stress, shell: &Shell) -> Result<Exit> {
     let console = &shell.console;
     let tell = |event: Event| console.stress_event(event);
     let engine = setup.start(plan)?;
-    let task = &with_brute_force(&engine, engine.only_task(), args.inputs.narrow)?;
+    let task = &with_brute_force(&engine, engine.only_task())?;
     let outcome = stress::stress(&engine, task, &settings, &tell)?;
     let rerun = Rerun {
         flags: &setup.options.flags,

@@ -64,6 +64,11 @@ impl Draft {
         ))
     }
 
+    /// How often the variable's runs have started again, by the time that `written` gets a new one.
+    pub fn copy_at(&self, written: &Draft, id: Id) -> usize {
+        written.runs[id].len() / self.runs[id].len().max(1)
+    }
+
     pub fn marks(&self) -> Vec<Mark> {
         let mark = |runs: &Vec<Run>| Mark {
             runs: runs.len(),

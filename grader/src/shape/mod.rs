@@ -35,7 +35,6 @@ use anyhow::{Result, anyhow, ensure};
 
 use generate::{Aim, Obstacle, Request, Resort};
 use mistake::Mistake;
-use read::Rigour;
 pub use read::{FittedInput, Misfit};
 pub use recipe::{InputRecipe, Lengths};
 pub use style::Style;
@@ -138,13 +137,7 @@ impl Shape {
     }
 
     pub fn read(&self, text: Vec<u8>) -> Result<FittedInput<'_>, Misfit> {
-        read::read(self, text, Rigour::Everything)
-    }
-
-    /// Whether the text has the shape's layout, and is kept out only by a bound or a rule.
-    pub fn is_narrower_than(&self, text: &[u8]) -> bool {
-        let fits = |rigour| read::read(self, text.to_vec(), rigour).is_ok();
-        !fits(Rigour::Everything) && fits(Rigour::Layout)
+        read::read(self, text)
     }
 
     /// The styles that make a difference to this shape's inputs.

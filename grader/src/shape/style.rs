@@ -50,6 +50,8 @@ pub const OF_GRAPHS: [Style; 6] = [Uniform, Path, Star, Binary, Caterpillar, Den
 /// These styles are used when they are asked for, and in the search's varied inputs.
 pub const OF_VARIED_VALUES: [Style; 4] = [Powers, Squares, Runs, Repeating];
 pub const OF_VARIED_WORDS: [Style; 2] = [Runs, Repeating];
+pub const OF_CORNERS: [Style; 4] = [Lowest, Highest, Highest, Ends];
+pub const CORNERS: usize = 7;
 
 /// The numbers of buckets that GCC's hash tables have as they grow.
 const BUCKETS: [i128; 17] = [
@@ -101,19 +103,21 @@ impl Random {
         items[self.below(items.len())]
     }
 
-    /// A value at or beside an end of the span, a small value, or the square root of the highest.
-    pub fn corner(&mut self, span: Span) -> i128 {
+    /// An end of the span, a value beside an end, a small value, or the square root of the highest.
+    /// Only the first `kinds` of those are drawn.
+    pub fn corner(&mut self, span: Span, kinds: usize) -> i128 {
         let small = self.within(span.around(0, 10));
         let Span { low, high } = span;
-        span.nearest(self.pick(&[
+        let corners: [_; CORNERS] = [
             low,
+            high,
             low + 1,
-            small,
-            high.max(0).isqrt(),
             high - 1,
             high,
-            high,
-        ]))
+            small,
+            high.max(0).isqrt(),
+        ];
+        span.nearest(self.pick(&corners[..kinds]))
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {

@@ -6,6 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Shape;
 use super::generate::{Aim, Obstacle, Request, Resort};
+use super::style::CORNERS;
 
 /// How many lengths and how many values each stage of the smallest inputs has.
 const STAGES: [[i128; 2]; 14] = [
@@ -34,8 +35,10 @@ impl Shape {
     /// length passes `longest`, unless its lower bound does.
     pub fn corner(&self, seed: u64, longest: u64) -> Result<Vec<u8>> {
         let mut longest = i128::from(longest);
+        // With only the ends to choose from, many numbers are far likelier to be right at once.
+        let kinds = [2, 4, CORNERS, CORNERS][seed as usize % 4];
         loop {
-            match Request::new(self, Aim::Corner { longest }, seed).generate() {
+            match Request::new(self, Aim::Corner { longest, kinds }, seed).generate() {
                 Err(Obstacle::TooLarge) if longest > 1 => longest = longest.isqrt(),
                 written => {
                     return written.map_err(|obstacle| self.explained(obstacle, longest as u64));

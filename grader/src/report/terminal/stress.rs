@@ -273,6 +273,11 @@ impl Console {
         if !found.stderr.is_empty() {
             show("Standard error", &found.stderr);
         }
+        if let Some(finding) = &found.reference_finding {
+            self.notice(&format!(
+                "the answer may be what is wrong, since under the sanitizers {finding}"
+            ));
+        }
     }
 
     fn unless_quiet(&self, style: Style, text: &str) {

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use super::read::{FittedInput, MatchedField};
 use super::syntax::Length;
-use super::variables::Use;
+use super::variables::{Use, Variables};
 use cut::drafted;
 
 /// A whole number of an input that is in no list.
@@ -48,22 +48,33 @@ impl<'a> FittedInput<'a> {
         self.shape.repaired(drafted(self, &cells, None), 0)
     }
 
-    /// Repeats what the input holds until it has this size, or the nearest that the shape allows.
+    /// As many whole copies of the input as fit in this size and within the shape's bounds, so
+    /// that a structure in the input holds all through. `None` if not even two fit.
     pub fn grown(&self, size: u64) -> Option<Vec<u8>> {
         let (shape, mut cells) = (self.shape, self.cells.clone());
-        let (all, size_variable) = (&shape.variables.all, shape.size.as_ref()?);
-        let size = size.min(*size_variable.range.end());
-        for cell in &mut cells {
+        let Variables { all, greatest, .. } = &shape.variables;
+        let size_id = shape.size.as_ref()?.id;
+        let depth = all[size_id].depth;
+        let is_multiplied = |cell: &MatchedField<'a>| {
             let id = cell.field.id;
             let counts_tests = shape.tests.as_ref().is_some_and(|tests| tests.count == id);
+            // A length with a far lower bound than the size would keep all the others short.
             let is_beside =
-                all[id].purpose == Use::Length && all[id].depth <= all[size_variable.id].depth;
-            if shape.is_size(id) {
-                resize(cell, size as usize)?;
-            } else if is_beside && !counts_tests {
-                let length = usize::try_from(shape.in_proportion(id, size)?).ok()?;
-                resize(cell, length.max(self.length_in(cell)))?;
-            }
+                all[id].depth <= depth && !counts_tests && greatest[id] >= greatest[size_id] / 10;
+            (shape.is_size(id) || is_beside) && self.length_in(cell) > 0
+        };
+        let room = |cell: &MatchedField<'a>| {
+            greatest[cell.field.id].min(size.into()) as usize / self.length_in(cell)
+        };
+        let copies = self
+            .cells
+            .iter()
+            .filter(|cell| is_multiplied(cell))
+            .map(room)
+            .min();
+        let copies = copies.filter(|&copies| copies > 1)?;
+        for cell in cells.iter_mut().filter(|cell| is_multiplied(cell)) {
+            resize(cell, copies * self.length_in(cell))?;
         }
         shape.repaired(drafted(self, &cells, None), 0)
     }

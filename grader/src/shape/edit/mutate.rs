@@ -7,8 +7,9 @@ use super::cut::{Cut, drafted};
 use super::resize;
 use crate::shape::draft::Draft;
 use crate::shape::expr::Span;
+use crate::shape::generate::{Aim, Request, Resort};
 use crate::shape::read::{FittedInput, MatchedField};
-use crate::shape::style::{Drawing, Random, Style};
+use crate::shape::style::{CORNERS, Drawing, Random, Style};
 use crate::shape::variables::Use;
 
 /// Repair may undo a change, so others are tried.
@@ -53,6 +54,22 @@ impl FittedInput<'_> {
                 .repaired(draft, seed)
                 .filter(|text| !has_same_words(text, &self.text))
         })
+    }
+
+    /// Draws one field again as a corner, all through the input, and keeps the rest as far as the
+    /// shape allows. No length passes `longest`.
+    pub fn redrawn(&self, seed: u64, longest: u64) -> Option<Vec<u8>> {
+        let mut draft = drafted(self, &self.cells, None);
+        let mut fields = Vec::from_iter(draft.runs.iter_mut().filter(|runs| !runs.is_empty()));
+        let place = Random::new(!seed).below(fields.len());
+        fields.get_mut(place)?.clear();
+        let aim = Aim::Corner {
+            longest: longest.into(),
+            kinds: CORNERS,
+        };
+        Request::new(self.shape, aim, seed)
+            .try_once(Some(draft), Resort::None)
+            .ok()
     }
 }
 
@@ -123,7 +140,7 @@ impl Mutator<'_, '_> {
             0 | 1 => old.saturating_add(step),
             2 => self.random.pick(&[old / 2, old.saturating_mul(2), -old]),
             3 if !other.is_empty() => self.random.pick(&other),
-            4 => self.random.corner(span),
+            4 => self.random.corner(span, CORNERS),
             _ => Drawing { style, few: 3 }.value(span, 0, 1, self.random),
         };
         let new = Span {

@@ -5,19 +5,21 @@ use crate::shape::Shape;
 use crate::shape::choices::Pinned;
 use crate::shape::draft::Draft;
 use crate::shape::expr::Id;
-use crate::shape::read::{Rigour, read};
+use crate::shape::read::read;
 use crate::shape::recipe::{InputRecipe, Lengths};
 use crate::shape::style::{Random, Style};
 
 /// How often totals are mended and the input written again, while that still gains something.
 const MOST_MENDINGS: usize = 40;
-const MOST_STALLS: usize = 3;
+const MOST_STALLS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub enum Aim {
     Recipe(InputRecipe),
     Corner {
         longest: i128,
+        /// How many kinds of corner there are to choose from.
+        kinds: usize,
     },
     Small {
         longest: i128,
@@ -48,7 +50,7 @@ pub enum Resort {
     #[default]
     None,
     Style(Style),
-    /// Each length is at least this far above its lower bound.
+    /// Each length is this much more than the aim would have it.
     Longer(i128),
     /// Every length but the size is at its least.
     Lean,
@@ -63,6 +65,8 @@ pub struct Request<'a> {
     pub pinned: Option<Pinned>,
     /// Counts that proved too high for their distinct lines, each with the highest that did not.
     pub ceilings: Vec<(Id, i128)>,
+    /// Two counts that must match can swap places for ever, so one pass moves a count only halfway.
+    pub is_halfway: bool,
 }
 
 impl Odometer {
@@ -102,6 +106,7 @@ impl<'a> Request<'a> {
             odometer: Odometer::default(),
             pinned,
             ceilings: Vec::new(),
+            is_halfway: false,
         }
     }
 
@@ -114,10 +119,15 @@ impl<'a> Request<'a> {
             Style::Descending,
             Style::Lowest,
         ];
+        // Rules on totals may need more elements than were drawn, or an odd or an even number.
+        let extras: &[i128] = match self.pinned {
+            Some(_) => &[1, 3],
+            None => &[1, -1, 3, 7, 15, 31, 63, 127],
+        };
         let for_rules = styles
             .map(Resort::Style)
             .into_iter()
-            .chain([1, 3].map(Resort::Longer));
+            .chain(extras.iter().copied().map(Resort::Longer));
         let resorts = [Resort::None; 2]
             .into_iter()
             .chain(for_rules.filter(|_| self.shape.has_rules))
@@ -134,6 +144,7 @@ impl<'a> Request<'a> {
     pub fn try_once(&mut self, mut draft: Option<Draft>, resort: Resort) -> Written<Vec<u8>> {
         let (mut fewest, mut stalls) = (usize::MAX, 0);
         for pass in 1.. {
+            self.is_halfway = pass == 2;
             let outcome = Writer::new(self, draft, resort).write()?;
             let Some(last_mended) = outcome.mended.last() else {
                 return self.checked(outcome.text);
@@ -153,7 +164,7 @@ impl<'a> Request<'a> {
         if !self.shape.has_rules || self.pinned.is_some_and(|pinned| pinned.is_past) {
             return Ok(text);
         }
-        let input = read(self.shape, text, Rigour::Everything);
+        let input = read(self.shape, text);
         input.map(|input| input.text).map_err(Obstacle::Misfit)
     }
 }

@@ -25,7 +25,7 @@ impl Writer<'_, '_> {
         let wanted = match (wished, self.resort) {
             (Some(wished), _) => wished,
             (_, Resort::Lean) if !self.is_sized(id) => span.low,
-            (_, Resort::Longer(extra)) => self.aimed_length(id, span).max(span.low + extra),
+            (_, Resort::Longer(extra)) => span.nearest(self.aimed_length(id, span)) + extra,
             _ if self.redraws > 0 => {
                 let high = span.nearest(self.aimed_length(id, span) + self.redraws as i128);
                 self.request.random.within(Span { high, ..span })
@@ -50,8 +50,8 @@ impl Writer<'_, '_> {
         match self.request.aim {
             Aim::Recipe(recipe) => self.length_by_recipe(id, span, recipe),
             Aim::Corner { .. } if counts_tests && random.coin() => 1,
-            Aim::Corner { longest } if is_size && !counts_tests && random.coin() => longest,
-            Aim::Corner { longest } => random.corner(up_to(longest)),
+            Aim::Corner { longest, .. } if is_size && !counts_tests && random.coin() => longest,
+            Aim::Corner { longest, kinds } => random.corner(up_to(longest), kinds),
             _ if counts_tests => 1,
             Aim::Small { longest, .. } => {
                 let span = up_to(longest.max(span.low + 1));

@@ -83,6 +83,9 @@ impl Writer<'_, '_> {
             Vec::from_iter(terms.filter(|&term| *term != total.term && term.parts().len() > 1));
         let (mut left, latest) = (change.abs(), self.choices.values[id]);
         for others in [&others[..], &[]] {
+            if others.is_empty() && self.request.is_halfway {
+                left -= left / 2;
+            }
             for slot in slots.iter_mut() {
                 self.choices.values[id] = slot.value;
                 if left == 0 || goal[0].holds(&mut self.choices.values) {

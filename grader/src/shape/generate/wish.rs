@@ -3,11 +3,15 @@
 use super::{Aim, Resort, Writer};
 use crate::shape::draft::Run;
 use crate::shape::expr::{Id, Span};
-use crate::shape::style::{Drawing, OF_VALUES, OF_VARIED_VALUES, OF_VARIED_WORDS, OF_WORDS, Style};
+use crate::shape::style::{
+    Drawing, OF_CORNERS, OF_VALUES, OF_VARIED_VALUES, OF_VARIED_WORDS, OF_WORDS, Style,
+};
 use crate::shape::syntax::{Edge, Field, Notation};
 
 /// How far from zero the values of an input for a brute force go, unless its lists are longer.
 const NARROW: i128 = 10;
+/// A word over fewer letters is a row of a grid or the like, and no name.
+const LETTERS_OF_NAMES: usize = 10;
 
 impl Writer<'_, '_> {
     /// Once a line has repeated an earlier one, the draft is no guide to it.
@@ -72,7 +76,9 @@ impl Writer<'_, '_> {
     /// The drafted values, or an earlier word.
     pub(super) fn wished_list(&mut self, field: &Field, serial: usize) -> Option<Vec<i128>> {
         if let Some((run, _)) = self.drafted_run(field.id, serial) {
-            return Some(run.values.clone());
+            let copy = (self.draft.as_ref().zip(self.record.as_ref()))
+                .map_or(0, |(draft, record)| draft.copy_at(record, field.id));
+            return Some(renamed(field, run.values.clone(), copy));
         } else if !self.repeats_words(field)
             || self.words.is_empty()
             || self.request.random.one_in(8)
@@ -131,7 +137,9 @@ impl Writer<'_, '_> {
         }
         let is_alone = self.blocks.len() <= usize::from(self.shape.tests.is_some());
         match self.request.aim {
-            Aim::Corner { .. } if is_alone && self.redraws == 0 => self.request.random.corner(span),
+            Aim::Corner { kinds, .. } if is_alone && self.redraws == 0 => {
+                self.request.random.corner(span, kinds)
+            }
             _ => self.drawn(field, drawing, span, block.index, block.count),
         }
     }
@@ -228,10 +236,12 @@ impl Writer<'_, '_> {
     pub(super) fn style(&mut self, usual: &[Style], varied: &[Style]) -> Style {
         let asked = self.asked_style();
         let is_varied = !matches!(self.request.aim, Aim::Recipe(_)) && !varied.is_empty();
+        let is_corner = matches!(self.request.aim, Aim::Corner { .. }) && usual == OF_VALUES;
         let random = &mut self.request.random;
         match asked {
             Some(style) if usual.contains(&style) || varied.contains(&style) => style,
             Some(_) => Style::Uniform,
+            None if is_corner && random.coin() => random.pick(&OF_CORNERS),
             None if is_varied && random.one_in(4) => random.pick(varied),
             None => match random.below(5) {
                 0 => Style::Uniform,
@@ -243,4 +253,17 @@ impl Writer<'_, '_> {
             },
         }
     }
+}
+
+/// Each copy of an input gets names of its own. Those that were the same within a copy still are.
+fn renamed(field: &Field, mut word: Vec<i128>, mut copy: usize) -> Vec<i128> {
+    if let Notation::Letters(letters) = &field.notation
+        && letters.len() >= LETTERS_OF_NAMES
+    {
+        for letter in &mut word {
+            *letter = (*letter + copy as i128) % letters.len() as i128;
+            copy /= letters.len();
+        }
+    }
+    word
 }

@@ -26,7 +26,7 @@ impl<'a> Reader<'a, '_> {
         } else if let Some(Length::Free(bounds)) = &field.length
             && !bounds.span(&self.values).contains(length)
         {
-            self.broken(described(), &field.place)?;
+            return Err(self.breaks(described(), &field.place));
         }
         if field.length.is_some() {
             self.values[field.id] = length;
@@ -40,7 +40,7 @@ impl<'a> Reader<'a, '_> {
             let total = self.values[sum.total].saturating_add(sum.term.value(&self.values));
             self.values[sum.total] = total;
             if total > sum.bound.value(&self.values) {
-                self.broken(format!("a total of {total}"), &sum.place)?;
+                return Err(self.breaks(format!("a total of {total}"), &sum.place));
             }
         }
         let count = values.len();
@@ -56,7 +56,7 @@ impl<'a> Reader<'a, '_> {
                     .peek()
                     .filter(|&word| field.is_distinct && !seen.insert(word))
                 {
-                    reader.broken(format!("a second {}", quoted(word)), &field.place)?;
+                    return Err(reader.breaks(format!("a second {}", quoted(word)), &field.place));
                 }
                 reader.field(each)
             })?;
@@ -82,28 +82,21 @@ impl<'a> Reader<'a, '_> {
                 values =
                     long::digits(word).ok_or_else(|| self.breaks(quoted(word), &field.place))?;
                 if range.fitted(values.clone()) != values {
-                    self.broken(quoted(word), &field.place)?;
+                    return Err(self.breaks(quoted(word), &field.place));
                 }
             }
             Notation::Letters(letters) => {
                 for letter in self.word(field)?.chars() {
                     let index = letters.iter().position(|&known| known == letter);
-                    if index.is_none() {
-                        self.broken(quoted(&letter.to_string()), &field.place)?;
-                    }
-                    values.push(index.unwrap_or_default() as i128);
+                    let misfit = || self.breaks(quoted(&letter.to_string()), &field.place);
+                    values.push(index.ok_or_else(misfit)? as i128);
                 }
             }
             notation => {
                 while given.map_or_else(|| self.peek().is_some(), |given| values.len() < given) {
                     let word = self.word(field)?;
-                    values.push(match notation.read(word) {
-                        Some(value) => value,
-                        None if notation.is_text() => {
-                            self.broken(quoted(word), &field.place).map(|()| 0)?
-                        }
-                        None => return Err(self.breaks(quoted(word), &field.place)),
-                    });
+                    let misfit = || self.breaks(quoted(word), &field.place);
+                    values.push(notation.read(word).ok_or_else(misfit)?);
                 }
             }
         }
@@ -160,7 +153,7 @@ impl<'a> Reader<'a, '_> {
                 self.check_conditions(element, || shown(value))?;
                 continue;
             };
-            self.broken(fault, &field.place)?;
+            return Err(self.breaks(fault, &field.place));
         }
         if !is_list {
             self.columns[field.id] = order;

@@ -40,11 +40,11 @@ impl<'a> Reader<'a, '_> {
                 reader.used += 1;
             }
             if ends[0] == ends[1] && !kind.has_loops {
-                reader.broken("a loop".into(), place)?;
+                return Err(reader.breaks("a loop".into(), place));
             } else if kind.is_ordered && ends[0] > ends[1] {
-                reader.broken("a higher vertex first".into(), place)?;
+                return Err(reader.breaks("a higher vertex first".into(), place));
             } else if !kind.has_doubles && !seen.insert(kind.key(ends)) {
-                reader.broken("a double edge".into(), place)?;
+                return Err(reader.breaks("a double edge".into(), place));
             }
             let first_cell = reader.cells.len();
             reader
@@ -69,16 +69,16 @@ impl<'a> Reader<'a, '_> {
                 false => count + components > vertices,
             };
             if kind.is_connected && components > 1 {
-                self.broken(format!("a graph in {components} parts"), place)?;
+                return Err(self.breaks(format!("a graph in {components} parts"), place));
             } else if kind.is_acyclic && has_cycle() {
-                self.broken("a cycle".into(), place)?;
+                return Err(self.breaks("a cycle".into(), place));
             } else if kind.is_reachable && vertices > 1 {
                 let reached = Bfs::new(&network, 0.into()).iter(&network).count();
                 if reached < vertices {
-                    self.broken(
+                    return Err(self.breaks(
                         format!("a first vertex that reaches {reached} of {vertices}"),
                         place,
-                    )?;
+                    ));
                 }
             }
         }

@@ -67,13 +67,6 @@ impl MatchedField<'_> {
     }
 }
 
-/// What an input is held to.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Rigour {
-    Everything,
-    Layout,
-}
-
 #[derive(Debug, derive_more::Display)]
 #[display("line {line}: {words}")]
 pub struct Misfit {
@@ -94,9 +87,6 @@ struct Reader<'a, 't> {
     /// The current line's words. They are split only when a word is first asked for.
     words: Option<Vec<&'t str>>,
     used: usize,
-    rigour: Rigour,
-    /// Nothing can be repeated more often than this.
-    longest: usize,
     values: Values,
     cells: Vec<MatchedField<'a>>,
     test_starts: Vec<usize>,
@@ -110,7 +100,7 @@ struct ColumnSoFar {
     last: Option<i128>,
 }
 
-pub fn read(shape: &Shape, bytes: Vec<u8>, rigour: Rigour) -> Read<FittedInput<'_>> {
+pub fn read(shape: &Shape, bytes: Vec<u8>) -> Read<FittedInput<'_>> {
     let text = String::from_utf8_lossy(&bytes);
     let mut reader = Reader {
         shape,
@@ -123,11 +113,6 @@ pub fn read(shape: &Shape, bytes: Vec<u8>, rigour: Rigour) -> Read<FittedInput<'
         words: None,
         used: 0,
         values: shape.variables.least.clone(),
-        rigour,
-        longest: match rigour {
-            Rigour::Everything => super::LARGEST_INPUT,
-            Rigour::Layout => bytes.len(),
-        },
         cells: Vec::new(),
         test_starts: Vec::new(),
         columns: vec![ColumnSoFar::default(); shape.variables.all.len()],
@@ -194,7 +179,7 @@ impl<'a, 't> Reader<'a, 't> {
             let first_cell = reader.cells.len();
             let entries = reader.lines(&repeat.body)?;
             if repeat.is_distinct && !seen.insert(reader.fingerprint(&entries, first_cell)) {
-                reader.broken("a second such line".into(), &repeat.place)?;
+                return Err(reader.breaks("a second such line".into(), &repeat.place));
             }
             Ok(entries)
         })
@@ -302,7 +287,7 @@ impl<'a, 't> Reader<'a, 't> {
     fn check_conditions(&mut self, id: Id, what: impl FnOnce() -> String) -> Read<()> {
         let mut conditions = self.shape.variables.all[id].conditions.iter();
         match conditions.find(|condition| !condition.holds(&mut self.values)) {
-            Some(condition) => self.broken(what(), &condition.place),
+            Some(condition) => Err(self.breaks(what(), &condition.place)),
             None => Ok(()),
         }
     }
@@ -338,7 +323,7 @@ impl<'a, 't> Reader<'a, 't> {
     fn count(&self, count: i128, place: &TextRange) -> Read<usize> {
         (usize::try_from(count)
             .ok()
-            .filter(|&count| count <= self.longest))
+            .filter(|&count| count <= super::LARGEST_INPUT))
         .ok_or_else(|| self.breaks(format!("a length of {count}"), place))
     }
 
@@ -352,14 +337,6 @@ impl<'a, 't> Reader<'a, 't> {
 
     fn rule(&self, place: &TextRange) -> String {
         self.shape.quote(place)
-    }
-
-    /// Reports a fault that leaves the layout as it should be.
-    fn broken(&self, what: String, place: &TextRange) -> Read<()> {
-        match self.rigour {
-            Rigour::Everything => Err(self.breaks(what, place)),
-            Rigour::Layout => Ok(()),
-        }
     }
 
     fn breaks(&self, what: String, place: &TextRange) -> Misfit {

@@ -175,3 +175,27 @@ fn any_dash_makes_a_range_of_letters() {
         "abcdefghijklmnopqrstuvwxyz\n"
     );
 }
+
+#[test]
+fn no_seed_or_usual_size_is_too_unlucky_for_a_count() {
+    for text in [
+        r#"n: 1..99; s[n]: "RG"; where count(s, "R") >= 9 and count(s, "G") >= 9"#,
+        r#"n: 1..99; s[n]: "ab"; where count(s, "a") == count(s, "b")"#,
+        r#"n: 1..99; s[n]: "ab"; where s[i] != s[i+1]; where count(s, "a") > n/2"#,
+        r#"h, w: 1..9; h { s[w]: ".xS" }; where count(s, "S") == 1 and count(s, ".") >= 20 and count(s, "x") >= 20"#,
+        r#"t: 1..9; t { n: 1..20; s[n]: "RGB"; where count(s, "R") >= 3 and count(s, "G") >= 3 }"#,
+        "q: 1..99; q { 1, x: 1..9 | t: 2..2, y: 1..9 }; where count(t, 2) >= 5",
+    ] {
+        let shape = Shape::parse(text).unwrap();
+        for seed in 0..40 {
+            let recipe = InputRecipe {
+                lengths: Lengths::Random,
+                ..origin(seed, 1 + seed % 9, None)
+            };
+            let input = shape
+                .generate(recipe)
+                .unwrap_or_else(|why| panic!("{text}, {recipe}: {why}"));
+            assert_eq!(misfit_of(&shape, input), None);
+        }
+    }
+}

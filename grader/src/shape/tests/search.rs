@@ -69,10 +69,18 @@ fn an_input_grows_by_repeating_itself() {
                 .unwrap(),
         )
     };
-    assert_eq!(grown("n: 1..5; a[n]: 1..9", "2\n7 3", 99), "5\n7 3 7 3 7\n");
+    assert_eq!(grown("n: 1..5; a[n]: 1..9", "2\n7 3", 99), "4\n7 3 7 3\n");
     assert_eq!(
-        grown("n: 1..9; n { s[1..3]: \"ab\" }", "2\nab\nb", 3),
-        "3\nab\nb\nab\n"
+        grown("n: 1..9; n { s[1..3]: \"ab\" }", "2\nab\nb", 4),
+        "4\nab\nb\nab\nb\n"
+    );
+    assert_eq!(
+        grown("n: 1..9; n { s[1..3]: \"a-z\" }", "2\nab\nab", 5),
+        "4\nab\nab\nbb\nbb\n"
+    );
+    assert_eq!(
+        grown("n, m: 1..9; graph(n, m)", "3 2\n1 2\n1 3", 7),
+        "6 4\n1 2\n1 3\n4 5\n4 6\n"
     );
     assert_eq!(grown("n: 1..9; tree(n)", "2\n2 1", 4), "4\n2 1\n4 3\n2 3\n");
 }
@@ -103,23 +111,6 @@ fn tests_are_packed_within_their_sum_and_split_again() {
         Shape::parse("n: 1..9; n { x: 1..9 }").unwrap().most_tests(),
         None
     );
-}
-
-#[test]
-fn a_narrow_shape_is_told_from_a_wrong_one() {
-    let shape = Shape::parse("n: 1..2; a[n]: 1..9 distinct").unwrap();
-    for (text, is_narrower) in [
-        ("3\n10 1 1", true),
-        ("2\n1 2", false),
-        ("3\n1 2", false),
-        ("1\nx", false),
-    ] {
-        assert_eq!(
-            shape.is_narrower_than(text.as_bytes()),
-            is_narrower,
-            "{text}"
-        );
-    }
 }
 
 #[test]

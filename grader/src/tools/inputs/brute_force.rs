@@ -7,14 +7,14 @@ use crate::engine::{Engine, Event};
 use crate::model::plan::Task;
 
 /// The task with the first such brute force as its reference, and without the others.
-pub fn with_brute_force(engine: &Engine, task: &Task, is_narrow: bool) -> Result<Task> {
+pub fn with_brute_force(engine: &Engine, task: &Task) -> Result<Task> {
     let mut chosen = task.clone();
     for name in &task.brute_forces {
         let on_trial = Task {
             reference: Some(name.clone()),
             ..task.clone()
         };
-        let fault = fault_of_reference(&Inputs::new(engine, &on_trial, is_narrow)?, engine)?;
+        let fault = fault_of_reference(&Inputs::unchecked(engine, &on_trial)?, engine)?;
         engine.reporter.report(Event::Notice(&match &fault {
             Some(fault) => format!("no answer is taken from {name}, which {fault}"),
             None => format!(

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Inputs;
 use crate::base::streams::Content;
 use crate::base::terms::{KIB, Limits, MIB, Verdict, covers};
-use crate::engine::{Attempt, CaseRunner, RunOverrides};
+use crate::engine::{Attempt, CaseRunner, Engine, Event, RunOverrides};
 use crate::model::plan::{Case, Task};
 use crate::os::Worker;
 use crate::shape::Shape;
@@ -107,7 +107,7 @@ impl<'a> Inputs<'a> {
         let name = &reference.solution.name;
         match self.engine.pool.alone(|worker| self.standing(worker, reference))? {
             Standing::Trusted => {}
-            Standing::Untried => self.engine.reporter.report(crate::engine::Event::Notice(&format!(
+            Standing::Untried => self.engine.reporter.report(Event::Notice(&format!(
                 "the task's cases are beyond the reference, {name}, so nothing shows that it is right"
             ))),
             Standing::Faulty(words) => bail!("the reference, {name}, {words}"),
@@ -168,9 +168,9 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// Holds the shape to the cases, since a mistyped shape would make illegal inputs. One that `is_narrow`
-/// is held only to their layout.
-pub fn check_shape(shape: &Shape, task: &Task, is_narrow: bool) -> Result<()> {
+/// Holds the shape to the cases, since a mistyped shape would make illegal inputs. A shape that
+/// `is_narrow` need not fit them.
+pub fn check_shape(engine: &Engine, shape: &Shape, task: &Task, is_narrow: bool) -> Result<()> {
     let mut total = 0;
     for case in by_size(task) {
         total += size(case);
@@ -178,18 +178,17 @@ pub fn check_shape(shape: &Shape, task: &Task, is_narrow: bool) -> Result<()> {
             break;
         }
         let text = Content::file(&case.input).text_if(true).head(usize::MAX)?;
-        let Err(misfit) = shape.read(text.clone()) else {
-            continue;
-        };
-        let remedy = match shape.is_narrower_than(&text) {
-            true if is_narrow => continue,
-            true => "\nIf the shape allows less than the statement on purpose, pass --narrow",
-            false => "",
-        };
-        bail!(
-            "case {} does not fit the shape, which may be mistyped: {misfit}{remedy}",
-            case.name
-        );
+        if let Err(misfit) = shape.read(text) {
+            let name = &case.name;
+            ensure!(
+                is_narrow,
+                "case {name} does not fit the shape, which may be mistyped: {misfit}\n\
+                 If the shape allows less than the statement on purpose, pass --narrow"
+            );
+            let words = format!("the narrow shape leaves out case {name}: {misfit}");
+            engine.reporter.report(Event::Notice(&words));
+            break;
+        }
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Inputs, Made, SEED_STEP};
+use super::{Inputs, Made, SEED_STEP, Unmakeable};
 use crate::base::terms::KIB;
 use crate::os::Worker;
 use crate::shape::{InputRecipe, Lengths, Shape, Style};
@@ -18,9 +18,19 @@ const FEWEST_TRIES: u64 = 2;
 const SHORT_INPUT: u64 = 16 * KIB;
 
 impl Inputs<'_> {
-    /// Where the validator rejects the input, another seed and a size just below stand in, since
-    /// the rule may be one on the size itself.
+    /// Where a rule or the validator refuses the input, another seed and a size just below stand
+    /// in, since the rule may be one on the size itself.
     pub fn make_hard(&self, worker: &mut dyn Worker, recipe: InputRecipe) -> Result<Made> {
+        match self.valid_near(worker, recipe) {
+            Err(why) if why.is::<Unmakeable>() && recipe.size > 1 => {
+                let size = recipe.size - 1;
+                self.valid_near(worker, InputRecipe { size, ..recipe })
+            }
+            made => made,
+        }
+    }
+
+    fn valid_near(&self, worker: &mut dyn Worker, recipe: InputRecipe) -> Result<Made> {
         let least = self.sizes().map_or(0, |sizes| *sizes.start());
         let least = least.max(recipe.size - recipe.size / 10);
         let recipes = (0..MOST_TRIES).map(|step| InputRecipe {

@@ -82,8 +82,12 @@ impl<'a> Inputs<'a> {
     /// `is_narrow` says that the shape allows less than the task's cases need, on purpose.
     pub fn new(engine: &'a Engine<'a>, task: &'a Task, is_narrow: bool) -> Result<Self> {
         if let Some(shape) = &task.shape {
-            cases::check_shape(shape, task, is_narrow)?;
+            cases::check_shape(engine, shape, task, is_narrow)?;
         }
+        Self::unchecked(engine, task)
+    }
+
+    fn unchecked(engine: &'a Engine<'a>, task: &'a Task) -> Result<Self> {
         let build = |source| engine.helper_program(&Target::helper(source, &[]));
         let maker = match (&task.generator, &task.shape) {
             (Some(generator), _) => Maker::Generator(build(generator)?),
@@ -197,8 +201,9 @@ impl<'a> Inputs<'a> {
         Ok(input)
     }
 
+    /// The reference is built plainly, so that a harmless sanitizer finding costs no answer.
     pub fn reference(&self) -> Result<Option<CaseRunner<'a>>> {
-        self.reference_in(self.engine.options.build)
+        self.reference_in(BuildKind::Plain)
     }
 
     pub fn reference_in(&self, build: BuildKind) -> Result<Option<CaseRunner<'a>>> {

@@ -10,13 +10,19 @@ use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::{KIB, Limits, Verdict};
 use crate::build::BuildKind;
-use crate::engine::{Attempt, CaseRunner, RunOverrides};
+use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
 use crate::os::{Crash, Status, Worker};
+use crate::shape::{InputRecipe, Lengths, Style};
 use crate::tools::inputs::{Answer, said};
 use crate::tools::trial::Trial;
 
 /// What Python, Java and Rust print for an assertion that fails. C and C++ abort.
 const ASSERTION_SIGNS: [&str; 3] = ["AssertionError", "assertion failed", "assertion `"];
+
+/// How the checks for undefined behaviour begin a report, and what a report of an overrun says. The
+/// other sanitizers look only for overruns.
+const UNDEFINED_SIGNS: [&str; 2] = ["runtime error: ", "panicked at"];
+const OVERRUN_SIGNS: [&str; 2] = ["out of bounds", "insufficient space"];
 
 /// The reference gave no answer that can be trusted.
 pub struct NoAnswer {
@@ -32,8 +38,10 @@ pub enum Lapse {
     RanOut,
     Assertion,
     Crash,
-    /// It gave an answer, but the sanitizers stop it on the same input.
+    /// It gave an answer, but the sanitizers stop it on the same input, outside one of its arrays.
     Overrun,
+    /// The sanitizers stop it for something else, which may be as harmless as a hash that overflows.
+    Undefined,
 }
 
 /// Why an input is not held against the solution.
@@ -110,27 +118,46 @@ impl StressSetup<'_> {
         )
     }
 
-    /// A brute force that is past the size of its arrays often gives a wrong answer, and no crash.
-    /// Returns what the sanitizers say of that.
-    pub fn overrun_of_reference(&self, failure: &Failure) -> Result<Option<NoAnswer>> {
-        let is_open = failure.verdict() == Verdict::WrongAnswer
-            && !is_surely_small(&failure.origin, failure.input.len())
-            && (self.reference.as_ref())
-                .is_some_and(|reference| self.sanitizers_tell_more_of(reference.solution));
-        if !is_open {
+    /// What the sanitizers find in the reference on this input, if they find anything.
+    pub fn finding_in_reference(&self, input: CaseData) -> Result<Option<NoAnswer>> {
+        let has_sanitizers = |reference: &CaseRunner| self.has_sanitizers(reference.solution);
+        if !self.reference.iter().any(has_sanitizers) {
             return Ok(None);
         }
         let Ok(Some(reference)) = self.inputs.reference_in(BuildKind::Sanitized) else {
             return Ok(None);
         };
-        let (case, usual) = ((&failure.input).into(), RunOverrides::default());
-        let attempt = (self.engine.pool).alone(|worker| reference.perform(worker, case, usual))?;
-        Ok(
-            (attempt.finding.verdict() == Verdict::RuntimeError).then(|| NoAnswer {
-                kind: Lapse::Overrun,
-                ..NoAnswer::new(&reference, &attempt)
-            }),
-        )
+        let usual = RunOverrides::default();
+        let attempt = (self.engine.pool).alone(|worker| reference.perform(worker, input, usual))?;
+        if attempt.finding.verdict() != Verdict::RuntimeError {
+            return Ok(None);
+        }
+        let report = attempt.run.stderr.line_with(&UNDEFINED_SIGNS);
+        let is_overrun = |report: &String| OVERRUN_SIGNS.iter().any(|sign| report.contains(sign));
+        Ok(Some(NoAnswer {
+            kind: match report.iter().all(is_overrun) {
+                true => Lapse::Overrun,
+                false => Lapse::Undefined,
+            },
+            ..NoAnswer::new(&reference, &attempt)
+        }))
+    }
+
+    /// Whether the reference overruns even on an input that any brute force is meant for, in which
+    /// case an overrun on another input says nothing of that input's size.
+    pub fn reference_always_overruns(&self) -> Result<bool> {
+        let recipe = InputRecipe {
+            seed: 1,
+            size: self.inputs.sizes().map_or(1, |sizes| *sizes.start()),
+            has_size: self.inputs.has_size(),
+            style: Some(Style::Few),
+            lengths: Lengths::Least,
+        };
+        let Ok(least) = (self.engine.pool).alone(|worker| self.inputs.make(worker, recipe)) else {
+            return Ok(false);
+        };
+        let finding = self.finding_in_reference((&least).into())?;
+        Ok(finding.is_some_and(|finding| finding.kind == Lapse::Overrun))
     }
 
     /// For a failure on a large input that the reference was not asked about. A brute force may assert

@@ -37,6 +37,9 @@ pub struct FailingInput {
     pub disagrees_with: Option<String>,
     /// The failure holds only if the input meets these, which the shape does not state.
     pub doubts: Vec<String>,
+    /// What the sanitizers find in the reference on this input, so its answer may be the wrong one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_finding: Option<String>,
     pub stage: Stage,
     #[serde(skip)]
     pub inputs_tried: usize,

@@ -1,5 +1,7 @@
 //! Holds the variants to the hard inputs: to the limits, then to the sanitizers, then to the answers.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::events::{Event, HardPass};
@@ -11,11 +13,17 @@ use super::search::Search;
 use super::series::{Draft, Firsts, Judged, Rejection, Tried};
 use crate::engine::Start;
 use crate::os::Worker;
-use crate::shape::InputRecipe;
+use crate::shape::{InputRecipe, Lengths, Style};
 use crate::tools::inputs::{AllRejected, Made, Unmakeable, digest};
 
+/// A sanitized run takes several times as long as an ordinary one. So it is for inputs whose ordinary
+/// runs took this share of the search's time in all, and for these styles, where overflows show most.
+const SANITIZED_SHARE: f64 = 0.2;
+const ALWAYS_SANITIZED: [Style; 2] = [Style::Uniform, Style::Highest];
+
 /// A hard input that the variants have passed unchecked.
-struct Passed {
+#[derive(Clone)]
+pub struct Passed {
     origin: Origin,
     bytes: u64,
     runs: Vec<Figures>,
@@ -23,27 +31,13 @@ struct Passed {
 }
 
 impl Search<'_> {
-    pub fn try_hard_inputs(&mut self, recipes: &[InputRecipe]) -> Result<Option<Failure>> {
-        self.hard = Vec::from_iter(
-            recipes
-                .iter()
-                .map(|&recipe| Origin::of_recipe(Technique::Hard, recipe)),
-        );
-        let mut passed = Vec::new();
-        if let Some(failure) = self.hold_to_limits(recipes, &mut passed)? {
-            return Ok(Some(failure));
-        } else if let Some(failure) = self.hold_to_sanitizers(&passed)? {
-            return Ok(Some(failure));
-        }
-        passed.retain(|input| !input.is_checked && self.setup.checks_answers());
-        self.hold_to_answers(passed)
-    }
-
-    fn hold_to_limits(
+    pub fn hold_to_limits(
         &mut self,
         recipes: &[InputRecipe],
         passed: &mut Vec<Passed>,
     ) -> Result<Option<Failure>> {
+        let origin = |&recipe| Origin::of_recipe(Technique::Hard, recipe);
+        self.hard = recipes.iter().map(origin).collect();
         self.begin(HardPass::Limits, recipes.len());
         let demand = Demand::new(Stage::Hard, None, Start::Cold);
         // Many styles come to the same input when a shape is simple.
@@ -82,6 +76,8 @@ impl Search<'_> {
                 };
                 self.examine(&mut judged)?;
                 self.tally.count(&judged);
+                let work = self.tally.work_of(&judged.round);
+                self.corpus.learn(&mut judged, work);
                 let Judged {
                     origin,
                     bytes,
@@ -105,11 +101,13 @@ impl Search<'_> {
         Ok(None)
     }
 
-    fn hold_to_sanitizers(&mut self, passed: &[Passed]) -> Result<Option<Failure>> {
+    pub fn hold_to_sanitizers(&mut self, passed: &[Passed]) -> Result<Option<Failure>> {
         let sanitized = self.setup.sanitized_variants()?;
         if sanitized.is_empty() {
             return Ok(None);
         }
+        let time = self.settings.time.map(|time| time.mul_f64(SANITIZED_SHARE));
+        let passed = affordable(passed, time.unwrap_or(Duration::MAX));
         self.begin(HardPass::Sanitizers, passed.len());
         let demand = Demand {
             sanitized: &sanitized,
@@ -130,10 +128,14 @@ impl Search<'_> {
     }
 
     /// A brute force is not meant for these sizes, so it is asked only about shorter inputs than one that it could not answer.
-    fn hold_to_answers(&mut self, mut passed: Vec<Passed>) -> Result<Option<Failure>> {
+    pub fn hold_to_answers(&mut self, mut passed: Vec<Passed>) -> Result<Option<Failure>> {
         let ceiling = self.reach.ceiling.unwrap_or(u64::MAX);
-        passed
-            .retain(|input| input.origin.recipe.size <= ceiling && !self.reach.needs_small_values);
+        if self.reach.needs_small_values || !self.setup.checks_answers() {
+            return Ok(None);
+        } else if self.reach.ceiling.is_none() {
+            self.longest_answerable = u64::MAX;
+        }
+        passed.retain(|input| !input.is_checked && input.origin.recipe.size <= ceiling);
         if !passed.is_empty() {
             self.begin(HardPass::Answers, passed.len());
         }
@@ -151,6 +153,9 @@ impl Search<'_> {
                 if round.failure.is_some() {
                     return Ok(round.failure);
                 }
+                self.slowest_hard_answer = self
+                    .slowest_hard_answer
+                    .max(round.answer_time.unwrap_or_default());
                 if round.no_answer.is_some_and(|why| !why.is_crash()) {
                     passed.retain(|input| input.bytes <= shorter_than(bytes));
                     self.longest_answerable = self.longest_answerable.min(shorter_than(bytes));
@@ -197,6 +202,24 @@ impl Search<'_> {
         (self.setup.tell)(Event::HardInputTried);
         false
     }
+}
+
+/// The inputs to run under the sanitizers, in their order. The quickest get the time.
+fn affordable(passed: &[Passed], mut time: Duration) -> Vec<Passed> {
+    let cpu = |input: &Passed| input.runs.iter().map(|run| run.cpu).sum::<Duration>();
+    let mut times = Vec::from_iter(passed.iter().map(cpu));
+    times.sort();
+    let too_slow = times.into_iter().find(|&cpu| {
+        time = time.saturating_sub(cpu);
+        time.is_zero()
+    });
+    let is_wanted = |input: &&Passed| {
+        let InputRecipe { style, lengths, .. } = input.origin.recipe;
+        too_slow.is_none_or(|too_slow| cpu(input) < too_slow)
+            || lengths == Lengths::InProportion
+                && style.is_some_and(|style| ALWAYS_SANITIZED.contains(&style))
+    };
+    passed.iter().filter(is_wanted).cloned().collect()
 }
 
 fn unmade(why: anyhow::Error) -> Result<Tried> {

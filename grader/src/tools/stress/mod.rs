@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `streams`, `schedule`, with `corpus` and `bisect` | Which input is tried next |
+//! | `streams`, `schedule`, with `corpus`, `constants` and `bisect` | Which input is tried next |
 //! | `round` | One input, from its answer to a verdict for each variant |
 //! | `search`, `hard`, with `series` | Runs the inputs in parallel, and takes their rounds in order |
 //! | `reach`, `doubt` | What the reference can answer, and when a failure is not the solution's |
@@ -10,6 +10,7 @@
 //! | `failure`, `shrink`, `outcome` | What becomes of a failure |
 
 mod bisect;
+mod constants;
 mod corpus;
 mod doubt;
 mod edits;
@@ -56,9 +57,11 @@ const OPENING: Quota = Quota {
     time: Some(Duration::from_secs(3)),
 };
 
-/// The share of the time that goes to large inputs, where answers are checked and where they are not.
-const LARGE_SHARE: f64 = 0.4;
-const LARGE_SHARE_UNCHECKED: f64 = 0.8;
+/// Shares of the search's time. Small inputs find little where their answers are not checked.
+const SMALL_SHARE: f64 = 0.65;
+const SMALL_SHARE_UNCHECKED: f64 = 0.2;
+/// If a hard input came near the time limit, this much goes to large inputs straight away.
+const EARLY_LARGE_SHARE: f64 = 0.25;
 
 pub struct Settings {
     pub first_seed: u64,
@@ -98,8 +101,8 @@ pub fn stress(
     Ok(outcome)
 }
 
-/// The cheapest likely finds come first. The hard inputs wait for no answer until they have all
-/// been held to the limits and the sanitizers, so that a slow reference delays neither.
+/// The cheapest likely finds come first. The hard inputs are held to the limits, then to the
+/// sanitizers and only then to the answers, so that a TLE waits for neither of those.
 fn find_failure(search: &mut Search) -> Result<Option<Failure>> {
     let (setup, settings) = (search.setup, search.settings);
     let Some(shape) = setup.inputs.shape().filter(|_| settings.sizes.is_none()) else {
@@ -124,34 +127,45 @@ fn find_failure(search: &mut Search) -> Result<Option<Failure>> {
     (setup.tell)(Event::Began(settings));
     let (mut small, mut large) = (
         Schedule::new(Stream::small(shape)),
-        Schedule::new(Stream::large()),
+        Schedule::new(Stream::large(shape)),
     );
     if setup.checks_answers()
         && let Some(failure) = search.explore(&mut small, OPENING)?
     {
         return Ok(Some(failure));
-    } else if let Some(failure) = search.try_hard_inputs(&hard)? {
+    }
+    let opening = search.spent;
+    let mut passed = Vec::new();
+    if let Some(failure) = search.hold_to_limits(&hard, &mut passed)? {
         return Ok(Some(failure));
     }
-    let Some(time) = settings.time.filter(|_| settings.runs.is_none()) else {
-        return search.explore(&mut small, Quota::default());
-    };
-    let share = if setup.checks_answers() {
-        LARGE_SHARE
-    } else {
-        LARGE_SHARE_UNCHECKED
-    };
-    let quota = Quota {
-        inputs: None,
-        time: Some(time.mul_f64(share)),
-    };
-    if let Some(failure) = search.explore(&mut large, quota)? {
+    // With --runs, no time is for large inputs.
+    let time = settings.time.filter(|_| settings.runs.is_none());
+    if let Some(time) = time.filter(|_| search.tally.is_near_time_limit())
+        && let Some(failure) =
+            search.explore(&mut large, Quota::of(time.mul_f64(EARLY_LARGE_SHARE)))?
+    {
         return Ok(Some(failure));
-    } else if let Some(failure) = search.explore(&mut small, Quota::default())? {
+    } else if let Some(failure) = search.hold_to_sanitizers(&passed)? {
+        return Ok(Some(failure));
+    } else if let Some(failure) = search.hold_to_answers(passed)? {
         return Ok(Some(failure));
     }
-    // The small inputs may have run out before the time did.
-    search.explore(&mut large, Quota::default())
+    if let Some(time) = time {
+        let share = if setup.checks_answers() {
+            SMALL_SHARE
+        } else {
+            SMALL_SHARE_UNCHECKED
+        };
+        let quota = Quota::of(time.mul_f64(share).saturating_sub(opening));
+        if let Some(failure) = search.explore(&mut small, quota)? {
+            return Ok(Some(failure));
+        } else if let Some(failure) = search.explore(&mut large, Quota::default())? {
+            return Ok(Some(failure));
+        }
+    }
+    // The large inputs may have run out before the time did.
+    search.explore(&mut small, Quota::default())
 }
 
 fn conclude(search: &Search, mut failure: Failure, so_far: &Outcome) -> Result<FailingInput> {
@@ -166,6 +180,11 @@ fn conclude(search: &Search, mut failure: Failure, so_far: &Outcome) -> Result<F
     let hints = setup.hints(&mut failure);
     let mut found = setup.describe(&failure, so_far)?;
     (found.message).extend(hints.iter().map(|hint| format!("; {hint}")));
+    if search.is_reference_suspect
+        && let Some(finding) = setup.finding_in_reference((&failure.input).into())?
+    {
+        found.reference_finding = Some(finding.words);
+    }
     (setup.tell)(Event::Shrunk(&found));
     setup.keep(&failure, is_shrunk, &mut found)?;
     Ok(found)

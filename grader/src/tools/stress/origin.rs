@@ -31,6 +31,24 @@ pub enum Technique {
     Mutation,
     Grown,
     Bisection,
+    Cost,
+    Magnitude,
+    Constant,
+}
+
+impl Technique {
+    /// Whether the input is made by changing another, which then decides how large the input is.
+    pub fn is_derived(self) -> bool {
+        matches!(
+            self,
+            Self::Mutation
+                | Self::Grown
+                | Self::Bisection
+                | Self::Cost
+                | Self::Magnitude
+                | Self::Constant
+        )
+    }
 }
 
 /// This is saved as JSON, so its fields keep their names.
@@ -96,6 +114,9 @@ impl fmt::Display for Origin {
             Technique::Mutation => write!(out, "a mutation of {parent}"),
             Technique::Grown => write!(out, "an enlargement of {parent}"),
             Technique::Bisection => out.write_str("a point where the answer changes"),
+            Technique::Constant => write!(out, "{parent} with a constant from the source"),
+            Technique::Cost => out.write_str("a change to the slowest input"),
+            Technique::Magnitude => out.write_str("a change to the input with the largest answer"),
         }
     }
 }

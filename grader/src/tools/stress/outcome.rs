@@ -109,6 +109,7 @@ impl StressSetup<'_> {
                 Stage::Case => Vec::new(),
                 _ => self.task.doubts().to_vec(),
             },
+            reference_finding: None,
             stage: failure.stage,
             inputs_tried: so_far.counts.inputs(),
             filter: (runner.solution.filter.clone())

@@ -22,6 +22,7 @@ const CLEAR_OVERRUN: f64 = 1.5;
 const LARGEST_WARM: u64 = 64 * KIB;
 /// A warm run that takes one part in this many of the time limit is measured by an ordinary one.
 const NOTABLE_SHARE: u32 = 4;
+const OUTPUT_WEIGHED: usize = 256;
 
 /// How one input is judged.
 #[derive(Clone, Copy)]
@@ -65,6 +66,8 @@ pub struct Figures {
     pub has_passed: bool,
     /// The digest of the output, unless the output is empty.
     pub output: Option<Key>,
+    /// The size of the largest number near the start of the output.
+    pub magnitude: f64,
 }
 
 impl Demand<'_> {
@@ -83,7 +86,11 @@ impl Demand<'_> {
 impl Figures {
     fn of(attempt: &Attempt) -> Result<Self> {
         let run = &attempt.run;
+        let start = run.stdout.content().head(OUTPUT_WEIGHED)?;
+        let words = start.split(u8::is_ascii_whitespace);
+        let numbers = words.filter_map(|word| str::from_utf8(word).ok()?.parse().ok());
         Ok(Self {
+            magnitude: numbers.map(f64::abs).fold(0.0, f64::max),
             cpu: run.cpu,
             memory: run.peak_memory,
             has_passed: attempt.finding.verdict() == Verdict::Accepted,

@@ -5,19 +5,20 @@
 
 use std::time::Duration;
 
+use super::corpus::LONG_RUN;
 use super::origin::Stage;
 use super::streams::{Slot, Stream};
 use crate::base::terms::KIB;
 
-/// The search learns between batches of this many inputs.
+/// The search learns between batches of this many small inputs. There is time for only a few large
+/// inputs, so each of those counts for several.
 const BATCH: usize = 64;
-/// A stream gives this many inputs at a time, so that slow ones run side by side.
+const WEIGHT_OF_LARGE: usize = 8;
+/// A stream gives this many small inputs at a time, so that slow ones run side by side.
 const TURN: usize = 4;
 /// A tiny input costs 1, and so does each of these.
 const BYTES_IN_COST: u64 = 4 * KIB;
 const TIME_IN_COST: Duration = Duration::from_millis(2);
-/// A shorter time is mostly noise.
-const LONG_RUN: Duration = Duration::from_millis(60);
 /// A stream has run dry after this many useless inputs in a row, and more for each useful one.
 const BARREN: u64 = 200;
 const BARREN_PER_INPUT: u64 = 3;
@@ -57,7 +58,8 @@ impl Schedule {
     /// Empty once every stream has run dry.
     pub fn next_batch(&self) -> Vec<Slot> {
         let (mut batch, mut planned) = (Vec::new(), vec![0; self.accounts.len()]);
-        while batch.len() < BATCH {
+        let mut weight = 0;
+        while weight < BATCH {
             let open = self
                 .accounts
                 .iter()
@@ -68,9 +70,12 @@ impl Schedule {
             else {
                 break;
             };
+            let is_small = account.stream.stage() == Stage::Small;
+            let turn = if is_small { TURN } else { 1 };
+            weight += if is_small { TURN } else { WEIGHT_OF_LARGE };
             let steps = account.steps + planned[place]..;
-            batch.extend(steps.take(TURN).map(|step| Slot { place, step }));
-            planned[place] += TURN as u64;
+            batch.extend(steps.take(turn).map(|step| Slot { place, step }));
+            planned[place] += turn as u64;
         }
         batch
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Settings;
 use super::corpus::Corpus;
-use super::doubt::{Lapse, NoAnswer};
+use super::doubt::{Lapse, NoAnswer, is_surely_small};
 use super::events::Event;
 use super::failure::Failure;
 use super::origin::{Origin, Stage, Technique};
@@ -21,6 +21,7 @@ use super::setup::StressSetup;
 use super::streams::{Drafter, Slot, Smallest};
 use super::tally::Tally;
 use crate::base::streams::Captured;
+use crate::base::terms::{KIB, Verdict};
 use crate::engine::Start;
 use crate::os::Worker;
 use crate::shape::{InputRecipe, Shape, Style};
@@ -43,10 +44,24 @@ pub struct Search<'a> {
     pub corpus: Corpus,
     pub smallest: Smallest<'a>,
     pub hard: Vec<Origin>,
-    /// The reference is not asked about a large input with more bytes.
+    /// A large input with more bytes gets no answer. None does until the hard inputs have had theirs.
     pub longest_answerable: u64,
+    pub slowest_hard_answer: Duration,
+    /// The longest input on which the variants have agreed with an answer.
+    longest_agreed: u64,
+    /// The sanitizers found something in the reference on the input of a failure that stands.
+    pub is_reference_suspect: bool,
     /// The time that has gone into the streams.
-    spent: Duration,
+    pub spent: Duration,
+}
+
+impl Quota {
+    pub fn of(time: Duration) -> Self {
+        Self {
+            inputs: None,
+            time: Some(time),
+        }
+    }
 }
 
 impl<'a> Search<'a> {
@@ -59,7 +74,10 @@ impl<'a> Search<'a> {
             reach: Reach::default(),
             tally: Tally::new(setup),
             hard: Vec::new(),
-            longest_answerable: u64::MAX,
+            longest_answerable: 0,
+            slowest_hard_answer: Duration::ZERO,
+            longest_agreed: 0,
+            is_reference_suspect: false,
             spent: Duration::ZERO,
         })
     }
@@ -155,19 +173,21 @@ impl<'a> Search<'a> {
     }
 
     fn demand(&self, account: &Account, input: &Captured) -> Demand<'a> {
+        let stage = account.stream.stage();
         let patience = match self.reach.patience() {
             // A size that the user asked for is given up only if there is no answer at it.
             _ if self.settings.sizes.is_some() => Duration::MAX,
+            Some(patience) if stage == Stage::Hard => patience + self.slowest_hard_answer,
             Some(patience) => patience,
             None if self.reach.needs_small_values || self.setup.inputs.shape().is_none() => {
                 Duration::MAX
             }
             None => self.setup.variants[0].limits.time,
         };
-        let (stage, mut longest) = (account.stream.stage(), account.longest_answerable);
-        if stage == Stage::Hard {
-            longest = longest.min(self.longest_answerable);
-        }
+        let longest = match stage {
+            Stage::Small => account.longest_answerable,
+            _ => self.longest_answerable,
+        };
         Demand::new(
             stage,
             (input.len() <= longest).then_some(patience),
@@ -184,7 +204,8 @@ impl<'a> Search<'a> {
         self.examine(&mut judged)?;
         let (Judged { origin, bytes, .. }, round) = (&*judged, &judged.round);
         let is_sized = origin.technique == Technique::Random;
-        let mut cpu = self.tally.work_of(round);
+        let work = self.tally.work_of(round);
+        let mut cpu = work;
         if let Some(time) = round.answer_time.filter(|_| round.no_answer.is_none()) {
             self.reach.note_time(time);
             self.reach
@@ -198,14 +219,13 @@ impl<'a> Search<'a> {
             }
             Some(why) => {
                 cpu += self.reach.patience().unwrap_or_default();
-                let grows = self.setup.inputs.shape().is_some_and(Shape::grows);
+                let is_of_size = self.setup.inputs.shape().is_some_and(Shape::grows)
+                    && !self.reach.needs_small_values;
                 if is_sized {
                     self.give_way(origin, why)?;
-                } else if grows
-                    && judged.stage == Stage::Small
-                    && !origin.is_tiny
-                    && origin.technique != Technique::Mutation
-                {
+                } else if judged.stage != Stage::Small {
+                    self.longest_answerable = shorter_than(*bytes);
+                } else if is_of_size && !origin.is_tiny && !origin.technique.is_derived() {
                     self.reach.note_beyond(origin.recipe.size, why);
                 } else {
                     account.longest_answerable = shorter_than(*bytes);
@@ -215,18 +235,12 @@ impl<'a> Search<'a> {
         }
         account.charge(*bytes, cpu, round.doubt.is_none());
         self.tally.count(&judged);
-        let Judged { text, round, .. } = *judged;
-        if let Some((text, run)) = text
-            .zip(round.runs.first())
-            .filter(|_| round.doubt.is_none() && round.no_answer.is_none())
-        {
-            self.corpus.add(text, run.output);
-        }
-        Ok(round.failure)
+        self.corpus.learn(&mut judged, work);
+        Ok(judged.round.failure)
     }
 
     /// Takes back a failure that is not the solution's fault, and marks a doubtful input.
-    pub fn examine(&self, judged: &mut Judged) -> Result<()> {
+    pub fn examine(&mut self, judged: &mut Judged) -> Result<()> {
         let Judged {
             origin,
             stage,
@@ -243,7 +257,7 @@ impl<'a> Search<'a> {
                 self.setup
                     .assertion_of_reference(worker, failure, &self.hard, patience)
             })?;
-            if let Some(overrun) = self.setup.overrun_of_reference(failure)? {
+            if let Some(overrun) = self.overrun_of_reference(failure)? {
                 round.doubt = Some(overrun.doubt(origin, *bytes));
                 round.no_answer = Some(overrun);
             }
@@ -253,8 +267,28 @@ impl<'a> Search<'a> {
         }
         if round.doubt.is_some() {
             (round.failure, round.is_checked) = (None, false);
+        } else if round.failure.is_none() && round.answer_time.is_some() {
+            self.longest_agreed = self.longest_agreed.max(*bytes);
         }
         Ok(())
+    }
+
+    /// A brute force that is past the size of its arrays often gives a wrong answer, and no crash.
+    /// No other sanitizer finding takes a disagreement back, since the finding may be harmless.
+    fn overrun_of_reference(&mut self, failure: &Failure) -> Result<Option<NoAnswer>> {
+        let bytes = failure.input.len();
+        if failure.verdict() != Verdict::WrongAnswer || is_surely_small(&failure.origin, bytes) {
+            return Ok(None);
+        }
+        let Some(finding) = self.setup.finding_in_reference((&failure.input).into())? else {
+            return Ok(None);
+        };
+        // The length of a short input depends more on its values than on its size.
+        let is_of_size = finding.kind == Lapse::Overrun
+            && self.longest_agreed < bytes.max(KIB)
+            && !self.setup.reference_always_overruns()?;
+        self.is_reference_suspect = !is_of_size;
+        Ok(is_of_size.then_some(finding))
     }
 
     /// Lowers the size or the values, after a random input that was too much for the reference.

@@ -11,14 +11,14 @@ use super::origin::{Origin, Stage};
 use super::round::{Demand, Round};
 use super::setup::StressSetup;
 use crate::base::streams::Captured;
-use crate::base::terms::{KIB, Verdict};
+use crate::base::terms::{MIB, Verdict};
 use crate::engine::Start;
 use crate::os::{Worker, lock};
 use crate::store::Key;
 use crate::tools::inputs::stop_if;
 
-/// A longer input is not kept to make more of.
-const LONGEST_PARENT: u64 = 2 * KIB;
+/// A longer input would take too long to make more of.
+const LONGEST_KEPT: u64 = 8 * MIB;
 
 /// An input that has not been validated.
 pub struct Draft {
@@ -115,7 +115,7 @@ impl StressSetup<'_> {
         demand: Demand,
     ) -> Result<Box<Judged>> {
         let bytes = input.len();
-        let text = (bytes <= LONGEST_PARENT && demand.stage == Stage::Small)
+        let text = (bytes <= LONGEST_KEPT && demand.stage != Stage::Sanitized)
             .then(|| input.content().head(usize::MAX))
             .transpose()?;
         let round = self.judge(worker, input, &origin, demand);

@@ -40,7 +40,10 @@ impl<'a> StressSetup<'a> {
         let needed = Assignment::of_task(task).filter(|Assignment { solution, .. }| {
             is_tested(solution) || task.is_reference(solution) || is_peer(solution)
         });
-        let targets = needed.flat_map(|assignment| assignment.targets(engine.options.build));
+        let targets = needed.flat_map(|assignment| match task.is_reference(assignment.solution) {
+            true => assignment.targets(BuildKind::Plain),
+            false => assignment.targets(engine.options.build),
+        });
         engine.build_sources(targets.collect())?;
 
         let (mut reference, mut variants, mut peers) =
@@ -120,8 +123,9 @@ impl<'a> StressSetup<'a> {
             .iter()
             .map(|variant| variant.solution)
             .enumerate();
+        let lacks_checks = !engine.options.build.has_checks();
         let solutions = Vec::from_iter(
-            solutions.filter(|(_, solution)| self.sanitizers_tell_more_of(solution)),
+            solutions.filter(|(_, solution)| lacks_checks && self.has_sanitizers(solution)),
         );
         let target = |&(_, solution): &(usize, _)| {
             crate::build::Target::solution(solution, BuildKind::Sanitized)
@@ -142,10 +146,9 @@ impl<'a> StressSetup<'a> {
         Ok(runners)
     }
 
-    pub fn sanitizers_tell_more_of(&self, solution: &Solution) -> bool {
+    pub fn has_sanitizers(&self, solution: &Solution) -> bool {
         let language = self.engine.builder.language(&solution.source);
-        !self.engine.options.build.has_checks()
-            && language.is_some_and(|language| !language.sanitize_flags.is_empty())
+        language.is_some_and(|language| !language.sanitize_flags.is_empty())
     }
 }
 

@@ -9,13 +9,14 @@ use fastrand::Rng;
 
 use super::Settings;
 use super::bisect::bisect;
-use super::corpus::Corpus;
+use super::constants::with_constant;
+use super::corpus::{Corpus, LONGEST_PARENT, Parent};
 use super::origin::{Origin, SURELY_SMALL, Stage, Technique};
 use super::reach::Reach;
 use super::series::Draft;
 use super::setup::StressSetup;
 use crate::os::{Worker, lock};
-use crate::shape::{InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
+use crate::shape::{FittedInput, InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
 
 /// Sizes climb from the least to the greatest over this many seeds, then start again.
 const CLIMB: u64 = 50;
@@ -25,6 +26,7 @@ const SEED_STEP: u64 = 1_000_000;
 
 /// The most that any length may be in a small input. Most are tiny, where most bugs show.
 const LONGEST: [u64; 10] = [2, 3, 4, 5, 6, 8, 10, 16, 40, 150];
+const GROWN: [u64; 4] = [20, 100, 400, 2000];
 /// Where an input may hold many tests, it is given up to this many.
 const PACKED: u64 = 24;
 
@@ -45,7 +47,13 @@ pub enum Stream {
     Mutations,
     Bisections,
     LargeCorners,
-    Grown,
+    /// Copies of an input, up to the bounds if the stream `is_large`.
+    Grown {
+        is_large: bool,
+    },
+    Slower,
+    LargerAnswers,
+    Constants,
 }
 
 /// One input of a stream.
@@ -109,16 +117,25 @@ impl Stream {
             (Self::Mutations, 4),
             (Self::Random { height }, 2),
             (Self::Bisections, 2),
+            (Self::LargerAnswers, 2),
+            (Self::Constants, 1),
+            (Self::Grown { is_large: false }, 2),
         ]
     }
 
-    pub fn large() -> Vec<(Self, u64)> {
-        vec![(Self::LargeCorners, 2), (Self::Grown, 1)]
+    pub fn large(shape: &Shape) -> Vec<(Self, u64)> {
+        // A climb needs many steps, and those are cheap only where the inputs are short.
+        let climbing = if shape.grows() { 1 } else { 4 };
+        vec![
+            (Self::Grown { is_large: true }, 2),
+            (Self::Slower, climbing),
+            (Self::LargeCorners, 1),
+        ]
     }
 
     pub fn stage(self) -> Stage {
         match self {
-            Self::LargeCorners | Self::Grown => Stage::Hard,
+            Self::LargeCorners | Self::Grown { is_large: true } | Self::Slower => Stage::Hard,
             _ => Stage::Small,
         }
     }
@@ -159,11 +176,7 @@ impl Drafter<'_, '_> {
             seed
         });
         let longest = self.longest(stream, &mut random);
-        let is_derived = matches!(
-            stream,
-            Stream::Mutations | Stream::Grown | Stream::Bisections
-        );
-        let parent = self.corpus.pick(&mut random).filter(|_| is_derived);
+        let parent = self.parent(stream, slot.step, &mut random);
         let fitted = parent.and_then(|parent| shape.read(parent.text.clone()).ok());
         let tests = shape.most_tests().map_or(1, |most| most.min(PACKED)) as usize;
         let (technique, text) = match (stream, fitted) {
@@ -185,18 +198,27 @@ impl Drafter<'_, '_> {
             (Stream::Mutations, Some(parent)) => {
                 (Technique::Mutation, parent.mutated(seed, longest))
             }
-            (Stream::Grown, Some(parent)) if shape.grows() => {
-                let grown = parent.grown(longest);
+            (Stream::Grown { .. }, Some(parent)) if shape.grows() => {
                 let mutated =
                     |text: &Vec<u8>| shape.read(text.clone()).ok()?.mutated(seed, longest);
-                (
-                    Technique::Grown,
-                    grown
-                        .as_ref()
-                        .filter(|_| random.bool())
-                        .and_then(mutated)
-                        .or(grown),
-                )
+                // A flaw somewhere in a long regular input is what a careless check passes over.
+                let grown = parent.grown(longest);
+                let flawed = grown
+                    .as_ref()
+                    .filter(|_| slot.step > 0 && random.u8(..3) > 0)
+                    .and_then(mutated);
+                (Technique::Grown, flawed.or(grown))
+            }
+            (Stream::Slower, Some(parent)) => (Technique::Cost, changed(&parent, seed, longest)),
+            (Stream::LargerAnswers, Some(parent)) => {
+                (Technique::Magnitude, changed(&parent, seed, longest))
+            }
+            (Stream::Constants, Some(parent)) => {
+                let constants = &self.corpus.constants;
+                let constant = constants.get(slot.step as usize % constants.len().max(1));
+                let placed =
+                    |constant: &String| with_constant(shape, &parent.text, constant, &mut random);
+                (Technique::Constant, constant.and_then(placed))
             }
             (Stream::Bisections, Some(parent)) => {
                 let sides = bisect(self.setup, self.reach, worker, &parent, &mut random)?;
@@ -210,11 +232,29 @@ impl Drafter<'_, '_> {
         let origin = Origin {
             case: parent.and_then(|parent| parent.case.clone()),
             is_tiny: shape.sizes().is_none()
-                || shape.grows() && longest <= SURELY_SMALL && !is_derived,
+                || shape.grows() && longest <= SURELY_SMALL && !technique.is_derived(),
             ..Origin::of_seed(technique, seed, longest)
         };
         let input = text.map(|text| inputs.captured(&text)).transpose()?;
         Ok(input.map(|input| Draft { input, origin }))
+    }
+
+    /// The input that the next one is made from.
+    fn parent(&self, stream: Stream, step: u64, random: &mut Rng) -> Option<&Parent> {
+        let corpus = self.corpus;
+        match stream {
+            Stream::Grown { .. } if step.is_multiple_of(2) => {
+                corpus.case(step / 2).or_else(|| corpus.pick(random))
+            }
+            Stream::Grown { .. } | Stream::Mutations | Stream::Bisections | Stream::Constants => {
+                corpus.pick(random)
+            }
+            Stream::Slower => corpus.slowest.parent.as_ref(),
+            Stream::LargerAnswers if !self.reach.needs_small_values => {
+                corpus.with_largest_answer.parent.as_ref()
+            }
+            _ => None,
+        }
     }
 
     /// The most that any length may be in the next input.
@@ -223,9 +263,10 @@ impl Drafter<'_, '_> {
         let ceiling = self.reach.ceiling.unwrap_or(u64::MAX);
         match stream {
             Stream::Smallest => 1,
-            Stream::LargeCorners => LARGEST_INPUT as u64,
-            Stream::Grown => (self.sizes().end() / pick(&[1, 1, 8, 64])).max(1),
-            Stream::Mutations => (2 * pick(&LONGEST)).max(12).min(ceiling),
+            Stream::LargeCorners | Stream::Slower => LARGEST_INPUT as u64,
+            Stream::Grown { is_large: true } => (self.sizes().end() / pick(&[1, 8, 8])).max(1),
+            Stream::Grown { .. } => pick(&GROWN).min(ceiling),
+            Stream::Mutations | Stream::LargerAnswers => (2 * pick(&LONGEST)).max(12).min(ceiling),
             _ => pick(&LONGEST).min(ceiling),
         }
     }
@@ -261,6 +302,14 @@ impl Drafter<'_, '_> {
             true => (self.settings.sizes.clone().or(inputs.sizes())).unwrap_or(GENERATOR_SIZES),
             false => 1..=1,
         }
+    }
+}
+
+/// A step in a climb. A change to a few values makes no difference to a long input.
+fn changed(parent: &FittedInput, seed: u64, longest: u64) -> Option<Vec<u8>> {
+    match parent.text.len() as u64 <= LONGEST_PARENT && seed.is_multiple_of(2) {
+        true => parent.mutated(seed, longest),
+        false => parent.redrawn(seed, longest),
     }
 }
 

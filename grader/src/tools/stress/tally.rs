@@ -15,6 +15,7 @@ use crate::store::Key;
 
 /// A generator that runs dry before this many inputs is broken, unless fewer were asked for.
 pub const FEWEST_INPUTS: usize = 20;
+const NEAR_LIMIT: f64 = 0.25;
 
 /// This is saved as JSON, so its fields keep their names. Each input is counted once.
 #[derive(Clone, Default, Serialize)]
@@ -207,6 +208,11 @@ impl Tally {
             .iter()
             .filter_map(|record| record.worst.clone())
             .collect()
+    }
+
+    /// Whether some run has come so near the time limit that a like input may break it.
+    pub fn is_near_time_limit(&self) -> bool {
+        (self.worst().iter()).any(|worst| worst.cpu_ms.value > NEAR_LIMIT * worst.cpu_ms.limit)
     }
 
     /// Whether each variant printed one and the same output for many inputs.

@@ -109,6 +109,58 @@ fn a_reference_past_its_arrays_convicts_nobody() {
 }
 
 #[test]
+fn a_harmless_sanitizer_finding_in_the_reference_hides_no_wrong_answer() {
+    let folder = Project::empty();
+    let with = |code: &str| summing(2000, "").replace("long sum = 0;", code);
+    let hashes = "volatile int hash = 1; for (int i = 0; i < 40; i++) hash *= 31; long sum = 0;";
+    let peeks = "volatile int last = 2000, past = a[last]; long sum = 0;";
+    let peeks_at_bound = "volatile int past = a[n]; long sum = 0;";
+    for (brute, wrong, build) in [
+        (hashes, "n > 20", None),
+        (hashes, "n > 20", Some("--sanitize")),
+        (peeks, "n > 20", None),
+        (
+            peeks_at_bound,
+            "n == 2000 && a[0] == 1 && a[1999] == 1",
+            None,
+        ),
+    ] {
+        folder
+            .write("A.c", with(&format!("long sum = {wrong};")))
+            .write("brute.c", with(brute));
+        let mut flags = vec![
+            "--time",
+            "20",
+            "--reference",
+            "brute.c",
+            "--runs",
+            "200",
+            "--budget",
+            "1ms",
+        ];
+        flags.extend(build);
+        let outcome = stress(&folder, "n: 1..2000; a[n]: 1..1e9", &flags).exits(1);
+        let outcome = outcome.says("the answer may be what is wrong");
+        let failure = &outcome.json["failure"];
+        assert_eq!(failure["verdict"], "WA");
+        std::fs::remove_file(folder.root.join(failure["input_path"].as_str().unwrap())).unwrap();
+    }
+}
+
+#[test]
+fn a_slow_solution_runs_under_the_sanitizers_on_only_a_few_inputs() {
+    let folder = Project::empty();
+    folder.write("A.c", summing(9, "while (clock() < CLOCKS_PER_SEC / 20);"));
+    let outcome = stress(
+        &folder,
+        "n: 9..9; a[n]: 1..1e9",
+        &["--time", "20", "--for", "0.1"],
+    )
+    .exits(0);
+    assert_eq!(outcome.json["sanitized_inputs"], 2);
+}
+
+#[test]
 fn a_reference_that_is_slow_in_the_values_gets_small_ones() {
     let folder = Project::empty();
     let program = |more: &str| {
@@ -119,7 +171,7 @@ fn a_reference_that_is_slow_in_the_values_gets_small_ones() {
     };
     folder.write("A.c", program("k += k == 3;"));
     folder.write("brute.c", program("if (k > 1000) for (;;);"));
-    let flags = ["--time", "0.2s", "--reference", "brute.c"];
+    let flags = ["--time", "0.2s", "--reference", "brute.c", "--for", "600"];
     let outcome = stress(&folder, "n: 1..9, k: 1..1e18; a[n]: 1..9", &flags).exits(1);
     assert_eq!(outcome.json["failure"]["input"], "1 3\n1\n");
 }

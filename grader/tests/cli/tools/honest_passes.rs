@@ -159,6 +159,14 @@ fn rejected_inputs_are_counted_and_a_pass_needs_one_near_the_bounds() {
 }
 
 #[test]
+fn a_rule_that_the_largest_size_cannot_meet_is_met_just_below() {
+    let folder = folder(&pair("", "a"), SUM_C);
+    let shape = r#"n: 1..99; s[n]: "ab"; where count(s, "a") == count(s, "b")"#;
+    let outcome = stress(&folder, shape, "--runs 1").exits(0);
+    assert_eq!(outcome.json["largest_size"], 98);
+}
+
+#[test]
 fn an_input_on_which_the_reference_asserts_is_doubtful() {
     // The solution may do anything on an illegal input, whether that is small or at the bound.
     let folder = folder(
@@ -260,7 +268,16 @@ fn a_narrow_shape_need_not_fit_the_cases() {
     stress(&folder, "a, b: 5..9", "--runs 5")
         .exits(2)
         .says("--narrow");
-    stress(&folder, "a, b: 5..9", "--runs 5 --narrow").exits(0);
+    for shape in ["a, b: 5..9", "7, b: 1..9"] {
+        let outcome = stress(&folder, shape, "--runs 5 --narrow").exits(0);
+        assert_eq!(
+            outcome
+                .text
+                .matches("the narrow shape leaves out case")
+                .count(),
+            1
+        );
+    }
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_corner_has_each_number_at_a_bound_of_its_own() {
 
 #[test]
 fn a_sample_is_mutated_the_same_at_any_number_of_jobs() {
-    let body = r#"char s[99]; scanf("%s", s); printf("%d\n", BUG && strstr(s, "quartz") && strlen(s) > 7);"#;
+    let body = r#"char s[99]; scanf("%s", s); printf("%d\n", BUG && strstr(s, "quartz") && strlen(s) == 8);"#;
     let [alone, together] = ["-j1", "-j5"].map(|jobs| {
         let folder = folder(body);
         folder.write("A1.in", "quartzy\n").write("A1.out", "0\n");
@@ -47,7 +47,8 @@ fn a_sample_is_mutated_the_same_at_any_number_of_jobs() {
 
 #[test]
 fn bisection_finds_the_number_at_which_the_answer_changes() {
-    let body = r#"long x; scanf("%ld", &x); printf("%d\n", x - BUG >= 314159265358979);"#;
+    let body =
+        r#"long x; scanf("%ld", &x); printf("%d\n", x - BUG >= 31415926L * 10000000 + 5358979);"#;
     let outcome = found(
         &folder(body),
         "x: 1..1e15",
@@ -55,6 +56,49 @@ fn bisection_finds_the_number_at_which_the_answer_changes() {
     );
     assert_eq!(technique(&outcome), "bisection");
     assert_eq!(outcome.json["failure"]["input"], "314159265358979\n");
+}
+
+#[test]
+fn a_word_that_a_source_spells_out_is_tried() {
+    let body = r#"char s[99]; scanf("%s", s); printf("%d\n", BUG && !strcmp(s, "quartz"));"#;
+    let outcome = found(
+        &folder(body),
+        r#"s[1..20]: "a-z""#,
+        "--reference brute.c --runs 5000",
+    );
+    assert_eq!(technique(&outcome), "constant");
+    assert_eq!(outcome.json["failure"]["input"], "quartz\n");
+}
+
+#[test]
+fn a_sample_grows_by_whole_copies_with_names_of_their_own() {
+    // Each pair of lines must have one name, and no other line may.
+    let body = r#"static char s[999][9]; int n, pairs = 0; scanf("%d", &n);
+        for (int i = 0; i < n; i++) scanf("%s", s[i]);
+        for (int i = 1; i < n; i += 2) pairs += !strcmp(s[i], s[i - 1]) && (i < 2 || strcmp(s[i], s[i - 2]));
+        if (BUG && pairs > 40) abort(); printf("%d\n", pairs);"#;
+    let folder = folder(body);
+    folder
+        .write("A1.in", "2\nabc\nabc\n")
+        .write("A1.out", "1\n");
+    let outcome = found(
+        &folder,
+        r#"n: 1..999; n { s[3]: "a-z" }"#,
+        "--reference brute.c --runs 5000",
+    );
+    assert_eq!(technique(&outcome), "grown");
+}
+
+#[test]
+fn the_search_climbs_to_the_largest_answer() {
+    let body = r#"int x, sum = 0;
+        for (int i = 0; i < 54; i++) scanf("%d", &x), sum += i / 9 % 2 ? x : 99 - x;
+        printf("%d\n", BUG && sum / 54 > 96 ? 0 : sum);"#;
+    let shape = Vec::from_iter(('a'..='f').map(|name| format!("{name}[9]: 0..99"))).join("; ");
+    let mut args =
+        Vec::from_iter("stress A.c --seed 1 --time 20 --runs 3000 --budget 1ms".split(' '));
+    args.extend(["--reference", "brute.c", "--input", &shape]);
+    assert_eq!(technique(&folder(body).judge(&args).exits(1)), "magnitude");
 }
 
 #[test]
