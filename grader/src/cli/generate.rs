@@ -102,6 +102,10 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
     let Some(reference) = reference else {
         return to_stdout(&input.content().head(usize::MAX)?).map(|()| Exit::Met);
     };
+    ensure!(
+        inputs.task.doubts().is_empty(),
+        "an input that may break a doubted sentence cannot be a case; settle the doubts, and delete them from the shape file"
+    );
     inputs.vouch_for_reference(&reference)?;
     let name = &reference.solution.name;
     let answer = (engine.pool)

@@ -1,4 +1,4 @@
-//! What a package gives `--validate` to check its inputs with.
+//! What a package gives to check inputs with.
 
 use super::{Case, Protocol, Source};
 
@@ -31,6 +31,10 @@ pub struct ValidatorArgs {
 }
 
 impl ValidatorArgs {
+    pub fn is_empty(&self) -> bool {
+        self.for_all.is_empty() && self.by_name.is_empty()
+    }
+
     pub fn of<'a>(&'a self, validator: &'a Source) -> impl Iterator<Item = &'a String> {
         let named = self
             .by_name

@@ -88,15 +88,21 @@ fn chain<'a>(
 }
 
 fn power(text: &mut Text) -> Parsed<Expr> {
-    let (minus, mut value) = (opt((one_of(MINUS), spaces)), atom).parse_next(text)?;
-    let braced = delimited(symbol("{"), expression, expect(symbol("}"), "`}`"));
-    let raised = preceded(alt((symbol("^"), symbol("**"))), alt((braced, atom)));
-    if let Some(exponent) = opt(alt((raised, superscript))).parse_next(text)? {
-        value = value.with(Operator::Power, exponent);
-    }
+    let (minus, base) = (opt((one_of(MINUS), spaces)), atom).parse_next(text)?;
+    let value = raised(base, text)?;
     Ok(match minus {
         Some(_) => Expr::Number(0).with(Operator::Subtract, value),
         None => value,
+    })
+}
+
+/// `base`, to the power of any exponent that comes next.
+fn raised(base: Expr, text: &mut Text) -> Parsed<Expr> {
+    let braced = delimited(symbol("{"), expression, expect(symbol("}"), "`}`"));
+    let marked = preceded(alt((symbol("^"), symbol("**"))), alt((braced, atom)));
+    Ok(match opt(alt((marked, superscript))).parse_next(text)? {
+        Some(exponent) => base.with(Operator::Power, exponent),
+        None => base,
     })
 }
 
@@ -111,8 +117,9 @@ fn superscript(text: &mut Text) -> Parsed<Expr> {
 
 fn atom(text: &mut Text) -> Parsed<Expr> {
     let bracketed = delimited(symbol("("), test, expect(symbol(")"), "`)`"));
-    // `2n` is twice `n`.
-    let counted = (number, opt(named), spaces).map(|(number, name, ())| match name {
+    // `2n` is twice `n`, and `2n^2` is twice `n^2`.
+    let factor = |text: &mut Text| raised(named(text)?, text);
+    let counted = (number, opt(factor), spaces).map(|(number, name, ())| match name {
         Some(name) => number.with(Operator::Multiply, name),
         None => number,
     });

@@ -29,8 +29,12 @@ pub fn fields(text: &mut Text) -> Parsed<Vec<Item>> {
             _ => shared.is_prime = true,
         }
     }
-    if let (true, Notation::Letters(letters)) = (shared.is_sorted, &mut shared.notation) {
-        letters.sort_unstable();
+    match &mut shared.notation {
+        Notation::Letters(letters) if shared.is_sorted => letters.sort_unstable(),
+        Notation::Words(words) if shared.is_sorted => {
+            words.sort_by_cached_key(|word| (word.parse::<i128>().ok(), word.clone()));
+        }
+        _ => {}
     }
     shared.place = start..text.current_token_start();
     let field = |(name, length, inner_length): (&str, Option<Length>, Option<Length>)| {

@@ -201,6 +201,10 @@ impl Resolver {
 
     fn matrix(&mut self, field: &mut Field) -> Result<(), Mistake> {
         let place = &field.place;
+        if field.is_ordered() || matches!(field.notation, Notation::Permutation) {
+            let words = "the rows of such a matrix cannot also be distinct, sorted or permutations";
+            return Err(Mistake::new(place.start, words));
+        }
         let is_square = matches!(&field.length, Some(Length::Given(count)) if Some(count) == self.counts.last());
         let (Some(matrix), Some(&row), true) = (
             &mut field.matrix,

@@ -51,6 +51,13 @@ impl Resolver {
                     self.scaled(&sides[0], place)?,
                     self.scaled(&sides[1], place)?,
                 ];
+                if *operator == Operator::Power
+                    && sides[1].expr.constant().is_some_and(i128::is_negative)
+                {
+                    let words =
+                        "a negative power is no whole number; write its digits, as in `0.000001`";
+                    return Err(Mistake::new(place.start, words));
+                }
                 let words = "a real can only be added, or multiplied or divided by a whole number";
                 combined(*operator, sides).ok_or_else(|| Mistake::new(place.start, words))
             }

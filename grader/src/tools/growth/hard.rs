@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::climb::{Climb, SEED};
-use super::measure::measure;
+use super::measure::{Measured, measure, point_of};
 use super::variant::Variant;
 use crate::base::terms::Verdict;
 use crate::engine::{Engine, Shown};
+use crate::model::results::case_of_size;
 use crate::os::Worker;
 use crate::tools::inputs::{AllRejected, FailedCase, Inputs, Unmakeable, digest, hard_recipes};
 
@@ -25,14 +26,14 @@ pub fn hold_to_cases(engine: &Engine, inputs: &Inputs, variants: &mut [Variant])
         if runner.task.is_reference(runner.solution) {
             continue;
         }
-        let Some(FailedCase { case, attempt }) = inputs.failed_case(runner, reference.as_ref())?
-        else {
-            continue;
-        };
-        if matches!(
-            attempt.finding.verdict(),
-            Verdict::WrongAnswer | Verdict::RuntimeError
-        ) {
+        let mut failed = inputs.failed_case(runner, reference.as_ref(), |_| true)?;
+        if let Some(FailedCase { case, attempt }) =
+            failed.take_if(|failed| !is_wrong(failed.attempt.finding.verdict()))
+        {
+            variant.case_past_limits = Some(attempt.result(&case.name, 0));
+            failed = inputs.failed_case(runner, reference.as_ref(), is_wrong)?;
+        }
+        if let Some(FailedCase { case, attempt }) = failed {
             let mut result = attempt.result(&case.name, 0);
             let evidence = (engine.pool).alone(|worker| {
                 runner.evidence(worker, case.into(), true, Shown::Failures, attempt)
@@ -43,6 +44,10 @@ pub fn hold_to_cases(engine: &Engine, inputs: &Inputs, variants: &mut [Variant])
         }
     }
     Ok(())
+}
+
+fn is_wrong(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError)
 }
 
 impl Climb<'_> {
@@ -56,6 +61,19 @@ impl Climb<'_> {
             let largest = variant.growth.passes().last().map(|point| point.size);
             largest >= Some(bound) && variant.hard_failure.is_none()
         };
+        for variant in self.variants.iter_mut().filter(|variant| is_due(variant)) {
+            if let Some(mut case) = variant.case_past_limits.take() {
+                let input = format!("the input of case {}", case.name);
+                case.add_clauses([format!("this is {input}")]);
+                case.name = case_of_size(bound);
+                variant.growth.hard_input = Some(input);
+                variant.hard_failure = Some(Measured {
+                    point: point_of(&case, bound),
+                    case,
+                    has_printed: false,
+                });
+            }
+        }
         for recipe in hard_recipes(shape, SEED) {
             if !self.variants.iter().any(is_due) {
                 break;

@@ -39,12 +39,9 @@ pub fn measure(
         let (verdict, has_printed) = (case.verdict, attempt.run.stdout.len() > 0);
         let is_alone = verdict == Verdict::Accepted && answers == 1;
         let point = Point {
-            size,
-            verdict,
-            cpu_ms: case.cpu_ms.unwrap_or_default(),
-            memory_kb: case.memory_kb.unwrap_or_default(),
             unchecked: is_alone && runner.task.helpers().next().is_none(),
             disputed: vote.is_tied && matches!(verdict, Verdict::Accepted | Verdict::WrongAnswer),
+            ..point_of(&case, size)
         };
         if matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError) {
             let evidence = runner.evidence(worker, input.into(), false, Shown::Failures, attempt);
@@ -65,6 +62,17 @@ pub fn measure(
         });
     }
     Ok(runs)
+}
+
+pub fn point_of(case: &CaseResult, size: u64) -> Point {
+    Point {
+        size,
+        verdict: case.verdict,
+        cpu_ms: case.cpu_ms.unwrap_or_default(),
+        memory_kb: case.memory_kb.unwrap_or_default(),
+        unchecked: false,
+        disputed: false,
+    }
 }
 
 /// Measures each runner's pass again, in turns, for up to `allowance` each.

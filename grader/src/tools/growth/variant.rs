@@ -32,6 +32,8 @@ pub struct Variant<'a> {
     pub cut_at: Option<u64>,
     /// The variant is wrong on this one of the task's own cases.
     pub failed_case: Option<CaseResult>,
+    /// The variant breaks a limit on this one of them, and so cannot pass at the bound.
+    pub case_past_limits: Option<CaseResult>,
     /// It is kept apart until the curve has been fitted, since it is of another kind of input.
     pub hard_failure: Option<Measured>,
     pub has_printed: bool,
@@ -51,6 +53,7 @@ impl<'a> Variant<'a> {
             growth,
             cut_at: None,
             failed_case: None,
+            case_past_limits: None,
             hard_failure: None,
             has_printed: false,
             has_passed: false,

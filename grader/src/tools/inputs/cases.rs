@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Inputs;
 use crate::base::streams::Content;
-use crate::base::terms::{KIB, Limits, MIB, Verdict, covers};
+use crate::base::terms::{KIB, Limits, MIB, Verdict};
 use crate::engine::{Attempt, CaseRunner, Engine, Event, RunOverrides};
 use crate::model::plan::{Case, Task};
 use crate::os::Worker;
@@ -50,7 +50,7 @@ impl<'a> Inputs<'a> {
     /// The small cases whose answers came from no reference.
     pub(super) fn vouching_cases(&self) -> Vec<&'a Case> {
         let mut cases = self.small_cases();
-        cases.retain(|case| self.is_checkable(case) && !is_saved(case));
+        cases.retain(|case| self.is_checkable(case) && !self.is_saved(case));
         cases
     }
 
@@ -115,11 +115,13 @@ impl<'a> Inputs<'a> {
         Ok(())
     }
 
-    /// The first of the small cases on which the variant fails in a way that is not expected of it.
+    /// The first of the small cases on which the variant gets a verdict that `counts`, and that is not
+    /// expected of it.
     pub fn failed_case(
         &self,
         variant: &CaseRunner,
         reference: Option<&CaseRunner>,
+        counts: fn(Verdict) -> bool,
     ) -> Result<Option<FailedCase<'a>>> {
         let cases = self.small_cases();
         let judge = |worker: &mut dyn Worker, index: usize| {
@@ -135,14 +137,15 @@ impl<'a> Inputs<'a> {
             }
             // A saved answer came from a reference, which may have been mended since.
             if let Some(reference) =
-                reference.filter(|_| verdict == Verdict::WrongAnswer && is_saved(case))
+                reference.filter(|_| verdict == Verdict::WrongAnswer && self.is_saved(case))
             {
                 let finding = reference.attempt(worker, case.into(), overrides)?.finding;
                 if finding.verdict() == Verdict::WrongAnswer {
                     return Ok(None);
                 }
             }
-            let fails = variant.solution.expectation.forbids(&case.name, verdict);
+            let fails =
+                counts(verdict) && variant.solution.expectation.forbids(&case.name, verdict);
             Ok(fails.then_some(FailedCase { case, attempt }))
         };
         let is_slow = |failed: &Option<FailedCase>| {
@@ -161,6 +164,12 @@ impl<'a> Inputs<'a> {
             },
         )?;
         Ok(first)
+    }
+
+    /// Whether `stress` or `gen` saved a reference's answer for the case, and nobody has edited it.
+    fn is_saved(&self, case: &Case) -> bool {
+        let workspace = self.engine.builder.workspace;
+        (case.answer.as_ref()).is_some_and(|answer| workspace.has_written(answer))
     }
 
     fn is_checkable(&self, case: &Case) -> bool {
@@ -201,10 +210,4 @@ fn by_size(task: &Task) -> Vec<&Case> {
 
 fn size(case: &Case) -> u64 {
     case.input.metadata().map_or(0, |file| file.len())
-}
-
-/// Whether `stress` or `gen` saved the case, with a reference's answer.
-fn is_saved(case: &Case) -> bool {
-    let names = ["stress-*", "*_stress_*", "generated-*", "*_generated_*"];
-    names.iter().any(|saved| covers(saved, &case.name))
 }

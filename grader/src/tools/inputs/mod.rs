@@ -7,6 +7,7 @@ mod hard;
 mod programs;
 mod saving;
 mod validation;
+mod validators;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -17,7 +18,7 @@ use anyhow::{Context, Result, bail};
 use crate::base::streams::Captured;
 use crate::base::terms::{LimitSettings, MIB};
 use crate::build::{BuildKind, Program, Target};
-use crate::engine::{CaseRunner, Engine, NotRun};
+use crate::engine::{CaseRunner, Engine, Event, NotRun};
 use crate::model::plan::{Io, Task};
 use crate::os::Worker;
 use crate::shape::{InputRecipe, LARGEST_INPUT, Lengths, Shape, Style};
@@ -28,6 +29,7 @@ pub use cases::{FailedCase, Standing};
 pub use hard::hard_recipes;
 pub use programs::{ending, said};
 pub use validation::validate;
+use validators::Validators;
 
 /// A reference is often a brute force, so it gets more room than the task gives.
 const REFERENCE_TIME_FACTOR: u32 = 5;
@@ -41,7 +43,7 @@ pub struct Inputs<'a> {
     engine: &'a Engine<'a>,
     pub task: &'a Task,
     maker: Maker<'a>,
-    validator: Option<Arc<Program>>,
+    validators: Validators<'a>,
     spill_folder: PathBuf,
 }
 
@@ -59,9 +61,7 @@ enum Maker<'a> {
 }
 
 #[derive(Debug, derive_more::Display)]
-#[display(
-    "the validator rejects all {tries} inputs that the shape gave for {origin}: it {objection}"
-)]
+#[display("the validator rejects all {tries} inputs that the shape gave for {origin}: {objection}")]
 pub struct AllRejected {
     pub tries: u64,
     origin: InputRecipe,
@@ -94,11 +94,14 @@ impl<'a> Inputs<'a> {
             (None, Some(shape)) => Maker::Shape(shape),
             (None, None) => bail!("{} needs a generator or a shape", task.name),
         };
+        let mut omissions = Vec::new();
+        let validators = Validators::build(engine, task, &mut omissions)?;
+        (omissions.iter()).for_each(|omission| engine.reporter.report(Event::Notice(omission)));
         Ok(Self {
             engine,
             task,
             maker,
-            validator: task.validator.as_ref().map(build).transpose()?,
+            validators,
             spill_folder: engine.builder.workspace.new_folder()?,
         })
     }
@@ -121,7 +124,7 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn has_validator(&self) -> bool {
-        self.validator.is_some()
+        !self.validators.is_empty()
     }
 
     /// A valid input. Past the shape's bound, the validator is not asked.
@@ -190,7 +193,7 @@ impl<'a> Inputs<'a> {
         match self.objection(worker, input)? {
             None => Ok(()),
             Some(objection) => bail!(
-                "the validator rejects the generator's input, so one of the two is wrong: it {objection}"
+                "the validator rejects the generator's input, so one of the two is wrong: {objection}"
             ),
         }
     }

@@ -5,10 +5,9 @@ use anyhow::{Result, bail};
 use super::{Inputs, Maker, Unmakeable};
 use crate::base::streams::Captured;
 use crate::base::terms::LimitSettings;
-use crate::build::Program;
 use crate::engine::helper_limits;
 use crate::engine::judge::{helper_fault, with_refusals};
-use crate::os::{Crash, Execution, Status, Worker};
+use crate::os::{Execution, Status, Worker};
 use crate::shape::{InputRecipe, TooLarge};
 
 impl Inputs<'_> {
@@ -18,7 +17,9 @@ impl Inputs<'_> {
             Maker::Shape(shape) => return self.of_shape(shape.generate(origin)),
             Maker::Generator(generator) => generator,
         };
-        let run = self.run_helper(worker, generator, &[origin.seed, origin.size], None)?;
+        let limits = helper_limits(LimitSettings::default(), self.engine.options.time_scale);
+        let numbers = [origin.seed, origin.size].map(|number| number.to_string());
+        let run = worker.run(&generator.helper_job(limits, numbers).reading(None))?;
         if !run.succeeded() {
             bail!("the generator {} on {origin}{}", ending(&run), said(&run));
         } else if run.stdout.len() == 0 {
@@ -36,37 +37,11 @@ impl Inputs<'_> {
         }
     }
 
-    /// How the validator rejected the input, if it did. A failed `assert` is a way to reject, but
-    /// any other signal, or a broken limit, is an error.
+    /// A package's groups may have bounds of their own, and the last group's are the whole problem's.
     pub fn objection(&self, worker: &mut dyn Worker, input: &Captured) -> Result<Option<String>> {
-        let Some(validator) = &self.validator else {
-            return Ok(None);
-        };
-
-        let run = self.run_helper(worker, validator, &[], Some(input))?;
-        match (run.stopped, run.status) {
-            (None, Status::Exited(0 | 42)) => Ok(None),
-            (None, Status::Exited(_) | Status::Crashed(Crash::Abort)) => {
-                Ok(Some(ending(&run) + &said(&run)))
-            }
-            _ => bail!(
-                "the validator {}; to reject an input it should exit with a code other than 0 or 42{}",
-                ending(&run),
-                said(&run)
-            ),
-        }
-    }
-
-    fn run_helper(
-        &self,
-        worker: &mut dyn Worker,
-        program: &Program,
-        numbers: &[u64],
-        stdin: Option<&Captured>,
-    ) -> Result<Execution> {
-        let limits = helper_limits(LimitSettings::default(), self.engine.options.time_scale);
-        let job = program.helper_job(limits, numbers.iter().map(u64::to_string));
-        worker.run(&job.reading(stdin.map(Captured::content)))
+        let mut options = (self.task.cases.iter().rev()).filter_map(|case| case.options.as_deref());
+        let options = options.find(|options| !options.validator_args.is_empty());
+        self.validators.objection(worker, input.content(), options)
     }
 }
 

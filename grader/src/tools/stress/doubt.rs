@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::failure::Failure;
 use super::origin::{Origin, Stage};
@@ -10,14 +10,21 @@ use super::setup::StressSetup;
 use crate::base::streams::Captured;
 use crate::base::terms::{KIB, Limits, Verdict};
 use crate::build::BuildKind;
+use crate::engine::judge::{Finding, HelperFault};
 use crate::engine::{Attempt, CaseData, CaseRunner, RunOverrides};
-use crate::os::{Crash, Status, Worker};
+use crate::os::Worker;
 use crate::shape::{InputRecipe, Lengths, Style};
 use crate::tools::inputs::{Answer, said};
 use crate::tools::trial::Trial;
 
-/// What Python, Java and Rust print for an assertion that fails. C and C++ abort.
-const ASSERTION_SIGNS: [&str; 3] = ["AssertionError", "assertion failed", "assertion `"];
+/// What the runtimes print for an assertion that fails. An abort alone may be a damaged heap.
+const ASSERTION_SIGNS: [&str; 5] = [
+    "AssertionError",
+    "assertion failed",
+    "assertion `",
+    "Assertion failed",
+    "Assertion `",
+];
 
 /// How the checks for undefined behaviour begin a report, and what a report of an overrun says. The
 /// other sanitizers look only for overruns.
@@ -58,8 +65,7 @@ impl NoAnswer {
         let is_too_deep = run.stderr.contains("RecursionError");
         let has_run_out =
             is_too_deep || matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
-        let has_asserted = run.status == Status::Crashed(Crash::Abort)
-            || run.stderr.line_with(&ASSERTION_SIGNS).is_some();
+        let has_asserted = run.stderr.line_with(&ASSERTION_SIGNS).is_some();
         let (kind, said) = match has_run_out {
             true => (Lapse::RanOut, String::new()),
             false if has_asserted => (Lapse::Assertion, said(run)),
@@ -110,6 +116,15 @@ impl StressSetup<'_> {
             .attempt(worker, reference, RunOverrides::default())?
             .finding;
         let (name, verdict) = (&reference.solution.name, finding.verdict());
+        // A checker that breaks down has said nothing of the input, and may do so on any.
+        if let Finding::HelperFailed(
+            _,
+            HelperFault::Crash(_) | HelperFault::OverLimit(_) | HelperFault::UncaughtError,
+            _,
+        ) = finding
+        {
+            bail!("JE on the output of the reference, {name}: {finding}");
+        }
         Ok(
             matches!(verdict, Verdict::WrongAnswer | Verdict::JudgeError).then(|| Doubt {
                 words: format!("the checker gives the reference, {name}, {verdict}: {finding}"),

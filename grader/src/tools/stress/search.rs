@@ -163,7 +163,7 @@ impl<'a> Search<'a> {
                 inputs: 1,
                 bytes: draft.input.len(),
                 key: Some(key),
-                words: format!("on {origin}, the validator {objection}"),
+                words: format!("on {origin}, the validator rejects the input: {objection}"),
             }));
         }
         let demand = self.demand(account, &draft.input);

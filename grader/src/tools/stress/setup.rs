@@ -98,7 +98,8 @@ impl<'a> StressSetup<'a> {
     pub fn failed_case(&self) -> Result<Option<Failure>> {
         for (variant, runner) in self.variants.iter().enumerate() {
             if let Some(FailedCase { case, attempt }) =
-                self.inputs.failed_case(runner, self.reference.as_ref())?
+                self.inputs
+                    .failed_case(runner, self.reference.as_ref(), |_| true)?
             {
                 let text = Content::file(&case.input).text_if(true).head(usize::MAX)?;
                 return Ok(Some(Failure {

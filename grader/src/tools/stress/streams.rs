@@ -232,6 +232,7 @@ impl Drafter<'_, '_> {
         let origin = Origin {
             case: parent.and_then(|parent| parent.case.clone()),
             is_tiny: shape.sizes().is_none()
+                || !shape.grows() && text.as_deref().is_some_and(has_only_small_numbers)
                 || shape.grows() && longest <= SURELY_SMALL && !technique.is_derived(),
             ..Origin::of_seed(technique, seed, longest)
         };
@@ -298,11 +299,20 @@ impl Drafter<'_, '_> {
     /// All the sizes that the search may try.
     pub fn sizes(&self) -> RangeInclusive<u64> {
         let inputs = &self.setup.inputs;
-        match inputs.has_size() {
-            true => (self.settings.sizes.clone().or(inputs.sizes())).unwrap_or(GENERATOR_SIZES),
-            false => 1..=1,
+        match (self.settings.sizes.clone(), inputs.sizes()) {
+            _ if !inputs.has_size() => 1..=1,
+            // A search makes only legal inputs.
+            (Some(asked), Some(legal)) => {
+                *asked.start().min(legal.end())..=*asked.end().min(legal.end())
+            }
+            (asked, legal) => asked.or(legal).unwrap_or(GENERATOR_SIZES),
         }
     }
+}
+
+fn has_only_small_numbers(text: &[u8]) -> bool {
+    let is_small = |word: &str| word.parse().is_ok_and(|number: u64| number <= SURELY_SMALL);
+    str::from_utf8(text).is_ok_and(|text| text.split_whitespace().all(is_small))
 }
 
 /// A step in a climb. A change to a few values makes no difference to a long input.

@@ -291,3 +291,102 @@ fn an_output_is_shown_once_and_a_command_is_spelled_plainly() {
         .exits(1)
         .says("--input 'a: 1..2^20, b: 1..9'");
 }
+
+#[test]
+fn a_case_is_not_excused_by_its_name() {
+    let folder = folder(SUM_C, SUM_C);
+    folder
+        .write("A_stress_1.in", "1 2\n")
+        .write("A_stress_1.out", "4\n");
+    stress(&folder, PAIR, "--reference brute.c --runs 5")
+        .exits(2)
+        .says("is itself wrong");
+}
+
+#[test]
+fn a_checker_that_crashes_on_the_reference_gives_no_pass() {
+    let folder = folder(SUM_C, SUM_C);
+    let crashes =
+        r#"int a; fscanf(fopen(argv[1], "r"), "%d", &a); if (a % 2 == 0) raise(SIGSEGV);"#;
+    folder.write("check.c", c_program("", crashes));
+    stress(
+        &folder,
+        PAIR,
+        "--reference brute.c --checker check.c --runs 40",
+    )
+    .exits(2)
+    .says("SIGSEGV");
+}
+
+#[test]
+fn a_reference_that_crashes_on_a_tiny_input_gives_no_pass() {
+    for crash in ["abort();", "raise(SIGSEGV);"] {
+        let folder = folder(SUM_C, &pair(&format!("if (a == 2) {crash}"), "a + b"));
+        stress(
+            &folder,
+            "n: 1..50, b: 1..1",
+            "--reference brute.c --runs 50",
+        )
+        .exits(2)
+        .says("got RE");
+    }
+}
+
+#[test]
+fn a_size_past_the_bound_is_not_said_to_have_run() {
+    let outcome = stress(
+        &folder(SUM_C, SUM_C),
+        "n: 1..50; a[n]: 1..9",
+        "--size 1000 --runs 3",
+    );
+    assert_eq!(outcome.exits(0).json["largest_size"], 50);
+}
+
+#[test]
+fn a_packages_validator_keeps_illegal_inputs_out() {
+    let project = package("limits: {time_limit: 10}");
+    let odd_only = r#"int a; scanf("%d", &a); return a % 2 ? 42 : 43;"#;
+    project
+        .write("input_validators/odd.c", c_program("", odd_only))
+        .write("my.c", pair("if (a % 2 == 0 && a > 100) abort();", "a + b"));
+    grader(&project, "stress my.c", "a, b: 1..999", "--runs 30")
+        .exits(0)
+        .says("rejected");
+}
+
+#[test]
+fn a_variant_that_breaks_a_limit_on_a_case_does_not_pass_at_the_bound() {
+    let fills = "if (a == 77777) for (;;) puts(\"more\");";
+    let folder = folder(&pair(fills, "a + b + (a == 88888)"), SUM_C);
+    folder
+        .write("A1.in", "77777 1\n")
+        .write("A1.out", "77778\n");
+    let compare = || {
+        grader(
+            &folder,
+            "compare A.c brute.c --grow",
+            "n: 1..9, a: 1..99999",
+            "--narrow",
+        )
+    };
+    compare()
+        .exits(0)
+        .says("not the hard one with the input of case A1");
+    folder
+        .write("A2.in", "88888 11\n")
+        .write("A2.out", "88899\n");
+    compare().exits(1).says("WA on case A2");
+}
+
+#[test]
+fn a_shape_is_read_as_it_is_meant_or_refused() {
+    let made = |shape| Project::empty().run(&["gen", "--input", shape, "--seed=1"]);
+    made("n: 10..10, m: 2n^2..2n²").exits(0).says("10 200\n");
+    made("a[3]: (15 1 2) distinct sorted")
+        .exits(0)
+        .says("1 2 15\n");
+    made("x: 10^{-6}..1").exits(2).says("negative power");
+    made("n: 4..4; n { a[n]: permutation } symmetric")
+        .exits(2)
+        .says("rows of such a matrix");
+}
