@@ -131,8 +131,10 @@ impl Operator {
 
 impl Expr {
     /// Constants are folded, unless they overflow, since they may be the bounds of a long integer.
+    /// A negative power is kept too, to be refused.
     pub fn with(self, operator: Operator, right: Expr) -> Expr {
         if let (&Self::Number(left), &Self::Number(right)) = (&self, &right)
+            && (operator != Operator::Power || right >= 0)
             && let folded = operator.apply(left, right)
             && folded.unsigned_abs() < i128::MAX as u128
         {

@@ -164,7 +164,7 @@ fn a_bundle_replaces_only_an_unedited_bundle() {
 
 #[test]
 fn a_saved_case_that_was_edited_is_left_alone() {
-    for (edited, content) in [("in", "6  6\n"), ("out", "by hand\n")] {
+    for edited in ["in", "out"] {
         let folder = folder_with_a_source();
         folder.write("brute.c", SUM_C);
         let save = || {
@@ -180,7 +180,9 @@ fn a_saved_case_that_was_edited_is_left_alone() {
         let first = save();
         assert_eq!(save(), first);
         let as_saved = case(&first);
-        folder.write(first.with_extension(edited), content);
+        // The reference must still pass the case, now that a person stands behind it.
+        let half = first.with_extension(edited);
+        folder.write(&half, folder.read(&half) + "\n");
         let as_edited = case(&first);
         assert_eq!(case(&save()), as_saved);
         assert_eq!(case(&first), as_edited);

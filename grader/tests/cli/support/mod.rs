@@ -30,7 +30,7 @@ pub const ASKS: &str = r#"
 pub const ANSWERS: &str =
     r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n + 1), fflush(stdout);"#;
 
-const HEADERS: &str = "errno fcntl pthread signal stdio stdlib string time unistd sys/mman \
+const HEADERS: &str = "assert errno fcntl pthread signal stdio stdlib string time unistd sys/mman \
     sys/resource sys/stat sys/syscall sys/wait";
 
 /// A C program with the usual headers. `globals` go before `main`.

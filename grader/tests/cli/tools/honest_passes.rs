@@ -171,7 +171,7 @@ fn an_input_on_which_the_reference_asserts_is_doubtful() {
     // The solution may do anything on an illegal input, whether that is small or at the bound.
     let folder = folder(
         &pair("if (b == 1) abort();", "a + b"),
-        &pair("if (b == 1) abort();", "a + b"),
+        &pair("assert(b != 1);", "a + b"),
     );
     let (shape, flags) = ("a: 1..1e6, b: 1..9", "--reference brute.c --runs 60");
     let outcome = stress(&folder, shape, flags)
@@ -182,7 +182,7 @@ fn an_input_on_which_the_reference_asserts_is_doubtful() {
     // A brute force that only insists on small inputs excuses nothing at the bound.
     folder
         .write("A.c", pair("if (a == 1000000) abort();", "a + b"))
-        .write("brute.c", pair("if (a > 100) abort();", "a + b"));
+        .write("brute.c", pair("assert(a <= 100);", "a + b"));
     stress(&folder, "a: 1..1e6, b: 1..9; c[a]: 1..1", flags)
         .exits(1)
         .says("A.c gets RE");
