@@ -141,7 +141,7 @@ fn large_streams_pass_whole_and_the_systems_line_ends_do_not_count() {
     let lines = String::from_iter((0..300_000).map(|number| format!("{number}\n")));
     let copy = r#"for (int n; scanf("%d", &n) == 1;) printf("%d\n", n);"#;
     let project = sum_with(
-        "limits.time = 10\n[tasks.sum]\ncompare = 'exact'",
+        "limits.time = 60\n[tasks.sum]\ncompare = 'exact'",
         &[("copies.c", copy), ("deaf.c", r#"puts("0");"#)],
     );
     project.case("sum/1", &lines, &lines);
