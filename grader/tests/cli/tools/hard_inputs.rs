@@ -171,7 +171,15 @@ fn a_reference_that_is_slow_in_the_values_gets_small_ones() {
     };
     folder.write("A.c", program("k += k == 3;"));
     folder.write("brute.c", program("if (k > 1000) for (;;);"));
-    let flags = ["--time", "0.2s", "--reference", "brute.c", "--for", "600"];
+    let flags = [
+        "--time",
+        "0.2s",
+        "--reference",
+        "brute.c",
+        "--for",
+        "600",
+        "--budget=600",
+    ];
     let outcome = stress(&folder, "n: 1..9, k: 1..1e18; a[n]: 1..9", &flags).exits(1);
     assert_eq!(outcome.json["failure"]["input"], "1 3\n1\n");
 }
@@ -220,7 +228,7 @@ fn a_variant_whose_answer_is_beaten_at_the_bounds_is_the_wrong_one() {
         .write("check.c", c_program("", wants_the_most))
         .write("solutions/t/a.c", printing("n < 5000 ? n : 0"))
         .write("solutions/t/b.c", printing("n"));
-    let flags = "stress t --input n:1..5000 --checker check.c --time 20 --runs 5";
+    let flags = "stress t --input n:1..5000 --checker check.c --time 20 --runs 5 --budget 600";
     let outcome = project.judge(&Vec::from_iter(flags.split(' '))).exits(1);
     let failure = &outcome.json["failure"];
     assert_eq!(

@@ -28,7 +28,13 @@ fn a_bug_is_found_with_no_project_and_saved_where_it_is_judged_next() {
         &on_array(&SUMS.replace("sum += a[i]", "sum = (int)(sum + a[i])")),
     );
     folder.write("brute.c", on_array(SUMS));
-    let outcome = stress(&folder, "A.c", ARRAY, &["--reference", "brute.c"]).exits(1);
+    let outcome = stress(
+        &folder,
+        "A.c",
+        ARRAY,
+        &["--reference", "brute.c", "--budget=600"],
+    )
+    .exits(1);
     let failure = outcome.json["failure"].clone();
     let input = failure["input"].as_str().unwrap().split_whitespace();
     let numbers = Vec::from_iter(input.map(|word| word.parse::<u64>().unwrap()));
@@ -250,7 +256,7 @@ fn a_generator_beside_a_shape_makes_the_inputs_and_the_shape_shrinks_them() {
     folder
         .write("brute.c", on_array(SUMS))
         .write("gen.c", c_program("", makes));
-    let flags = ["--gen", "gen.c", "--reference", "brute.c"];
+    let flags = ["--gen", "gen.c", "--reference", "brute.c", "--budget=600"];
     assert_eq!(
         stress(&folder, "A.c", ARRAY, &flags).exits(1).json["failure"]["input"],
         "1\n501\n"
