@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::axis::{Axis, Unit, tenth};
-use super::plots::{SHAPES, marker};
+use super::plots::{SHAPES, legend_items, marker};
 use super::table;
 use crate::base::text::{printable_line, thousands};
 use crate::model::results::{EffectiveLimits, Growth, Point, Report};
@@ -78,12 +78,7 @@ pub fn section(report: &Report, growths: &[Growth]) -> Markup {
             @for some in growths.chunks(SHAPES.len()).filter(|some| some.iter().flat_map(|growth| &growth.points).count() > 1) {
                 .plots { @for measure in &MEASURES { (plot.draw(measure, some)) } }
                 ul.legend {
-                    @for (series, growth) in some.iter().enumerate() {
-                        li {
-                            svg viewBox="-6 -6 12 12" { (marker(series, (0.0, 0.0), false, &growth.name)) }
-                            (printable_line(&growth.name))
-                        }
-                    }
+                    (legend_items(some.iter().map(|growth| &*growth.name)))
                     li.quiet {
                         "Hollow marks failed. " (plot.sizes.caption())
                         @if is_projected { " Dotted lines are projections." }

@@ -84,12 +84,7 @@ pub fn task(report: &Report, solutions: &[SolutionResult]) -> Markup {
                 @if variants.len() > 1 { (time_against_memory(variants, timings)) }
             }
             ul.legend {
-                @for (series, variant) in variants.iter().enumerate() {
-                    li {
-                        svg viewBox="-6 -6 12 12" { (marker(series, (0.0, 0.0), false, &variant.name)) }
-                        (printable_line(&variant.name))
-                    }
-                }
+                (legend_items(variants.iter().map(|variant| &*variant.name)))
                 li.quiet {
                     "Hollow marks failed. Scales are logarithmic."
                     @if stride > 1 { " Each point is the highest of " (count(stride, "case")) "." }
@@ -262,5 +257,17 @@ pub fn marker(series: usize, (x, y): (f64, f64), hollow: bool, tip: &str) -> Mar
     html! {
         path class={ "mark s" (series) @if hollow { " hollow" } } d=(SHAPES[series])
             transform={ "translate(" (x) " " (y) ")" } { title { (printable_line(tip)) } }
+    }
+}
+
+/// Each variant's name beside its marker, in the order in which the variants are drawn.
+pub fn legend_items<'a>(names: impl Iterator<Item = &'a str>) -> Markup {
+    html! {
+        @for (series, name) in names.enumerate() {
+            li {
+                svg viewBox="-6 -6 12 12" { (marker(series, (0.0, 0.0), false, name)) }
+                (printable_line(name))
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::axis::tenth;
-use super::plots::{SHAPES, marker};
+use super::plots::{SHAPES, legend_items, marker};
 use crate::base::terms::{Goal, Objective};
 use crate::base::text::{printable_line, thousands};
 use crate::model::results::{BestScores, CaseResult, SolutionResult};
@@ -62,12 +62,7 @@ pub fn task(solutions: &[SolutionResult]) -> Markup {
             @if scored.len() > 1 { (plot(&relative, variants, &cases)) }
             (plot(&raw, variants, &cases))
             ul.legend {
-                @for (series, variant) in variants.iter().enumerate() {
-                    li {
-                        svg viewBox="-6 -6 12 12" { (marker(series, (0.0, 0.0), false, &variant.name)) }
-                        (printable_line(&variant.name))
-                    }
-                }
+                (legend_items(variants.iter().map(|variant| &*variant.name)))
                 li.quiet {
                     "Hollow marks failed."
                     @if stride > 1 { " One case in " (thousands(stride as u64)) " is shown." }
