@@ -1,8 +1,9 @@
 //! What `--cached` saves in a fresh clone, as a CI job has.
 
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
 use crate::fixture::{Fixture, SUM, succeed};
 use crate::race::median;
@@ -60,6 +61,10 @@ pub fn fresh_clone() -> Result<()> {
             work.push(judge(&clone)?);
         }
     }
+    ensure!(
+        work[0][0].builds == SOLUTIONS,
+        "the builds were not counted"
+    );
     println!("\n{SOLUTIONS} solutions in C of {CASES} cases each, in a fresh clone, with --json");
     for ((name, _), rounds) in trials.iter().zip(&work) {
         let ratios = rounds
@@ -74,7 +79,7 @@ pub fn fresh_clone() -> Result<()> {
 }
 
 fn judge(clone: &Fixture) -> Result<Work> {
-    let start = Instant::now();
+    let (began, start) = (SystemTime::now(), Instant::now());
     let output = clone.grader(&["--cached", "--json", "-"]).output()?;
     let milliseconds = start.elapsed().as_secs_f64() * 1000.0;
     ensure!(output.status.success(), "the clone did not pass");
@@ -85,9 +90,18 @@ fn judge(clone: &Fixture) -> Result<Work> {
         .flatten();
     Ok(Work {
         milliseconds,
-        builds: String::from_utf8(output.stderr)?
-            .matches("Compiling")
-            .count(),
+        builds: builds_since(began, clone)?,
         runs: cases.filter(|case| case["cached"] != true).count(),
     })
+}
+
+/// A run of many problems does not announce its builds, so the programs themselves are counted.
+fn builds_since(began: SystemTime, clone: &Fixture) -> Result<usize> {
+    let mut builds = 0;
+    for entry in WalkDir::new(clone.path(".grader/build")) {
+        let entry = entry?;
+        let is_new = entry.metadata()?.modified()? >= began;
+        builds += usize::from(is_new && entry.file_name() == "program.bin");
+    }
+    Ok(builds)
 }
