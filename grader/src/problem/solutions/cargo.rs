@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
+use crate::build;
 use crate::model::plan::CargoBin;
 use crate::problem::markers::Format;
 use crate::store::{self, Key};
@@ -186,13 +187,13 @@ fn metadata(manifest: &Path) -> Result<Metadata> {
 /// The toolchain and the settings are those of `folder`.
 pub fn ask_cargo(folder: &Path, command: &str, manifest: &Path) -> Result<String> {
     let shown = manifest.display();
-    let output = Command::new("cargo")
+    let mut cargo = Command::new("cargo");
+    cargo
         .args(command.split(' '))
         .args(["--color=never", "--manifest-path"])
         .arg(manifest)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .output()
+        .current_dir(folder);
+    let output = build::ask(&mut cargo)
         .with_context(|| format!("{shown} needs `cargo`; install Rust, or put it on PATH"))?;
     let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
     let is_read = output.status.success();
