@@ -82,7 +82,12 @@ fn chain<'a>(
 ) -> Parsed<Expr> {
     let mut left = side(text)?;
     while let Some(operator) = opt(sign.by_ref()).parse_next(text)? {
-        left = left.with(operator, side(text)?);
+        let right = side(text)?;
+        left = match operator {
+            // A quotient keeps its fraction if it turns out to bound a real.
+            Operator::Divide => Expr::Binary(operator, Box::new([left, right])),
+            _ => left.with(operator, right),
+        };
     }
     Ok(left)
 }
