@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::dispute::Dispute;
 use super::measure::{measure, steady};
 use super::schedule::{Climber, Sizes};
 use super::variant::Variant;
@@ -53,6 +54,7 @@ pub struct Climb<'a> {
     pub variants: Vec<Variant<'a>>,
     pub notices: Vec<String>,
     pub start: Instant,
+    pub dispute: Option<Dispute>,
 }
 
 impl<'a> Climb<'a> {
@@ -104,7 +106,7 @@ impl<'a> Climb<'a> {
                         thousands(size),
                         count(input.len() as usize, "byte")
                     );
-                    self.run_size(worker, size, &input)?
+                    self.run_size(worker, size, input)?
                 }
                 Ok(_) => {}
                 Err(error) => {
@@ -157,7 +159,7 @@ impl<'a> Climb<'a> {
             if let Ok(input) = self.make(worker, size)
                 && made.is_new(&input, size)?
             {
-                self.run_variants(worker, size, &input)?;
+                self.run_variants(worker, size, input)?;
             }
         }
         Ok(())
@@ -232,7 +234,7 @@ impl<'a> Climb<'a> {
     }
 
     /// The slowest variants are cut first, so that the others get as far as they can.
-    fn run_size(&mut self, worker: &mut dyn Worker, size: u64, input: &Captured) -> Result<()> {
+    fn run_size(&mut self, worker: &mut dyn Worker, size: u64, input: Captured) -> Result<()> {
         let mut left_ms = self.left_ms();
         let mut due = Vec::from_iter(
             self.variants
@@ -249,7 +251,7 @@ impl<'a> Climb<'a> {
         self.run_variants(worker, size, input)
     }
 
-    fn run_variants(&mut self, worker: &mut dyn Worker, size: u64, input: &Captured) -> Result<()> {
+    fn run_variants(&mut self, worker: &mut dyn Worker, size: u64, input: Captured) -> Result<()> {
         let allowance = self.allowance();
         let due = Vec::from_iter(
             self.variants
@@ -258,7 +260,8 @@ impl<'a> Climb<'a> {
         );
         let runners = Vec::from_iter(due.iter().map(|variant| variant.runner));
         let at_size = || format!("at size {}", thousands(size));
-        let runs = measure(worker, &runners, size, input, allowance).with_context(at_size)?;
+        let runs = measure(worker, &runners, size, &input, allowance).with_context(at_size)?;
+        Dispute::note(&mut self.dispute, size, &runs, input);
         for (variant, run) in due.into_iter().zip(runs) {
             variant.record(run);
         }

@@ -6,8 +6,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::climb::{Climb, SEED};
+use super::dispute::Dispute;
 use super::measure::{Measured, measure, point_of};
 use super::variant::Variant;
+use super::vote::is_reference;
 use crate::base::terms::Verdict;
 use crate::engine::{Engine, Shown};
 use crate::model::results::case_of_size;
@@ -18,12 +20,9 @@ use crate::tools::inputs::{AllRejected, FailedCase, Inputs, Unmakeable, digest, 
 /// slow or too large for a case does, since the climb is to show where that starts.
 pub fn hold_to_cases(engine: &Engine, inputs: &Inputs, variants: &mut [Variant]) -> Result<()> {
     let reference = inputs.reference()?;
-    if let Some(reference) = &reference {
-        inputs.vouch_for_reference(reference)?;
-    }
     for variant in variants {
         let runner = variant.runner;
-        if runner.task.is_reference(runner.solution) {
+        if is_reference(runner) {
             continue;
         }
         let mut failed = inputs.failed_case(runner, reference.as_ref(), |_| true)?;
@@ -71,6 +70,7 @@ impl Climb<'_> {
                     point: point_of(&case, bound),
                     case,
                     has_printed: false,
+                    defies_reference: false,
                 });
             }
         }
@@ -89,10 +89,9 @@ impl Climb<'_> {
             let due = Vec::from_iter(self.variants.iter_mut().filter(|variant| is_due(variant)));
             let runners = Vec::from_iter(due.iter().map(|variant| variant.runner));
             let runs = measure(worker, &runners, bound, &made.input, Duration::ZERO);
-            for (variant, mut run) in due
-                .into_iter()
-                .zip(runs.with_context(|| format!("on {}", made.recipe))?)
-            {
+            let runs = runs.with_context(|| format!("on {}", made.recipe))?;
+            Dispute::note(&mut self.dispute, bound, &runs, made.input);
+            for (variant, mut run) in due.into_iter().zip(runs) {
                 if run.point.verdict.is_failure() || run.point.disputed {
                     run.case
                         .add_clauses([format!("the input is a hard one, with {}", made.recipe)]);

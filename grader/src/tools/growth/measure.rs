@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::vote::Vote;
+use super::vote::{Vote, is_reference};
 use crate::base::streams::Captured;
 use crate::base::terms::Verdict;
 use crate::engine::{CaseRunner, Shown};
@@ -17,6 +17,8 @@ pub struct Measured {
     pub point: Point,
     pub case: CaseResult,
     pub has_printed: bool,
+    /// The run is wrong by the reference's answer.
+    pub defies_reference: bool,
 }
 
 /// Each pass is measured again for up to `allowance`.
@@ -34,6 +36,7 @@ pub fn measure(
 
     let answers = vote.count(Verdict::Accepted) + vote.count(Verdict::WrongAnswer);
     let author = vote.author.map(|place| &runners[place].solution.name);
+    let is_by_reference = (vote.author).is_some_and(|place| is_reference(runners[place]));
     let mut runs = Vec::new();
     for ((runner, attempt), mut case) in runners.iter().zip(vote.attempts).zip(cases) {
         let (verdict, has_printed) = (case.verdict, attempt.run.stdout.len() > 0);
@@ -59,6 +62,7 @@ pub fn measure(
             point,
             case,
             has_printed,
+            defies_reference: is_by_reference && verdict == Verdict::WrongAnswer,
         });
     }
     Ok(runs)

@@ -1,6 +1,7 @@
 //! Runs a task's variants on the same inputs at rising sizes, and fits their growth.
 
 mod climb;
+mod dispute;
 mod fit;
 mod hard;
 mod measure;
@@ -21,7 +22,7 @@ use crate::tools::inputs::{Inputs, allow_any_io};
 use climb::{Climb, Course};
 pub use schedule::Sizes;
 use variant::Variant;
-use vote::is_expected;
+use vote::{is_expected, is_reference};
 
 /// A generator states no bound, so a climb ends here at the latest.
 const TOP_WITHOUT_BOUND: u64 = 1_000_000;
@@ -59,31 +60,53 @@ pub fn measure(
     for solution in &task.solutions {
         runners.extend(engine.runner(task, solution)?);
     }
-    let references = runners
-        .iter_mut()
-        .filter(|runner| task.is_reference(runner.solution));
+    let references = runners.iter_mut().filter(|runner| is_reference(runner));
     references.for_each(allow_any_io);
     runners.sort_by_key(|runner| {
-        let is_reference = task.is_reference(runner.solution);
-        (!is_reference, is_expected(runner, Verdict::WrongAnswer))
+        (
+            !is_reference(runner),
+            is_expected(runner, Verdict::WrongAnswer),
+        )
     });
-    let mut variants = Vec::from_iter(runners.iter().map(Variant::new));
-    hard::hold_to_cases(engine, inputs, &mut variants)?;
-    let mut climb = Climb {
-        course: &course,
-        inputs,
-        on_size,
-        variants,
-        notices: Vec::new(),
-        start: Instant::now(),
-    };
-    if !runners.is_empty() {
-        let outcome = engine.pool.alone(|worker| climb.run(worker));
-        // An interrupt keeps what was measured before it.
-        report.interrupted = engine.pool.cancel.is_interrupted();
-        report.complete = !report.interrupted;
-        outcome.or_else(|error| report.interrupted.then_some(()).ok_or(error))?;
+    if let Some(reference) = inputs.reference()? {
+        inputs.vouch_for_reference(&reference)?;
     }
+    let mut overrun = None;
+    let mut climb = loop {
+        let mut variants = Vec::from_iter(runners.iter().map(Variant::new));
+        hard::hold_to_cases(engine, inputs, &mut variants)?;
+        if let Some(reference) = variants.first_mut() {
+            reference.outgrown_at = overrun;
+        }
+        let mut climb = Climb {
+            course: &course,
+            inputs,
+            on_size,
+            variants,
+            notices: Vec::new(),
+            start: Instant::now(),
+            dispute: None,
+        };
+        if !runners.is_empty() {
+            let outcome = engine.pool.alone(|worker| climb.run(worker));
+            // An interrupt keeps what was measured before it.
+            report.interrupted = engine.pool.cancel.is_interrupted();
+            report.complete = !report.interrupted;
+            outcome.or_else(|error| report.interrupted.then_some(()).ok_or(error))?;
+        }
+        // The sanitized reference cannot be built while the climb holds the workers. So the climb
+        // starts again, with the reference kept to the sizes below its overrun.
+        match &climb.dispute {
+            Some(dispute) if report.complete && dispute.is_overrun_of_reference(inputs)? => {
+                overrun = Some(dispute.size);
+            }
+            _ => break climb,
+        }
+    };
+    climb.notices.extend(overrun.map(|size| {
+        let (name, size) = (&runners[0].solution.name, thousands(size));
+        format!("the reference, {name}, overruns an array at size {size}, and gives no answer from there on")
+    }));
     fill_in(&mut report, climb, bound);
     Ok(report)
 }

@@ -30,6 +30,8 @@ pub struct Variant<'a> {
     pub growth: Growth,
     /// The least size that the budget had no room for.
     pub cut_at: Option<u64>,
+    /// From this size on, the reference may overrun its arrays, and is not run.
+    pub outgrown_at: Option<u64>,
     /// The variant is wrong on this one of the task's own cases.
     pub failed_case: Option<CaseResult>,
     /// The variant breaks a limit on this one of them, and so cannot pass at the bound.
@@ -52,6 +54,7 @@ impl<'a> Variant<'a> {
             runner,
             growth,
             cut_at: None,
+            outgrown_at: None,
             failed_case: None,
             case_past_limits: None,
             hard_failure: None,
@@ -62,9 +65,11 @@ impl<'a> Variant<'a> {
     }
 
     pub fn climber(&self) -> Option<Climber<'_>> {
-        (self.cut_at.is_none() && self.failed_case.is_none()).then(|| Climber {
-            growth: &self.growth,
-            limit_ms: self.limit_ms(),
+        (self.cut_at.or(self.outgrown_at).is_none() && self.failed_case.is_none()).then(|| {
+            Climber {
+                growth: &self.growth,
+                limit_ms: self.limit_ms(),
+            }
         })
     }
 
@@ -74,7 +79,8 @@ impl<'a> Variant<'a> {
 
     pub fn is_due_at(&self, size: u64) -> bool {
         let failure = self.growth.first_failure().map(|point| point.size);
-        self.failed_case.is_none() && failure.into_iter().chain(self.cut_at).all(|end| size < end)
+        let ends = [failure, self.cut_at, self.outgrown_at];
+        self.failed_case.is_none() && ends.into_iter().flatten().all(|end| size < end)
     }
 
     pub fn cost_ms(&self, size: u64) -> f64 {
@@ -96,6 +102,7 @@ impl<'a> Variant<'a> {
             point,
             case,
             has_printed,
+            ..
         }: Measured,
     ) {
         self.has_printed |= has_printed;
@@ -183,7 +190,9 @@ impl<'a> Variant<'a> {
     }
 
     fn permitted(&self, bound: Option<u64>) -> Vec<Verdict> {
-        // Past the bound, an array may rightly be too short. With no bound, any larger size may be past it.
+        // Past the bound, an array may rightly be too short. With no bound, any larger size may be past
+        // it. A brute force that only gives answers is not meant for the bound.
+        let bound = bound.filter(|_| !self.runner.solution.is_bystander);
         let has_outgrown = |point: &Point| match bound {
             Some(bound) => point.size > bound,
             None => !self.growth.passes().is_empty(),

@@ -26,7 +26,6 @@ impl Vote {
         input: &Captured,
     ) -> Result<Self> {
         let first = Self::on_answer_from(0, worker, runners, input)?;
-        let is_reference = |runner: &CaseRunner| runner.task.is_reference(runner.solution);
         let is_open = (first.author).is_some_and(|author| !is_reference(runners[author]));
         let Some(dissenter) = first.dissenter().filter(|_| is_open) else {
             return Ok(first);
@@ -93,6 +92,10 @@ impl Vote {
     fn faults(&self) -> [usize; 2] {
         [Verdict::JudgeError, Verdict::WrongAnswer].map(|verdict| self.count(verdict))
     }
+}
+
+pub fn is_reference(runner: &CaseRunner) -> bool {
+    runner.task.is_reference(runner.solution)
 }
 
 /// Whether the task's settings let the solution get this verdict.

@@ -181,7 +181,7 @@ fn conclude(search: &Search, mut failure: Failure, so_far: &Outcome) -> Result<F
     let mut found = setup.describe(&failure, so_far)?;
     (found.message).extend(hints.iter().map(|hint| format!("; {hint}")));
     if search.is_reference_suspect
-        && let Some(finding) = setup.finding_in_reference((&failure.input).into())?
+        && let Some(finding) = setup.inputs.finding_in_reference((&failure.input).into())?
     {
         found.reference_finding = Some(finding.words);
     }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::doubt::{Lapse, NoAnswer};
 use super::origin::SURELY_SMALL;
 use crate::base::terms::KIB;
+use crate::tools::inputs::{Lapse, NoAnswer};
 
 /// How much longer than its quickest answer the reference may take over another.
 const PATIENCE: Duration = Duration::from_millis(500);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::doubt::{Doubt, NoAnswer};
+use super::doubt::Doubt;
 use super::failure::{Failure, start_of};
 use super::origin::{Origin, Stage};
 use super::setup::StressSetup;
@@ -13,6 +13,7 @@ use crate::base::terms::{KIB, Limits, Verdict};
 use crate::engine::{Attempt, CaseRunner, RunOverrides, Start};
 use crate::os::Worker;
 use crate::store::Key;
+use crate::tools::inputs::NoAnswer;
 use crate::tools::inputs::{Answer, digest};
 use crate::tools::trial::Trial;
 

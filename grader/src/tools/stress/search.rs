@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Settings;
 use super::corpus::Corpus;
-use super::doubt::{Lapse, NoAnswer, is_surely_small};
+use super::doubt::{Doubt, is_surely_small};
 use super::events::Event;
 use super::failure::Failure;
 use super::origin::{Origin, Stage, Technique};
@@ -26,6 +26,7 @@ use crate::engine::Start;
 use crate::os::Worker;
 use crate::shape::{InputRecipe, Shape, Style};
 use crate::store::Key;
+use crate::tools::inputs::{Lapse, NoAnswer};
 use crate::tools::inputs::{Unmakeable, digest};
 
 /// When a stretch of the search ends, if the whole search has not ended before.
@@ -258,12 +259,13 @@ impl<'a> Search<'a> {
                     .assertion_of_reference(worker, failure, &self.hard, patience)
             })?;
             if let Some(overrun) = self.overrun_of_reference(failure)? {
-                round.doubt = Some(overrun.doubt(origin, *bytes));
+                round.doubt = Some(Doubt::of_reference(&overrun, origin, *bytes));
                 round.no_answer = Some(overrun);
             }
         } else if let Some(why) = round.no_answer.as_ref().filter(|why| why.is_crash()) {
             // A reference that crashes on a large input is most likely just not meant for it.
-            round.doubt = (*stage == Stage::Small).then(|| why.doubt(origin, *bytes));
+            round.doubt =
+                (*stage == Stage::Small).then(|| Doubt::of_reference(why, origin, *bytes));
         }
         if round.doubt.is_some() {
             (round.failure, round.is_checked) = (None, false);
@@ -280,13 +282,17 @@ impl<'a> Search<'a> {
         if failure.verdict() != Verdict::WrongAnswer || is_surely_small(&failure.origin, bytes) {
             return Ok(None);
         }
-        let Some(finding) = self.setup.finding_in_reference((&failure.input).into())? else {
+        let Some(finding) = self
+            .setup
+            .inputs
+            .finding_in_reference((&failure.input).into())?
+        else {
             return Ok(None);
         };
         // The length of a short input depends more on its values than on its size.
         let is_of_size = finding.kind == Lapse::Overrun
             && self.longest_agreed < bytes.max(KIB)
-            && !self.setup.reference_always_overruns()?;
+            && !self.setup.inputs.reference_always_overruns()?;
         self.is_reference_suspect = !is_of_size;
         Ok(is_of_size.then_some(finding))
     }

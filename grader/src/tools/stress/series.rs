@@ -5,7 +5,6 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 
-use super::doubt::Lapse;
 use super::failure::Failure;
 use super::origin::{Origin, Stage};
 use super::round::{Demand, Round};
@@ -15,6 +14,7 @@ use crate::base::terms::{MIB, Verdict};
 use crate::engine::Start;
 use crate::os::{Worker, lock};
 use crate::store::Key;
+use crate::tools::inputs::Lapse;
 use crate::tools::inputs::stop_if;
 
 /// A longer input would take too long to make more of.

@@ -126,7 +126,7 @@ impl<'a> StressSetup<'a> {
             .enumerate();
         let lacks_checks = !engine.options.build.has_checks();
         let solutions = Vec::from_iter(
-            solutions.filter(|(_, solution)| lacks_checks && self.has_sanitizers(solution)),
+            solutions.filter(|(_, solution)| lacks_checks && self.inputs.has_sanitizers(solution)),
         );
         let target = |&(_, solution): &(usize, _)| {
             crate::build::Target::solution(solution, BuildKind::Sanitized)
@@ -145,11 +145,6 @@ impl<'a> StressSetup<'a> {
             }
         }
         Ok(runners)
-    }
-
-    pub fn has_sanitizers(&self, solution: &Solution) -> bool {
-        let language = self.engine.builder.language(&solution.source);
-        language.is_some_and(|language| !language.sanitize_flags.is_empty())
     }
 }
 

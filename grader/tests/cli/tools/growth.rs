@@ -132,6 +132,24 @@ fn a_crash_fails_only_within_the_bound() {
 }
 
 #[test]
+fn a_brute_force_that_is_too_small_for_the_bound_convicts_nobody() {
+    let project = task(&[("a.c", ""), ("wrong.c", "n += n > 4;")]);
+    let overrun = "volatile char *volatile seen = malloc(9); seen[n] = 1; n += n > 8;";
+    project
+        .write("overruns.c", echo_after(overrun))
+        .write("asserts.c", echo_after("if (n > 8) abort();"));
+    let compare = |variants: &[&str], reference: &str| {
+        let flags = ["--size=1,5,10,12", "--reference", reference];
+        project.run(&[&["compare", "echo"], variants, &flags].concat())
+    };
+    compare(&["a.c"], "asserts.c").exits(0).says("RE at 10");
+    let notice = "the reference, overruns.c, overruns an array at size 10";
+    compare(&["a.c"], "overruns.c").exits(0).says(notice);
+    let outcome = compare(&["a.c", "wrong.c"], "overruns.c").exits(1);
+    (outcome.says("wrong.c: WA at size 5")).says("1 of 3 solutions did not");
+}
+
+#[test]
 fn a_spent_budget_is_said_and_is_no_verdict() {
     let project = task(&[("a.c", "usleep(50000);")]);
     let outcome = project
