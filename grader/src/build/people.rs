@@ -20,7 +20,9 @@ impl Builder<'_> {
         let real = file.real_path().ok()?;
         let owner = match self.people.owner_of(&real) {
             Some(owner) => (owner != author).then_some(owner.name)?,
-            None => self.is_jurys(recipe, &real).then_some("the jury")?,
+            None => self
+                .is_model_solution(recipe, &real)
+                .then_some("the jury")?,
         };
         Some(format!(
             "{} belongs to {owner}, so a solution by {} may not use it",
@@ -43,7 +45,7 @@ impl Builder<'_> {
     }
 
     /// A task's headers and linked files may lie among the model solutions, and are for everybody.
-    fn is_jurys(&self, recipe: &Recipe, real: &Path) -> bool {
+    fn is_model_solution(&self, recipe: &Recipe, real: &Path) -> bool {
         let is_among_solutions = real.starts_with(self.root.join("solutions"))
             || self
                 .packages

@@ -22,7 +22,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// Looks upwards from the current folder, then from the folders of any `files`.
+    /// Looks upwards from the current folder, then from the folder that holds all the `files` that
+    /// are not in the current one.
     pub fn find(files: &[String], user_folder: Option<PathBuf>) -> Result<Self> {
         let (root, kind) = Self::locate(files)?;
         Ok(Self {
@@ -47,18 +48,18 @@ impl Project {
         let here = std::env::current_dir().context("cannot find the current folder")?;
         let files = files.iter().flat_map(RealPath::real_path);
         let files = Vec::from_iter(files.filter(|path| path.is_file()));
-        // A judge.toml that a person has handed in must not set the rules, or name commands to run.
-        // A lone file far away is more likely in a project of the user's, below `/home/students`.
-        let files = files.iter().map(|file| {
-            let class = persons_folder(file, &here).and_then(Path::parent);
-            let class = class.filter(|class| files.len() > 1 || class.starts_with(&here));
-            class.unwrap_or(file).to_owned()
-        });
-        let found = [here.clone()].into_iter().chain(files).find_map(|start| {
-            let mut roots = start
-                .ancestors()
-                .map(|folder| (folder.to_owned(), RootKind::of(folder)));
-            roots.find(|(_, kind)| *kind != RootKind::None)
+        let found = root_above(&here).or_else(|| {
+            // A judge.toml that one person has handed in must not set the others' rules, or name
+            // commands to run.
+            let elsewhere =
+                Vec::from_iter(files.iter().filter(|file| file.parent() != Some(&here)));
+            let shared = elsewhere.first()?.ancestors();
+            let mut shared =
+                shared.filter(|top| elsewhere.iter().all(|file| file.starts_with(top)));
+            // A lone file far away is more likely in a project of the user's, below `/home/students`.
+            let class = persons_folder(elsewhere[0], &here).and_then(Path::parent);
+            let class = class.filter(|class| class.starts_with(&here));
+            root_above(shared.find(|top| class.is_none_or(|class| class.starts_with(top)))?)
         });
         Ok(found.unwrap_or((here, RootKind::None)))
     }
@@ -135,4 +136,9 @@ impl Project {
         names.dedup();
         Ok(names)
     }
+}
+
+fn root_above(start: &Path) -> Option<(PathBuf, RootKind)> {
+    let mut folders = (start.ancestors()).map(|folder| (folder.to_owned(), RootKind::of(folder)));
+    folders.find(|(_, kind)| *kind != RootKind::None)
 }

@@ -9,5 +9,5 @@ mod root;
 
 pub use format::Format;
 pub use marked::MarkedFolder;
-pub use person::{person_in, persons_folder};
+pub use person::{files_folder, person_in, persons_folder};
 pub use root::{JUDGE_TOML, RootKind};

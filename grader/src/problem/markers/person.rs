@@ -1,6 +1,6 @@
 //! Tells a person's folder by its name, or by that of the folder that holds it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::problem::listing::name_of;
 
@@ -16,8 +16,8 @@ const CLASS_NAMES: [&str; 7] = [
 /// Moodle exports a person's folder as `Ada Lovelace_1234_assignsubmission_file`.
 const MOODLE_MARK: &str = "_assignsubmission_";
 
-/// The folder of the person whose file this is. No class holds the user's `workplace`, which may
-/// well be below `/home/students`.
+/// The folder of the person whose file this is. A folder that holds the user's own `workplace` is never
+/// a class, since the user's home may be in `/home/students`.
 pub fn persons_folder<'a>(file: &'a Path, workplace: &Path) -> Option<&'a Path> {
     let is_class = |folder: &Path| CLASS_NAMES.contains(&&*name_of(folder).to_lowercase());
     let is_persons = |folder: &&Path| {
@@ -34,4 +34,11 @@ pub fn person_in(folder_name: &str) -> &str {
     let numbered = folder_name.split_once(MOODLE_MARK);
     let name = numbered.and_then(|(numbered, _)| numbered.rsplit_once('_'));
     name.map_or(folder_name, |(name, _)| name)
+}
+
+/// Where the files are of a person for whom Moodle has made this second folder, for typed text.
+pub fn files_folder(folder: &Path) -> Option<PathBuf> {
+    let name = name_of(folder);
+    let (person, ending) = name.split_once(&format!("{MOODLE_MARK}onlinetext"))?;
+    Some(folder.with_file_name(format!("{person}{MOODLE_MARK}file{ending}")))
 }

@@ -1,5 +1,9 @@
 //! The table that ranks several people.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
 use crate::support::{Outcome, Project, SUM_C, c_program};
 
 const MOODLE: &str = "_assignsubmission_file";
@@ -125,6 +129,7 @@ fn a_platforms_export_needs_no_project() {
         .write("tests/1.in", "1 2\n")
         .write("tests/1.out", "3\n")
         .write(format!("export/José Peña_12{MOODLE}/sum.c"), SUM_C)
+        .write("export/José Peña_12_assignsubmission_onlinetext/a.html", "")
         .write(format!("export/Li Wei_13{MOODLE}/my answer.c"), prints("4"))
         .write(format!("export/Li Wei_14{MOODLE}/sum.zip"), "");
     let outcome = folder.run(&["export", "--cases=tests"]).exits(1);
@@ -170,6 +175,70 @@ fn cases_may_hold_a_folder_for_each_task_and_a_persons_settings_count_for_nothin
         .run(&["students", "--cases=flat"])
         .exits(2)
         .says("seem to be for max, sum");
+    std::fs::rename(folder.root.join("students"), folder.root.join("7b")).unwrap();
+    let named = ["7b/ada/max.c", "7b/bob/max.c", "--cases=tests/max"];
+    folder.run(&named).exits(0).says("Standings");
+}
+
+#[test]
+fn a_class_is_ranked_however_its_files_are_laid_out() {
+    for sources in [
+        [
+            "students/C01/sum/main.c",
+            "students/C02/sum/main.c",
+            "students/C02/target/main.c",
+        ],
+        [
+            "7b/C01/boj_sum1.c",
+            "7b/C02/C02sum.c",
+            "7b/C02/target/target.c",
+        ],
+        [
+            "students/10A/C01/sum.c",
+            "students/10A/C02/sum.c",
+            "students/10A/C02/target.c",
+        ],
+    ] {
+        let folder = Project::empty();
+        for task in ["sum", "target"] {
+            folder
+                .write(format!("data/{task}/1.in"), "1 2\n")
+                .write(format!("data/{task}/1.out"), "3\n");
+        }
+        sources
+            .iter()
+            .for_each(|source| _ = folder.write(source, SUM_C));
+        let (class, _) = sources[0].split_once('/').unwrap();
+        let outcome = folder.run(&[class, "--cases=data"]).exits(0);
+        let table = ["C02 1 100 100 200", "C01 2 100 missing 100"];
+        assert_eq!(standings(&outcome)[1..], table, "{}", outcome.text);
+    }
+}
+
+#[test]
+fn what_is_not_judged_is_mentioned_once() {
+    let project = Project::sum();
+    for person in ["ada", "bob", "Lib"] {
+        project
+            .write(format!("students/{person}/sum.c"), SUM_C)
+            .write(format!("students/{person}/walk.c"), SUM_C);
+    }
+    (project.run(&["students"]).exits(0))
+        .says("matches no task: students/ada/walk.c, students/bob/walk.c")
+        .says("rename the folder to judge it: students/Lib");
+}
+
+#[test]
+fn people_whose_names_are_shown_alike_have_marks_of_their_own() {
+    let project = Project::sum();
+    for (name, source) in [(b"Nguy\xe1n", SUM_C), (b"Nguy\xe2n", &prints("4"))] {
+        let home = Path::new("students").join(OsStr::from_bytes(name));
+        project.write(home.join("sum.c"), source);
+    }
+    assert_eq!(
+        standings(&project.run(&["students"]))[1..],
+        ["Nguy\u{fffd}n (1) 1 100 100", "Nguy\u{fffd}n (2) 2 WA 0 0"]
+    );
 }
 
 #[test]

@@ -38,6 +38,27 @@ impl Classes<'_> {
 
     /// The class of each of the sources that seems to be in one.
     pub fn inferred<'p>(&self, sources: &'p [PathBuf]) -> HashMap<&'p Path, &'p Path> {
+        let sizes = self.sizes(sources);
+        let class_of = |source: &'p PathBuf| {
+            let classes = self.possible_places(source).map(|(class, _)| class);
+            let best = (classes.filter(|class| sizes.contains_key(class)))
+                .max_by_key(|class| (sizes[class], *class != self.project.root));
+            Some((source.as_path(), best?))
+        };
+        sources.iter().filter_map(class_of).collect()
+    }
+
+    /// Whether at least half of a class's `folders` are classes themselves, as in `students/10A/ada`.
+    pub fn are_groups(&self, folders: &[PathBuf], sources: &[PathBuf]) -> bool {
+        let sizes = self.sizes(sources);
+        let groups = folders
+            .iter()
+            .filter(|folder| sizes.contains_key(&***folder));
+        2 * groups.count() >= folders.len()
+    }
+
+    /// Each folder that seems to be a class, with the number of people who show that.
+    fn sizes<'p>(&self, sources: &'p [PathBuf]) -> HashMap<&'p Path, usize> {
         let (mut solved, mut has_own_tests) = (HashMap::<_, Solved>::new(), HashMap::new());
         for source in sources {
             let folder = source.parent().unwrap_or(source);
@@ -53,17 +74,8 @@ impl Classes<'_> {
                     .extend(task);
             }
         }
-        let sizes = solved
-            .iter()
-            .filter_map(|(&class, solved)| Some((class, self.size(solved)?)));
-        let sizes = HashMap::<_, _>::from_iter(sizes);
-        let class_of = |source: &'p PathBuf| {
-            let classes = self.possible_places(source).map(|(class, _)| class);
-            let best = (classes.filter(|class| sizes.contains_key(class)))
-                .max_by_key(|class| (sizes[class], *class != self.project.root));
-            Some((source.as_path(), best?))
-        };
-        sources.iter().filter_map(class_of).collect()
+        let size = |(&class, solved)| Some((class, self.size_of_class(solved)?));
+        solved.iter().filter_map(size).collect()
     }
 
     pub fn task_of(&self, source: &Path) -> Option<&str> {
@@ -82,7 +94,7 @@ impl Classes<'_> {
     }
 
     /// How many of the folders share a task with another, if they are enough to make a class.
-    fn size(&self, solved: &Solved) -> Option<usize> {
+    fn size_of_class(&self, solved: &Solved) -> Option<usize> {
         let people = Vec::from_iter(
             (solved.iter()).filter(|(home, tasks)| !tasks.is_empty() && self.may_be_person(home)),
         );
@@ -98,14 +110,13 @@ impl Classes<'_> {
     /// Only a sign of a class: once there is one, a person may well be called Pascal.
     fn may_be_person(&self, home: &Path) -> bool {
         let (name, languages) = (name_of(home).to_lowercase(), &self.project.config.languages);
-        let first = words(&name).into_iter().next().unwrap_or_default();
-        let first = first.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let first = &*words(&name).into_iter().next().unwrap_or_default();
+        // `C01` is a person's number, and no language.
+        let is_numbered = first.len() == 1 && name.ends_with(|last: char| last.is_ascii_digit());
+        let language = languages.named(first).or(languages.with_extension(&name));
         !is_among(SORTING_WORDS, first)
             && SourceKind::of(&name) == SourceKind::Problem
-            && languages
-                .named(first)
-                .or(languages.with_extension(&name))
-                .is_none()
+            && (language.is_none() || is_numbered)
             && self.tasks.called(&name).is_none()
             && !is_library(home)
             && !home.join("Cargo.toml").exists()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::names::{TaskNames, words};
 use super::search::Asked;
@@ -12,6 +12,7 @@ use crate::base::text::a_few;
 use crate::model::language::{Languages, is_header};
 use crate::model::plan::{Diagnostics, People};
 use crate::problem::beside::{SourceKind, is_never_searched};
+use crate::problem::cases::is_litter;
 use crate::problem::listing::{name_of, stem_of};
 
 /// One person's files, of those that the command is about.
@@ -36,7 +37,7 @@ pub enum Wanted<'a> {
 }
 
 #[derive(Default)]
-pub struct Sorted {
+pub struct Assigned {
     /// The sources to judge, each with the task that it is for.
     pub handed_in: BTreeMap<PathBuf, Option<String>>,
     /// The files that a note says are not judged, and the others that are no solutions.
@@ -76,21 +77,26 @@ impl<'a> Files<'a> {
     }
 
     /// Whether at least half of the people who have sources have one that is named for a task.
-    pub fn go_by(&self, tasks: &TaskNames) -> bool {
+    pub fn are_named_for(&self, tasks: &TaskNames) -> bool {
         let with_sources = || {
             self.folders
                 .iter()
                 .filter(|folder| !folder.sources.is_empty())
         };
-        let is_named = |source: &PathBuf| tasks.mentioned_in(&stem_of(source), "").is_some();
-        let naming = with_sources().filter(|folder| folder.sources.iter().any(is_named));
+        let naming = with_sources().filter(|folder| {
+            (folder.sources.iter()).any(|source| tasks.named_by(source, folder.home).is_some())
+        });
         2 * naming.count() >= with_sources().count()
     }
 
     /// Standings would be false if the solutions to several problems were judged on one's cases.
     pub fn check_one_problem(&self) -> Result<()> {
         let mut solvers = BTreeMap::<_, HashSet<_>>::new();
-        for folder in &self.folders {
+        for folder in self
+            .folders
+            .iter()
+            .filter(|folder| !has_main(&folder.sources))
+        {
             let stems = folder.sources.iter().map(|source| stem_of(source));
             for stem in stems.filter(|stem| SourceKind::of(stem) == SourceKind::Problem) {
                 solvers
@@ -108,8 +114,15 @@ impl<'a> Files<'a> {
         Ok(())
     }
 
-    pub fn sort(self, tasks: &TaskNames, wanted: Wanted, diagnostics: &mut Diagnostics) -> Sorted {
-        let mut sorted = Sorted::default();
+    pub fn assign(
+        self,
+        tasks: &TaskNames,
+        wanted: Wanted,
+        diagnostics: &mut Diagnostics,
+    ) -> Assigned {
+        let mut assigned = Assigned::default();
+        // Hundreds of people may have a source for a task that has no cases, and one note serves them all.
+        let mut strays_by_name = BTreeMap::<_, Vec<_>>::new();
         for Folder {
             home,
             sources,
@@ -118,6 +131,7 @@ impl<'a> Files<'a> {
         {
             let (has_sources, mut solved, mut strays) =
                 (!sources.is_empty(), HashSet::new(), Vec::new());
+            let has_modules = has_main(&sources);
             for source in sources {
                 let is_named = self.named.contains(&source);
                 let task = tasks.of_file(&source, home);
@@ -126,22 +140,29 @@ impl<'a> Files<'a> {
                     Wanted::OfProblem(problem) => {
                         is_named || problem.of_file(&source, home).is_some()
                     }
-                    Wanted::All => true,
+                    Wanted::All => {
+                        is_named
+                            || !has_modules
+                            || SourceKind::of(&stem_of(&source)) == SourceKind::Plain
+                    }
                 };
                 if is_judged {
                     solved.extend(task);
-                    sorted.handed_in.insert(source, task.map(str::to_owned));
+                    assigned.handed_in.insert(source, task.map(str::to_owned));
                 } else if !is_named || self.named.len() > 1 {
                     // A source that is named alone may yet be judged on the tests beside it.
                     strays.push(source);
                 }
             }
-            sorted
+            assigned
                 .passed_over
                 .extend(strays.iter().chain(&others).cloned());
-            diagnostics.pass_over(strays, |files| {
-                format!("not judged, as the name matches no task: {files}")
-            });
+            for stray in strays {
+                strays_by_name
+                    .entry(stem_of(&stray).to_lowercase())
+                    .or_default()
+                    .push(stray);
+            }
             // `sum.cpp.txt` or `homework.zip` may be why a submission is missing.
             others.retain(|file| {
                 let task = tasks.mentioned_in(&name_of(file), "");
@@ -152,19 +173,32 @@ impl<'a> Files<'a> {
                 format!("not judged, and in no known language: {files}")
             });
         }
-        sorted
+        for strays in strays_by_name.into_values() {
+            diagnostics.pass_over(strays, |files| {
+                format!("not judged, as the name matches no task: {files}")
+            });
+        }
+        assigned
     }
 }
 
-/// A judge.toml or a Cargo.toml in a person's folder means nothing, so all of the folder is listed.
+/// Where all are solving one problem, the sources beside a `main` are its modules.
+fn has_main(sources: &[PathBuf]) -> bool {
+    (sources.iter()).any(|source| stem_of(source).eq_ignore_ascii_case("main"))
+}
+
+/// A judge.toml or a Cargo.toml in a person's folder means nothing, so all of the folder is listed. A
+/// task may be called `target`, so even such a folder's own files are listed, though nothing deeper.
 pub fn files_in(home: &Path) -> Vec<PathBuf> {
     let walk = WalkDir::new(home)
         .min_depth(1)
         .sort_by_file_name()
         .into_iter();
-    let entries = walk
-        .filter_entry(|entry| !is_never_searched(entry.path()))
-        .flatten();
+    let is_listed = |entry: &DirEntry| {
+        let is_too_deep = entry.depth() > 1 && entry.path().parent().is_some_and(is_never_searched);
+        !(is_litter(&name_of(entry.path())) || is_too_deep && entry.file_type().is_dir())
+    };
+    let entries = walk.filter_entry(is_listed).flatten();
     entries
         .map(|entry| entry.into_path())
         .filter(|path| path.is_file())

@@ -24,8 +24,8 @@ use files::{Files, Wanted, files_in};
 use names::TaskNames;
 use search::{Asked, PeopleSearch};
 
-/// A project with more tasks than a contest has letters is not all set for the class, so a task
-/// that nobody has handed in gets no column.
+/// A project with more tasks than this is an archive, of which the class was set only a part. So a
+/// task that nobody has handed in gets no column there.
 const MOST_TASKS_SET: usize = 26;
 
 #[derive(Default)]
@@ -79,8 +79,8 @@ impl Roster {
             return Ok(Self::default());
         }
         let languages = &project.config.languages;
-        roster.sort_files(tasks, problem.as_deref(), languages, diagnostics)?;
-        roster.pass_over_nobodys(sources, walks_folders, languages, diagnostics);
+        roster.assign_files(tasks, problem.as_deref(), languages, diagnostics)?;
+        roster.pass_over_unowned(sources, walks_folders, languages, diagnostics);
         for filter in filters {
             if let Some(folder) = filter
                 .file()
@@ -114,7 +114,7 @@ impl Roster {
     }
 
     /// `problem` is what `--cases` names, or the package that the root is.
-    fn sort_files(
+    fn assign_files(
         &mut self,
         project_tasks: &[String],
         problem: Option<&Path>,
@@ -130,7 +130,7 @@ impl Roster {
             .unwrap_or_default();
         let (names, folders): (Vec<_>, Vec<_>) =
             listed.into_iter().filter(|(_, path)| path.is_dir()).unzip();
-        let has_task_folders = folders.len() > 1 && files.go_by(&TaskNames::new(&names));
+        let has_task_folders = folders.len() > 1 && files.are_named_for(&TaskNames::new(&names));
         let tasks = if has_task_folders {
             &names
         } else {
@@ -142,14 +142,14 @@ impl Roster {
         let wanted = if problem.is_empty() || has_task_folders {
             self.set_tasks = tasks.to_vec();
             Wanted::OfTasks
-        } else if files.go_by(&problems_name) {
+        } else if files.are_named_for(&problems_name) {
             Wanted::OfProblem(&problems_name)
         } else {
             files.check_one_problem()?;
             Wanted::All
         };
-        let sorted = files.sort(&TaskNames::new(tasks), wanted, diagnostics);
-        (self.handed_in, self.passed_over) = (sorted.handed_in, sorted.passed_over);
+        let assigned = files.assign(&TaskNames::new(tasks), wanted, diagnostics);
+        (self.handed_in, self.passed_over) = (assigned.handed_in, assigned.passed_over);
         self.case_folders = if has_task_folders {
             folders
         } else {
@@ -158,9 +158,9 @@ impl Roster {
         Ok(())
     }
 
-    /// Accounts for what lies beside the people's folders, which `students/*` names too. Where the
-    /// planner `walks_folders` itself, it accounts for the sources there.
-    fn pass_over_nobodys(
+    /// Accounts for the files that lie beside the people's folders, which `students/*` names too. A
+    /// planner that `walks_folders` will find the sources among those files by itself.
+    fn pass_over_unowned(
         &mut self,
         mut files: Vec<PathBuf>,
         walks_folders: bool,
@@ -176,10 +176,10 @@ impl Roster {
             };
             is_left && self.people.owner_of(file).is_none()
         });
-        let is_nobodys =
+        let is_unowned =
             |folder: &Path| is_in_class(folder) && (is_library(folder) || folder.is_symlink());
         let folders =
-            (self.asked.folders.iter()).filter(|folder| folder.ancestors().any(is_nobodys));
+            (self.asked.folders.iter()).filter(|folder| folder.ancestors().any(is_unowned));
         self.passed_over
             .extend(files.iter().chain(folders).cloned());
         diagnostics.pass_over(files, |files| {

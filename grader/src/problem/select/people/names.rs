@@ -6,7 +6,7 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::problem::beside::SourceKind;
+use crate::problem::beside::{SourceKind, without_variant};
 use crate::problem::listing::{name_of, stem_of};
 use crate::problem::markers::person_in;
 use crate::problem::solutions::header;
@@ -34,12 +34,21 @@ impl<'a> TaskNames<'a> {
         Some(same.map_or(alike, String::as_str))
     }
 
-    /// The task that is named in `Problem A` or in `sum (1)`, unless several are. The words of the
-    /// `author` are passed over, since a person may be called Max.
+    /// The task that is named in `Problem A`, `sum (1)` or `boj2231`, unless several are. The words of the
+    /// `author` count only if no others name a task, since a person may be called Max.
     pub fn mentioned_in(&self, name: &str, author: &str) -> Option<&'a str> {
-        let (mut words, authors) = (words(without_copy_number(name)), words(author));
-        words.retain(|word| !authors.contains(word) || word.len() == 1);
-        let (mut found, mut rest) = (BTreeSet::new(), &words[..]);
+        let (all, authors) = (
+            words(without_variant(without_copy_number(name))),
+            words(author),
+        );
+        let unsigned = all.strip_prefix(&*authors).or(all.strip_suffix(&*authors));
+        let mut others = unsigned.unwrap_or(&all).to_vec();
+        others.retain(|word| !authors.contains(word) || word.len() == 1);
+        self.only_one_in(&others).or_else(|| self.only_one_in(&all))
+    }
+
+    fn only_one_in(&self, words: &[String]) -> Option<&'a str> {
+        let (mut found, mut rest) = (BTreeSet::new(), words);
         while !rest.is_empty() {
             let task_in = |length| Some((*self.by_letters.get(&rest[..length].concat())?, length));
             let longest = (1..=rest.len()).rev().find_map(task_in);
@@ -49,37 +58,35 @@ impl<'a> TaskNames<'a> {
         found.pop_first().filter(|_| found.is_empty())
     }
 
-    /// The task of a file in a person's folder. The name of that folder itself is no clue.
+    /// The task of a file in a person's folder. Where there is one task, `main` will do for its name.
     pub fn of_file(&self, file: &Path, home: &Path) -> Option<&'a str> {
-        let folders = (file.ancestors().skip(1)).take_while(|folder| *folder != home);
-        let stem = stem_of(file);
-        let clues = Vec::from_iter(folders.map(name_of).chain([stem.clone()]));
-        let author = person_in(&name_of(home)).to_owned();
-        let only_task = || match self.all {
-            [only] if SourceKind::of(&stem) == SourceKind::Plain => Some(only.as_str()),
+        self.named_by(file, home).or_else(|| match self.all {
+            [only] if SourceKind::of(&stem_of(file)) == SourceKind::Plain => Some(only.as_str()),
             _ => None,
-        };
-        (clues
-            .iter()
-            .find_map(|clue| self.called(without_copy_number(clue))))
-        .or_else(|| self.called(&header::task_name(file)?))
-        .or_else(|| {
-            clues
-                .iter()
-                .rev()
-                .find_map(|clue| self.mentioned_in(clue, &author))
         })
-        .or_else(only_task)
+    }
+
+    /// The task that a file's path or header names. The name of the person's folder is no clue.
+    pub fn named_by(&self, file: &Path, home: &Path) -> Option<&'a str> {
+        let folders = (file.ancestors().skip(1)).take_while(|folder| *folder != home);
+        let clues = Vec::from_iter(folders.map(name_of).chain([stem_of(file)]));
+        let author = person_in(&name_of(home)).to_owned();
+        let exactly = |clue: &String| self.called(without_copy_number(clue));
+        (clues.iter().find_map(exactly))
+            .or_else(|| self.called(&header::task_name(file)?))
+            .or_else(|| (clues.iter().rev()).find_map(|clue| self.mentioned_in(clue, &author)))
     }
 }
 
-/// In lower case and without accents. A capital starts a word, as in `ProblemA`.
+/// In lower case and without accents. A capital starts a word, as in `ProblemA`, and a number is a word.
 pub fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut follows_small) = (String::new(), false);
+    let (mut spaced, mut previous) = (String::new(), ' ');
     for letter in name.nfkd().filter(|&letter| !is_combining_mark(letter)) {
-        spaced.extend((follows_small && letter.is_uppercase()).then_some(' '));
+        let starts_word = previous.is_lowercase() && letter.is_uppercase()
+            || previous.is_numeric() != letter.is_numeric();
+        spaced.extend(starts_word.then_some(' '));
         spaced.extend(letter.to_lowercase());
-        follows_small = letter.is_lowercase();
+        previous = letter;
     }
     let words = spaced.split(|letter: char| !letter.is_alphanumeric());
     words
@@ -105,6 +112,7 @@ mod tests {
     fn a_task_is_found_however_a_person_spells_it() {
         let tasks = ["1", "1-11", "11-1", "a", "cafe", "max", "sum", "two-sum"].map(String::from);
         let (tasks, home) = (TaskNames::new(&tasks), Path::new("/class/Max Born"));
+        assert_eq!(tasks.mentioned_in("Le Van A_sum", "Le Van A"), Some("sum"));
         for (file, task) in [
             ("SUM.CPP", Some("sum")),
             ("sum (1).cpp", Some("sum")),
@@ -117,6 +125,10 @@ mod tests {
             ("max.c", Some("max")),
             ("Max_Born_sum.c", Some("sum")),
             ("Sum/src/Main.java", Some("sum")),
+            ("bai1.py", Some("1")),
+            ("sum_v1.py", Some("sum")),
+            ("s2024sum_final.py", Some("sum")),
+            ("max_v2.py", Some("max")),
             ("main.cpp", None),
             ("summer.cpp", None),
             ("cafe_or_sum.cpp", None),

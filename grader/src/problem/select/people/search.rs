@@ -11,7 +11,7 @@ use crate::model::plan::{Diagnostics, People};
 use crate::os::Cancel;
 use crate::problem::beside::{self, Reach};
 use crate::problem::listing::{entries, name_of};
-use crate::problem::markers::{RootKind, person_in};
+use crate::problem::markers::{RootKind, files_folder, person_in};
 
 /// The paths that a command is about.
 #[derive(Default)]
@@ -40,13 +40,13 @@ impl PeopleSearch<'_> {
         for folder in &self.asked.folders {
             sources.extend(self.sources_below(folder)?);
         }
-        let jurys: &[&str] = match project.kind {
+        let solution_folders: &[&str] = match project.kind {
             RootKind::Folders => &["solutions"],
             RootKind::Package(_) => &["solutions", "submissions", "sol"],
             RootKind::None => &[],
         };
         sources.retain(|source| {
-            !jurys
+            !solution_folders
                 .iter()
                 .any(|folder| source.starts_with(project.root.join(folder)))
         });
@@ -58,13 +58,15 @@ impl PeopleSearch<'_> {
         let (mut whole_classes, mut homes, mut unnamed) =
             (BTreeSet::new(), BTreeSet::new(), Vec::new());
         for source in sources {
-            let is_known = source
+            if source
                 .ancestors()
-                .any(|class| whole_classes.contains(class));
-            match (!is_known).then(|| self.classes.named(source)) {
-                Some(Some(class)) => _ = whole_classes.insert(class),
-                Some(None) => unnamed.push(source.clone()),
-                None => {}
+                .any(|class| whole_classes.contains(class))
+            {
+                continue;
+            }
+            match self.classes.named(source) {
+                Some(class) => _ = whole_classes.insert(class),
+                None => unnamed.push(source.clone()),
             }
         }
         let around = self.with_neighbours(&unnamed)?;
@@ -74,7 +76,7 @@ impl PeopleSearch<'_> {
                 continue;
             };
             // Not every folder in the root, in the home folder or in /tmp is a person's.
-            let is_looked_through = self.asked.has_in_folder(class) || self.is_surveyed(class);
+            let is_looked_through = self.asked.has_in_folder(class) || self.may_look_around(class);
             if is_looked_through && !root.starts_with(class) {
                 whole_classes.insert(class);
             } else if self.classes.task_of(source).is_some() {
@@ -85,18 +87,49 @@ impl PeopleSearch<'_> {
             }
         }
         for class in whole_classes {
-            let folders = entries(class)?.into_iter().map(|(_, path)| path);
-            let (links, folders): (Vec<_>, Vec<_>) =
-                (folders.filter(|path| path.is_dir())).partition(|path| path.is_symlink());
-            homes.extend(folders);
-            if self.asked.has_in_folder(class) {
-                diagnostics.pass_over(links, |links| {
-                    format!("a link to a folder is not taken for a person: {links}")
-                });
+            let mut folders = self.folders_in(class, diagnostics)?;
+            if self
+                .classes
+                .are_groups(&folders, &self.sources_below(class)?)
+            {
+                let people = folders
+                    .iter()
+                    .map(|group| self.folders_in(group, diagnostics));
+                folders = people.collect::<Result<Vec<_>>>()?.concat();
             }
+            homes.extend(folders);
         }
-        homes.retain(|home| !is_library(home));
+        let is_spare = |home: &Path| files_folder(home).is_some_and(|files| files.is_dir());
+        homes.retain(|home| !is_spare(home));
+        let (mut libraries, homes): (BTreeSet<_>, _) =
+            homes.into_iter().partition(|home| is_library(home));
+        libraries.retain(|folder| self.asked.has_in_folder(folder) && self.has_solution(folder));
+        diagnostics.pass_over(Vec::from_iter(libraries), |folders| {
+            format!(
+                "the name is not taken for a person's, so rename the folder to judge it: {folders}"
+            )
+        });
         Ok(with_names(homes))
+    }
+
+    fn has_solution(&self, folder: &Path) -> bool {
+        let (languages, tasks) = (&self.classes.project.config.languages, self.classes.tasks);
+        let is_solution = |(_, file): &(String, PathBuf)| {
+            languages.of_file(file).is_some() && tasks.named_by(file, folder).is_some()
+        };
+        entries(folder).unwrap_or_default().iter().any(is_solution)
+    }
+
+    fn folders_in(&self, class: &Path, diagnostics: &mut Diagnostics) -> Result<Vec<PathBuf>> {
+        let paths = entries(class)?.into_iter().map(|(_, path)| path);
+        let (links, folders): (Vec<_>, Vec<_>) =
+            (paths.filter(|path| path.is_dir())).partition(|path| path.is_symlink());
+        if self.asked.has_in_folder(class) {
+            diagnostics.pass_over(links, |links| {
+                format!("a link to a folder is not taken for a person: {links}")
+            });
+        }
+        Ok(folders)
     }
 
     /// Adds the sources around those that are named, so that a person's solution is kept from the
@@ -104,7 +137,7 @@ impl PeopleSearch<'_> {
     fn with_neighbours(&self, sources: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let root = &self.classes.project.root;
         let tops = (sources.iter())
-            .filter(|source| self.is_surveyed(source) && self.classes.task_of(source).is_some())
+            .filter(|source| self.may_look_around(source) && self.classes.task_of(source).is_some())
             .filter_map(|source| {
                 source
                     .ancestors()
@@ -120,8 +153,9 @@ impl PeopleSearch<'_> {
         Ok(all)
     }
 
-    /// With `--cases`, the names of the sources that were not asked for say nothing.
-    fn is_surveyed(&self, path: &Path) -> bool {
+    /// With `--cases`, any source counts as a solution to the one problem, so sources that nobody asked
+    /// for would make a class of any folder.
+    fn may_look_around(&self, path: &Path) -> bool {
         !self.classes.has_one_problem && path.starts_with(&self.classes.project.root)
     }
 
@@ -134,14 +168,18 @@ impl PeopleSearch<'_> {
 /// People of one name are told apart by their folders.
 fn with_names(homes: BTreeSet<PathBuf>) -> People {
     let names_of = |home: &Path| [person_in(&name_of(home)).to_owned(), name_of(home)];
-    let mut bearers = HashMap::<_, usize>::new();
+    let mut uses = HashMap::<_, usize>::new();
     for name in homes.iter().flat_map(|home| BTreeSet::from(names_of(home))) {
-        *bearers.entry(name).or_default() += 1;
+        *uses.entry(name).or_default() += 1;
     }
-    let named = |home: PathBuf| {
-        let name = names_of(&home).into_iter().find(|name| bearers[name] == 1);
-        let name = name.unwrap_or_else(|| typed(&home));
+    let named = |(home, number): (PathBuf, usize)| {
+        let name = names_of(&home).into_iter().find(|name| uses[name] == 1);
+        let name = name.unwrap_or_else(|| match home.to_str() {
+            Some(_) => typed(&home),
+            // Two names that are not Unicode may be shown alike.
+            None => format!("{} ({number})", name_of(&home)),
+        });
         (home, name)
     };
-    People(homes.into_iter().map(named).collect())
+    People(homes.into_iter().zip(1..).map(named).collect())
 }
