@@ -239,9 +239,30 @@ impl Outputs {
     }
 
     pub fn save(&self, report: &Report, console: &Console) -> Result<Exit> {
+        self.save_sparing(None, report, console)
+    }
+
+    /// A run that fails must not become its own `baseline`, since the next run would then pass.
+    pub fn save_sparing(
+        &self,
+        baseline: Option<&Path>,
+        report: &Report,
+        console: &Console,
+    ) -> Result<Exit> {
+        let spared = baseline.filter(|_| !matches!(report.outcome(), Outcome::Met));
+        let spared = spared.and_then(|path| path.real_path().ok());
         // One report that cannot be written must not cost the others.
         let save = |(path, format): (&Path, ReportFormat)| {
             let place = match self.json.as_deref() == Some(path) {
+                true if spared.is_some() && path.real_path().ok() == spared => {
+                    let place = spare_name(path, "failed", |spare| !JSON.is_foreign(spare));
+                    console.notice(&format!(
+                        "{} stays the baseline, and this result is in {}",
+                        path.display(),
+                        place.display()
+                    ));
+                    place
+                }
                 true => place_for_result(path, report, console)?,
                 false => path.to_owned(),
             };

@@ -1,6 +1,6 @@
 //! `grader run`
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::args::Run;
 use super::setup::{Asked, Setup};
@@ -27,7 +27,21 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         args.shard.is_none() || plan.calibrations.is_empty(),
         "the package gives no time limit, and each shard would derive its own; pass --time, or give its task a `time`"
     );
-    let is_whole = has_all_cases && args.shard.is_none_or(|(_, count)| count == 1);
+    let is_split = args.shard.is_some_and(|(_, count)| count > 1);
+    if let Some(baseline) = &baseline {
+        baseline.check_goals(&plan)?;
+        if let Some(task) = plan
+            .tasks
+            .iter()
+            .find(|task| is_split && task.goal.is_some())
+        {
+            bail!(
+                "{} is held to its baseline by the score on all its cases, so it cannot be sharded; run it apart",
+                task.name
+            );
+        }
+    }
+    let is_whole = has_all_cases && !is_split;
     args.outputs
         .check_standings(is_whole && plan.class.is_some())?;
     let solutions = args.request(&plan).assignments.len();
@@ -66,7 +80,7 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
         // The judging was over, so its exit status stands.
         shell.cancel.forget_interrupt();
     }
-    args.outputs.save(&report, &shell.console)
+    (args.outputs).save_sparing(args.baseline.as_deref(), &report, &shell.console)
 }
 
 /// `--list`

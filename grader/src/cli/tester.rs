@@ -20,7 +20,7 @@ use std::process::{self, Command};
 use anyhow::{Context, Result, bail};
 
 use crate::engine::TESTER_ADAPTER;
-use crate::engine::judge::ahc;
+use crate::engine::judge::{HelperKind, ahc};
 use crate::os;
 
 /// Holds the numbers of the inherited streams.
@@ -50,7 +50,7 @@ fn adapt(args: &[OsString]) -> Result<i32> {
     let [input, output, tester, args @ ..] = args else {
         bail!("there is no tester");
     };
-    let [from_solution, to_solution] = os::bequeath_streams()?;
+    let [from_solution, to_solution] = os::pass_streams_down()?;
     let grader = std::env::current_exe()?;
     let run = |leading: Option<&OsString>| {
         let status = (Command::new(tester).args(args).args(leading).arg(&grader))
@@ -69,10 +69,12 @@ fn adapt(args: &[OsString]) -> Result<i32> {
     }
     eprint!("{said}");
     let code = (status.code()).with_context(|| format!("the tester ended with {status}"))?;
-    Ok(match ahc::ruling(code, &said) {
-        Ok(Some(_)) => 0,
-        _ => 1,
-    })
+    Ok(
+        match ahc::ruling(HelperKind::Interactor, code, &said, |_| false) {
+            Ok(Some(_)) => 0,
+            _ => 1,
+        },
+    )
 }
 
 /// Ends when the solution's output does, which is when a tester expects its child to end.

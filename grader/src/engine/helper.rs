@@ -62,7 +62,7 @@ impl BuiltHelper<'_> {
             }
         };
         let run = worker.run(&job)?;
-        let said = |words: &str| output.content().contains(words.as_bytes()).unwrap_or(true);
+        let said = |words: &str| has_said(output.content(), words).unwrap_or(true);
         let feedback = self.take_feedback(worker)?;
         let finding = self.ruling(HelperKind::Checker, case, &run, &feedback, &said)?;
         attempt.finding = points::weigh(finding, case, || {
@@ -205,7 +205,7 @@ impl BuiltHelper<'_> {
         let printed = run.stdout.content().head(LONGEST_SCORER_OUTPUT)?;
         let feedback = Feedback {
             printed: text::printable(printed[..printed.len().min(LONGEST_FEEDBACK)].trim_ascii()),
-            printed_at_length: String::from_utf8_lossy(&printed).into_owned(),
+            long_printed: String::from_utf8_lossy(&printed).into_owned(),
             message: (!messages.is_empty()).then(|| messages.join("\n")),
             score: folder.start_of(SCORE)?,
             score_multiplier: folder.start_of(MULTIPLIER)?,
@@ -225,4 +225,10 @@ impl BuiltHelper<'_> {
             solution_said,
         ))
     }
+}
+
+/// The output's first line counts as following a line break, like any other.
+fn has_said(output: Content, words: &str) -> std::io::Result<bool> {
+    let opening = [b"\n", &output.head(words.len())?[..]].concat();
+    Ok(opening.starts_with(words.as_bytes()) || output.contains(words.as_bytes())?)
 }

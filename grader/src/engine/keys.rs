@@ -179,10 +179,15 @@ impl Engine<'_> {
         ))];
         for task in &self.plan.tasks {
             let keys = self.case_keys(task)?;
-            let results = by_task.entry(&task.name).or_default().iter_mut();
-            for case in results.flat_map(|result| &mut result.cases) {
-                case.hash =
-                    keys[case.number - 1].map_or_else(String::new, |key| key.files.to_string());
+            let scorer =
+                |helper: &Helper| by_source(&Target::helper(&helper.source, &helper.flags));
+            let scorers = (task.goal).map(|_| Key::of(Vec::from_iter(task.helpers().map(scorer))));
+            for result in by_task.entry(&task.name).or_default() {
+                result.scorer_hash = scorers.map(|key| key.to_string());
+                for case in &mut result.cases {
+                    case.hash =
+                        keys[case.number - 1].map_or_else(String::new, |key| key.files.to_string());
+                }
             }
             parts.extend(keys.iter().flatten().map(|key| key.whole));
             for solution in &task.solutions {

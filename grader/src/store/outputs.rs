@@ -33,7 +33,8 @@ impl OutputFolder {
         let is_usable = |folder: &PathBuf| {
             let is_draft =
                 |file: &DirEntry| file.file_name().to_string_lossy().starts_with(DRAFT_PREFIX);
-            // In this order, the test holds while another grader is making the same folder.
+            // Another grader may be making this folder, and writes the owner before any output. So the
+            // files are listed before the owner is looked for.
             files_of(folder).all(|file| is_draft(&file)) || OwnedFolder::at(folder).is_some()
         };
         let path = (beneath(&area, name).filter(is_usable))

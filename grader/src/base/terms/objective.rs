@@ -25,6 +25,10 @@ pub enum Objective {
 }
 
 impl Goal {
+    pub fn better(self, first: Objective, second: Objective) -> Objective {
+        std::cmp::max_by(first, second, |&a, &b| self.order(a, b))
+    }
+
     /// The better score is the greater.
     pub fn order(self, first: Objective, second: Objective) -> Ordering {
         let ascending = match (first, second) {

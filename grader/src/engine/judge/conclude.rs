@@ -2,7 +2,7 @@
 
 use super::score::{self, TOLERANCE};
 use crate::base::terms::{Overall, Rule, Verdict};
-use crate::model::results::{CaseResult, SolutionResult};
+use crate::model::results::{CaseResult, Shortfall, SolutionResult};
 
 /// Fills in all that follows from the cases, the expectation and the scoring. Calling it twice does
 /// no harm.
@@ -37,7 +37,7 @@ pub fn conclude(solution: &mut SolutionResult, waive_required: bool, whole: bool
         whole,
         requires: whole && !waive_required,
     };
-    solution.unmet = audit.unmet();
+    (solution.unmet, solution.shortfalls) = (audit.unmet(), audit.shortfalls());
     solution.as_expected = solution.unmet.is_none();
     solution.expected = solution.expectation.verdicts();
 }
@@ -64,8 +64,21 @@ impl Audit<'_> {
                 .or_else(|| self.not_partial(rule))
                 .or_else(|| self.missing(rule))
                 .or_else(|| self.wrong_score(rule))
-                .or_else(|| self.unsaid(rule)),
+                .or_else(|| self.missing_message(rule)),
         })
+    }
+
+    fn shortfalls(&self) -> Vec<Shortfall> {
+        let mut shortfalls = Vec::new();
+        for rule in &self.solution.expectation.rules {
+            shortfalls.extend(self.wrong_score(rule).map(|_| Shortfall::Score));
+            if !self.excuses(rule) {
+                let verdict = self.not_partial(rule).or_else(|| self.missing(rule));
+                shortfalls.extend(verdict.map(|_| Shortfall::Verdict));
+                shortfalls.extend(self.missing_message(rule).map(|_| Shortfall::Message));
+            }
+        }
+        shortfalls
     }
 
     fn excuses(&self, rule: &Rule) -> bool {
@@ -138,7 +151,7 @@ impl Audit<'_> {
         })
     }
 
-    fn unsaid(&self, rule: &Rule) -> Option<String> {
+    fn missing_message(&self, rule: &Rule) -> Option<String> {
         let text = rule.message.as_deref()?;
         let says_it = |case: &CaseResult| match &case.messages_found {
             Some(found) => found.iter().any(|given| given == text),

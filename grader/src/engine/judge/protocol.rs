@@ -9,6 +9,8 @@ use crate::model::plan::{Helper, Protocol};
 use crate::model::results::Award;
 use crate::os::{Execution, Status, Stop};
 
+const RUST_PANIC_CODE: i32 = 101;
+
 type Decision = Result<Decided, HelperFault>;
 
 enum Decided {
@@ -23,7 +25,7 @@ enum Decided {
 pub struct Feedback {
     pub printed: String,
     /// Far more of the same stream, since a scorer's line may come after anything.
-    pub printed_at_length: String,
+    pub long_printed: String,
     pub message: Option<String>,
     pub score: Option<String>,
     pub score_multiplier: Option<String>,
@@ -73,10 +75,11 @@ pub fn ruling(
     let mut said = (feedback.message.clone()).unwrap_or_else(|| run.stderr.last_lines(10));
     let both_streams = || {
         let stderr = String::from_utf8_lossy(&run.stderr.kept()).into_owned();
-        format!("{}\n{stderr}", feedback.printed_at_length)
+        format!("{}\n{stderr}", feedback.long_printed)
     };
     // The other protocols have no rejection by exit code 1, and their checkers assert on the jury's data.
-    if (kind, helper.protocol) == (HelperKind::Checker, Protocol::Testlib)
+    if kind == HelperKind::Checker
+        && matches!(helper.protocol, Protocol::Testlib | Protocol::Ahc)
         && matches!(run.status, Status::Exited(0 | 1))
         && helper_fault(run).is_none()
         && let Some(said) = failed_assertion(&said)
@@ -86,8 +89,16 @@ pub fn ruling(
     let decision = match (helper_fault(run), run.status) {
         (None, Status::Exited(code)) if helper.protocol == Protocol::Ahc => {
             said = format!("{}\n{said}", feedback.printed).trim().to_owned();
-            let score = ahc::ruling(code, &both_streams());
-            score.map(|score| score.map_or(Decided::Rejected(None), Decided::Scored))
+            // To search a dialogue would take a second run of it.
+            let is_quoted =
+                |line: &str| kind == HelperKind::Checker && solution_said(&format!("\n{line}"));
+            // The contests' own tools are in Rust, and reject by a panic.
+            let has_crashed = !matches!(code, 0 | RUST_PANIC_CODE)
+                && crash_signs.iter().any(|sign| run.stderr.contains(sign));
+            match ahc::ruling(kind, code, &both_streams(), is_quoted) {
+                _ if has_crashed => Err(HelperFault::UncaughtError),
+                score => score.map(|score| score.map_or(Decided::Rejected(None), Decided::Scored)),
+            }
         }
         (None, Status::Exited(code)) => {
             let decision = match helper.protocol {

@@ -1,7 +1,7 @@
 //! Which failures `--only-new` lets pass. The result holds all that decides this, so that shards come
 //! to the same outcome once they are merged.
 
-use super::schema::{CaseResult, SolutionResult};
+use super::schema::{CaseResult, Shortfall, SolutionResult};
 use crate::base::terms::{Rule, Verdict};
 
 impl SolutionResult {
@@ -11,13 +11,11 @@ impl SolutionResult {
     }
 
     pub fn fails_as_in_baseline(&self) -> bool {
-        // A missing failure or a wrong score belongs to no case, so only its words can be compared.
-        let is_alike = |earlier: &String| {
-            self.unmet.as_ref() == Some(earlier) || self.cases.iter().any(|case| case.in_baseline)
-        };
+        let are_known =
+            |earlier: &Vec<Shortfall>| self.shortfalls.iter().all(|lack| earlier.contains(lack));
         !self.as_expected
             && !self.has_judge_error()
-            && self.unmet_in_baseline.as_ref().is_some_and(is_alike)
+            && self.shortfalls_in_baseline.as_ref().is_some_and(are_known)
             && self.first_new_failure().is_none()
     }
 

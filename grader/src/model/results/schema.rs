@@ -90,9 +90,12 @@ pub struct SolutionResult {
     /// How the expectation was missed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unmet: Option<String>,
-    /// With `--only-new`, how the expectation was missed in the baseline.
+    /// The ways in which it was missed that are no one case's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shortfalls: Vec<Shortfall>,
+    /// With `--only-new`, the baseline's shortfalls, if the solution missed its expectation there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unmet_in_baseline: Option<String>,
+    pub shortfalls_in_baseline: Option<Vec<Shortfall>>,
     /// The compiler's words for CE, or the cause of a SKIP.
     #[serde(rename = "message")]
     pub why_not_run: Option<String>,
@@ -120,6 +123,9 @@ pub struct SolutionResult {
     /// Which way the cases' `objective` is better.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub goal: Option<Goal>,
+    /// Covers the sources of the programs that give an optimisation task's scores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scorer_hash: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub score: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -127,6 +133,15 @@ pub struct SolutionResult {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
+}
+
+/// What an expectation asks of a solution as a whole, and the solution lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shortfall {
+    Verdict,
+    Score,
+    Message,
 }
 
 /// The limits after `time_factor` and `memory_allowance_kb` of the language were applied.

@@ -15,7 +15,7 @@ impl BestScores {
             for case in &variant.cases {
                 if let Some((goal, score)) = variant.goal.zip(case.earned()) {
                     let best = best_scores.entry(case.number).or_insert(score);
-                    *best = std::cmp::max_by(*best, score, |&a, &b| goal.order(a, b));
+                    *best = goal.better(*best, score);
                 }
             }
         }

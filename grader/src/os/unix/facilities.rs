@@ -169,7 +169,7 @@ pub fn is_system_path(path: &Path) -> bool {
 
 /// Lets the children of this process, and theirs, have its standard input and output by these
 /// numbers.
-pub fn bequeath_streams() -> io::Result<[usize; 2]> {
+pub fn pass_streams_down() -> io::Result<[usize; 2]> {
     use std::os::fd::IntoRawFd;
     // Unlike the standard library's copies, these stay open across `exec`.
     let copies = [
@@ -179,7 +179,7 @@ pub fn bequeath_streams() -> io::Result<[usize; 2]> {
     Ok(copies.map(|copy| copy.into_raw_fd() as usize))
 }
 
-/// A copy of a stream that an ancestor has passed down with [`bequeath_streams`].
+/// A copy of a stream that an ancestor has passed down with [`pass_streams_down`].
 pub fn inherited_stream(number: usize) -> io::Result<fs::File> {
     let number = i32::try_from(number).map_err(io::Error::other)?;
     // SAFETY: the number is not -1, and is only duplicated, which fails if it is not open.

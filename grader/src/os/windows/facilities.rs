@@ -154,7 +154,7 @@ pub fn wait_for_sockets<'a>(
 
 /// Lets the children of this process, and theirs, have its standard input and output by these
 /// numbers.
-pub fn bequeath_streams() -> io::Result<[usize; 2]> {
+pub fn pass_streams_down() -> io::Result<[usize; 2]> {
     let streams = [io::stdin().as_raw_handle(), io::stdout().as_raw_handle()];
     for stream in streams {
         // SAFETY: the call takes no pointer, and a handle that is not valid only makes it fail.
@@ -165,7 +165,7 @@ pub fn bequeath_streams() -> io::Result<[usize; 2]> {
     Ok(streams.map(|stream| stream as usize))
 }
 
-/// A copy of a stream that an ancestor has passed down with [`bequeath_streams`].
+/// A copy of a stream that an ancestor has passed down with [`pass_streams_down`].
 pub fn inherited_stream(number: usize) -> io::Result<File> {
     // SAFETY: the handle is only duplicated, which fails if it is not open.
     let stream = unsafe { std::os::windows::io::BorrowedHandle::borrow_raw(number as HANDLE) };

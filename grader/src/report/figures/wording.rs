@@ -59,7 +59,7 @@ pub fn trouble(solution: &SolutionResult) -> Option<String> {
     }
     // The solution's first failure may be an old one, which is not the trouble.
     let new = (solution.first_new_failure()).filter(|case| {
-        solution.unmet_in_baseline.is_some() && case.verdict != Verdict::CompileError
+        solution.shortfalls_in_baseline.is_some() && case.verdict != Verdict::CompileError
     });
     solution.fails_the_gate().then(|| match new {
         Some(case) => format!(

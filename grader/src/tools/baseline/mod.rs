@@ -12,6 +12,7 @@ use anyhow::{Result, bail, ensure};
 
 use crate::build::BuildKind;
 use crate::engine::{Assignment, CaseRunner, Engine, milliseconds};
+use crate::model::plan::Plan;
 use crate::model::results::{self, Change, Report, SolutionResult};
 use crate::os;
 use crate::problem::config::Thresholds;
@@ -58,6 +59,21 @@ impl Baseline {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A forgotten `--score` would let any score pass.
+    pub fn check_goals(&self, plan: &Plan) -> Result<()> {
+        let had_flag = self.0.flags.iter().any(|flag| flag.starts_with("--score"));
+        for task in plan.tasks.iter().filter(|_| had_flag) {
+            let old = self.0.solutions.iter().find(|old| old.task == task.name);
+            if let Some(goal) = old
+                .and_then(|old| old.goal)
+                .filter(|&goal| task.goal != Some(goal))
+            {
+                bail!("the baseline is from a run with --score {goal}; pass the same here");
+            }
+        }
+        Ok(())
     }
 
     /// What a reader should know about the comparison as a whole.
@@ -128,7 +144,7 @@ impl Baseline {
             }
         }
         for (new, found) in report.solutions.iter().zip(&mut found) {
-            if let Some(old) = old.of(new).filter(|_| new.goal.is_some()) {
+            if let Some(old) = old.of(new).filter(|old| old.goal.or(new.goal).is_some()) {
                 let runner = runner_of(engine, new)?.filter(|_| !gate.is_same_build(old, new));
                 (found.changes).extend(objective::change(engine, runner.as_ref(), old, new)?);
             }

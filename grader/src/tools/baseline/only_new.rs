@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Baseline, Counterparts};
 use crate::base::terms::Verdict;
+use crate::engine::judge;
 use crate::model::results::{CaseResult, Report, SolutionResult};
 
 impl Baseline {
@@ -12,6 +13,11 @@ impl Baseline {
         for solution in &mut report.solutions {
             if let Some(old) = earlier.of(solution).filter(|old| !old.as_expected) {
                 mark(old, solution);
+                // An earlier release saved no shortfalls.
+                let (mut old, Self(saved)) = (old.clone(), self);
+                let is_waived = saved.failures_waived || old.failures_waived;
+                judge::conclude(&mut old, is_waived, saved.all_cases);
+                solution.shortfalls_in_baseline = Some(old.shortfalls);
             }
         }
     }
@@ -38,5 +44,4 @@ fn mark(old: &SolutionResult, new: &mut SolutionResult) {
     for (case, is_known) in new.cases.iter_mut().zip(marks) {
         case.in_baseline = is_known;
     }
-    new.unmet_in_baseline = Some(old.unmet.clone().unwrap_or_default());
 }

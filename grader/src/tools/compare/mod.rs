@@ -19,7 +19,7 @@ use crate::model::results::{CaseResult, Note, SolutionResult, Timing};
 use crate::os::{CPU_TIME_STEP, Execution, Worker};
 pub use scores::rank_by_score;
 pub use startup::is_mostly_startup;
-pub use statistics::Difference;
+pub use statistics::mean;
 use statistics::{FEWEST_ROUNDS, Ratio};
 
 /// With fewer rounds, an interval can be tight by luck.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::statistics::{Difference, mean};
+use super::statistics::{interval_of_difference, mean};
 use crate::base::terms::{Goal, Objective};
 use crate::model::results::{BestScores, CaseResult, ScoreRank, SolutionResult};
 
@@ -24,7 +24,8 @@ pub fn rank_by_score(goal: Goal, results: &[SolutionResult]) -> Vec<ScoreRank> {
         result,
         relatives: Vec::from_iter(result.cases.iter().map(|case| best.relative(case))),
     }));
-    // A relative score hides the last digits of a large one, and a pass may be worth nothing.
+    // Relative scores tie where a pass scores as little as a failure, or where huge scores differ
+    // only in their last digits.
     variants.sort_by(|a, b| {
         (mean(&b.relatives).total_cmp(&mean(&a.relatives)))
             .then(b.result.passes().cmp(&a.result.passes()))
@@ -34,7 +35,7 @@ pub fn rank_by_score(goal: Goal, results: &[SolutionResult]) -> Vec<ScoreRank> {
         let leader = &variants[0];
         let pairs = variant.result.cases.iter().zip(&leader.result.cases);
         let outcomes = pairs.map(|(case, leaders)| order(goal, case, leaders));
-        let interval = Difference::of(&variant.relatives, &leader.relatives).interval;
+        let interval = interval_of_difference(&variant.relatives, &leader.relatives);
         let interval = interval.filter(|_| place > 0);
         ScoreRank {
             name: variant.result.name.clone(),

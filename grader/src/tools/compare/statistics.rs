@@ -11,6 +11,7 @@ use std::f64::consts::FRAC_PI_2;
 const STEADY_BIAS: f64 = 0.02;
 
 pub const FEWEST_ROUNDS: usize = 3;
+const FEWEST_CASES: usize = 3;
 const CONFIDENCE_IN_TIMES: f64 = 0.95;
 /// The leader is picked from the scores that it is then tested on, and an entrant tries many
 /// variants. At 95%, luck would often pass for a gain.
@@ -67,26 +68,17 @@ impl Ratio {
     }
 }
 
-/// The mean difference between two series of relative scores on the same cases. Nothing is trimmed,
-/// since a contest counts the rare bad case too.
-pub struct Difference {
-    pub mean: f64,
-    /// Absent with too few cases.
-    pub interval: Option<(f64, f64)>,
-}
-
-impl Difference {
-    pub fn of(scores: &[f64], base: &[f64]) -> Self {
-        let gaps = Vec::from_iter(scores.iter().zip(base).map(|(score, base)| score - base));
-        let (cases, mean) = (gaps.len(), mean(&gaps));
-        let interval = (cases >= FEWEST_ROUNDS).then(|| {
-            let squares: f64 = gaps.iter().map(|gap| (gap - mean).powi(2)).sum();
-            let error = (squares / (cases * (cases - 1)) as f64).sqrt();
-            let reach = student_t(cases - 1, CONFIDENCE_IN_SCORES) * error;
-            ((mean - reach).max(-1.0), (mean + reach).min(1.0))
-        });
-        Self { mean, interval }
-    }
+/// The interval of the mean difference between two series of relative scores on the same cases, if
+/// the cases are enough. Nothing is trimmed, since a contest counts the rare bad case too.
+pub fn interval_of_difference(scores: &[f64], base: &[f64]) -> Option<(f64, f64)> {
+    let gaps = Vec::from_iter(scores.iter().zip(base).map(|(score, base)| score - base));
+    let (cases, mean) = (gaps.len(), mean(&gaps));
+    (cases >= FEWEST_CASES).then(|| {
+        let squares: f64 = gaps.iter().map(|gap| (gap - mean).powi(2)).sum();
+        let error = (squares / (cases * (cases - 1)) as f64).sqrt();
+        let reach = student_t(cases - 1, CONFIDENCE_IN_SCORES) * error;
+        ((mean - reach).max(-1.0), (mean + reach).min(1.0))
+    })
 }
 
 /// The index of the series that the others are slower than.

@@ -122,6 +122,24 @@ fn any_other_failure_is_new() {
 }
 
 #[test]
+fn an_expected_failure_that_no_longer_happens_is_new_beside_a_known_one() {
+    let project = Project::sum();
+    let wrong_on_two = |on_three: &str| {
+        let main = format!(r#"int a; scanf("%d", &a); if (a == 3) {on_three} puts("3");"#);
+        project.write("solutions/sum/a.c", c_program("", &main));
+    };
+    project
+        .case("sum/2", "2 2\n", "4\n")
+        .case("sum/3", "3 0\n", "3\n")
+        .write("judge.toml", "[tasks.sum.expect]\n'a.c' = 'RE'");
+    wrong_on_two("abort();");
+    project.run(&["--json=base.json"]).exits(1);
+    agreed(&project, &ONLY_NEW, 0);
+    wrong_on_two(";");
+    agreed(&project, &ONLY_NEW, 1);
+}
+
+#[test]
 fn a_fault_of_the_judge_is_never_excused() {
     let project = Project::sum();
     project

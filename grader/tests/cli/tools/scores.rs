@@ -110,6 +110,7 @@ fn a_baseline_fails_on_a_real_loss_and_never_on_an_unchanged_solver() {
     held("1200 + luck")
         .exits(1)
         .says("regression: cost/a.c: score went from");
+    held("n <= 6 ? 1000000 + luck : 1000 + luck").exits(1);
     // The baseline was as lucky as can be.
     let mut old: serde_json::Value = serde_json::from_str(&project.read("old.json")).unwrap();
     for case in old["solutions"][0]["cases"].as_array_mut().unwrap() {
@@ -117,4 +118,51 @@ fn a_baseline_fails_on_a_real_loss_and_never_on_an_unchanged_solver() {
     }
     project.write("old.json", old.to_string());
     held("1000 + luck").exits(0).says("with the same build");
+}
+
+#[test]
+fn a_baseline_is_never_lost_to_a_worse_run_or_held_to_other_rules() {
+    let project = costs();
+    project.write("solutions/cost/a.c", solver("100 * n"));
+    project.run(&["--score=min", "--json=best.json"]).exits(0);
+    let (best, held) = (project.read("best.json"), "--baseline=best.json");
+    project.write("solutions/cost/a.c", solver("200 * n"));
+    let outcome = project.run(&[held, "--json=./best.json"]).exits(1);
+    outcome.says("stays the baseline");
+    assert_eq!(project.read("best.json"), best);
+    project.run(&["report", "best.json.failed"]).exits(1);
+
+    let outcome = project.run(&[held, "--score=max"]).exits(2);
+    outcome.says("from a run with --score min");
+    let outcome = project.run(&[held, "--shard=1/2"]).exits(2);
+    outcome.says("cannot be sharded");
+
+    project.write(
+        "vis.c",
+        project.read("vis.c").replace(", cost)", ", cost + 1)"),
+    );
+    let outcome = project.run(&[held, "--json=best.json"]).exits(0);
+    outcome.says("by a changed scorer");
+    assert_ne!(project.read("best.json"), best);
+}
+
+#[test]
+fn a_scorers_own_fault_is_not_the_solutions_and_a_quoted_score_is_no_score() {
+    let project = costs();
+    let judged = |output: &str, scorer: &str| {
+        project
+            .write(
+                "solutions/cost/a.c",
+                c_program("", &format!("puts({output:?});")),
+            )
+            .write(
+                "vis.py",
+                format!("import sys\nout = open(sys.argv[2]).read()\n{scorer}"),
+            );
+        project.run(&["--checker=vis.py", "--protocol=ahc", "--case=1"])
+    };
+    judged("7", "import absent").exits(2).says("JE");
+    judged("7", "assert out == '8'").exits(1).says("WA");
+    judged("Score = 9", "print('Invalid:', out, sep='\\n')").exits(2);
+    judged("# Score = 9", "print('Score = 9')").exits(0);
 }
