@@ -43,9 +43,8 @@ pub struct Statement {
     /// Only the time and the memory.
     pub limits: LimitSettings,
     pub files: Option<Files>,
+    /// Empty if the problem is interactive, since a dialogue is no input and answer.
     pub samples: Vec<Sample>,
-    /// The samples of an interactive problem, which are no inputs and answers.
-    pub dialogues: Vec<Sample>,
     pub tolerance: Option<Tolerance>,
     pub ignores_case: bool,
     pub has_many_answers: bool,
@@ -180,7 +179,6 @@ impl Statement {
             limits: settings::limits(&all),
             files: settings::files(&all),
             samples: Vec::new(),
-            dialogues: Vec::new(),
             tolerance: settings::tolerance(&output).or_else(|| settings::tolerance(&legend)),
             ignores_case: settings::ignores_case(&output),
             has_many_answers,
@@ -188,7 +186,6 @@ impl Statement {
             shape: None,
         };
         if is_interactive {
-            statement.dialogues = sections.samples;
             return Ok(statement);
         }
         let shown = Vec::from_iter(sections.samples.iter().map(|sample| sample.input.as_str()));

@@ -4,7 +4,7 @@ use super::assemble::{Assembled, assemble};
 use super::claims::{self, Claim, Claims, Fact, GraphTrait};
 use super::hints::{self, Hints};
 use super::layout::{self, Layout, Observed, Remark, Role};
-use super::math::{self, Power};
+use super::math::{self, Operator, Power};
 use super::page::Sentence;
 use super::pattern::pattern;
 use super::{Doubt, Reading};
@@ -54,17 +54,15 @@ pub fn read(source: &Source) -> Option<Reading> {
             fill_gaps(&mut claims, &layout, index, &sentence.text);
         }
     }
-    let mut facts = claims.facts;
-    facts.extend(
-        Hints {
-            layout: &layout,
-            observed: &observed,
-            sentences: &sentences,
-            remarks: &remarks,
-            facts: &facts,
-        }
-        .all(),
-    );
+    let hints = Hints {
+        layout: &layout,
+        observed: &observed,
+        sentences: &sentences,
+        remarks: &remarks,
+        claims: &claims,
+    }
+    .all();
+    let mut facts = [claims.facts, hints].concat();
 
     let Checked {
         assembled,
@@ -176,7 +174,7 @@ fn checked(
         None
     };
     if failure.is_some() {
-        let is_bound = |fact: &Fact| matches!(&fact.claim, Claim::Rule(math::Expr::Binary('≤', left, right)) if left.is_constant() && right.field().is_some());
+        let is_bound = |fact: &Fact| matches!(&fact.claim, Claim::Rule(math::Expr::Binary(Operator::AtMost, left, right)) if left.is_constant() && right.field().is_some());
         for left_out in (0..facts.len())
             .rev()
             .filter(|&fact| !is_bound(&facts[fact]))

@@ -1,7 +1,7 @@
 //! Turns comparisons into the bounds of fields. What is no bound is left as a rule.
 
 use crate::statement::layout::Layout;
-use crate::statement::math::Expr;
+use crate::statement::math::{Expr, Function, Operator, Span};
 
 /// How many comparisons a bound is followed through, as from `k` to `10^5` in `k ≤ n ≤ 10^5`.
 const LONGEST_CHAIN: usize = 6;
@@ -37,21 +37,22 @@ struct Solver<'a> {
     steps: Vec<Step>,
 }
 
-pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
+pub fn solve(layout: &Layout, text_fields: &[bool], rules: Vec<Rule>) -> Bounds {
     let mut solver = Solver {
         layout,
         steps: Vec::new(),
     };
     let mut ranges = vec![Range::default(); layout.fields.len()];
     let mut left_over = Vec::new();
-    // A string stands for its length from here on, and one of a given length for that length.
+    // The range of a string bounds its length, so `|s|` becomes the field `s`. If the layout
+    // already counts the letters or the elements, `|s|` becomes that count.
     let lengths = |part: &Expr| match part {
-        Expr::Call("length", inner) if !is_text[inner[0].field()?] => {
+        Expr::Call(Function::Length, inner) if !text_fields[inner[0].field()?] => {
             layout.fields[inner[0].field()?].count.clone()
         }
-        Expr::Call("abs" | "length", inner) => inner[0]
+        Expr::Call(Function::Abs | Function::Length, inner) => inner[0]
             .field()
-            .filter(|&field| is_text[field])
+            .filter(|&field| text_fields[field])
             .map(|field| {
                 layout.fields[field]
                     .count
@@ -65,9 +66,9 @@ pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
         expr: rule.expr.replaced(&lengths),
         ..rule
     }));
-    for field in (0..ranges.len()).filter(|&field| is_text[field]) {
+    for field in (0..ranges.len()).filter(|&field| text_fields[field]) {
         let given = rules.iter().find_map(|rule| match &rule.expr {
-            Expr::Binary('=', left, right) => [(left, right), (right, left)]
+            Expr::Binary(Operator::Equal, left, right) => [(left, right), (right, left)]
                 .into_iter()
                 .find(|(this, other)| this.field() == Some(field) && solver.is_usable(other, field))
                 .map(|(_, other)| (**other).clone()),
@@ -77,7 +78,8 @@ pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
             let replace = |part: &Expr| {
                 if matches!(
                     part,
-                    Expr::Call("count" | "tally", _) | Expr::Binary('@', ..)
+                    Expr::Call(Function::Count | Function::CountInBlock, _)
+                        | Expr::Binary(Operator::Element, ..)
                 ) {
                     Some(part.clone())
                 } else {
@@ -96,16 +98,16 @@ pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
     }
     for Rule { expr, fact } in rules {
         match expr {
-            Expr::Binary('=', left, right) if left == right => {}
-            Expr::Binary('<', small, large) => solver.add(*small, *large, 1, fact),
-            Expr::Binary('≤', small, large) => solver.add(*small, *large, 0, fact),
-            Expr::Binary('=', left, right)
+            Expr::Binary(Operator::Equal, left, right) if left == right => {}
+            Expr::Binary(Operator::Less, small, large) => solver.add(*small, *large, 1, fact),
+            Expr::Binary(Operator::AtMost, small, large) => solver.add(*small, *large, 0, fact),
+            Expr::Binary(Operator::Equal, left, right)
                 if solver.is_bound(&left, &right) || solver.is_bound(&right, &left) =>
             {
                 solver.add((*left).clone(), (*right).clone(), 0, fact);
                 solver.add(*right, *left, 0, fact);
             }
-            Expr::Binary('≠', ref left, ref right) => {
+            Expr::Binary(Operator::Unequal, ref left, ref right) => {
                 let sides = [(left, right), (right, left)]
                     .into_iter()
                     .find(|(this, other)| {
@@ -118,7 +120,7 @@ pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
                     });
                 match sides.and_then(|(this, other)| Some((this.field()?, other))) {
                     Some((field, other))
-                        if !is_text[field]
+                        if !text_fields[field]
                             && ranges[field]
                                 .excluded
                                 .as_ref()
@@ -156,10 +158,14 @@ pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
             && !solver.is_bound(&step.large, &step.small)
         {
             left_over.push(Rule {
-                expr: step
-                    .small
-                    .clone()
-                    .with(if step.gap > 0 { '<' } else { '≤' }, step.large.clone()),
+                expr: step.small.clone().with(
+                    if step.gap > 0 {
+                        Operator::Less
+                    } else {
+                        Operator::AtMost
+                    },
+                    step.large.clone(),
+                ),
                 fact: step.fact,
             });
         }
@@ -173,14 +179,14 @@ pub fn solve(layout: &Layout, is_text: &[bool], rules: Vec<Rule>) -> Bounds {
 impl Solver<'_> {
     fn add(&mut self, small: Expr, large: Expr, gap: i128, fact: usize) {
         match (small, large) {
-            (small, Expr::Call("min", all)) => all
+            (small, Expr::Call(Function::Min, all)) => all
                 .into_iter()
                 .for_each(|large| self.add(small.clone(), large, gap, fact)),
-            (Expr::Call("max", all), large) => all
+            (Expr::Call(Function::Max, all), large) => all
                 .into_iter()
                 .for_each(|small| self.add(small, large.clone(), gap, fact)),
-            (Expr::Number(0), Expr::Call("abs", _)) if gap == 0 => {}
-            (Expr::Call("abs", inner), large) if inner[0].field().is_some() => {
+            (Expr::Number(0), Expr::Call(Function::Abs, _)) if gap == 0 => {}
+            (Expr::Call(Function::Abs, inner), large) if inner[0].field().is_some() => {
                 self.add(large.clone().negated(), inner[0].clone(), gap, fact);
                 self.add(inner[0].clone(), large, gap, fact);
             }
@@ -201,10 +207,12 @@ impl Solver<'_> {
     /// Whether all that `bound` needs is known where `field` is read.
     fn is_usable(&self, bound: &Expr, field: usize) -> bool {
         let fields = &self.layout.fields;
-        let adds_up = bound
-            .parts()
-            .iter()
-            .any(|part| matches!(part, Expr::Call("sum" | "count", _)));
+        let adds_up = bound.parts().iter().any(|part| {
+            matches!(
+                part,
+                Expr::Call(Function::Sum(Span::Unsaid) | Function::Count, _)
+            )
+        });
         let is_known = |other: usize| {
             let is_alike = fields[other].count.is_none()
                 || fields[other].count == fields[field].count
@@ -221,7 +229,8 @@ impl Solver<'_> {
             && !bound.parts().iter().any(|part| {
                 matches!(
                     part,
-                    Expr::Binary('@', ..) | Expr::Call("total" | "tally", _)
+                    Expr::Binary(Operator::Element, ..)
+                        | Expr::Call(Function::Sum(Span::AllTests) | Function::CountInBlock, _)
                 )
             })
     }
@@ -260,7 +269,14 @@ impl Solver<'_> {
         bounds.extend(constants.into_iter().take(1));
         bounds.dedup();
         if bounds.len() > 1 {
-            Some(Expr::Call(if is_high { "min" } else { "max" }, bounds))
+            Some(Expr::Call(
+                if is_high {
+                    Function::Min
+                } else {
+                    Function::Max
+                },
+                bounds,
+            ))
         } else {
             bounds.pop()
         }
@@ -272,16 +288,16 @@ impl Solver<'_> {
             return Some(expr.clone());
         }
         self.bound(expr, field, is_high, depth).or_else(|| {
-            let (Expr::Binary(sign @ ('+' | '-'), left, right), Some(depth)) =
+            let (Expr::Binary(sign @ (Operator::Plus | Operator::Minus), left, right), Some(depth)) =
                 (expr, depth.checked_sub(2))
             else {
                 return None;
             };
             let left = self.extreme(left, field, is_high, depth)?;
-            let right = self.extreme(right, field, is_high == (*sign == '+'), depth)?;
+            let right = self.extreme(right, field, is_high == (*sign == Operator::Plus), depth)?;
             Some(match right {
                 Expr::Number(number @ 0..10_000) => {
-                    left.plus(if *sign == '+' { number } else { -number })
+                    left.plus(if *sign == Operator::Plus { number } else { -number })
                 }
                 right => left.with(*sign, right),
             })
@@ -309,7 +325,7 @@ impl Solver<'_> {
             .map(|step| &step.small)
             .filter(|total| holds_field(total));
         let equal = |rule: &Rule| match &rule.expr {
-            Expr::Binary('=', total, bound)
+            Expr::Binary(Operator::Equal, total, bound)
                 if holds_field(total) && self.is_usable(bound, field) =>
             {
                 Some((**bound).clone())
@@ -334,10 +350,10 @@ impl Solver<'_> {
                 .steps
                 .iter()
                 .any(|step| match (&step.small, &step.large) {
-                    (Expr::Number(1..), product @ Expr::Binary('*', ..)) => {
+                    (Expr::Number(1..), product @ Expr::Binary(Operator::Times, ..)) => {
                         product.fields().contains(&field)
                     }
-                    (total @ Expr::Call("sum", _), bound) => {
+                    (total @ Expr::Call(Function::Sum(Span::Unsaid), _), bound) => {
                         grows(total) && bound.field() == Some(field)
                     }
                     _ => false,
@@ -351,8 +367,8 @@ fn grows(expr: &Expr) -> bool {
             part,
             Expr::Field(_)
                 | Expr::Number(1..)
-                | Expr::Binary('+' | '*', ..)
-                | Expr::Call("sum" | "total", _)
+                | Expr::Binary(Operator::Plus | Operator::Times, ..)
+                | Expr::Call(Function::Sum(_), _)
         )
     })
 }

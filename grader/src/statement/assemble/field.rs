@@ -42,7 +42,7 @@ impl Known<'_> {
         Some(values)
     }
 
-    pub fn is_text(&self) -> bool {
+    pub fn is_written_as_text(&self) -> bool {
         let has_letters = self
             .among()
             .is_some_and(|values| values.iter().any(|value| value.parse::<i64>().is_err()));
@@ -76,7 +76,7 @@ impl Known<'_> {
             .map_or(String::new(), |count| format!("[{}]", count.written(label)));
         let among = self.among();
         let mut has_gap = false;
-        let mut values = if self.is_text() {
+        let mut values = if self.is_written_as_text() {
             let are_letters = among
                 .as_ref()
                 .is_none_or(|values| values.iter().all(|value| value.chars().count() == 1));

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::claims::{Claim, Fact, GraphTrait};
 use super::layout::{Item, Layout, Observed};
-use super::math::Expr;
+use super::math::{Expr, Function, Operator, Span};
 use super::pattern::pattern;
 use bounds::Rule;
 use field::{Known, Written};
@@ -51,11 +51,11 @@ pub fn assemble(layout: &Layout, facts: &[Fact], observed: &[Observed]) -> Assem
         traits: traits(id).collect(),
         observed: &observed[id],
     }));
-    let is_text = Vec::from_iter(known.iter().map(Known::is_text));
+    let text_fields = Vec::from_iter(known.iter().map(Known::is_written_as_text));
     let (mut rules, mut unmet) = (Vec::new(), Vec::new());
     for (fact, known) in facts.iter().enumerate() {
         match &known.claim {
-            Claim::Rule(expr) if compares_text(expr, layout, &is_text) => unmet.push(fact),
+            Claim::Rule(expr) if compares_text(expr, layout, &text_fields) => unmet.push(fact),
             Claim::Rule(expr) => rules.push(Rule {
                 expr: expr.clone(),
                 fact,
@@ -63,8 +63,8 @@ pub fn assemble(layout: &Layout, facts: &[Fact], observed: &[Observed]) -> Assem
             _ => {}
         }
     }
-    let bounds = bounds::solve(layout, &is_text, rules);
-    let labels = labels(layout, &is_text);
+    let bounds = bounds::solve(layout, &text_fields, rules);
+    let labels = labels(layout, &text_fields);
     let label = |field: usize| {
         labels[field].clone()
             + if layout.fields[field].count.is_some() {
@@ -115,18 +115,17 @@ pub fn assemble(layout: &Layout, facts: &[Fact], observed: &[Observed]) -> Assem
 }
 
 /// Whether a rule takes a string for a number, and not for its length or its letters.
-fn compares_text(expr: &Expr, layout: &Layout, is_text: &[bool]) -> bool {
-    let hidden = expr.replaced(&|part| (matches!(part, Expr::Call("abs" | "length" | "count" | "tally", inner) if inner[0].field().is_some()) || matches!(part, Expr::Binary('@', ..))).then_some(Expr::Number(0)));
-    let is_digit_bound =
-        matches!(expr, Expr::Binary('≤', left, right) if left.is_constant() || right.is_constant());
+fn compares_text(expr: &Expr, layout: &Layout, text_fields: &[bool]) -> bool {
+    let hidden = expr.replaced(&|part| (matches!(part, Expr::Call(Function::Abs | Function::Length | Function::Count | Function::CountInBlock, inner) if inner[0].field().is_some()) || matches!(part, Expr::Binary(Operator::Element, ..))).then_some(Expr::Number(0)));
+    let is_digit_bound = matches!(expr, Expr::Binary(Operator::AtMost, left, right) if left.is_constant() || right.is_constant());
     hidden
         .fields()
         .into_iter()
-        .any(|field| is_text[field] && !(layout.fields[field].is_glued && is_digit_bound))
+        .any(|field| text_fields[field] && !(layout.fields[field].is_glued && is_digit_bound))
 }
 
 /// A name for each field, which differs from those of the others unless they are in other forms of its line.
-fn labels(layout: &Layout, is_text: &[bool]) -> Vec<String> {
+fn labels(layout: &Layout, text_fields: &[bool]) -> Vec<String> {
     let mut labels: Vec<String> = Vec::new();
     for (id, field) in layout.fields.iter().enumerate() {
         let indices = if layout.scope(id).is_empty() && field.count.is_none() {
@@ -149,7 +148,7 @@ fn labels(layout: &Layout, is_text: &[bool]) -> Vec<String> {
             let is_free = |name: &String| {
                 !is_taken(name) && layout.fields.iter().all(|other| other.name.base != *name)
             };
-            name = if is_text[id] { "stuvw" } else { "abcdxyz" }
+            name = if text_fields[id] { "stuvw" } else { "abcdxyz" }
                 .chars()
                 .map(String::from)
                 .find(is_free)
@@ -169,11 +168,11 @@ fn labels(layout: &Layout, is_text: &[bool]) -> Vec<String> {
 fn place(layout: &Layout, rule: &Expr, label: &impl Fn(usize) -> String) -> Option<Placed> {
     let last = rule.fields().into_iter().max()?;
     let (row, depth) = (layout.fields[last].row, layout.scope(last).len());
-    if let Expr::Binary(sign @ ('≤' | '<'), small, bound) = rule
-        && let Expr::Call(function @ ("sum" | "total"), term) = &**small
+    if let Expr::Binary(sign @ (Operator::AtMost | Operator::Less), small, bound) = rule
+        && let Expr::Call(function @ Function::Sum(_), term) = &**small
         && let Some(summed) = term[0].fields().into_iter().max()
         && (layout.fields[summed].count.is_none()
-            || *function == "total" && !layout.scope(summed).is_empty())
+            || *function == Function::Sum(Span::AllTests) && !layout.scope(summed).is_empty())
     {
         // A constant bounds the sum over all the tests, unless the sentence says otherwise.
         let depth = bound
@@ -182,7 +181,7 @@ fn place(layout: &Layout, rule: &Expr, label: &impl Fn(usize) -> String) -> Opti
             .map(|field| layout.scope(field).len())
             .max()
             .unwrap_or(0);
-        let bound = (**bound).clone().plus(-i128::from(*sign == '<'));
+        let bound = (**bound).clone().plus(-i128::from(*sign == Operator::Less));
         let text = format!("sum {} <= {}", term[0].written(label), bound.written(label));
         return (depth < layout.scope(summed).len() && layout.fields[summed].count.is_none())
             .then_some(Placed {
@@ -194,7 +193,7 @@ fn place(layout: &Layout, rule: &Expr, label: &impl Fn(usize) -> String) -> Opti
     let summed = rule
         .parts()
         .into_iter()
-        .filter(|part| matches!(part, Expr::Call("sum" | "total", _)))
+        .filter(|part| matches!(part, Expr::Call(Function::Sum(_), _)))
         .flat_map(Expr::fields)
         .max();
     let is_over_block =
@@ -202,16 +201,16 @@ fn place(layout: &Layout, rule: &Expr, label: &impl Fn(usize) -> String) -> Opti
     let is_unclear = summed.is_some_and(|field| {
         layout.fields[field].count.is_some() == layout.list_block(field).is_some()
     });
-    let is_tally = rule
+    let is_counted_in_block = rule
         .parts()
         .iter()
-        .any(|part| matches!(part, Expr::Call("tally", _)))
+        .any(|part| matches!(part, Expr::Call(Function::CountInBlock, _)))
         && layout.list_block(last).is_some();
     let text = format!("where {}", rule.written(label));
     (!layout.is_in_choice(last) && !is_unclear).then_some(Placed {
         text,
         row,
-        depth: depth - usize::from(is_over_block || is_tally),
+        depth: depth - usize::from(is_over_block || is_counted_in_block),
     })
 }
 

@@ -5,7 +5,7 @@ use regex_lite::Captures;
 use super::compare::collapsed;
 use super::phrases::{self, Phrase};
 use super::{Claim, Claims, Trait, signs};
-use crate::statement::math::{self, Expr, Name, Relation};
+use crate::statement::math::{self, Expr, Function, Name, Operator, Relation, Span};
 use crate::statement::pattern::{MARKS, pattern};
 
 /// A longer sentence is left to a person.
@@ -61,8 +61,10 @@ impl Claims<'_> {
         let mut rest = text.trim_start();
         let before = self.facts.len();
         while !rest.is_empty() {
-            // A gloss only says again what has been claimed.
-            if let Some(length) = signs::gloss(rest).filter(|_| self.facts.len() > before) {
+            // A restatement only says again what has been claimed.
+            if let Some(length) =
+                signs::restatement_length(rest).filter(|_| self.facts.len() > before)
+            {
                 self.finish(&mut clause)?;
                 self.attempt(
                     rest[..length]
@@ -344,7 +346,7 @@ impl Claims<'_> {
             false if clause.is_absolute => self
                 .subjects(clause)?
                 .into_iter()
-                .map(|subject| Expr::Call("abs", vec![subject]))
+                .map(|subject| Expr::Call(Function::Abs, vec![subject]))
                 .collect(),
             false => self.subjects(clause)?,
         };
@@ -355,7 +357,11 @@ impl Claims<'_> {
                 .into_iter()
                 .map(|term| {
                     Expr::Call(
-                        if clause.is_over_tests { "total" } else { "sum" },
+                        if clause.is_over_tests {
+                            Function::Sum(Span::AllTests)
+                        } else {
+                            Function::Sum(Span::Unsaid)
+                        },
                         vec![term],
                     )
                 })
@@ -385,10 +391,10 @@ impl Claims<'_> {
         }
         fields
             .into_iter()
-            .try_for_each(|field| self.rule(&length(field).with('=', value.clone())))
+            .try_for_each(|field| self.rule(&length(field).with(Operator::Equal, value.clone())))
     }
 }
 
 pub fn length(field: usize) -> Expr {
-    Expr::Call("length", vec![Expr::Field(field)])
+    Expr::Call(Function::Length, vec![Expr::Field(field)])
 }

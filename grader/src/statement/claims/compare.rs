@@ -1,7 +1,7 @@
 //! From the comparisons of a formula to rules about fields.
 
 use super::{Claim, Claims, Trait};
-use crate::statement::math::{self, Chain, Expr, Name, Relation};
+use crate::statement::math::{self, Chain, Expr, Function, Name, Operator, Relation};
 
 /// Makes each `a_1, …, a_n` of a list into one name.
 pub fn collapsed(items: &[Expr]) -> Option<Vec<Expr>> {
@@ -36,12 +36,12 @@ pub fn collapsed(items: &[Expr]) -> Option<Vec<Expr>> {
 
 fn comparison(left: Expr, relation: Relation, right: Expr) -> Option<Expr> {
     Some(match relation {
-        Relation::Less => left.with('<', right),
-        Relation::AtMost => left.with('≤', right),
-        Relation::Equal => left.with('=', right),
-        Relation::Unequal => left.with('≠', right),
-        Relation::AtLeast => right.with('≤', left),
-        Relation::Greater => right.with('<', left),
+        Relation::Less => left.with(Operator::Less, right),
+        Relation::AtMost => left.with(Operator::AtMost, right),
+        Relation::Equal => left.with(Operator::Equal, right),
+        Relation::Unequal => left.with(Operator::Unequal, right),
+        Relation::AtLeast => right.with(Operator::AtMost, left),
+        Relation::Greater => right.with(Operator::Less, left),
         Relation::Among => return None,
     })
 }
@@ -102,7 +102,7 @@ impl Claims<'_> {
             &rules
                 .collect::<Option<Vec<_>>>()?
                 .into_iter()
-                .reduce(|left, right| left.with('∨', right))?,
+                .reduce(|left, right| left.with(Operator::Or, right))?,
         )
     }
 
@@ -132,7 +132,7 @@ impl Claims<'_> {
                     };
                     matches!(chain.relations[start], Relation::Less | Relation::AtMost)
                         .then_some(())?;
-                    self.rule(&left.with('=', right))?;
+                    self.rule(&left.with(Operator::Equal, right))?;
                     chain.relations[at] = Relation::AtMost;
                 }
             }
@@ -172,7 +172,9 @@ impl Claims<'_> {
             return Some(());
         }
         match (left, relation, right) {
-            (Expr::Call("abs", _), Relation::Equal, Expr::Name(name)) if self.is_unknown(name) => {
+            (Expr::Call(Function::Abs, _), Relation::Equal, Expr::Name(name))
+                if self.is_unknown(name) =>
+            {
                 self.aliases.push((name.base.clone(), left.clone()));
                 Some(())
             }
@@ -241,8 +243,8 @@ impl Claims<'_> {
                 let parts = firsts
                     .iter()
                     .zip(seconds)
-                    .map(|(first, second)| first.clone().with('≠', second.clone()));
-                self.rule(&parts.reduce(|left, right| left.with('∨', right))?)
+                    .map(|(first, second)| first.clone().with(Operator::Unequal, second.clone()));
+                self.rule(&parts.reduce(|left, right| left.with(Operator::Or, right))?)
             }
             _ => self.rule(&comparison(left.clone(), relation, right.clone())?),
         }
@@ -291,7 +293,7 @@ impl Claims<'_> {
                 Some(())
             };
         }
-        let before = Expr::Field(field).with('@', Expr::Position.plus(-1));
+        let before = Expr::Field(field).with(Operator::Element, Expr::Position.plus(-1));
         self.claim(Claim::Rule(comparison(
             before,
             relation,
@@ -342,7 +344,7 @@ impl Claims<'_> {
                     .into_iter()
                     .try_for_each(|(first, second)| {
                         self.claim(Claim::Rule(
-                            Expr::Field(first).with('≠', Expr::Field(second)),
+                            Expr::Field(first).with(Operator::Unequal, Expr::Field(second)),
                         ))
                     })
             }

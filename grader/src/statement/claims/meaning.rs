@@ -6,7 +6,7 @@ use super::clause::{ALPHABET, Clause, length};
 use super::phrases::Phrase;
 use super::{Claim, Claims, Fact, Trait};
 use crate::statement::layout::{Role, number};
-use crate::statement::math::{self, Expr, Relation};
+use crate::statement::math::{self, Expr, Function, Operator, Relation};
 use crate::statement::pattern::{MARKS, pattern};
 
 impl Claims<'_> {
@@ -97,7 +97,7 @@ impl Claims<'_> {
                         .filter(|field| is_all || self.topic.contains(field))
                         .map(Expr::Field),
                 );
-                // A total is that of the strings that are many.
+                // "The total length of the strings" adds up the list of strings, and leaves out a single string.
                 if clause.sums == 1 && clause.subjects.len() > 1 {
                     clause.subjects.retain(|text| {
                         text.field().is_some_and(|field| self.layout.is_list(field))
@@ -120,7 +120,11 @@ impl Claims<'_> {
             Phrase::LengthParity => {
                 let remainder = Expr::Number(i128::from(groups[0] == "odd"));
                 self.terms(clause, true)?.into_iter().try_for_each(|term| {
-                    self.rule(&term.with('%', Expr::Number(2)).with('=', remainder.clone()))
+                    self.rule(
+                        &term
+                            .with(Operator::Modulo, Expr::Number(2))
+                            .with(Operator::Equal, remainder.clone()),
+                    )
                 })?;
             }
             Phrase::NoLeadingZero => {
@@ -133,8 +137,8 @@ impl Claims<'_> {
                 texts.into_iter().try_for_each(|field| {
                     self.claim(Claim::Rule(
                         Expr::Field(field)
-                            .with('@', Expr::Number(1))
-                            .with('≠', quoted("0")?),
+                            .with(Operator::Element, Expr::Number(1))
+                            .with(Operator::Unequal, quoted("0")?),
                     ))
                 })?;
             }
@@ -142,10 +146,14 @@ impl Claims<'_> {
                 let [field] = self.fields_in(&operand(0)?)[..] else {
                     return None;
                 };
-                let relation = if groups.len() > 2 { '≠' } else { '=' };
+                let relation = if groups.len() > 2 {
+                    Operator::Unequal
+                } else {
+                    Operator::Equal
+                };
                 self.claim(Claim::Rule(
                     Expr::Field(field)
-                        .with('@', Expr::Number(1))
+                        .with(Operator::Element, Expr::Number(1))
                         .with(relation, quoted(groups.last()?)?),
                 ))?;
             }
@@ -165,7 +173,7 @@ impl Claims<'_> {
             Phrase::Counted => {
                 let before = self.facts.len();
                 self.clause(groups[2], false)?;
-                let count = Expr::Call("tally", vec![self.only_rule_since(before)?]);
+                let count = Expr::Call(Function::CountInBlock, vec![self.only_rule_since(before)?]);
                 self.compare(&count, how_often(groups[0]), &operand(1)?)?;
             }
             Phrase::FirstLetters => {
@@ -214,8 +222,12 @@ impl Claims<'_> {
                     .get(1)
                     .is_some_and(|often| often.as_str() == "exactly");
                 self.claim(Claim::Rule(Expr::Number(1).with(
-                    if is_exact { '=' } else { '≤' },
-                    Expr::Call("tally", counted),
+                    if is_exact {
+                        Operator::Equal
+                    } else {
+                        Operator::AtMost
+                    },
+                    Expr::Call(Function::CountInBlock, counted),
                 )))?;
             }
             Phrase::NonEmpty => self.bound(clause, Relation::AtLeast, &Expr::Number(1), true)?,
@@ -223,9 +235,9 @@ impl Claims<'_> {
                 (clause.is_of_length || found[0].contains("length")).then_some(())?;
                 let lengths = Vec::from_iter(self.text_subjects(clause)?.into_iter().map(length));
                 (lengths.len() > 1).then_some(())?;
-                lengths
-                    .windows(2)
-                    .try_for_each(|pair| self.rule(&pair[0].clone().with('=', pair[1].clone())))?;
+                lengths.windows(2).try_for_each(|pair| {
+                    self.rule(&pair[0].clone().with(Operator::Equal, pair[1].clone()))
+                })?;
             }
             Phrase::Occurs => {
                 // "S_i contains" is said of each line, and "S contains" of them all.
@@ -237,7 +249,11 @@ impl Claims<'_> {
                 (!pattern!("^[-a-z]").is_match(after) || after.starts_with("and ")).then_some(())?;
                 for field in self.text_subjects(clause)? {
                     let count = Expr::Call(
-                        if is_of_each { "count" } else { "tally" },
+                        if is_of_each {
+                            Function::Count
+                        } else {
+                            Function::CountInBlock
+                        },
                         vec![Expr::Field(field), quoted(groups[2])?],
                     );
                     self.compare(&count, how_often(groups[0]), &operand(1)?)?;
@@ -252,8 +268,8 @@ impl Claims<'_> {
                 for term in self.terms(clause, false)? {
                     self.rule(
                         &term
-                            .with('%', divisor.clone())
-                            .with('=', Expr::Number(remainder)),
+                            .with(Operator::Modulo, divisor.clone())
+                            .with(Operator::Equal, Expr::Number(remainder)),
                     )?;
                 }
             }
@@ -292,7 +308,9 @@ impl Claims<'_> {
                         .iter()
                         .all(|&field| self.layout.fields[field].count.is_none())
                 {
-                    return self.claim(Claim::Rule(first.clone().with('≠', second.clone())));
+                    return self.claim(Claim::Rule(
+                        first.clone().with(Operator::Unequal, second.clone()),
+                    ));
                 }
                 let is_tuple = clause.is_of_lines && subjects.len() > 1;
                 self.distinct(&if is_tuple {
@@ -312,7 +330,7 @@ impl Claims<'_> {
             Phrase::Prime => self.all_have(clause, &Trait::Prime)?,
             Phrase::Coprime => {
                 let pair = Some(self.subjects(clause)?).filter(|pair| pair.len() == 2)?;
-                self.rule(&Expr::Call("gcd", pair).with('=', Expr::Number(1)))?;
+                self.rule(&Expr::Call(Function::Gcd, pair).with(Operator::Equal, Expr::Number(1)))?;
             }
             Phrase::Brackets => self.all_have(clause, &Trait::Brackets)?,
             Phrase::Graph(_) if pattern!(r"\b(?:and|if|no|not)\b.* tree").is_match(&found[0]) => {

@@ -13,7 +13,7 @@ mod phrases;
 mod signs;
 
 use super::layout::{Layout, Remark, Role};
-use super::math::{Expr, Name};
+use super::math::{Expr, Function, Name};
 use super::pattern::pattern;
 pub use graphs::graph_hints;
 pub use signs::is_guarantee;
@@ -23,7 +23,7 @@ const MOST_CLAIMS: usize = 300;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Claim {
-    /// A comparison, or several joined by `∨`. The length of a string is its `abs`.
+    /// A comparison, or several joined by "or". The `Abs` of a string is its `Length`.
     Rule(Expr),
     Has(usize, Trait),
     /// No two repeats of a block have the same values in all these fields.
@@ -120,7 +120,7 @@ impl<'a> Claims<'a> {
         {
             self.aliases.push((
                 "n".to_owned(),
-                Expr::Call("length", vec![Expr::Field(string)]),
+                Expr::Call(Function::Length, vec![Expr::Field(string)]),
             ));
         }
         (self.facts, self.forms) = Default::default();
@@ -145,7 +145,7 @@ impl<'a> Claims<'a> {
                     self.description(part) & is_understood
                 })
             }
-            Role::Sentence if signs::is_empty_talk(&text) || self.attempt(&text, false) => true,
+            Role::Sentence if signs::says_no_rule(&text) || self.attempt(&text, false) => true,
             Role::Sentence if signs::is_explanation(&self.without_bounds(&text)) => true,
             Role::Sentence if self.is_restatement(&text) => true,
             Role::Sentence
@@ -154,8 +154,8 @@ impl<'a> Claims<'a> {
                 true
             }
             Role::Sentence
-                if text.split_once("— ").is_some_and(|(rule, gloss)| {
-                    !signs::is_restrictive(gloss) && self.attempt(rule, false)
+                if text.split_once("— ").is_some_and(|(rule, comment)| {
+                    !signs::is_restrictive(comment) && self.attempt(rule, false)
                 }) =>
             {
                 true
@@ -181,7 +181,7 @@ impl<'a> Claims<'a> {
             .facts
             .last()
             .is_some_and(|fact| fact.sentence + 1 == self.sentence);
-        follows_claim && signs::gloss(text) == Some(text.len())
+        follows_claim && signs::restatement_length(text) == Some(text.len())
     }
 
     /// Notes the claims of a text only if all of it is understood.
@@ -256,7 +256,8 @@ impl<'a> Claims<'a> {
         forms.iter().position(|form| matches!(form.first(), Some(super::layout::Item::Literal(first)) if first == literal))
     }
 
-    fn is_text(&self, field: usize) -> bool {
+    /// Whether the samples or a claim show that a field is no number.
+    pub fn is_text(&self, field: usize) -> bool {
         self.layout.fields[field].is_glued
             || self.layout.fields[field].has_text
             || self

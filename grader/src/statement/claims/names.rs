@@ -1,7 +1,7 @@
 //! Finds the fields that the names of a rule stand for.
 
 use super::{Claim, Claims};
-use crate::statement::math::{self, Expr, Name};
+use crate::statement::math::{self, Expr, Name, Operator};
 
 const MOST_READINGS: usize = 32;
 
@@ -167,7 +167,7 @@ impl Claims<'_> {
         })?;
         let field = &self.layout.fields[array];
         (field.count.is_some() && !field.is_glued && self.layout.list_block(array).is_none())
-            .then(|| Expr::Field(array).with('@', index.plus(1 - field.first_index)))
+            .then(|| Expr::Field(array).with(Operator::Element, index.plus(1 - field.first_index)))
     }
 
     /// If both names stand for several fields, `x_i` and `y_i` are `x_1` and `y_1`, or on one line.

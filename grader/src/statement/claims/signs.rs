@@ -22,7 +22,7 @@ pub fn is_guarantee(text: &str) -> bool {
 }
 
 /// Whether a sentence says nothing that a shape could get wrong.
-pub fn is_empty_talk(text: &str) -> bool {
+pub fn says_no_rule(text: &str) -> bool {
     let talk = pattern!(
         r"^(?:all |every )?(?:of )?(?:the )?(?:given |input )?(?:input )?(?:values?|numbers?|inputs?|coordinates) (?:given )?(?:(?:in|of) (?:the )?input )?(?:except (?:for )?(?:<f> |and |, )+)?(?:is|are) (?:all |an )?integers? $",
         r"% ?(?:⟦?lld|⟦?I_?\{?64)|\bhack(?:s|ing)?\b|\bcin\b|fast (?:input|io)|\b(?:32|64)⟧? ?- ?bit (?:integer )?(?:data )?types? $",
@@ -105,7 +105,7 @@ pub fn gives_meaning(text: &str) -> bool {
 }
 
 /// The length of "that is, …" at the start of a text, if it adds no promise of its own.
-pub fn gloss(text: &str) -> Option<usize> {
+pub fn restatement_length(text: &str) -> Option<usize> {
     let found = pattern!(
         r"^\( (?:that is|in other words) (?:<f>|[^()⟦])*\) ",
         r"^(?:, )?(?:or )?(?:that is|in other words|that means|formally) .*"

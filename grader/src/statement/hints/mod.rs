@@ -7,9 +7,9 @@ mod suspects;
 
 use std::collections::BTreeSet;
 
-use super::claims::{self, Claim, Fact, GraphTrait, Trait};
+use super::claims::{self, Claim, Claims, Fact, GraphTrait, Trait};
 use super::layout::{Layout, Observed, Remark};
-use super::math::{Expr, Name};
+use super::math::{Expr, Function, Name, Operator, Span};
 use super::page::Sentence;
 use super::pattern::{MARKS, pattern, table};
 pub use names::{name_the_nameless, number_the_first_vertex};
@@ -20,7 +20,7 @@ pub struct Hints<'a> {
     pub observed: &'a [Observed<'a>],
     pub sentences: &'a [Sentence],
     pub remarks: &'a [Remark],
-    pub facts: &'a [Fact],
+    pub claims: &'a Claims<'a>,
 }
 
 impl Hints<'_> {
@@ -56,22 +56,14 @@ impl Hints<'_> {
     }
 
     fn has_bounds(&self, field: usize) -> bool {
-        self.facts.iter().any(|fact| match &fact.claim {
-            Claim::Rule(Expr::Binary('≤' | '<' | '=', small, _)) => {
-                small.fields().contains(&field)
-            }
+        self.claims.facts.iter().any(|fact| match &fact.claim {
+            Claim::Rule(Expr::Binary(
+                Operator::AtMost | Operator::Less | Operator::Equal,
+                small,
+                _,
+            )) => small.fields().contains(&field),
             _ => false,
         })
-    }
-
-    fn is_text(&self, field: usize) -> bool {
-        let known = &self.layout.fields[field];
-        known.has_text
-            || known.is_glued
-            || self
-                .facts
-                .iter()
-                .any(|fact| fact.claim == Claim::Has(field, Trait::Text))
     }
 
     /// A list of n-1 pairs of vertices is a tree, and the story may say what other graphs are.
@@ -120,7 +112,7 @@ impl Hints<'_> {
             };
             let is_open = |end: usize| {
                 !self.has_bounds(end)
-                    && !self.is_text(end)
+                    && !self.claims.is_text(end)
                     && self.layout.fields[end].count.is_none()
             };
             let is_edge = pattern!(r"\b(?:edges?|roads?|connect\w*|between|tree)\b")
@@ -143,8 +135,8 @@ impl Hints<'_> {
             let high = Expr::Field(of_tree.or(counted)?).plus(low - 1);
             Some([first, second].map(|end| {
                 [
-                    Expr::Number(low).with('≤', Expr::Field(end)),
-                    Expr::Field(end).with('≤', high.clone()),
+                    Expr::Number(low).with(Operator::AtMost, Expr::Field(end)),
+                    Expr::Field(end).with(Operator::AtMost, high.clone()),
                 ]
             }))
         };
@@ -158,7 +150,8 @@ impl Hints<'_> {
 
     /// The letters of a string, where the statement mentions just those that the samples have, or their class.
     fn alphabet(&self, field: usize) -> Option<Claim> {
-        (self.is_text(field) && !claims::has_alphabet(self.facts, field)).then_some(())?;
+        (self.claims.is_text(field) && !claims::has_alphabet(&self.claims.facts, field))
+            .then_some(())?;
         let among = |letters: BTreeSet<char>| {
             Claim::Has(
                 field,
@@ -219,7 +212,7 @@ impl Hints<'_> {
 
     /// The values of a number with no bounds, from "If t = 1, … If t = 2, …" or "1 means black and 0 white".
     fn kinds(&self, field: usize) -> Option<Claim> {
-        (!self.has_bounds(field) && !self.is_text(field)).then_some(())?;
+        (!self.has_bounds(field) && !self.claims.is_text(field)).then_some(())?;
         let cases = self
             .remarks
             .iter()
@@ -244,7 +237,7 @@ impl Hints<'_> {
 
     /// A string with no bounds is as long as the earlier number that is its length in all the samples.
     fn length(&self, field: usize) -> Option<Claim> {
-        (self.is_text(field)
+        (self.claims.is_text(field)
             && self.layout.fields[field].count.is_none()
             && !self.has_bounds(field)
             && self.observed[field].values().any(|value| value.len() > 1))
@@ -267,18 +260,19 @@ impl Hints<'_> {
             return None;
         };
         Some(Claim::Rule(
-            Expr::Call("length", vec![Expr::Field(field)]).with('=', Expr::Field(length)),
+            Expr::Call(Function::Length, vec![Expr::Field(field)])
+                .with(Operator::Equal, Expr::Field(length)),
         ))
     }
 
     /// The story may call the values positive, where the constraints give no least one.
     fn least(&self, field: usize) -> Option<Claim> {
-        let has_least = self.facts.iter().any(|fact| matches!(&fact.claim, Claim::Rule(rule @ Expr::Binary(_, small, _)) if rule.fields().contains(&field) && !matches!(&**small, Expr::Field(other) if *other == field) && !matches!(**small, Expr::Call("sum", _))));
+        let has_least = self.claims.facts.iter().any(|fact| matches!(&fact.claim, Claim::Rule(rule @ Expr::Binary(_, small, _)) if rule.fields().contains(&field) && !matches!(&**small, Expr::Field(other) if *other == field) && !matches!(**small, Expr::Call(Function::Sum(Span::Unsaid), _))));
         (!has_least
-            && !self.is_text(field)
+            && !self.claims.is_text(field)
             && self.has_bounds(field)
             && self.says(pattern!("positive integers")))
-        .then(|| Claim::Rule(Expr::Number(1).with('≤', Expr::Field(field))))
+        .then(|| Claim::Rule(Expr::Number(1).with(Operator::AtMost, Expr::Field(field))))
     }
 
     /// "You are given n distinct integers" is said of the only array.
@@ -287,7 +281,7 @@ impl Hints<'_> {
         let given = pattern!(
             r"^you (?:are given|have) (?:\S+ ){0,6}(?:distinct|different) (?:positive )?(?:integers|numbers) "
         );
-        (lists.eq([field]) && !self.is_text(field) && self.says(given))
+        (lists.eq([field]) && !self.claims.is_text(field) && self.says(given))
             .then_some(Claim::Has(field, Trait::Distinct))
     }
 

@@ -21,7 +21,7 @@ struct Group {
 }
 
 impl Group {
-    fn is_text(&self) -> bool {
+    fn is_called_text(&self) -> bool {
         pattern!("string|pattern|word|sequence|character|letter").is_match(&self.kind)
     }
 
@@ -158,7 +158,8 @@ fn groups(layout: &Layout, text: &str) -> (Vec<Group>, Vec<String>) {
             .filter(is_new)
             .filter(|_| !pattern!("^(?:- th|characters|letters|symbols) ").is_match(after))
             .filter(|_| {
-                !(matches!(last, "length" | "size") && groups.last().is_some_and(Group::is_text))
+                !(matches!(last, "length" | "size")
+                    && groups.last().is_some_and(Group::is_called_text))
             });
         let is_adjacent = groups.last().is_none_or(|group| {
             is_filler(&group.rest) && (group.names.is_empty() || !group.rest.contains(['—', ':']))
@@ -198,10 +199,10 @@ fn groups(layout: &Layout, text: &str) -> (Vec<Group>, Vec<String>) {
         }
         let wants_names = groups.last().is_some_and(|group| {
             let wanted = group.fixed_count();
-            let is_text = group.is_text();
+            let is_called_text = group.is_called_text();
             (group.names.is_empty()
-                && (is_filler(&group.rest) || (is_bounded && !is_text))
-                && !(is_text && group.rest.contains("of")))
+                && (is_filler(&group.rest) || (is_bounded && !is_called_text))
+                && !(is_called_text && group.rest.contains("of")))
                 || (wanted.is_some_and(|wanted| (group.names.len() as i128) < wanted)
                     && !group.names.is_empty()
                     && (is_joined || is_bounded))

@@ -8,7 +8,7 @@ mod observe;
 mod prose;
 mod wording;
 
-use super::math::{Expr, Name, Word, expression};
+use super::math::{Expr, Name, Operator, Word, expression};
 use super::page::Sentence;
 pub use guess::guess;
 pub use items::number;
@@ -183,7 +183,7 @@ impl Layout {
             factors?
                 .into_iter()
                 .map(Expr::Name)
-                .reduce(|left, right| left.with('*', right))
+                .reduce(|left, right| left.with(Operator::Times, right))
         })
     }
 

@@ -34,7 +34,7 @@ struct Reader<'a, 'b> {
     lines: std::collections::VecDeque<Vec<&'a str>>,
     values: Vec<Option<i128>>,
     observed: &'b mut [Observed<'a>],
-    /// Empty arrays take no lines, so the number of rows is bounded by itself.
+    /// An empty array uses up no line, so without this limit a huge count in a sample would keep the reader going.
     rows_left: usize,
 }
 

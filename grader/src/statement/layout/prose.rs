@@ -3,7 +3,7 @@
 use super::items::{self, number};
 use super::wording::{clauses, form, quoted_forms};
 use super::{Field, Item, Layout, Remark, Role};
-use crate::statement::math::{Expr, Word};
+use crate::statement::math::{Expr, Operator, Word};
 use crate::statement::page::Sentence;
 use crate::statement::pattern::pattern;
 
@@ -87,7 +87,7 @@ impl Reader {
         if self.forms(text).is_some() {
             return Some(());
         }
-        if self.is_eager && many.is_none() && self.goes_on(head) {
+        if self.is_eager && many.is_none() && self.continues_line(head) {
             let remarks = items::read(&mut self.layout, text, None, self.sentence)?;
             self.remarks.extend(remarks);
             return Some(());
@@ -95,12 +95,12 @@ impl Reader {
         if let Some(found) = many {
             let (count, rest) = (found.get(1).or(found.get(3))?.as_str(), &text[found.get(0)?.end()..]);
             // "Each test case consists of two lines" only announces the sentences about them.
-            let is_tally = number(count).is_some() && (self.has_first_line_ahead || !self.is_eager) && !pattern!(r"\b(?:next|following) ").is_match(head) && !pattern!(r"\b(?:each|both) ").is_match(rest);
-            if is_tally {
+            let is_announcement = number(count).is_some() && (self.has_first_line_ahead || !self.is_eager) && !pattern!(r"\b(?:next|following) ").is_match(head) && !pattern!(r"\b(?:each|both) ").is_match(rest);
+            if is_announcement {
                 self.is_list_long |= self.is_list_empty();
             } else {
                 let count = number(count).map(Expr::Number).or_else(|| self.layout.count(count))?;
-                if let (Expr::Binary('*', lines, repeats), true) = (&count, self.has_first_line_ahead)
+                if let (Expr::Binary(Operator::Times, lines, repeats), true) = (&count, self.has_first_line_ahead)
                     && lines.is_constant()
                 {
                     return self.open_groups((**repeats).clone(), head, rest);
@@ -144,7 +144,7 @@ impl Reader {
     }
 
     /// Whether a sentence such as "Then k integers follow" goes on with the line that ends with `k`.
-    fn goes_on(&self, head: &str) -> bool {
+    fn continues_line(&self, head: &str) -> bool {
         let list = pattern!(
             r"^(?:(?:then|after|that|this|it|is|followed|by|follows?|the|next|following|there|are|,) )+(<f>) (?:<w> ){0,2}(?:integers|numbers) "
         );
@@ -286,7 +286,7 @@ impl Reader {
         }
         self.layout.add_row(&self.scope())?;
         let lines = self.list.filter(|_| {
-            is_repeated && !pattern!(r"\b(?:each|<ith>|matrix|table|grid)\b|<ith>").is_match(text)
+            is_repeated && !pattern!(r"\b(?:each|matrix|table|grid)\b|<ith>").is_match(text)
         });
         let lines = lines.map(|list| self.layout.blocks[list].count.clone());
         let remarks = items::read(&mut self.layout, rest, lines.as_ref(), self.sentence)?;

@@ -18,10 +18,63 @@ pub enum Expr {
     Position,
     Dots,
     Tuple(Vec<Expr>),
-    /// `min`, `max`, `abs`, `length`, `count` or `sum`. A `total` is a sum over all the tests, and a `tally` a count over a block.
-    Call(&'static str, Vec<Expr>),
-    /// Beside arithmetic, the operator may be a comparison, `∨`, or `@` for an element of an array.
-    Binary(char, Box<Expr>, Box<Expr>),
+    Call(Function, Vec<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, derive_more::Display)]
+#[display(rename_all = "lowercase")]
+pub enum Function {
+    Min,
+    Max,
+    Gcd,
+    Abs,
+    Length,
+    /// How often a letter occurs in one string.
+    Count,
+    /// How often a letter occurs, or a rule holds, in all the repeats of a block.
+    #[display("count")]
+    CountInBlock,
+    #[display("sum")]
+    Sum(Span),
+}
+
+/// What a statement says that a sum runs over.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Span {
+    #[default]
+    Unsaid,
+    AllTests,
+}
+
+/// Each is displayed as a shape has it.
+#[derive(Clone, Copy, Debug, PartialEq, derive_more::Display)]
+pub enum Operator {
+    #[display("+")]
+    Plus,
+    #[display("-")]
+    Minus,
+    #[display("*")]
+    Times,
+    #[display("/")]
+    Divide,
+    #[display("%")]
+    Modulo,
+    #[display("^")]
+    Power,
+    #[display("<")]
+    Less,
+    #[display("<=")]
+    AtMost,
+    #[display("==")]
+    Equal,
+    #[display("!=")]
+    Unequal,
+    #[display("or")]
+    Or,
+    /// The left side is an array, and the right side a position in it.
+    #[display("[]")]
+    Element,
 }
 
 impl Name {
@@ -58,7 +111,7 @@ impl Name {
 }
 
 impl Expr {
-    pub fn with(self, operator: char, other: Self) -> Self {
+    pub fn with(self, operator: Operator, other: Self) -> Self {
         Self::Binary(operator, Box::new(self), Box::new(other))
     }
 
@@ -66,14 +119,25 @@ impl Expr {
         match self {
             _ if amount == 0 => self,
             Self::Number(number) if number.unsigned_abs() < 10_000 => Self::Number(number + amount),
-            Self::Binary(sign @ ('+' | '-'), left, right)
+            Self::Binary(sign @ (Operator::Plus | Operator::Minus), left, right)
                 if matches!(*right, Self::Number(0..10_000)) =>
             {
                 let added = right.constant().unwrap_or(0);
-                left.plus(amount + if sign == '+' { added } else { -added })
+                left.plus(
+                    amount
+                        + if sign == Operator::Plus {
+                            added
+                        } else {
+                            -added
+                        },
+                )
             }
             _ => self.with(
-                if amount > 0 { '+' } else { '-' },
+                if amount > 0 {
+                    Operator::Plus
+                } else {
+                    Operator::Minus
+                },
                 Self::Number(amount.abs()),
             ),
         }
@@ -82,7 +146,7 @@ impl Expr {
     pub fn negated(self) -> Self {
         match self {
             Self::Number(number) => Self::Number(-number),
-            other => Self::Number(0).with('-', other),
+            other => Self::Number(0).with(Operator::Minus, other),
         }
     }
 
@@ -131,12 +195,12 @@ impl Expr {
         })
     }
 
-    /// A copy in which `replace` has had its say on each part, the outer ones first.
+    /// A copy with each part that `replace` gives a value for swapped for that value. The parts inside a swapped part are not visited.
     pub fn replaced(&self, replace: &impl Fn(&Self) -> Option<Self>) -> Self {
         let each = |items: &[Self]| items.iter().map(|item| item.replaced(replace)).collect();
         replace(self).unwrap_or_else(|| match self {
             Self::Tuple(items) => Self::Tuple(each(items)),
-            Self::Call(function, items) => Self::Call(function, each(items)),
+            Self::Call(function, items) => Self::Call(*function, each(items)),
             Self::Binary(operator, left, right) => left
                 .replaced(replace)
                 .with(*operator, right.replaced(replace)),
@@ -155,11 +219,11 @@ impl Expr {
             Self::Binary(operator, left, right) => {
                 let (left, right) = (left.value(fields)?, right.value(fields)?);
                 match operator {
-                    '+' => left.checked_add(right),
-                    '-' => left.checked_sub(right),
-                    '*' => left.checked_mul(right),
-                    '/' => left.checked_div(right),
-                    '^' => left.checked_pow(right.try_into().ok()?),
+                    Operator::Plus => left.checked_add(right),
+                    Operator::Minus => left.checked_sub(right),
+                    Operator::Times => left.checked_mul(right),
+                    Operator::Divide => left.checked_div(right),
+                    Operator::Power => left.checked_pow(right.try_into().ok()?),
                     _ => None,
                 }
             }
@@ -186,41 +250,21 @@ impl Expr {
             Self::Position => "i".to_owned(),
             Self::Name(_) | Self::Dots | Self::Tuple(_) => "?".to_owned(),
             // What adds up an array names the array, and not one of its elements.
-            Self::Call(function @ ("sum" | "total" | "count" | "tally"), items) => {
-                let inside = if items[0].field().is_some() {
-                    each(items).replace("[i]", "")
-                } else {
-                    each(items)
-                };
-                format!(
-                    "{}({inside})",
-                    if matches!(*function, "sum" | "total") {
-                        "sum"
-                    } else {
-                        "count"
-                    }
-                )
+            Self::Call(
+                function @ (Function::Sum(_) | Function::Count | Function::CountInBlock),
+                items,
+            ) if items[0].field().is_some() => {
+                format!("{function}({})", each(items).replace("[i]", ""))
             }
             Self::Call(function, items) => format!("{function}({})", each(items)),
-            Self::Binary('@', array, index) => format!(
+            Self::Binary(Operator::Element, array, index) => format!(
                 "{}[{}]",
                 array.written(label).replace("[i]", ""),
                 index.written(label)
             ),
             Self::Binary(operator, left, right) if self.binding() == 0 => {
-                let spellings = [
-                    ('≤', "<="),
-                    ('<', "<"),
-                    ('=', "=="),
-                    ('≠', "!="),
-                    ('∨', "or"),
-                ];
-                let spelling = spellings
-                    .iter()
-                    .find(|known| known.0 == *operator)
-                    .map_or("?", |known| known.1);
                 format!(
-                    "{} {spelling} {}",
+                    "{} {operator} {}",
                     left.written(label),
                     right.written(label)
                 )
@@ -236,10 +280,13 @@ impl Expr {
                 };
                 let right = side(right, self.binding() + 1);
                 match (operator, &**left) {
-                    ('-', Self::Number(0)) => format!("-{right}"),
+                    (Operator::Minus, Self::Number(0)) => format!("-{right}"),
                     _ => format!(
                         "{}{operator}{right}",
-                        side(left, self.binding() + u8::from(*operator == '^'))
+                        side(
+                            left,
+                            self.binding() + u8::from(*operator == Operator::Power)
+                        )
                     ),
                 }
             }
@@ -248,10 +295,17 @@ impl Expr {
 
     fn binding(&self) -> u8 {
         match self {
-            Self::Binary('≤' | '<' | '=' | '≠' | '∨', ..) => 0,
-            Self::Binary('@', ..) => 4,
-            Self::Binary('+' | '-', ..) => 1,
-            Self::Binary('^', ..) => 3,
+            Self::Binary(
+                Operator::AtMost
+                | Operator::Less
+                | Operator::Equal
+                | Operator::Unequal
+                | Operator::Or,
+                ..,
+            ) => 0,
+            Self::Binary(Operator::Element, ..) => 4,
+            Self::Binary(Operator::Plus | Operator::Minus, ..) => 1,
+            Self::Binary(Operator::Power, ..) => 3,
             Self::Binary(..) => 2,
             _ => 4,
         }

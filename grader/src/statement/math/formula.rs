@@ -1,6 +1,6 @@
 //! Parses a formula in the one notation: a value, a list, comparisons, or a line of a format.
 
-use super::{Expr, Name};
+use super::{Expr, Function, Name, Operator, Span};
 use crate::statement::pattern::pattern;
 
 /// This also bounds how deep the parser goes.
@@ -184,7 +184,7 @@ impl<'a> Parser<'a> {
         } else {
             self.product()?
         };
-        while let Some(operator) = ['+', '-']
+        while let Some(operator) = [Operator::Plus, Operator::Minus]
             .into_iter()
             .find(|sign| self.sign(&sign.to_string()))
         {
@@ -198,7 +198,9 @@ impl<'a> Parser<'a> {
                 let is_sum = left.parts().iter().all(|part| {
                     matches!(
                         part,
-                        Expr::Binary('+', ..) | Expr::Dots | Expr::Call("abs", _)
+                        Expr::Binary(Operator::Plus, ..)
+                            | Expr::Dots
+                            | Expr::Call(Function::Abs, _)
                     ) || part.name().is_some_and(|name| name.base == first.base)
                 });
                 let each = Expr::Name(Name {
@@ -211,9 +213,9 @@ impl<'a> Parser<'a> {
                     .any(|part| matches!(part, Expr::Call(..)));
                 is_sum.then(|| {
                     Expr::Call(
-                        "sum",
+                        Function::Sum(Span::Unsaid),
                         vec![if has_bars {
-                            Expr::Call("abs", vec![each])
+                            Expr::Call(Function::Abs, vec![each])
                         } else {
                             each
                         }],
@@ -228,18 +230,18 @@ impl<'a> Parser<'a> {
         let mut left = self.power()?;
         loop {
             let operator = if self.sign("/") {
-                '/'
+                Operator::Divide
             } else if self.sign("%") {
-                '%'
+                Operator::Modulo
             } else if self.sign("*")
                 || (left != Expr::Dots && self.is_at_operand() && !self.rest.starts_with(' '))
             {
-                '*'
+                Operator::Times
             } else {
                 return Some(left);
             };
             left = match (left, self.power()?) {
-                (Expr::Literal(digits), right) if operator == '*' => {
+                (Expr::Literal(digits), right) if operator == Operator::Times => {
                     scaled(&digits, right.constant()?)?
                 }
                 (left, right) => left.with(operator, right),
@@ -271,7 +273,7 @@ impl<'a> Parser<'a> {
             Some(letter) => Expr::Name(Name::plain(letter)),
             None => self.atom()?,
         };
-        Some(base.with('^', exponent))
+        Some(base.with(Operator::Power, exponent))
     }
 
     fn atom(&mut self) -> Option<Expr> {
@@ -291,17 +293,22 @@ impl<'a> Parser<'a> {
         }
         if self.eat("|") {
             let inner = self.sum()?;
-            return self.sign("|").then(|| Expr::Call("abs", vec![inner]));
+            return self
+                .sign("|")
+                .then(|| Expr::Call(Function::Abs, vec![inner]));
         }
         if self
             .take(pattern!(r"^∑(?:[_^](?:\{[^{}]*\}|\w))*"))
             .is_some()
         {
-            return Some(Expr::Call("sum", vec![self.product()?]));
+            return Some(Expr::Call(
+                Function::Sum(Span::Unsaid),
+                vec![self.product()?],
+            ));
         }
-        if let Some(function) = ["min", "max", "gcd"]
+        if let Some(function) = [Function::Min, Function::Max, Function::Gcd]
             .into_iter()
-            .find(|function| self.eat(function))
+            .find(|function| self.eat(&function.to_string()))
         {
             let Expr::Tuple(items) = self.atom()? else {
                 return None;

@@ -8,7 +8,7 @@ mod katex;
 use regex_lite::Captures;
 
 use super::pattern::{pattern, rewrite, table};
-pub use expr::{Expr, Name};
+pub use expr::{Expr, Function, Name, Operator, Span};
 pub use flat::{Power, powers};
 pub use formula::{Chain, Relation, Word, chains, expression, list, words};
 
@@ -68,8 +68,7 @@ pub fn mark(line: &str, notation: Notation) -> String {
         r"(⟦\(?-?\d[^,⟧≤<]*[≤<][a-z][\w{}]*)⟧ *, *⟦([a-z][\w{},]*[≤<][^⟧≤<]*⟧)" => "$1,$2",
         r"⟧ *⟦([≤<≥>≠=*^_])" => "$1",
         r"([≤<≥>≠=*^_+])⟧ *⟦" => "$1",
-        r"⟧ *, *⟦([^⟧≤<]*…)" => ",$1",
-        r"⟧ *, *⟦([^⟧≤<]*…)" => ",$1",
+        r"⟧ *, *⟦(?:([^⟧≤<…]*)⟧ *(,) *⟦)?([^⟧≤<]*…)" => ",$1$2$3",
         r"([≤<][^,⟧]*),(\w)⟧ is " => "$1⟧, ⟦$2⟧ is ",
         r"([.,;:])⟧" => "⟧$1",
         r"⟦\(([^()⟧]*[≤<≥>≠=](?:[^()⟧]|\((?:[^()⟧]|\([^()⟧]*\))*\))*)\)⟧" => "(⟦$1⟧)",

@@ -15,7 +15,6 @@ enum Heading {
     SampleInput,
     SampleOutput,
     Note,
-    Scoring,
 }
 
 const LONGEST_HEADING: usize = 90;
@@ -29,7 +28,6 @@ pub struct Sections {
     pub output: Vec<Line>,
     pub constraints: Vec<Line>,
     pub interaction: Vec<Line>,
-    pub headings: Vec<String>,
     pub samples: Vec<Sample>,
 }
 
@@ -37,7 +35,7 @@ impl Sections {
     pub fn split(page: &Page) -> Self {
         let mut parts = vec![(Heading::Legend, Vec::new())];
         let mut sections = Self::default();
-        let (mut has_output, mut is_in_examples) = (false, false);
+        let (mut is_past_story, mut has_output, mut is_in_examples) = (false, false, false);
         for (index, line) in page.lines.iter().enumerate() {
             let mut heading = heading(line, page.lines.get(index + 1));
             let is_sample = is_in_examples || has_output;
@@ -45,16 +43,14 @@ impl Sections {
                 Some(Heading::Input) if is_sample => Some(Heading::SampleInput),
                 Some(Heading::Output) if is_sample => Some(Heading::SampleOutput),
                 // A story may have an example of its own, before the Input section.
-                Some(Heading::Examples | Heading::Note) if sections.headings.is_empty() => None,
+                Some(Heading::Examples | Heading::Note) if !is_past_story => None,
                 other => other,
             };
             match (heading, parts.last_mut()) {
                 (Some(heading), _) => {
                     has_output |= heading == Heading::Output;
                     is_in_examples |= heading == Heading::Examples;
-                    sections
-                        .headings
-                        .extend((heading != Heading::Legend).then(|| line.text.trim().to_owned()));
+                    is_past_story |= heading != Heading::Legend;
                     parts.push((heading, Vec::new()));
                 }
                 (None, Some((_, lines))) => lines.push(line.clone()),
@@ -74,7 +70,7 @@ impl Sections {
                     output: None,
                 }),
                 Heading::SampleOutput => outputs.push(output(&lines)),
-                Heading::Examples | Heading::Note | Heading::Scoring => {}
+                Heading::Examples | Heading::Note => {}
             }
         }
         if outputs.len() == sections.samples.len() {
@@ -112,9 +108,10 @@ fn heading(line: &Line, next: Option<&Line>) -> Option<Heading> {
         r"^(?:examples?|samples?|sample tests?(?:\(s\))?)(?: \d+)?$" => Heading::Examples,
         r"^(?:sample|example) input ?#?\d*(?: \(.*\))?$" => Heading::SampleInput,
         r"^(?:sample|example) output ?#?\d*(?: \(.*\))?$" => Heading::SampleOutput,
-        r"^(?:explanation.*|hints?|sample interaction.*|sample input and output.*|output details)$" => Heading::Note,
-        r"^(?:notes?)$" => Heading::Note,
-        r"^(?:scoring|subtasks?|partial scores?|problem credits.*)$" => Heading::Scoring,
+        concat!(
+            r"^(?:notes?|explanation.*|hints?|output details|scoring|subtasks?|partial scores?|problem credits.*|",
+            r"sample interaction.*|sample input and output.*)$",
+        ) => Heading::Note,
     };
     let found = headings.find(|(pattern, _)| pattern.is_match(text))?.1;
     (!next.is_some_and(names_stream)).then_some(found)

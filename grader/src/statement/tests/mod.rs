@@ -234,7 +234,6 @@ fn a_dialogue_is_no_sample() {
         prose("Read an integer.", "5")
     ));
     assert!(statement.is_interactive && statement.samples.is_empty() && statement.shape.is_none());
-    assert_eq!(statement.dialogues.len(), 1);
 }
 
 #[test]
