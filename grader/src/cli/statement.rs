@@ -11,7 +11,7 @@ use crate::base::text::{self, shell_word, typed};
 use crate::model::plan::{Authority, ReadStatement, RuleKey, Task};
 use crate::os::END_OF_INPUT_KEY;
 use crate::problem::{StatementText, shape_file, small_inputs};
-use crate::statement::LARGEST_STATEMENT;
+use crate::statement::{LARGEST_STATEMENT, ensure_size};
 
 /// How often a wait for pasted text looks for Ctrl-C.
 const GLANCE: Duration = Duration::from_millis(10);
@@ -62,7 +62,9 @@ fn pasted(shell: &Shell) -> Result<StatementText> {
         std::io::stdin()
             .take(LARGEST_STATEMENT as u64 + 1)
             .read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        // UTF-16 shrinks as it is decoded, so a text that was cut short would pass for a whole one.
+        ensure_size(bytes.len())?;
+        text::decode_lossy(&bytes)
     })?;
     let place = "the statement".to_owned();
     Ok(StatementText { place, text })

@@ -29,8 +29,8 @@ use anyhow::{Result, ensure};
 
 use crate::base::terms::LimitSettings;
 use math::Notation;
-use page::{Line, Page, Sections};
-use pattern::MARKS;
+use page::{Line, Page, Sections, Sentence};
+use pattern::{MARKS, pattern};
 
 /// A saved page is mostly markup, so it may be larger than the words that it holds.
 pub const LARGEST_STATEMENT: usize = 2 << 20;
@@ -135,11 +135,7 @@ impl Reading {
 impl Statement {
     /// `inputs` are samples that the task already has. They serve if the statement shows none.
     pub fn read(text: &str, inputs: &[&str]) -> Result<Self> {
-        ensure!(
-            text.len() <= LARGEST_STATEMENT,
-            "a statement may have up to {} MB",
-            LARGEST_STATEMENT >> 20
-        );
+        ensure_size(text.len())?;
         ensure!(
             !text.contains('\0') && !text.starts_with("%PDF"),
             "a statement must be text; copy it from the page or the PDF"
@@ -159,19 +155,26 @@ impl Statement {
         );
 
         let notation = page.notation();
-        let [legend, input, output, constraints] = [
+        let [legend, input, output, constraints, notes] = [
             &sections.legend,
             &sections.input,
             &sections.output,
             &sections.constraints,
+            &sections.notes,
         ]
         .map(|lines| page::sentences(lines, notation));
         ensure!(
             input.len() + constraints.len() <= MOST_SENTENCES,
             "a statement may have up to {MOST_SENTENCES} sentences about its input"
         );
-        let has_many_answers = settings::has_many_answers(&output)
-            || settings::has_many_answers(&legend[legend.len().saturating_sub(2)..]);
+        // The story's other sentences tell what its characters may do, and not how an output is judged.
+        let is_about_output = |sentence: &&Sentence| {
+            pattern!(r"answer|output|print|solution|\bfind\b").is_match(&sentence.text)
+        };
+        let judging = Vec::from_iter(
+            (output.iter().chain(legend.iter().filter(is_about_output)))
+                .map(|sentence| sentence.text.as_str()),
+        );
         let others = [&legend[..], &output].concat();
         let mut statement = Self {
             judge: settings::judge(&all)
@@ -179,9 +182,9 @@ impl Statement {
             limits: settings::limits(&all),
             files: settings::files(&all),
             samples: Vec::new(),
-            tolerance: settings::tolerance(&output).or_else(|| settings::tolerance(&legend)),
-            ignores_case: settings::ignores_case(&output),
-            has_many_answers,
+            tolerance: judging.iter().find_map(|text| settings::tolerance(text)),
+            ignores_case: judging.iter().any(|text| settings::ignores_case(text)),
+            has_many_answers: judging.iter().any(|text| settings::has_many_answers(text)),
             is_interactive,
             shape: None,
         };
@@ -196,12 +199,22 @@ impl Statement {
             input,
             constraints,
             others,
+            notes,
             samples,
             flat_text,
         });
         statement.samples = sections.samples;
         Ok(statement)
     }
+}
+
+pub fn ensure_size(bytes: usize) -> Result<()> {
+    ensure!(
+        bytes <= LARGEST_STATEMENT,
+        "a statement may have up to {} MB",
+        LARGEST_STATEMENT >> 20
+    );
+    Ok(())
 }
 
 fn plain(lines: &[Line]) -> String {

@@ -8,7 +8,12 @@ use regex_lite::Regex;
 pub const MARKS: [char; 4] = ['⟦', '⟧', '‹', '›'];
 
 /// A name may use the names after it.
-const NAMES: [(&str, &str); 9] = [
+const NAMES: [(&str, &str); 10] = [
+    // What stands before the verb of a main clause that tells the reader what to do.
+    (
+        "<order>",
+        r"(?:^|[,;:(—] |\b(?:and|then|otherwise|note that|help \S+ to|task is to) )(?:(?:you|your program|it) (?:also )?(?:can|may|should|(?:are|is) allowed to) )?(?:just |also )?",
+    ),
     ("<any>", "(?:any|every|each|all)"),
     (
         "<none>",

@@ -1,7 +1,7 @@
 //! From the sentences of a statement to a shape, checked on the samples, and its doubts.
 
 use super::assemble::{Assembled, assemble};
-use super::claims::{self, Claim, Claims, Fact, GraphTrait};
+use super::claims::{self, Claim, Claims, Fact};
 use super::hints::{self, Hints};
 use super::layout::{self, Layout, Observed, Remark, Role};
 use super::math::{self, Operator, Power};
@@ -19,6 +19,7 @@ pub struct Source<'a> {
     pub constraints: Vec<Sentence>,
     /// The story and the Output section.
     pub others: Vec<Sentence>,
+    pub notes: Vec<Sentence>,
     pub samples: &'a [&'a str],
     /// The text as it came, if its exponents may have been lost.
     pub flat_text: Option<String>,
@@ -54,6 +55,19 @@ pub fn read(source: &Source) -> Option<Reading> {
             fill_gaps(&mut claims, &layout, index, &sentence.text);
         }
     }
+    // A statement that draws its format lists all its rules among the constraints.
+    let may_have_rules_in_story = source.constraints.is_empty()
+        || (source.input.iter()).all(|sentence| sentence.format.is_none());
+    unread.extend((first_other..sentences.len()).filter(|&index| {
+        may_have_rules_in_story && claims.relates_fields_anew(&sentences[index].text)
+    }));
+    // A note may be about one sample or one subtask, so its promise is shown and never taken.
+    let promises = Vec::from_iter(
+        source
+            .notes
+            .iter()
+            .filter(|note| claims::is_guarantee(&note.text) && !claims.is_known(&note.text)),
+    );
     let hints = Hints {
         layout: &layout,
         observed: &observed,
@@ -79,13 +93,7 @@ pub fn read(source: &Source) -> Option<Reading> {
                 .map(|fact| fact.sentence),
         ),
     );
-    // A statement that draws its format lists all its rules among the constraints.
-    if source.constraints.is_empty()
-        || source
-            .input
-            .iter()
-            .all(|sentence| sentence.format.is_none())
-    {
+    if may_have_rules_in_story {
         unread.extend(
             hints::suspects(&layout, &observed, &sentences, &assembled)
                 .filter(|&index| index >= first_other),
@@ -96,24 +104,19 @@ pub fn read(source: &Source) -> Option<Reading> {
     let mut doubts = Vec::from_iter(
         unread
             .into_iter()
-            .map(|sentence| Doubt::Sentence(sentences[sentence].shown())),
+            .map(|sentence| &sentences[sentence])
+            .chain(promises)
+            .map(|sentence| Doubt::Sentence(sentence.shown())),
     );
     let mut seen = std::collections::HashSet::new();
     doubts.retain(|doubt| seen.insert(doubt.to_string().to_lowercase()));
     doubts.extend(failure);
     doubts.extend((!assembled.gaps.is_empty()).then_some(Doubt::Unbounded(assembled.gaps)));
     doubts.extend(source.samples.is_empty().then_some(Doubt::NoSamples));
-    let is_narrowed = assembled.text.contains("graph(")
-        && facts
-            .iter()
-            .any(|fact| fact.claim == Claim::Graph(GraphTrait::Route));
     let mut reading = Reading {
         text: assembled.text,
         doubts,
-        notes: Vec::from_iter(is_narrowed.then(|| {
-            "every vertex can be reached from the first, which is more than the statement asks"
-                .to_owned()
-        })),
+        notes: assembled.notes,
     };
     if let Some(text) = &source.flat_text {
         note_powers(&mut reading, text, source.samples);

@@ -13,5 +13,5 @@ pub use paths::{
     without_folder,
 };
 pub use printable::{clipped, printable, printable_line};
-pub use read::{ensure_regular, read, read_lossy, read_lossy_up_to, read_stream};
+pub use read::{decode_lossy, ensure_regular, read, read_lossy, read_lossy_up_to, read_stream};
 pub use words::{a_few, count, is_close, suggest, thousands};

@@ -32,11 +32,23 @@ pub fn read_stream(path: &Path, most: u64) -> Result<String> {
         .map_err(|_| anyhow!("{} is not UTF-8; save it as UTF-8", path.display()))
 }
 
+/// As [`read_lossy`], for bytes that came from no file.
+pub fn decode_lossy(bytes: &[u8]) -> Result<String> {
+    let mut text = Vec::new();
+    decoder(bytes).read_to_end(&mut text)?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
 /// To open a pipe may block for good, and a device may never end.
 pub fn ensure_regular(path: &Path) -> Result<()> {
     let is_special = path.metadata().is_ok_and(|file| !file.is_file());
     ensure!(!is_special, "{} is not a regular file", path.display());
     Ok(())
+}
+
+fn decoder(source: impl Read) -> impl Read {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    builder.utf8_passthru(true).strip_bom(true).build(source)
 }
 
 fn decoded(path: &Path, most: u64) -> Result<Vec<u8>> {
@@ -46,11 +58,7 @@ fn decoded(path: &Path, most: u64) -> Result<Vec<u8>> {
         return Err(too_large());
     }
     std::fs::File::open(path)
-        .and_then(|file| {
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            decoder.utf8_passthru(true).strip_bom(true);
-            decoder.build(file).take(most + 1).read_to_end(&mut bytes)
-        })
+        .and_then(|file| decoder(file).take(most + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {shown}"))?;
     (bytes.len() as u64 <= most)
         .then_some(bytes)

@@ -57,9 +57,16 @@ impl Draft<'_> {
                 Err(_) if !lacks_shape || selection.statement.is_some() => None,
                 shape => shape.context(place.clone())?,
             };
+            // A given statement replaces all the file's rules, also those that it does not mention.
+            // The file's shape still serves where the statement gives only a draft.
+            let rules = if selection.statement.is_some() {
+                ""
+            } else {
+                &text
+            };
             add_layer(
                 &mut self.problem,
-                &text,
+                rules,
                 shape,
                 Authority::ShapeFile,
                 &place,

@@ -210,7 +210,10 @@ impl Solver<'_> {
         let adds_up = bound.parts().iter().any(|part| {
             matches!(
                 part,
-                Expr::Call(Function::Sum(Span::Unsaid) | Function::Count, _)
+                Expr::Call(
+                    Function::Sum(Span::Unsaid | Span::OneTest) | Function::Count,
+                    _
+                )
             )
         });
         let is_known = |other: usize| {
@@ -353,7 +356,7 @@ impl Solver<'_> {
                     (Expr::Number(1..), product @ Expr::Binary(Operator::Times, ..)) => {
                         product.fields().contains(&field)
                     }
-                    (total @ Expr::Call(Function::Sum(Span::Unsaid), _), bound) => {
+                    (total @ Expr::Call(Function::Sum(Span::Unsaid | Span::OneTest), _), bound) => {
                         grows(total) && bound.field() == Some(field)
                     }
                     _ => false,

@@ -19,6 +19,8 @@ pub struct Written {
     pub length: String,
     pub values: String,
     pub has_gap: bool,
+    /// The values are distinct, though the statement may allow ties.
+    pub lacks_ties: bool,
 }
 
 impl Known<'_> {
@@ -153,6 +155,7 @@ impl Known<'_> {
                 }
                 .to_owned(),
                 has_gap,
+                lacks_ties: false,
             };
         } else {
             has_gap |= range.low.is_none() || range.high.is_none();
@@ -176,12 +179,11 @@ impl Known<'_> {
                 .lists
                 .iter()
                 .any(|list| list.windows(2).any(|pair| pair[0] == pair[1]));
-        let is_distinct = self.has(&Trait::Distinct)
-            || self.has(&Trait::Permutation)
-            || (self.has(&Trait::Rising) && !has_ties);
+        let is_distinct = self.has(&Trait::Distinct) || self.has(&Trait::Permutation);
+        let lacks_ties = self.has(&Trait::Rising) && !has_ties && !is_distinct;
         let kinds = [
             (self.has(&Trait::Prime), " prime"),
-            (is_distinct, " distinct"),
+            (is_distinct || lacks_ties, " distinct"),
             (
                 self.has(&Trait::Sorted) || self.has(&Trait::Rising),
                 " sorted",
@@ -192,6 +194,7 @@ impl Known<'_> {
             length,
             values,
             has_gap,
+            lacks_ties,
         }
     }
 

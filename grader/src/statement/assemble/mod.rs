@@ -20,6 +20,8 @@ pub struct Assembled {
     /// The facts that the shape does not state.
     pub unmet: Vec<usize>,
     pub has_edges: bool,
+    /// Where the shape allows less than the statement may.
+    pub notes: Vec<String>,
 }
 
 /// A `where` or a `sum`, which stands `depth` blocks deep, after what holds `row`.
@@ -106,8 +108,20 @@ pub fn assemble(layout: &Layout, facts: &[Fact], observed: &[Observed]) -> Assem
             None => unmet.push(rule.fact),
         }
     }
+    let text = writer.rows(0..layout.rows.len(), 0);
+    let tieless = (writer.fields.iter().zip(&labels)).filter(|(field, _)| field.lacks_ties);
+    let mut notes = Vec::from_iter(tieless.map(|(_, label)| {
+        format!("{label} has no equal values, which may be more than the statement asks")
+    }));
+    let route = Claim::Graph(GraphTrait::Route);
+    if text.contains("graph(") && facts.iter().any(|fact| fact.claim == route) {
+        let note =
+            "every vertex can be reached from the first, which is more than the statement asks";
+        notes.push(note.to_owned());
+    }
     Assembled {
-        text: writer.rows(0..layout.rows.len(), 0),
+        text,
+        notes,
         gaps,
         unmet,
         has_edges: !edge_lists.is_empty(),
@@ -169,18 +183,18 @@ fn place(layout: &Layout, rule: &Expr, label: &impl Fn(usize) -> String) -> Opti
     let last = rule.fields().into_iter().max()?;
     let (row, depth) = (layout.fields[last].row, layout.scope(last).len());
     if let Expr::Binary(sign @ (Operator::AtMost | Operator::Less), small, bound) = rule
-        && let Expr::Call(function @ Function::Sum(_), term) = &**small
+        && let Expr::Call(Function::Sum(span), term) = &**small
         && let Some(summed) = term[0].fields().into_iter().max()
         && (layout.fields[summed].count.is_none()
-            || *function == Function::Sum(Span::AllTests) && !layout.scope(summed).is_empty())
+            || *span == Span::AllTests && !layout.scope(summed).is_empty())
     {
         // A constant bounds the sum over all the tests, unless the sentence says otherwise.
+        let is_in_test = *span == Span::OneTest && layout.scope(summed).len() > 1;
         let depth = bound
             .fields()
             .into_iter()
             .map(|field| layout.scope(field).len())
-            .max()
-            .unwrap_or(0);
+            .fold(usize::from(is_in_test), usize::max);
         let bound = (**bound).clone().plus(-i128::from(*sign == Operator::Less));
         let text = format!("sum {} <= {}", term[0].written(label), bound.written(label));
         return (depth < layout.scope(summed).len() && layout.fields[summed].count.is_none())

@@ -23,7 +23,7 @@ pub struct Clause {
     pub is_of_letters: bool,
     pub is_absolute: bool,
     pub is_of_lines: bool,
-    pub is_over_tests: bool,
+    pub span: Span,
     pub is_of_amount: bool,
     pub is_of_each: bool,
     /// How many times the clause has said "the sum of".
@@ -355,16 +355,7 @@ impl Claims<'_> {
             (terms.len() == clause.sums).then_some(())?;
             terms = terms
                 .into_iter()
-                .map(|term| {
-                    Expr::Call(
-                        if clause.is_over_tests {
-                            Function::Sum(Span::AllTests)
-                        } else {
-                            Function::Sum(Span::Unsaid)
-                        },
-                        vec![term],
-                    )
-                })
+                .map(|term| Expr::Call(Function::Sum(clause.span), vec![term]))
                 .collect();
         }
         Some(terms)

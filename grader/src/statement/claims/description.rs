@@ -73,6 +73,7 @@ impl Claims<'_> {
             && !pattern!(r"guarantee|\b(?:is|are)\b|[≤<≥>≠?]").is_match(&text))
             || !signs::is_restrictive(&text)
             || signs::is_explanation(&text)
+            || self.permission(&text)
             || self.rule_in_passing(&text).is_some()
     }
 

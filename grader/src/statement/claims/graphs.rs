@@ -4,6 +4,7 @@ use super::GraphTrait::{
     self, Acyclic, Connected, Directed, Mutual, NoDoubles, NoLoops, Reachable, Route, Tree,
     Undirected,
 };
+use super::signs::without_waivers;
 use crate::statement::pattern::{pattern, table};
 
 /// Whole clauses, and what each claims.
@@ -49,13 +50,14 @@ pub fn graph_hints(text: &str) -> Vec<GraphTrait> {
         r"\b(?:directed|one-way|unidirectional|oriented) " => &[Directed],
         r"\b(?:undirected|two-way|bidirectional(?:ly)?) " => &[Undirected],
     };
+    let asserted = without_waivers(text);
     let kinds = kinds.filter(|(pattern, traits)| {
         (is_about_input || traits.contains(&Directed) || traits.contains(&Undirected))
-            && pattern.is_match(text)
+            && pattern.is_match(&asserted)
     });
     let is_about_graph = pattern!("loop|edges|between|possible|reach|itself|can ").is_match(text)
         && !pattern!(
-            r"\b(?:if|so that|such that|whether|must|should|want|after|not necessarily|may)\b"
+            r"\b(?:if|so that|such that|whether|must|should|want|after|not necessarily|not guaranteed|may)\b"
         )
         .is_match(text);
     let starts = text

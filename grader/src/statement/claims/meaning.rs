@@ -6,7 +6,7 @@ use super::clause::{ALPHABET, Clause, length};
 use super::phrases::Phrase;
 use super::{Claim, Claims, Fact, Trait};
 use crate::statement::layout::{Role, number};
-use crate::statement::math::{self, Expr, Function, Operator, Relation};
+use crate::statement::math::{self, Expr, Function, Operator, Relation, Span};
 use crate::statement::pattern::{MARKS, pattern};
 
 impl Claims<'_> {
@@ -57,9 +57,19 @@ impl Claims<'_> {
                 clause.sums += 1;
                 clause.is_of_length |= found[0].contains("length");
             }
+            // "Each test" may be a whole input, where "each test case" is one of its tests.
+            Phrase::OverTests
+                if pattern!(r"\b(?:each|every|one|single|a) (?:test ?-?)?case ")
+                    .is_match(&found[0]) =>
+            {
+                clause.span = Span::OneTest
+            }
             Phrase::OverTests => {
-                clause.is_over_tests |= pattern!("test|case|set").is_match(&found[0])
+                if pattern!("test|case|set").is_match(&found[0])
                     && !pattern!("each|every").is_match(&found[0])
+                {
+                    clause.span = Span::AllTests;
+                }
             }
             Phrase::Lines => {
                 let is_coordinate = |field: &usize| {

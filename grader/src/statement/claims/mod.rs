@@ -9,14 +9,16 @@ mod graphs;
 mod meaning;
 mod names;
 mod nouns;
+mod permission;
 mod phrases;
 mod signs;
+mod unsure;
 
 use super::layout::{Layout, Remark, Role};
 use super::math::{Expr, Function, Name};
 use super::pattern::pattern;
 pub use graphs::graph_hints;
-pub use signs::is_guarantee;
+pub use signs::{is_guarantee, without_waivers};
 
 /// More than any statement makes, which bounds the work on a text that is none.
 const MOST_CLAIMS: usize = 300;
@@ -91,6 +93,8 @@ pub struct Claims<'a> {
     role: Role,
     /// The kinds of query that the sentence is about, counted from 0, or none for all.
     forms: Vec<usize>,
+    /// The sentences that have words beyond their claims, which may limit those claims.
+    partly_read: Vec<usize>,
 }
 
 impl<'a> Claims<'a> {
@@ -104,6 +108,7 @@ impl<'a> Claims<'a> {
             sentence: 0,
             topic: Vec::new(),
             forms: Vec::new(),
+            partly_read: Vec::new(),
         }
     }
 
@@ -123,12 +128,10 @@ impl<'a> Claims<'a> {
                 Expr::Call(Function::Length, vec![Expr::Field(string)]),
             ));
         }
-        (self.facts, self.forms) = Default::default();
-        remarks
-            .iter()
-            .filter(|remark| !self.remark(remark))
-            .map(|remark| remark.sentence)
-            .collect()
+        (self.facts, self.forms, self.partly_read) = Default::default();
+        let unread = remarks.iter().filter(|remark| !self.remark(remark));
+        let unread = Vec::from_iter(unread.map(|remark| remark.sentence));
+        [unread, self.drop_unsure_bounds()].concat()
     }
 
     fn remark(&mut self, remark: &Remark) -> bool {
@@ -146,33 +149,29 @@ impl<'a> Claims<'a> {
                 })
             }
             Role::Sentence if signs::says_no_rule(&text) || self.attempt(&text, false) => true,
-            Role::Sentence if signs::is_explanation(&self.without_bounds(&text)) => true,
-            Role::Sentence if self.is_restatement(&text) => true,
-            Role::Sentence
-                if !self.topic.is_empty() && signs::gives_meaning(&self.without_bounds(&text)) =>
-            {
-                true
+            Role::Sentence => {
+                self.partly_read.push(self.sentence);
+                // What comes before the unknown words still holds.
+                self.has_harmless_rest(&text) || self.clause(&text, false).is_some()
             }
-            Role::Sentence
-                if text.split_once("— ").is_some_and(|(rule, comment)| {
-                    !signs::is_restrictive(comment) && self.attempt(rule, false)
-                }) =>
-            {
-                true
-            }
-            // A plain promise may be followed by what it means for the input.
-            Role::Sentence
-                if pattern!(r"^(?:(?:<w> ){1,10})\( that is , (.*)\) $")
-                    .captures(&text)
-                    .is_some_and(|found| {
-                        !found[0].contains(" and ") && self.attempt(&found[1], false)
-                    }) =>
-            {
-                true
-            }
-            // What comes before the unknown words still holds.
-            Role::Sentence => self.clause(&text, false).is_some(),
         }
+    }
+
+    /// Reads the rules of a sentence that is not all known phrases, and tells whether the rest has none.
+    fn has_harmless_rest(&mut self, text: &str) -> bool {
+        let rest = self.without_bounds(text);
+        let commented = text.split_once("— ");
+        // A plain promise may be followed by what it means for the input.
+        let spelled_out = pattern!(r"^(?:(?:<w> ){1,10})\( that is , (.*)\) $").captures(text);
+        signs::is_explanation(&rest)
+            || self.permission(&rest)
+            || self.is_restatement(text)
+            || (!self.topic.is_empty() && signs::gives_meaning(&rest))
+            || commented.is_some_and(|(rule, comment)| {
+                !signs::is_restrictive(comment) && self.attempt(rule, false)
+            })
+            || spelled_out
+                .is_some_and(|found| !found[0].contains(" and ") && self.attempt(&found[1], false))
     }
 
     /// Whether a sentence says again what the one before it has claimed.

@@ -1,5 +1,7 @@
 //! Tells the sentences that may restrict an input from those that only explain it.
 
+use std::borrow::Cow;
+
 use crate::statement::pattern::pattern;
 
 /// Whether a sentence outside the Input section promises something about the input.
@@ -25,11 +27,13 @@ pub fn is_guarantee(text: &str) -> bool {
 pub fn says_no_rule(text: &str) -> bool {
     let talk = pattern!(
         r"^(?:all |every )?(?:of )?(?:the )?(?:given |input )?(?:input )?(?:values?|numbers?|inputs?|coordinates) (?:given )?(?:(?:in|of) (?:the )?input )?(?:except (?:for )?(?:<f> |and |, )+)?(?:is|are) (?:all |an )?integers? $",
-        r"% ?(?:⟦?lld|⟦?I_?\{?64)|\bhack(?:s|ing)?\b|\bcin\b|fast (?:input|io)|\b(?:32|64)⟧? ?- ?bit (?:integer )?(?:data )?types? $",
         r"^(?:all )?(?:the )?(?:<w> ){1,7}(?:is|are) (?:separated (?:by|with) (?:a |single |exactly |one )*spaces?|written in decimal notation|space-separated|written without (?:separators|spaces)) $",
         r"^(?:note that )?there (?:is|are) no (?:additional )?(?:limit|constraint|bound)s? (?:on|to) ",
         r"^(?:<w> ){1,3}does not contain (?:any )?spaces $|^additional constraints? on (?:the )?input $",
         r"^(?:\( )?(?:fixed|added|modified) (?:at )?⟦",
+    );
+    let advice = pattern!(
+        r"% ?(?:⟦?lld|⟦?I_?\{?64)|\bhack(?:s|ing)?\b|\bcin\b|fast (?:input|io)|\b(?:32|64)⟧? ?- ?bit (?:integer )?(?:data )?types? $",
     );
     // "Then t test cases follow", in any order of these words.
     let announcement = pattern!(concat!(
@@ -37,12 +41,13 @@ pub fn says_no_rule(text: &str) -> bool {
         r"input|data|file|multiple|several|more|single|separate|individual|independent|themselves|next|then|after|this|that|there|each|every|the|an?|of|in|on|by|as|or|is|are|has|way|format|what|sets|below|comes?|their|them|per|it|for|[,:]) )+$",
     ));
     talk.is_match(text)
+        || (advice.is_match(text) && !is_restrictive(text))
         || (announcement.is_match(text)
             && pattern!("test|case|quer|line").is_match(text)
             && !pattern!("[≤<≥>≠=∈]").is_match(text))
 }
 
-/// Whether a text says what values mean, or what is allowed, and has no sign of a rule.
+/// Whether a text says what values mean, and has no sign of a rule.
 pub fn is_explanation(text: &str) -> bool {
     let explains = pattern!(
         r"\b(?:denotes?|means?|represents?|describes?|indicates?|stands? for|corresponds? to|shows?|specif(?:y|ies)|numbered|indexed|enumerated|bidirectional|two-way|undirected|independent)\b",
@@ -51,9 +56,6 @@ pub fn is_explanation(text: &str) -> bool {
         r"\b(?:given|listed|written|numbered) in (?:the )?(?:same )?order (?:in which|they|from|as|of (?:the )?input)",
         r"^(?:<w> ){1,2}(?:<f> )?is [^ ]+ (?:[^ ] )?(?:, )?and (?:<w> ){1,2}(?:<f> )?is (?:[^ ]+ ){1,4}$",
     );
-    let is_firm =
-        pattern!(r"\b(?:guarantee|assume|only|must|always|never|at (?:most|least)|exactly|no two)")
-            .is_match(&text.replace("not guaranteed", ""));
     // "If c = 0, the cell is not empty" gives the meaning of a value.
     let defines = pattern!(
         r"^(?:<w> ){0,3}(?:, )?if (?:⟦[^⟧]*=-?\d*⟧ |(?:[^ ]+ ){1,12}(?:is|equals)(?: equal to| an?)? (?:<c>|⟦-?\d⟧) )",
@@ -63,36 +65,38 @@ pub fn is_explanation(text: &str) -> bool {
         r"^(?:<w> ){0,2}⟦[^⟧=]*=-?\d⟧ (?:means|denotes|indicates|if) |^otherwise (?:, )?⟦[^⟧=]*=-?\d⟧ $",
         r"^if (?:[^ ]+ ){1,10}(?:contains <c>|(?:is|equals)(?: equal)?(?: to)? (?:zero|one)) , ",
     );
-    let allows = pattern!(
-        r"\b(?:may|can|might) (?:not |also |even |partially )?(?:be|coincide|contain|have|connect|appear|occur|repeat|overlap|intersect|exist|stand|start|exceed)\b",
-        r"not necessar|not guaranteed|is (?:possible|acceptable) that|(?:is|are) allowed|not have to be|in (?:an )?arbitrary order",
-    );
-    let is_denial =
-        pattern!(r"\b(?:no|none|cannot)\b|(?:can|may) not (?:be (?:equal|the same)|c|h|a|o|r|i)")
-            .is_match(text);
-    // "The last city can be reached" is a promise, where "two cities can be connected twice" is none.
-    let is_promise = pattern!(r"\bcan be (\w+ed|made|split|written)\b")
-        .captures_iter(text)
-        .any(|found| {
-            !pattern!("^(?:connected|joined|located|situated|placed|repeated|used|listed)$")
-                .is_match(&found[1])
-        });
     let numbering = pattern!(
         r"(?:numbered|indexed|enumerated) (?:with |by )?(?:integers |numbers )?(?:from <f> to <f>)|^(?:you may )?assume that|same order"
     );
     let plain = numbering.replace_all(text, "");
     let is_weak = pattern!(r"\b(?:no|not|never|neither|none|without|only|always|must|valid|correct|equal|same)\b|⟦[^⟧]*=").is_match(&plain);
     (explains.is_match(text) && !is_restrictive(&plain) && !is_weak)
-        || (defines.is_match(text) && !is_firm && !is_restrictive(text))
-        || (allows.is_match(text)
-            && !is_firm
-            && !is_denial
-            && !is_promise
-            && !pattern!("[≤<≥>]|<c>").is_match(text))
+        || (defines.is_match(text) && !is_firm(text) && !is_restrictive(text))
+}
+
+/// Whether a text has a word that promises or demands.
+pub fn is_firm(text: &str) -> bool {
+    pattern!(r"\b(?:guarantee|assume|only|must|always|never|at (?:most|least)|exactly|no two)")
+        .is_match(&text.replace("not guaranteed", ""))
+}
+
+/// Takes out the traits that a text denies or leaves open, as in "a not necessarily simple graph".
+pub fn without_waivers(text: &str) -> Cow<'_, str> {
+    pattern!(concat!(
+        r"\b(?:not (?:necessar\w+ |always |(?:have|guaranteed) to )?(?:be )?(?:an? )?|non-|possibly |maybe )",
+        r"(?:(?:simple|connected|acyclic|directed|distinct|different|sorted) (?:and |n?or )?)+",
+        r"|\bnot guaranteed (?:, )?that [^,;]*",
+    ))
+    .replace_all(text, "")
 }
 
 /// Whether a sentence only tells what some names stand for, as "Kite i has the weight w_i" does.
 pub fn gives_meaning(text: &str) -> bool {
+    text.contains('⟦') && is_plain(text)
+}
+
+/// Whether a text has not even a faint sign of a rule.
+pub fn is_plain(text: &str) -> bool {
     let signs = pattern!(
         r"\b(?:no|not|none|never|neither|nor|cannot|without|except|only|always|must|should|all|any|every|each|both|same|identical|valid|correct)\b",
         r"\b(?:possible|exists?|there|order\w*|forms?|tree|parent|ancestor|cycles?|sum|total|generat\w+|random\w*|chosen|obtain\w*|satisf\w+|such|if|let)\b",
@@ -101,7 +105,7 @@ pub fn gives_meaning(text: &str) -> bool {
         r"\b(?:is|are|be|equals?(?: to)?|of|between|from) (?:an? |either )?⟦-?\d",
         r"\b(?:is|are|be|equals?(?: to)?) (?:an? |either )?(?:<w>|⟦[a-z]⟧) (?:$|or |and |, )",
     );
-    text.contains('⟦') && !signs.is_match(text) && !is_restrictive(text)
+    !signs.is_match(text) && !is_restrictive(text)
 }
 
 /// The length of "that is, …" at the start of a text, if it adds no promise of its own.

@@ -267,7 +267,7 @@ impl Hints<'_> {
 
     /// The story may call the values positive, where the constraints give no least one.
     fn least(&self, field: usize) -> Option<Claim> {
-        let has_least = self.claims.facts.iter().any(|fact| matches!(&fact.claim, Claim::Rule(rule @ Expr::Binary(_, small, _)) if rule.fields().contains(&field) && !matches!(&**small, Expr::Field(other) if *other == field) && !matches!(**small, Expr::Call(Function::Sum(Span::Unsaid), _))));
+        let has_least = self.claims.facts.iter().any(|fact| matches!(&fact.claim, Claim::Rule(rule @ Expr::Binary(_, small, _)) if rule.fields().contains(&field) && !matches!(&**small, Expr::Field(other) if *other == field) && !matches!(**small, Expr::Call(Function::Sum(Span::Unsaid | Span::OneTest), _))));
         (!has_least
             && !self.claims.is_text(field)
             && self.has_bounds(field)

@@ -1,6 +1,7 @@
 //! Sentences of the story that may restrict the input, though they promise nothing outright.
 
 use crate::statement::assemble::Assembled;
+use crate::statement::claims::without_waivers;
 use crate::statement::layout::{Layout, Observed};
 use crate::statement::page::Sentence;
 use crate::statement::pattern::pattern;
@@ -93,7 +94,7 @@ pub fn suspects<'a>(
         ),
     ];
     (0..sentences.len()).filter(move |&index| {
-        let text = &sentences[index].text;
+        let text = &without_waivers(&sentences[index].text);
         signs
             .iter()
             .any(|(applies, sign)| *applies && sign.is_match(text))

@@ -44,6 +44,7 @@ pub enum Function {
 pub enum Span {
     #[default]
     Unsaid,
+    OneTest,
     AllTests,
 }
 

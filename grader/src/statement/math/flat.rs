@@ -21,7 +21,7 @@ pub struct Power {
 /// MathJax breaks the line after each formula.
 pub fn join_lines(text: &str) -> String {
     let text = text.replace(END, "");
-    pattern!(r"\n([ ,.;:)\u{a0}]|-?th\b)")
+    pattern!(r"\n([ ,.;:)]|-?th\b)")
         .replace_all(&text, format!("{END}$1"))
         .into_owned()
 }
@@ -30,9 +30,9 @@ pub fn join_lines(text: &str) -> String {
 pub fn mark(text: &str, is_flat: bool) -> String {
     let atom = pattern!(
         r"[a-z\u{c0}-\u{d6}\u{d8}-\u{24f}][a-z0-9\u{d8}-\u{24f}]*(?:['’][a-z]+|(?:-[a-z]{2,})+)?",
-        r"\d+(?:\.\d+)?",
+        r"\d+(?:\.\d+)*",
         r"\.\.\.+|!=",
-        r"[\s\u{a0}\u{2009}]+",
+        r"\s+",
         "(?s)."
     );
     let text = pattern!(r"\b([a-z])-?(th)\b").replace_all(text, format!("$1{END}-$2"));

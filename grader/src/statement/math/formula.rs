@@ -278,6 +278,10 @@ impl<'a> Parser<'a> {
 
     fn atom(&mut self) -> Option<Expr> {
         self.eat(" ");
+        // The dots of `100.000` group digits. Where the samples have real numbers, no bound is used.
+        if let Some(digits) = self.take(pattern!(r"^[1-9]\d{0,2}(?:(?:\.\d{3}){2,}|\.000)\b")) {
+            return digits.replace('.', "").parse().ok().map(Expr::Number);
+        }
         if let Some(digits) = self.take(pattern!(r"^\d+(?:\.\d+)?")) {
             if let Some(zeros) = self.take(pattern!(r"^e\d\d?\b")) {
                 return scaled(digits, 10_i128.checked_pow(zeros[1..].parse().ok()?)?);

@@ -27,7 +27,8 @@ pub fn restore(text: &str) -> String {
         let (first, mut at) = (seen_before(start), start);
         let symbols = text[start..].split_inclusive('\n').take(MOST_SYMBOLS);
         let symbols = symbols.take_while(|line| {
-            line.len() <= LONGEST_SYMBOL && !line.contains(' ') && line.len() > 1
+            let is_gap = line.trim().is_empty();
+            (2..=LONGEST_SYMBOL).contains(&line.len()) && (is_gap || !line.contains(' '))
         });
         // The longest match is taken, since the first two dots of `...` match too.
         let copies = symbols.filter_map(|line| {

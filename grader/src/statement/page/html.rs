@@ -2,7 +2,7 @@
 
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
-use super::{Line, Writer};
+use super::{Line, Writer, without_marks};
 use crate::statement::pattern::pattern;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,12 @@ impl Html {
         }
     }
 
+    /// Takes text whose entities have been decoded.
     pub fn text(&mut self, text: &str) {
+        self.write(&without_marks(text));
+    }
+
+    fn write(&mut self, text: &str) {
         if self.is_in(Element::Source) {
             match self.is_in(Element::Formula) {
                 true => self.writer.line.push_str(text),
@@ -85,7 +90,7 @@ impl Html {
             "br" | "hr" if self.is_in(Element::Hidden) => return,
             "br" | "hr" => return self.writer.end_line(),
             // A picture may stand for a bound, so its sentence must not seem to be understood.
-            "img" if has("tex-formula") => return self.text("⟦?⟧"),
+            "img" if has("tex-formula") => return self.write("⟦?⟧"),
             "img" | "meta" | "link" | "input" => return,
             _ if self.is_translation => Element::Hidden,
             "annotation" => Element::Source,

@@ -41,10 +41,9 @@ impl Page {
     }
 
     pub fn read(text: &str) -> Self {
-        let text = text
+        let text = without_marks(text)
             .replace("\r\n", "\n")
             .replace('\r', "\n")
-            .replace(MARKS, "'")
             .replace('\u{feff}', "");
         let is_markdown = pattern!(
             r"(?m)^(?:#{1,6} +\**|\*\*)(?:input|constraints)",
@@ -52,7 +51,8 @@ impl Page {
         )
         .is_match(&text);
         let is_document = pattern!(r"^\s*<(?:!doctype|html)").is_match(&text);
-        let lines = if is_markdown && !is_document {
+        let mut is_plain = false;
+        let mut lines = if is_markdown && !is_document {
             without_code_formulas(markdown::read(&text))
         } else if pattern!(r"</(?:p|div|pre|h[1-6]|html)>").is_match(&text) {
             html::read(&text)
@@ -63,16 +63,21 @@ impl Page {
                 text: text.to_owned(),
                 is_verbatim: false,
             };
-            return Self {
-                lines: text.lines().map(line).collect(),
-                is_plain: true,
-            };
+            is_plain = true;
+            text.lines().map(line).collect()
         };
-        Self {
-            lines,
-            is_plain: false,
+        // This comes after the markup, whose entities may stand for such spaces.
+        let is_odd_space = |character: char| character.is_whitespace() && !character.is_ascii();
+        for line in &mut lines {
+            line.text = line.text.replace(is_odd_space, " ");
         }
+        Self { lines, is_plain }
     }
+}
+
+/// Only the reader may set marks, since the patterns rely on each mark being closed.
+fn without_marks(text: &str) -> String {
+    text.replace(MARKS, "'")
 }
 
 /// Some pages set their formulas as code. Those are read as if they were typed in the text.
@@ -118,6 +123,8 @@ impl Writer {
 
     fn set_verbatim(&mut self, is_verbatim: bool) {
         self.end_line();
+        // An empty line keeps two verbatim blocks apart.
+        self.lines.extend(self.is_verbatim.then(Line::default));
         self.is_verbatim = is_verbatim;
     }
 

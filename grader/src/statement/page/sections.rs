@@ -1,8 +1,8 @@
 //! Splits a page at its headings, and takes out the samples.
 
 use super::{Line, Page};
-use crate::statement::Sample;
 use crate::statement::pattern::{MARKS, pattern, table};
+use crate::statement::{Sample, plain};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Heading {
@@ -28,6 +28,8 @@ pub struct Sections {
     pub output: Vec<Line>,
     pub constraints: Vec<Line>,
     pub interaction: Vec<Line>,
+    /// Notes, explanations and scoring.
+    pub notes: Vec<Line>,
     pub samples: Vec<Sample>,
 }
 
@@ -57,7 +59,7 @@ impl Sections {
                 (None, None) => {}
             }
         }
-        let mut outputs = Vec::new();
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
         for (heading, lines) in parts {
             match heading {
                 Heading::Legend => sections.legend.extend(lines),
@@ -65,21 +67,18 @@ impl Sections {
                 Heading::Output => sections.output.extend(lines),
                 Heading::Constraints => sections.constraints.extend(lines),
                 Heading::Interaction => sections.interaction.extend(lines),
-                Heading::SampleInput => sections.samples.push(Sample {
-                    input: joined(&sample(&lines)),
-                    output: None,
-                }),
-                Heading::SampleOutput => outputs.push(output(&lines)),
-                Heading::Examples | Heading::Note => {}
+                Heading::Note => sections.notes.extend(lines),
+                Heading::SampleInput => inputs.push(lines),
+                Heading::SampleOutput => outputs.push(lines),
+                Heading::Examples => {}
             }
         }
-        if outputs.len() == sections.samples.len() {
-            sections
-                .samples
-                .iter_mut()
-                .zip(outputs)
-                .for_each(|(sample, output)| sample.output = output);
-        }
+        let (are_paired, wording) = (inputs.len() == outputs.len(), plain(&sections.output));
+        let samples = inputs.iter().enumerate().filter_map(|(index, input)| {
+            let output = outputs.get(index).filter(|_| are_paired);
+            sample(input, output.map(Vec::as_slice), &wording)
+        });
+        sections.samples = samples.collect();
         sections
     }
 }
@@ -110,14 +109,30 @@ fn heading(line: &Line, next: Option<&Line>) -> Option<Heading> {
         r"^(?:sample|example) output ?#?\d*(?: \(.*\))?$" => Heading::SampleOutput,
         concat!(
             r"^(?:notes?|explanation.*|hints?|output details|scoring|subtasks?|partial scores?|problem credits.*|",
-            r"sample interaction.*|sample input and output.*)$",
+            r"sample interaction.*|sample input .*output.*)$",
         ) => Heading::Note,
     };
     let found = headings.find(|(pattern, _)| pattern.is_match(text))?.1;
     (!next.is_some_and(names_stream)).then_some(found)
 }
 
-fn sample(lines: &[Line]) -> Vec<&str> {
+/// `wording` is the text of the Output section. A sample with no input is not given.
+fn sample(input: &[Line], output: Option<&[Line]>, wording: &str) -> Option<Sample> {
+    let (mut input, mut output) = (first_block(input), output);
+    // A table has both headings in one row, and the input and the output in the next.
+    if input.is_empty() {
+        let mut blocks = output?
+            .split(|line| !line.is_verbatim)
+            .filter(|block| !block.is_empty());
+        (input, output) = (first_block(blocks.next()?), Some(blocks.next()?));
+    }
+    (!input.is_empty()).then(|| Sample {
+        input: joined(&input),
+        output: output.and_then(|lines| whole_output(lines, wording)),
+    })
+}
+
+fn first_block(lines: &[Line]) -> Vec<&str> {
     let has_markup = lines.iter().any(|line| line.is_verbatim);
     let lines = lines
         .iter()
@@ -131,8 +146,8 @@ fn sample(lines: &[Line]) -> Vec<&str> {
 }
 
 /// In copied text the explanation runs on from the output. An output whose end is unsure is not given.
-fn output(lines: &[Line]) -> Option<String> {
-    let texts = sample(lines);
+fn whole_output(lines: &[Line], wording: &str) -> Option<String> {
+    let texts = first_block(lines);
     if lines.iter().any(|line| line.is_verbatim) {
         return Some(joined(&texts));
     }
@@ -143,19 +158,28 @@ fn output(lines: &[Line]) -> Option<String> {
     let end = (1..texts.len()).find(|&at| texts[at].is_empty() || may_be_prose.is_match(texts[at]));
     let (shown, rest) = texts.split_at(end.unwrap_or(texts.len()));
     // After an empty line, or a line of words, the output may well go on.
-    let explanation = pattern!(
-        r"^\W?explanation|^\[?problem credits",
+    let caption = pattern!(r"^\W?explanation|^\[?problem credits");
+    let prose = pattern!(
         r"(?-i)^[A-Z][a-z]*,? (?:.* )?(?:the|an?|is|are|of|in|to|and|for|we|you|can|this|ha[sv]e?)\b",
         r"(?-i)^(?:The|There|This|We|You|If|In|For|When|Since|Note|Here|Let|As|It|Only|Initially|After|Among)\b,? ",
     );
-    let is_ended =
-        (rest.iter().find(|text| !text.is_empty())).is_none_or(|next| explanation.is_match(next));
+    // An output may be in words too, but then it has no full stop, or the Output section quotes it.
+    let is_quoted = |text: &str| {
+        let opening = pattern!(r"^(?:<w> ){2}<w>").find(text);
+        opening.is_some_and(|opening| wording.contains(opening.as_str()))
+    };
+    let has_stop = rest
+        .iter()
+        .any(|text| pattern!(r"[.:](?: |$)").is_match(text));
+    let is_ended = (rest.iter().find(|text| !text.is_empty())).is_none_or(|next| {
+        caption.is_match(next) || (prose.is_match(next) && has_stop && !is_quoted(next))
+    });
     // A word on a line of its own may be a caption, unless the output starts with such a word too.
     let is_word = |text: &&str| pattern!(r"(?-i)^[A-Z][a-z]+").is_match(text);
     let has_caption = shown.iter().any(is_word) && !shown.first().is_some_and(is_word);
     let is_missing = shown
         .first()
-        .is_some_and(|first| explanation.is_match(first));
+        .is_some_and(|first| caption.is_match(first) || prose.is_match(first));
     // KaTeX gives a formula twice, first with one symbol on each line.
     let is_formula = |last: usize| {
         (last.saturating_sub(LONGEST_FORMULA)..last - 1)
@@ -166,5 +190,5 @@ fn output(lines: &[Line]) -> Option<String> {
 }
 
 fn joined(lines: &[&str]) -> String {
-    format!("{}\n", lines.join("\n").trim_end().replace('\u{a0}', " "))
+    format!("{}\n", lines.join("\n").trim_end())
 }

@@ -86,8 +86,8 @@ fn pieces(text: &str) -> Vec<Sentence> {
 /// Spells out abbreviations, marks quoted text as literal, and leaves no marks inside a literal.
 fn literals(line: &str) -> String {
     let quotes = table! { &str:
-        r"\bi\.[\s\u{a0}\u{2009}]?e\.,?" => "that is,",
-        r"\be\.[\s\u{a0}\u{2009}]?g\.,?" => "for example,",
+        r"\bi\.\s?e\.,?" => "that is,",
+        r"\be\.\s?g\.,?" => "for example,",
         r#"["“«'‘`](<c>)["”»'’]"# => "$1",
         r#"(^|[ (])["“«]([^"“”«»]{1,60})["”»]"# => "$1‹$2›",
         r"(^|[ (])['‘`]([^ '’]{1,12})['’`]" => "$1‹$2›",
@@ -110,7 +110,7 @@ fn literals(line: &str) -> String {
 fn spaced(text: &str) -> String {
     let wording = table! { &str:
         "’" => "'",
-        r"[\u{a0}\u{2000}-\u{200b}\u{202f}]" => " ",
+        r"\u{200b}" => " ",
         r" (?:-{1,3}|–) " => " — ",
         r"\b(does|do|is|are)n't\b" => "$1 not",
         r"\bbi-directional" => "bidirectional",

@@ -1,3 +1,5 @@
+mod qualified;
+mod settings;
 mod wordings;
 
 use std::time::Duration;
@@ -141,6 +143,48 @@ fn a_page_gives_its_settings_and_samples() {
 }
 
 #[test]
+fn a_table_of_samples_is_read_and_its_copy_gives_none() {
+    let samples =
+        |rest: &str| read(&format!("<h2>Input</h2><p>x</p><h2>Output</h2>{rest}")).samples;
+    let table = "<table><tr><th>Sample Input 1</th><th>Sample Output 1</th></tr>\
+        <tr><td><pre>3\n\n4\n</pre></td><td><pre>6\n</pre></td></tr></table>";
+    let sample = Sample {
+        input: "3\n\n4\n".into(),
+        output: Some("6\n".into()),
+    };
+    assert_eq!(samples(table), [sample]);
+    assert_eq!(samples(&table.replace("6\n", "")), []);
+    for gap in ["\t", "\n"] {
+        let copy = format!("Input\nx\nOutput\nx\nSample Input 1{gap}Sample Output 1\n3\n6\n");
+        assert_eq!(read(&copy).samples, []);
+    }
+}
+
+#[test]
+fn any_space_is_a_space() {
+    let page = "<p>Time limit:_3_s</p><p>Memory_limit:_64 MB</p><h1>Input</h1><p>An integer.</p>\
+        <h1>Sample_Input 1</h1><pre>3_4</pre><h1>Sample_Output 1</h1><pre>3</pre>";
+    for space in ["&nbsp;", "\u{a0}", "\u{202f}", "&thinsp;"] {
+        let statement = read(&page.replace('_', space));
+        assert_eq!(statement.limits.time, Some(Duration::from_secs(3)));
+        assert_eq!(statement.limits.memory, Some(64 << 20));
+        assert_eq!(statement.samples[0].input, "3 4\n");
+    }
+}
+
+/// Each mark that is never closed would be searched from, to the end of the text.
+#[test]
+fn an_entity_makes_no_mark() {
+    for page in [
+        "<p>&lsaquo;a &#x27e6;b</p>",
+        "## Input\n&lsaquo;a &#x27e6;b",
+    ] {
+        let mut lines = Page::read(page).lines;
+        assert_eq!(lines.pop().unwrap().text, "'a 'b");
+    }
+}
+
+#[test]
 fn bounds_in_the_story_and_names_of_files() {
     let statement = read(
         "A farmer has $N$ goats ($1 \\leq N \\leq 100$).\nINPUT FORMAT (file goats.in):\nThe first line of input contains $N$.\n\
@@ -172,6 +216,10 @@ fn formulas_copied_from_katex() {
     let input =
         "The only line has an integer \n𝑛\nn.\nConstraints\n1\n≤\n𝑛\n≤\n10\n5\n1≤n≤10 \n5\n ";
     assert_complete(&prose(input, "7"), "n: 1..1e5");
+    let spaced = input
+        .replace("\n≤\n10", "\n\u{a0}\n≤\n10")
+        .replace("n≤10", "n\u{a0}≤10");
+    assert_complete(&prose(&spaced, "7"), "n: 1..1e5");
 }
 
 #[test]

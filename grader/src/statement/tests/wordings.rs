@@ -2,9 +2,9 @@
 
 use super::*;
 
-const KITES: &str =
+pub const KITES: &str =
     r"The first line contains an integer $n$ ($2 \le n \le 9$) — the number of kites.";
-const CANALS: &str = r"The first line has two integers $n$ and $m$ ($2 \le n, m \le 9$).
+pub const CANALS: &str = r"The first line has two integers $n$ and $m$ ($2 \le n, m \le 9$).
     Each of the next $m$ lines contains two integers $u$ and $v$ ($1 \le u, v \le n$).";
 
 #[test]
@@ -149,6 +149,12 @@ fn a_shape_that_is_narrower_than_its_statement_says_so() {
         "n, m: 2..9; graph(n, m) directed reachable multi"
     );
     assert!(reading.is_complete() && reading.notes[0].contains("more than the statement asks"));
+    let rising = format!(
+        r"{KITES} The second line contains $n$ integers $a_i$ ($1 \le a_i \le 9$) in ascending order."
+    );
+    let notes = |sample| super::reading(&prose(&rising, sample)).notes;
+    assert!(notes("2;1 2")[0].starts_with("a has no equal values"));
+    assert!(notes("2;1 1").is_empty());
 }
 
 #[test]
@@ -245,9 +251,11 @@ fn a_copied_output_whose_end_is_unsure_is_withheld() {
         ("Ann wins\nBob wins", None),
         ("5\n2\n+\n3\n2+3", None),
         ("There is nothing to print.", None),
+        ("Case 1: 3\nThe answer is 3\nThe answer is 4", None),
+        ("3\nThe total is 3.\nThe total is 4.", None),
     ] {
         let text = format!(
-            "Input\n{KITES}\nOutput\nPrint it.\nSample Input\n2\nSample Output\n{copied}\n"
+            "Input\n{KITES}\nOutput\nPrint \"The total is x.\"\nSample Input\n2\nSample Output\n{copied}\n"
         );
         assert_eq!(read(&text).samples[0].output.as_deref(), output, "{copied}");
     }

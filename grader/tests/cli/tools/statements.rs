@@ -157,6 +157,40 @@ fn a_statement_outranks_a_kept_shape_and_its_samples_are_still_kept() {
 }
 
 #[test]
+fn a_statement_replaces_the_kept_rules_and_its_draft_leaves_the_kept_shape() {
+    let folder = folder(&page("", ""));
+    folder
+        .write("A.shape", format!("#: any_answer = true\n{SHAPE}\n"))
+        .write(
+            "draft.md",
+            page("", "").replace("- $1 \\le A_i \\le 10^9$\n", ""),
+        );
+    for statement in ["page.md", "draft.md"] {
+        stress(
+            &folder,
+            &["A.c", "--statement", statement, "--reference", "fixed.c"],
+        )
+        .exits(1)
+        .says("gets WA");
+    }
+}
+
+#[test]
+fn a_pasted_statement_may_be_utf16() {
+    let folder = folder("");
+    for (padding, status, said) in [(0, 0, SHAPE), (1 << 20, 2, "2 MB")] {
+        let text = format!("\u{feff}{}{}", page("", ""), " ".repeat(padding));
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        let file = folder.root.join("page.md");
+        std::fs::write(&file, bytes).unwrap();
+        let mut pasting = folder.command(&["gen", "--statement", "-"]);
+        Outcome::of(pasting.stdin(File::open(file).unwrap()))
+            .exits(status)
+            .says(said);
+    }
+}
+
+#[test]
 fn another_problems_statement_is_refused_and_not_kept() {
     let folder = folder(&page("", ""));
     folder.write("A1.in", "abc\n").write("A1.out", "5\n");
