@@ -82,12 +82,7 @@ fn chain<'a>(
 ) -> Parsed<Expr> {
     let mut left = side(text)?;
     while let Some(operator) = opt(sign.by_ref()).parse_next(text)? {
-        let right = side(text)?;
-        left = match operator {
-            // A quotient keeps its fraction if it turns out to bound a real.
-            Operator::Divide => Expr::Binary(operator, Box::new([left, right])),
-            _ => left.with(operator, right),
-        };
+        left = left.with(operator, side(text)?);
     }
     Ok(left)
 }

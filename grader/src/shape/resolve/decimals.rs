@@ -51,23 +51,3 @@ pub fn aligned(sides: [Scaled; 2]) -> [Scaled; 2] {
         },
     })
 }
-
-/// Keeps the fraction of each quotient in a real's bound, so that `1/2` is not 0.
-pub fn with_real_quotients(bound: &Expr, places: u32) -> Expr {
-    let Expr::Binary(operator, sides) = bound else {
-        return bound.clone();
-    };
-    let [left, right] = sides
-        .each_ref()
-        .map(|side| with_real_quotients(side, places));
-    match operator {
-        Operator::Divide => {
-            let zero = Expr::Decimal { scaled: 0, places };
-            (left.with(Operator::Add, zero)).with(Operator::Divide, sides[1].clone())
-        }
-        Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Min | Operator::Max => {
-            left.with(*operator, right)
-        }
-        _ => bound.clone(),
-    }
-}

@@ -1,7 +1,7 @@
 //! Resolves a field: its length, its bounds, and what else is said of its values.
 
 use super::Resolver;
-use super::decimals::{aligned, with_real_quotients};
+use super::decimals::aligned;
 use crate::shape::expr::{Bounds, Expr, Operator};
 use crate::shape::long::LongRange;
 use crate::shape::mistake::Mistake;
@@ -146,19 +146,11 @@ impl Resolver {
         } = field;
         match notation {
             Notation::Number { places } => {
-                let mut scaled = |[low, high]: [&Expr; 2]| {
-                    Ok(aligned([
-                        self.scaled(low, place)?,
-                        self.scaled(high, place)?,
-                    ]))
-                };
-                let written = [&bounds.low, &bounds.high];
-                let [mut low, mut high] = scaled(written)?;
+                let [low, high] = aligned([
+                    self.scaled(&bounds.low, place)?,
+                    self.scaled(&bounds.high, place)?,
+                ]);
                 *places = low.places;
-                if *places > 0 {
-                    let real = written.map(|bound| with_real_quotients(bound, *places));
-                    [low, high] = scaled(real.each_ref())?;
-                }
                 *bounds = Bounds {
                     low: low.expr,
                     high: high.expr,

@@ -199,12 +199,3 @@ fn no_seed_or_usual_size_is_too_unlucky_for_a_count() {
         }
     }
 }
-
-#[test]
-fn a_quotient_in_the_bound_of_a_real_keeps_its_fraction() {
-    let shape = Shape::parse("n: 1..9; x: 0.00..1/2; y: n/4..9.0; k: 0..n/2").unwrap();
-    let fits = |text: &str| shape.read(text.as_bytes().to_vec()).is_ok();
-    assert!(fits("2\n0.50\n0.5\n1\n"));
-    assert!(!fits("2\n0.51\n0.5\n1\n"));
-    assert!(!fits("2\n0.50\n0.4\n1\n"));
-}
