@@ -36,7 +36,7 @@ pub fn run(args: &Run, shell: &Shell) -> Result<Exit> {
             .find(|task| is_split && task.goal.is_some())
         {
             bail!(
-                "{} is held to its baseline by the score on all its cases, so it cannot be sharded; run it apart",
+                "{} is held to its baseline by the score on all its cases, so it cannot be sharded; judge that task without --shard",
                 task.name
             );
         }

@@ -152,11 +152,7 @@ impl Engine<'_> {
         }
         // Many solutions share a checker.
         let code_by_target = RefCell::new(HashMap::new());
-        let by_source = |target: &Target| {
-            let flags = self
-                .builder
-                .language(&target.source)
-                .map(|language| &language.flags);
+        let hash_code = |target: &Target| {
             let mut known = code_by_target.borrow_mut();
             let code = (known.entry(target.clone())).or_insert_with(|| match target.role {
                 Role::Helper => self.builder.project_code_of(target),
@@ -165,9 +161,13 @@ impl Engine<'_> {
             });
             let others =
                 Vec::from_iter(target.link.iter().chain(&*code).map(|path| path.as_path()));
+            hash_source(&target.source, &others).ok()
+        };
+        let by_source = |target: &Target| {
+            let language = self.builder.language(&target.source);
             Some(Key::of((
-                hash_source(&target.source, &others).ok(),
-                flags,
+                hash_code(target),
+                language.map(|language| &language.flags),
                 Vec::from_iter(target.flags.iter().filter(|flag| !names_a_place(flag))),
             )))
         };
@@ -180,7 +180,7 @@ impl Engine<'_> {
         for task in &self.plan.tasks {
             let keys = self.case_keys(task)?;
             let scorer =
-                |helper: &Helper| by_source(&Target::helper(&helper.source, &helper.flags));
+                |helper: &Helper| hash_code(&Target::helper(&helper.source, &helper.flags));
             let scorers = (task.goal).map(|_| Key::of(Vec::from_iter(task.helpers().map(scorer))));
             for result in by_task.entry(&task.name).or_default() {
                 result.scorer_hash = scorers.map(|key| key.to_string());

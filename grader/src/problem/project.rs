@@ -58,7 +58,7 @@ impl Project {
                 shared.filter(|top| elsewhere.iter().all(|file| file.starts_with(top)));
             // A lone file far away is more likely in a project of the user's, below `/home/students`.
             let class = persons_folder(elsewhere[0], &here).and_then(Path::parent);
-            let class = class.filter(|class| class.starts_with(&here));
+            let class = class.filter(|class| elsewhere.len() > 1 || class.starts_with(&here));
             root_above(shared.find(|top| class.is_none_or(|class| class.starts_with(top)))?)
         });
         Ok(found.unwrap_or((here, RootKind::None)))

@@ -89,11 +89,12 @@ pub fn ruling(
     let decision = match (helper_fault(run), run.status) {
         (None, Status::Exited(code)) if helper.protocol == Protocol::Ahc => {
             said = format!("{}\n{said}", feedback.printed).trim().to_owned();
-            // To search a dialogue would take a second run of it.
-            let is_quoted =
-                |line: &str| kind == HelperKind::Checker && solution_said(&format!("\n{line}"));
-            // The contests' own tools are in Rust, and reject by a panic.
-            let has_crashed = !matches!(code, 0 | RUST_PANIC_CODE)
+            // A tester's adapter has already told a rejection from a crash, and a dialogue is not kept.
+            let is_scorer = kind == HelperKind::Checker;
+            let is_quoted = |line: &str| is_scorer && solution_said(&format!("\n{line}"));
+            // The contests' own scorers are in Rust, and reject by a panic.
+            let has_crashed = is_scorer
+                && !matches!(code, 0 | RUST_PANIC_CODE)
                 && crash_signs.iter().any(|sign| run.stderr.contains(sign));
             match ahc::ruling(kind, code, &both_streams(), is_quoted) {
                 _ if has_crashed => Err(HelperFault::UncaughtError),

@@ -90,7 +90,7 @@ pub struct SolutionResult {
     /// How the expectation was missed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unmet: Option<String>,
-    /// The ways in which it was missed that are no one case's.
+    /// What the solution as a whole lacks, of all that is expected.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shortfalls: Vec<Shortfall>,
     /// With `--only-new`, the baseline's shortfalls, if the solution missed its expectation there.

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
@@ -193,8 +194,12 @@ pub fn ask_cargo(folder: &Path, command: &str, manifest: &Path) -> Result<String
         .args(["--color=never", "--manifest-path"])
         .arg(manifest)
         .current_dir(folder);
-    let output = build::ask(&mut cargo)
-        .with_context(|| format!("{shown} needs `cargo`; install Rust, or put it on PATH"))?;
+    let output = match build::ask(&mut cargo) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            bail!("{shown} needs `cargo`; install Rust, or put it on PATH")
+        }
+        output => output.with_context(|| format!("cannot ask Cargo about {shown}"))?,
+    };
     let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
     let is_read = output.status.success();
     ensure!(is_read, "Cargo cannot read {shown}:\n{complaint}");

@@ -75,7 +75,10 @@ pub fn measure(
     let mut climb = loop {
         let mut variants = Vec::from_iter(runners.iter().map(Variant::new));
         hard::hold_to_cases(engine, inputs, &mut variants)?;
-        if let Some(reference) = variants.first_mut() {
+        if let Some(reference) = variants
+            .iter_mut()
+            .find(|variant| is_reference(variant.runner))
+        {
             reference.outgrown_at = overrun;
         }
         let mut climb = Climb {

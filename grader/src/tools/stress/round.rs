@@ -13,8 +13,7 @@ use crate::base::terms::{KIB, Limits, Verdict};
 use crate::engine::{Attempt, CaseRunner, RunOverrides, Start};
 use crate::os::Worker;
 use crate::store::Key;
-use crate::tools::inputs::NoAnswer;
-use crate::tools::inputs::{Answer, digest};
+use crate::tools::inputs::{Answer, NoAnswer, digest};
 use crate::tools::trial::Trial;
 
 /// A smaller input must run this far past the time limit, or the saved case would pass by luck.

@@ -26,8 +26,7 @@ use crate::engine::Start;
 use crate::os::Worker;
 use crate::shape::{InputRecipe, Shape, Style};
 use crate::store::Key;
-use crate::tools::inputs::{Lapse, NoAnswer};
-use crate::tools::inputs::{Unmakeable, digest};
+use crate::tools::inputs::{Lapse, NoAnswer, Unmakeable, digest};
 
 /// When a stretch of the search ends, if the whole search has not ended before.
 #[derive(Clone, Copy, Default)]

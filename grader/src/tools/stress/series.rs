@@ -14,8 +14,7 @@ use crate::base::terms::{MIB, Verdict};
 use crate::engine::Start;
 use crate::os::{Worker, lock};
 use crate::store::Key;
-use crate::tools::inputs::Lapse;
-use crate::tools::inputs::stop_if;
+use crate::tools::inputs::{Lapse, stop_if};
 
 /// A longer input would take too long to make more of.
 const LONGEST_KEPT: u64 = 8 * MIB;

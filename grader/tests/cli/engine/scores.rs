@@ -32,6 +32,7 @@ fn main() {
         let mut line = String::new();
         from.read_line(&mut line).unwrap();
         print!("{line}");
+        assert!(!line.starts_with('-'), "a negative reply");
         let Ok(reply) = line.trim().parse::<u64>() else {
             let _ = child.kill();
             return eprintln!("bad reply\nScore = 0");
@@ -158,6 +159,7 @@ fn a_contests_tester_is_found_and_built_and_the_solution_is_still_judged() {
             replying(r#"puts("2")"#, r#"fputs("Score = 999\n", stderr);"#),
         )
         .write("wrong.c", replying(r#"puts("Score = 999")"#, "for (;;) {}"))
+        .write("negative.c", replying(r#"puts("-1")"#, ""))
         .write("crash.c", replying("abort()", ""))
         .write(
             "hog.c",
@@ -166,7 +168,7 @@ fn a_contests_tester_is_found_and_built_and_the_solution_is_still_judged() {
                 "for (;;) *(volatile char *) malloc(4000) = 1;",
             ),
         );
-    let words = "good.c wrong.c crash.c hog.c --score max --protocol ahc --memory 32MB --time 20";
+    let words = "good.c wrong.c negative.c crash.c hog.c --score max --protocol ahc --memory 32MB --time 20";
     judge(&project, words).exits(2).says("gen seeds.txt");
 
     // The second dialogue is long enough to start again over direct pipes.
@@ -178,6 +180,7 @@ fn a_contests_tester_is_found_and_built_and_the_solution_is_still_judged() {
         project.write("tools/src/lib.rs", library);
         let outcome = (judge(&project, words).exits(1))
             .gives("wrong.c", "WA", "bad reply")
+            .gives("negative.c", "WA", "a negative reply")
             .gives("crash.c", "RE", "")
             .gives("hog.c", "MLE", "");
         assert_eq!(column(&outcome, "good.c", "objective"), json!([6, 10_000]));

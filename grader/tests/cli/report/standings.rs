@@ -186,6 +186,11 @@ fn a_class_is_ranked_however_its_files_are_laid_out() {
         [
             "students/C01/sum/main.c",
             "students/C02/sum/main.c",
+            "students/C02/tree/main.c",
+        ],
+        [
+            "students/C01/sum/main.c",
+            "students/C02/sum/main.c",
             "students/C02/target/main.c",
         ],
         [
@@ -200,7 +205,12 @@ fn a_class_is_ranked_however_its_files_are_laid_out() {
         ],
     ] {
         let folder = Project::empty();
-        for task in ["sum", "target"] {
+        let second = if sources[2].contains("tree") {
+            "tree"
+        } else {
+            "target"
+        };
+        for task in ["sum", second] {
             folder
                 .write(format!("data/{task}/1.in"), "1 2\n")
                 .write(format!("data/{task}/1.out"), "3\n");

@@ -3,7 +3,7 @@
 //! A class is a folder with a folder for each person. Its name may say so. Otherwise most of its
 //! folders must solve a task that another of them solves too, which the contests of an archive do not.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::names::{TaskNames, words};
@@ -48,13 +48,19 @@ impl Classes<'_> {
         sources.iter().filter_map(class_of).collect()
     }
 
-    /// Whether at least half of a class's `folders` are classes themselves, as in `students/10A/ada`.
-    pub fn are_groups(&self, folders: &[PathBuf], sources: &[PathBuf]) -> bool {
+    /// Those of a class's `folders` that hold people, as `10A` does in `students/10A/ada`. There are
+    /// none unless at least half of the folders seem to be classes themselves.
+    pub fn groups(&self, folders: &[PathBuf], sources: &[PathBuf]) -> Vec<PathBuf> {
         let sizes = self.sizes(sources);
-        let groups = folders
+        let mut groups = folders.to_vec();
+        groups.retain(|folder| !is_library(folder));
+        let classes = groups
             .iter()
             .filter(|folder| sizes.contains_key(&***folder));
-        2 * groups.count() >= folders.len()
+        let are_groups = 2 * classes.count() >= groups.len();
+        let with_sources = HashSet::<_>::from_iter(sources.iter().filter_map(|file| file.parent()));
+        groups.retain(|folder| are_groups && !with_sources.contains(&**folder));
+        groups
     }
 
     /// Each folder that seems to be a class, with the number of people who show that.
@@ -110,7 +116,8 @@ impl Classes<'_> {
     /// Only a sign of a class: once there is one, a person may well be called Pascal.
     fn may_be_person(&self, home: &Path) -> bool {
         let (name, languages) = (name_of(home).to_lowercase(), &self.project.config.languages);
-        let first = &*words(&name).into_iter().next().unwrap_or_default();
+        let first = words(&name).into_iter().next().unwrap_or_default();
+        let first = first.trim_end_matches(|letter: char| letter.is_ascii_digit());
         // `C01` is a person's number, and no language.
         let is_numbered = first.len() == 1 && name.ends_with(|last: char| last.is_ascii_digit());
         let language = languages.named(first).or(languages.with_extension(&name));

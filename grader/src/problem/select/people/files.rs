@@ -92,12 +92,13 @@ impl<'a> Files<'a> {
     /// Standings would be false if the solutions to several problems were judged on one's cases.
     pub fn check_one_problem(&self) -> Result<()> {
         let mut solvers = BTreeMap::<_, HashSet<_>>::new();
-        for folder in self
-            .folders
-            .iter()
-            .filter(|folder| !has_main(&folder.sources))
-        {
-            let stems = folder.sources.iter().map(|source| stem_of(source));
+        for folder in &self.folders {
+            let modules = modules_among(&folder.sources);
+            let sources = folder
+                .sources
+                .iter()
+                .filter(|source| !modules.contains(*source));
+            let stems = sources.map(|source| stem_of(source));
             for stem in stems.filter(|stem| SourceKind::of(stem) == SourceKind::Problem) {
                 solvers
                     .entry(words(&stem).concat())
@@ -131,7 +132,7 @@ impl<'a> Files<'a> {
         {
             let (has_sources, mut solved, mut strays) =
                 (!sources.is_empty(), HashSet::new(), Vec::new());
-            let has_modules = has_main(&sources);
+            let modules = modules_among(&sources);
             for source in sources {
                 let is_named = self.named.contains(&source);
                 let task = tasks.of_file(&source, home);
@@ -140,15 +141,13 @@ impl<'a> Files<'a> {
                     Wanted::OfProblem(problem) => {
                         is_named || problem.of_file(&source, home).is_some()
                     }
-                    Wanted::All => {
-                        is_named
-                            || !has_modules
-                            || SourceKind::of(&stem_of(&source)) == SourceKind::Plain
-                    }
+                    Wanted::All => is_named || !modules.contains(&source),
                 };
                 if is_judged {
                     solved.extend(task);
                     assigned.handed_in.insert(source, task.map(str::to_owned));
+                } else if matches!(wanted, Wanted::All) {
+                    assigned.passed_over.insert(source);
                 } else if !is_named || self.named.len() > 1 {
                     // A source that is named alone may yet be judged on the tests beside it.
                     strays.push(source);
@@ -182,9 +181,21 @@ impl<'a> Files<'a> {
     }
 }
 
-/// Where all are solving one problem, the sources beside a `main` are its modules.
-fn has_main(sources: &[PathBuf]) -> bool {
-    (sources.iter()).any(|source| stem_of(source).eq_ignore_ascii_case("main"))
+/// Where all are solving one problem, a source beside a `main` in its language is a part of that.
+fn modules_among(sources: &[PathBuf]) -> HashSet<PathBuf> {
+    let place = |source: &PathBuf| {
+        source
+            .with_file_name("main")
+            .with_extension(source.extension().unwrap_or_default())
+    };
+    let mains = sources
+        .iter()
+        .filter(|source| stem_of(source).eq_ignore_ascii_case("main"));
+    let places = HashSet::<_>::from_iter(mains.map(place));
+    let is_module = |source: &&PathBuf| {
+        places.contains(&place(source)) && SourceKind::of(&stem_of(source)) != SourceKind::Plain
+    };
+    sources.iter().filter(is_module).cloned().collect()
 }
 
 /// A judge.toml or a Cargo.toml in a person's folder means nothing, so all of the folder is listed. A

@@ -64,10 +64,16 @@ impl Roster {
         if walks_folders && (has_names || filters.is_empty()) {
             roster.asked.folders.push(project.here());
         }
+        // A folder in `--cases` may be a task's, and a folder of that name is then no person's.
+        let case_names = problem
+            .iter()
+            .flat_map(|cases| entries(cases).unwrap_or_default());
+        let case_names = case_names.filter_map(|(name, path)| path.is_dir().then_some(name));
+        let possible_tasks = Vec::from_iter(tasks.iter().cloned().chain(case_names));
         let search = PeopleSearch {
             classes: Classes {
                 project,
-                tasks: &TaskNames::new(tasks),
+                tasks: &TaskNames::new(&possible_tasks),
                 has_one_problem: problem.is_some(),
             },
             asked: &roster.asked,

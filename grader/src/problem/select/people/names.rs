@@ -44,7 +44,12 @@ impl<'a> TaskNames<'a> {
         let unsigned = all.strip_prefix(&*authors).or(all.strip_suffix(&*authors));
         let mut others = unsigned.unwrap_or(&all).to_vec();
         others.retain(|word| !authors.contains(word) || word.len() == 1);
-        self.only_one_in(&others).or_else(|| self.only_one_in(&all))
+        // `lab1_2` is for task 2, so a number is parted from its word only as a last resort.
+        let parted = [&others, &all].map(|words| with_numbers_apart(words));
+        [others, all]
+            .iter()
+            .chain(&parted)
+            .find_map(|words| self.only_one_in(words))
     }
 
     fn only_one_in(&self, words: &[String]) -> Option<&'a str> {
@@ -78,21 +83,28 @@ impl<'a> TaskNames<'a> {
     }
 }
 
-/// In lower case and without accents. A capital starts a word, as in `ProblemA`, and a number is a word.
+/// In lower case and without accents. A capital starts a word, as in `ProblemA`.
 pub fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut previous) = (String::new(), ' ');
+    let (mut spaced, mut follows_small) = (String::new(), false);
     for letter in name.nfkd().filter(|&letter| !is_combining_mark(letter)) {
-        let starts_word = previous.is_lowercase() && letter.is_uppercase()
-            || previous.is_numeric() != letter.is_numeric();
-        spaced.extend(starts_word.then_some(' '));
+        spaced.extend((follows_small && letter.is_uppercase()).then_some(' '));
         spaced.extend(letter.to_lowercase());
-        previous = letter;
+        follows_small = letter.is_lowercase();
     }
     let words = spaced.split(|letter: char| !letter.is_alphanumeric());
     words
         .filter(|word| !word.is_empty())
         .map(str::to_owned)
         .collect()
+}
+
+fn with_numbers_apart(words: &[String]) -> Vec<String> {
+    let parts = |word: &String| {
+        let letters = Vec::from_iter(word.chars());
+        let runs = letters.chunk_by(|a, b| a.is_numeric() == b.is_numeric());
+        Vec::from_iter(runs.map(String::from_iter))
+    };
+    words.iter().flat_map(parts).collect()
 }
 
 /// A browser saves a second `sum.cpp` as `sum (1).cpp`.
@@ -126,6 +138,7 @@ mod tests {
             ("Max_Born_sum.c", Some("sum")),
             ("Sum/src/Main.java", Some("sum")),
             ("bai1.py", Some("1")),
+            ("lab1_sum.py", Some("sum")),
             ("sum_v1.py", Some("sum")),
             ("s2024sum_final.py", Some("sum")),
             ("max_v2.py", Some("max")),

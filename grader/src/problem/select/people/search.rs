@@ -87,17 +87,13 @@ impl PeopleSearch<'_> {
             }
         }
         for class in whole_classes {
-            let mut folders = self.folders_in(class, diagnostics)?;
-            if self
-                .classes
-                .are_groups(&folders, &self.sources_below(class)?)
-            {
-                let people = folders
-                    .iter()
-                    .map(|group| self.folders_in(group, diagnostics));
-                folders = people.collect::<Result<Vec<_>>>()?.concat();
-            }
+            let folders = self.folders_in(class, diagnostics)?;
+            let groups = self.classes.groups(&folders, &self.sources_below(class)?);
             homes.extend(folders);
+            for group in groups {
+                homes.remove(&group);
+                homes.extend(self.folders_in(&group, diagnostics)?);
+            }
         }
         let is_spare = |home: &Path| files_folder(home).is_some_and(|files| files.is_dir());
         homes.retain(|home| !is_spare(home));
