@@ -128,6 +128,14 @@ pub fn as_on_a_judge(flags: &[String]) -> Vec<String> {
     kept
 }
 
+/// The flag that finds an AtCoder Library beside the source, since the library's headers name each
+/// other from that folder. The folder is searched last, so that a contestant's program called
+/// `queue` hides no standard header.
+pub fn for_atcoder_library(source: &Path) -> Option<String> {
+    let folder = source.parent()?;
+    (folder.join("atcoder/all").is_file()).then(|| format!("-idirafter{}", folder.display()))
+}
+
 /// Where GCC looks for a header's precompiled form.
 pub fn precompiled(header: &Path) -> PathBuf {
     OsString::from_iter([header.as_os_str(), ".gch".as_ref()]).into()

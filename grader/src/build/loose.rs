@@ -152,6 +152,8 @@ impl Builder<'_> {
         let mut flags = flags::rooted(&flags, self.root);
         if source.is_alone() {
             flags = flags::as_on_a_judge(&flags);
+        } else if language.is_cpp() {
+            flags.extend(flags::for_atcoder_library(source.path()));
         }
         let files = sources::read(source, Some(&language))?;
         let is_own = |file: &&SourceFile| Some(file.place.as_os_str()) == source.path().file_name();

@@ -182,6 +182,28 @@ fn a_library_in_a_folder_above_is_named() {
 }
 
 #[test]
+fn the_atcoder_library_is_found_beside_the_source() {
+    if lacks("g++") {
+        return;
+    }
+    let source = "#include <queue>\n#include <cstdio>\n#include <atcoder/all>\n\
+        int main() { std::printf(\"%d\", ANSWER); }";
+    let project = Project::empty();
+    project
+        .write("a/atcoder/all", "#include \"atcoder/answer.hpp\"\n")
+        .write("a/atcoder/answer.hpp", "#define ANSWER 3\n")
+        .write("a/queue", "#error a file of the contestant's\n")
+        .write("a/main.cpp", source)
+        .write("a/test/1.in", "1 2")
+        .write("a/test/1.out", "3");
+    project.run(&["a/main.cpp"]).exits(0);
+    let bundled = project.run(&["bundle", "a/main.cpp"]).exits(0);
+    bundled.says("#define ANSWER 3").says("#include <queue>");
+    project.write("a/atcoder/answer.hpp", "#define ANSWER 4\n");
+    project.run(&["a/main.cpp"]).exits(1).says("got \"4\"");
+}
+
+#[test]
 fn mono_is_said_to_lack_local_functions() {
     if lacks("mcs") {
         return;
