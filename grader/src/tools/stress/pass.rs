@@ -43,7 +43,7 @@ impl Search<'_> {
         if self.setup.inputs.shape().is_none() {
             let (inputs, wanted) = (counts.inputs(), self.settings.runs.unwrap_or(usize::MAX));
             ensure!(
-                !self.tally.has_run_dry || inputs >= wanted.min(FEWEST_INPUTS),
+                !self.tally.is_exhausted() || inputs >= wanted.min(FEWEST_INPUTS),
                 "the generator gave only {}; it is run as `gen SEED SIZE`, and should use SEED. If the task has no more inputs, pass --runs {inputs}",
                 count(inputs, "distinct input")
             );

@@ -13,7 +13,7 @@ use crate::base::terms::{KIB, Limits};
 use crate::shape::Style;
 use crate::store::Key;
 
-/// A generator that runs dry before this many inputs is broken, unless fewer were asked for.
+/// A generator that is exhausted before this many inputs is broken, unless fewer were asked for.
 pub const FEWEST_INPUTS: usize = 20;
 const NEAR_LIMIT: f64 = 0.25;
 
@@ -54,6 +54,7 @@ pub struct Tally {
     pub has_run_dry: bool,
     pub first_doubt: Option<String>,
     pub fault_of_reference: Option<String>,
+    repeats: usize,
     seen: HashSet<Key>,
     seen_hard: HashSet<Key>,
     /// Why an input could not be had: the longest that was rejected, or else any that was not made.
@@ -107,12 +108,17 @@ impl Tally {
         self.seen.contains(&key)
     }
 
+    /// A slow generator has no time to run dry, so its repeats count against it too.
+    pub fn is_exhausted(&self) -> bool {
+        self.has_run_dry || self.repeats > self.counts.inputs()
+    }
+
     /// Counts an input that was not judged. A later input with the same content may have begun
     /// first, and then both were run, so this also drops what it has seen.
     pub fn sift(&mut self, tried: Tried) -> Option<Box<Judged>> {
         match tried {
-            Tried::Judged(judged) => return self.seen.insert(judged.key).then_some(judged),
-            Tried::Repeated => {}
+            Tried::Judged(judged) if self.seen.insert(judged.key) => return Some(judged),
+            Tried::Judged(_) | Tried::Repeated => self.repeats += 1,
             Tried::Rejected(rejection)
                 if rejection.key.is_some_and(|key| !self.seen.insert(key)) => {}
             Tried::Rejected(rejection) => {

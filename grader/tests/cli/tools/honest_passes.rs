@@ -135,6 +135,12 @@ fn a_generator_that_repeats_itself_gives_no_pass() {
         .exits(2)
         .says("gave only 3 distinct inputs");
     stress("--runs=3").exits(0).says("No failure in 3 inputs");
+
+    let slow = r#"usleep(100000); puts("1 2");"#;
+    folder.write("gen.c", c_program("", slow));
+    stress("--for=4s")
+        .exits(2)
+        .says("gave only 1 distinct input");
 }
 
 #[test]
