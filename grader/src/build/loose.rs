@@ -156,7 +156,11 @@ impl Builder<'_> {
             flags.extend(flags::for_atcoder_library(source.path()));
         }
         let files = sources::read(source, Some(&language))?;
-        let is_own = |file: &&SourceFile| Some(file.place.as_os_str()) == source.path().file_name();
+        // A lone file may have been renamed after its public class.
+        let is_own = |file: &&SourceFile| {
+            matches!(source, Source::File(_))
+                || Some(file.place.as_os_str()) == source.path().file_name()
+        };
         let loose = files
             .iter()
             .find(is_own)

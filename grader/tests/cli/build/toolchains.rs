@@ -145,6 +145,11 @@ fn java_uses_the_users_own_classes_as_they_are_now() {
     project.run(&["b.java"]).exits(0);
     project.write("tools/Error.java", error(1));
     project.judge(&["b.java"]).gives("b.java", "WA", "4");
+    project.write(
+        "b.java",
+        solution.replace("class Solver", "public class Main"),
+    );
+    project.judge(&["b.java"]).gives("b.java", "WA", "4");
 }
 
 #[test]
