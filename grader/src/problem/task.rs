@@ -13,8 +13,8 @@ use crate::base::terms::Scoring;
 use crate::base::text::typed;
 use crate::model::language::Languages;
 use crate::model::plan::{
-    Authority, Case, CaseHome, CaseOptions, CheckKind, Comparison, Io, Protocol, RuleKey, RunKind,
-    Solution, Task, TestRecipe,
+    Authority, BruteForce, Case, CaseHome, CaseOptions, CheckKind, Comparison, Io, Protocol,
+    RuleKey, RunKind, Solution, Task, TestRecipe,
 };
 
 /// What a task is made of, beside its problem and its rules.
@@ -25,7 +25,7 @@ pub struct Parts {
     pub solutions: Vec<Solution>,
     /// The name of the solution whose answers are trusted.
     pub reference: Option<String>,
-    pub brute_forces: Vec<String>,
+    pub brute_forces: Vec<BruteForce>,
     pub cases: Vec<Case>,
     pub recipe: Option<Arc<TestRecipe>>,
     pub scoring: Option<Scoring>,

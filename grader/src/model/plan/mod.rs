@@ -98,12 +98,19 @@ pub struct Task {
     pub validator: Option<Source>,
     pub validation: Validation,
     pub reference: Option<String>,
-    /// The names of the bystanders that may become the reference, by passing the cases.
-    pub brute_forces: Vec<String>,
+    pub brute_forces: Vec<BruteForce>,
     pub new_cases: CaseHome,
     /// What a package says of checking an input that is none of its own.
     pub new_case_options: Option<Arc<CaseOptions>>,
     pub applied: AppliedRules,
+}
+
+/// A bystander that may become the reference, by passing the cases.
+#[derive(Clone, Debug)]
+pub struct BruteForce {
+    pub name: String,
+    /// `A_brute.py` is for problem A, while `brute.py` may be left over from another problem.
+    pub names_the_problem: bool,
 }
 
 /// What is worth keeping of a statement.

@@ -18,7 +18,7 @@ mod survey;
 mod walk;
 
 pub use finder::{Finder, OwnTests, ProblemKey, Share};
-pub use names::{SourceKind, is_brute_force_for, is_letter, without_variant};
+pub use names::{SourceKind, is_brute_force_for, is_brute_force_word, is_letter, without_variant};
 pub use read::read;
 pub use store::TestStore;
 pub use walk::{Contents, Reach, contents, is_never_searched, is_test_folder, looks_like_test};

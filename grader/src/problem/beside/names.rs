@@ -120,6 +120,10 @@ pub fn is_brute_force_for(stem: &str, problem: &str) -> bool {
         .and_then(|rest| rest.strip_prefix(SEPARATORS)))
     .or_else(|| stem.strip_suffix(problem)?.strip_suffix(SEPARATORS))
     .unwrap_or(stem);
+    is_brute_force_word(word)
+}
+
+pub fn is_brute_force_word(word: &str) -> bool {
     BRUTE_FORCE_WORDS.contains(&&*word.to_lowercase())
 }
 

@@ -6,15 +6,14 @@ use anyhow::Result;
 
 use super::draft::Draft;
 use super::selection::Purpose;
-use crate::model::plan::Solution;
-use crate::problem::beside::{is_brute_force_for, without_variant};
+use crate::model::plan::{BruteForce, Solution};
+use crate::problem::beside::{is_brute_force_for, is_brute_force_word, without_variant};
 use crate::problem::listing::{entries, stem_of};
 use crate::problem::solutions::outsiders;
 
 impl Draft<'_> {
-    /// Adds those beside a loose source as bystanders, and returns their names. One that bears the
-    /// problem's name comes first.
-    pub fn add_brute_forces(&self, solutions: &mut Vec<Solution>) -> Result<Vec<String>> {
+    /// Adds those beside a loose source as bystanders. One that bears the problem's name comes first.
+    pub fn add_brute_forces(&self, solutions: &mut Vec<Solution>) -> Result<Vec<BruteForce>> {
         let (settings, languages) = (&self.rules.settings, &self.project.config.languages);
         if self.selection.purpose != Purpose::Search
             || !self.project.has_loose_sources()
@@ -37,17 +36,17 @@ impl Draft<'_> {
                 continue;
             }
             let beside = source.parent().and_then(|folder| entries(folder).ok());
-            for (name, path) in beside.unwrap_or_default() {
+            for (_, path) in beside.unwrap_or_default() {
                 if is_brute_force_for(&stem_of(&path), problem)
                     && path.is_file()
                     && languages.of_file(&path).is_some()
                 {
-                    found.insert((!name.contains(problem), path));
+                    found.insert((is_brute_force_word(&stem_of(&path)), path));
                 }
             }
         }
-        let mut names = Vec::new();
-        for (_, path) in found {
+        let mut brute_forces = Vec::new();
+        for (is_bare, path) in found {
             let known = solutions
                 .iter()
                 .position(|solution| solution.source.path() == path);
@@ -57,8 +56,11 @@ impl Draft<'_> {
                 solutions[place].is_bystander = true;
             }
             let solution = &solutions[place];
-            names.extend(solution.is_bystander.then(|| solution.name.clone()));
+            brute_forces.extend(solution.is_bystander.then(|| BruteForce {
+                name: solution.name.clone(),
+                names_the_problem: !is_bare,
+            }));
         }
-        Ok(names)
+        Ok(brute_forces)
     }
 }

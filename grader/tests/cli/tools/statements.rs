@@ -346,6 +346,19 @@ fn a_brute_force_beside_the_source_is_the_reference_if_it_passes_the_samples() {
 }
 
 #[test]
+fn a_brute_force_that_names_the_problem_needs_no_sample() {
+    let folder = folder("");
+    folder
+        .write("A.shape", SHAPE)
+        .write("A.c", total("unsigned"))
+        .write("A_bf.c", total("long long"));
+    stress(&folder, &["A.c"])
+        .exits(1)
+        .says("A_bf.c is the reference")
+        .says("Saved as A_stress_");
+}
+
+#[test]
 fn where_any_answer_may_be_right_none_is_judged_and_a_crash_is_still_found() {
     let folder = folder(&page(
         "",
