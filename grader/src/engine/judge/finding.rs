@@ -121,6 +121,8 @@ pub enum HelperFault {
         "printed `Score = 0`, as a heuristic contest's scorer does for an invalid output; `--protocol ahc` reads that"
     )]
     ScoreLine,
+    #[display("called the output wrong but exited with 0, which means AC; make it exit with 1")]
+    RejectionInWords,
     #[display(
         "refused its arguments; `--protocol` says how it is called: testlib, kattis, cms or ahc"
     )]

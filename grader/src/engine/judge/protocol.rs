@@ -106,7 +106,9 @@ pub fn ruling(
                 Protocol::Cms => by_cms(helper, goal, code, feedback),
                 Protocol::Kattis => by_kattis(helper, goal, code, feedback),
                 _ => match (code == 0)
-                    .then(|| other_protocol(feedback, &said, &both_streams()))
+                    .then(|| {
+                        unheard_rejection(kind, feedback, &said, &both_streams(), solution_said)
+                    })
                     .flatten()
                 {
                     Some(fault) => Err(fault),
@@ -218,21 +220,46 @@ fn by_cms(helper: &Helper, goal: Option<Goal>, code: i32, feedback: &Feedback) -
     }
 }
 
-/// The helpers of CMS and of AtCoder exit with 0 whatever they find, which testlib's protocol would
-/// take for AC.
-fn other_protocol(feedback: &Feedback, said: &str, both_streams: &str) -> Option<HelperFault> {
-    let score = number(&feedback.printed)
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share));
-    if said.lines().any(|line| line.starts_with("ok")) {
+/// The helpers of CMS and of AtCoder exit with 0 whatever they find, and so does many a checker that
+/// only prints its verdict. testlib's protocol would take that for AC.
+fn unheard_rejection(
+    kind: HelperKind,
+    feedback: &Feedback,
+    said: &str,
+    both_streams: &str,
+    solution_said: &dyn Fn(&str) -> bool,
+) -> Option<HelperFault> {
+    let first_line = feedback.printed.lines().next().unwrap_or_default();
+    let score = number(first_line).ok().filter(|share| *share <= 1.0);
+    // An interactor may call a guess wrong, and go on.
+    let is_rejection = |line: &str| {
+        kind == HelperKind::Checker && words_reject(line) && !solution_said(line.trim())
+    };
+    if said.lines().any(|line| words_of(line).next() == Some("ok")) {
         None
     } else if score.is_some_and(|score| score < 1.0 || !said.is_empty()) {
         Some(HelperFault::ScoreOnStdout)
     } else if ahc::calls_invalid(both_streams) {
         Some(HelperFault::ScoreLine)
+    } else if both_streams.lines().any(is_rejection) {
+        Some(HelperFault::RejectionInWords)
     } else {
         ahc::usage(both_streams).map(|_| HelperFault::WrongArguments)
     }
+}
+
+/// Whether a line opens with a rejection, and is no count such as `wrong: 0`.
+fn words_reject(line: &str) -> bool {
+    let line = line.to_lowercase();
+    let words = Vec::from_iter(words_of(&line).take(2));
+    matches!(
+        words[..],
+        ["wa" | "wrong" | "incorrect"] | ["wrong" | "incorrect", "answer"]
+    ) || matches!(words[..], ["wa", next] if next != "0")
+}
+
+fn words_of(line: &str) -> impl Iterator<Item = &str> {
+    (line.split(|character: char| !character.is_alphanumeric())).filter(|word| !word.is_empty())
 }
 
 fn by_points(helper: &Helper, points: f64) -> Decision {

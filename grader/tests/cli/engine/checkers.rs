@@ -263,3 +263,28 @@ fn a_panic_off_the_main_thread_is_the_checkers_fault() {
         }
     }
 }
+
+#[test]
+fn a_checker_that_rejects_but_exits_with_0_gives_no_pass() {
+    let project = Project::sum();
+    project.write("solutions/sum/sum.c", SUM_C);
+    for (code, verdict, words) in [
+        (r#"puts("0\nthe sum differs");"#, "JE", "--protocol cms"),
+        (
+            r#"puts("-1"); fputs("okay, no", stderr);"#,
+            "JE",
+            "--protocol cms",
+        ),
+        (r#"puts("WA");"#, "JE", "make it exit with 1"),
+        (
+            r#"fputs("Wrong Answer: 3", stderr);"#,
+            "JE",
+            "make it exit with 1",
+        ),
+        (r#"puts("wrong: 0");"#, "AC", ""),
+        (r#"puts("0"); fputs("ok fine", stderr);"#, "AC", ""),
+    ] {
+        project.write("check.c", c_program("", code));
+        (project.judge(&["--checker", "check.c"])).gives("sum.c", verdict, words);
+    }
+}
