@@ -246,7 +246,7 @@ impl<'a> Planner<'a> {
         self.plan.case_folders.extend(places());
         self.plan.packages.extend(problem.package.clone());
         self.plan.package_files.extend_from_slice(&problem.files);
-        let Some(cases) = self.narrowing.apply(found.cases) else {
+        let Some(cases) = self.narrowing.apply(found.cases, scoring.as_ref()) else {
             return Ok(());
         };
         let parts = Parts {

@@ -89,6 +89,8 @@ fn groups_are_globs_and_depend_on_each_other() {
     (project.write("judge.toml", toml).run(&[]).exits(1))
         .says("Group 3: SKIP [0 / 300], as a group that it depends on failed")
         .says("4001 / 4321");
+    let narrowed = project.run(&["--case", "firsts"]).exits(0);
+    narrowed.says("Test 1-01").says("Test 3-01").omits("2-02");
     for (right, wrong, words) in [
         ("[2]", "[5]", ":4:9: error: there is no group `5`"),
         (
