@@ -12,7 +12,7 @@ use crate::engine::{Attempt, RunOverrides};
 use crate::model::plan::Plan;
 use crate::problem::{self, Purpose};
 use crate::shape::{InputRecipe, Lengths, Shape, Style, whole_number};
-use crate::tools::inputs::{Answer, Inputs, said};
+use crate::tools::inputs::{Answer, Inputs, said, with_brute_force};
 
 /// Small enough to read.
 const USUAL_SIZE: u64 = 10;
@@ -80,7 +80,11 @@ pub fn generate(args: &Generate, shell: &Shell) -> Result<Exit> {
     };
     settle_shape(&plan.tasks[0], shell)?;
     let engine = setup.start(plan)?;
-    let inputs = Inputs::new(&engine, engine.only_task(), args.inputs.narrow)?;
+    let task = match args.save {
+        true => &with_brute_force(&engine, engine.only_task())?,
+        false => engine.only_task(),
+    };
+    let inputs = Inputs::new(&engine, task, args.inputs.narrow)?;
     ensure!(
         !args.save || !inputs.task.takes_any_answer(),
         "--save needs one right answer, or a checker"

@@ -40,7 +40,7 @@ pub struct Rules {
     #[arg(long, conflicts_with = "helper")]
     ignore_case: bool,
     /// Several answers may be right: show each output, and do not judge it
-    #[arg(long, conflicts_with_all = ["helper", "compare", "tolerance", "ignore_case"])]
+    #[arg(long, conflicts_with_all = ["checker", "compare", "tolerance", "ignore_case"])]
     any_answer: bool,
     /// The source of a program that judges each output
     #[arg(long, value_name = "FILE", group = "helper")]

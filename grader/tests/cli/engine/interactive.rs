@@ -235,6 +235,7 @@ fn with_no_checker_a_testlib_interactors_result_is_held_to_the_answer() {
     project.write("judge.toml", toml);
     (project.judge(&[])).gives("wrong.c", "JE", "neither a checker nor an answer");
     project.run(&["--any-answer"]).exits(0);
+    (project.run(&["--any-answer", "--interactor", "talk.c"])).exits(0);
     project
         .write("cases/talk/1.out", "2\n")
         .judge(&[])

@@ -356,6 +356,8 @@ fn a_brute_force_that_names_the_problem_needs_no_sample() {
         .exits(1)
         .says("A_bf.c is the reference")
         .says("Saved as A_stress_");
+    let saved = folder.run(&["gen", "A.c", "--save"]).exits(0);
+    saved.says("with the answer of A_bf.c");
 }
 
 #[test]
