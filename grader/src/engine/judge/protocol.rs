@@ -235,7 +235,9 @@ fn unheard_rejection(
     let is_rejection = |line: &str| {
         kind == HelperKind::Checker && words_reject(line) && !solution_said(line.trim())
     };
-    if said.lines().any(|line| words_of(line).next() == Some("ok")) {
+    // Neither `okay` nor a quoted `"ok"` is testlib's word for a pass.
+    let is_pass = |line: &str| line.starts_with("ok") && words_of(line).next() == Some("ok");
+    if said.lines().any(is_pass) {
         None
     } else if score.is_some_and(|score| score < 1.0 || !said.is_empty()) {
         Some(HelperFault::ScoreOnStdout)
@@ -252,10 +254,11 @@ fn unheard_rejection(
 fn words_reject(line: &str) -> bool {
     let line = line.to_lowercase();
     let words = Vec::from_iter(words_of(&line).take(2));
-    matches!(
-        words[..],
-        ["wa" | "wrong" | "incorrect"] | ["wrong" | "incorrect", "answer"]
-    ) || matches!(words[..], ["wa", next] if next != "0")
+    match words[..] {
+        ["wa" | "wrong" | "incorrect"] | ["wrong" | "incorrect", "answer"] => true,
+        ["wa", next] => next != "0",
+        _ => false,
+    }
 }
 
 fn words_of(line: &str) -> impl Iterator<Item = &str> {

@@ -275,6 +275,11 @@ fn a_checker_that_rejects_but_exits_with_0_gives_no_pass() {
             "JE",
             "--protocol cms",
         ),
+        (
+            r#"puts("0"); fputs("'ok' expected", stderr);"#,
+            "JE",
+            "--protocol cms",
+        ),
         (r#"puts("WA");"#, "JE", "make it exit with 1"),
         (
             r#"fputs("Wrong Answer: 3", stderr);"#,
