@@ -1,5 +1,6 @@
 //! The commands that are clients of the engine.
 
+mod answers;
 mod bundle_c;
 mod bundle_rust;
 mod compare;
