@@ -129,8 +129,13 @@ fn find_failure(search: &mut Search) -> Result<Option<Failure>> {
         Schedule::new(Stream::small(shape)),
         Schedule::new(Stream::large(shape)),
     );
+    // A search with no time limit must not depend on the clock, or its seed would not repeat it.
+    let opening_quota = Quota {
+        time: settings.time.and(OPENING.time),
+        ..OPENING
+    };
     if setup.checks_answers()
-        && let Some(failure) = search.explore(&mut small, OPENING)?
+        && let Some(failure) = search.explore(&mut small, opening_quota)?
     {
         return Ok(Some(failure));
     }
