@@ -45,7 +45,11 @@ fn every_variant_meets_its_expectation() {
     project
         .run(&["stress", "checker/symmetry", "--runs", "10", "--seed", "1"])
         .exits(0)
-        .says("No failure in 8 inputs")
+        .says("No failure in 8 inputs");
+    // With more runs, a small input is 13 too, and only noise decides which of the two is slower.
+    project
+        .run(&["stress", "checker/symmetry", "--runs", "1", "--seed", "1"])
+        .exits(0)
         .says("on seed 1, size 13");
     project
         .run(&["compare", "tour", "--size", "2..9", "--budget=600s"])
